@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* What the simulated GPU is doing: how often each event has happened by a given time. */
+#ifndef PERFCNTR_SIM_WORKLOAD_H
+#define PERFCNTR_SIM_WORKLOAD_H
+
+#include "../../registers/tables.h"
+
+#define PERFCNTR_SIM_FREQ_HZ 600000000ULL
+#define PERFCNTR_WORKLOAD_MAX_PHASES 8
+
+struct perfcntr_workload {
+	const struct perfcntr_chip *chip;
+	u64 seed;
+	u32 variant;
+	u64 phase_ns[PERFCNTR_WORKLOAD_MAX_PHASES]; /* time spent in each kind of work */
+};
+
+/*
+ * @name is "scene"; "tuned", the same scene with its texture problem fixed; or "none", in which
+ * only CP_ALWAYS_COUNT runs. Returns 0, or -EINVAL for another name.
+ */
+int perfcntr_workload_init(struct perfcntr_workload *work, const struct perfcntr_chip *chip,
+			   const char *name, u64 seed);
+
+/* Moves to @elapsed_ns after the start. The result does not depend on the steps taken. */
+void perfcntr_workload_advance(struct perfcntr_workload *work, u64 elapsed_ns);
+
+/* Events so far, never decreasing. 0 for an id that @group, an index, does not have. */
+u64 perfcntr_workload_count(const struct perfcntr_workload *work, u32 group, u32 countable);
+
+#endif

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* Helpers for every part of the library. */
+#ifndef PERFCNTR_INTERNAL_H
+#define PERFCNTR_INTERNAL_H
+
+#include <perfcntr.h>
+
+#include "../kernel/core/env.h"
+
+/* The arguments may include perfcntr_last_error(), to add to it. */
+void perfcntr_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Sets the message and is -@error. A macro, so that analysers see the sign. */
+#define perfcntr_fail(error, ...) (perfcntr_set_error(__VA_ARGS__), -(error))
+#define perfcntr_no_memory() perfcntr_fail(ENOMEM, "out of memory")
+
+/* Sets the message to "what: strerror(errno)" and returns -errno. */
+int perfcntr_fail_errno(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Copy a struct that opens with its size from or to a caller, who may know it longer or shorter. */
+int perfcntr_copy_in(void *ours, size_t size, const void *theirs);
+int perfcntr_copy_out(void *theirs, const void *ours, size_t size);
+
+/* Zero one, set @wanted, and offer it every candidate. */
+struct perfcntr_suggestion {
+	const char *wanted;
+	size_t distance;
+	char hint[160]; /* "; did you mean X?", or "" */
+};
+
+void perfcntr_suggest(struct perfcntr_suggestion *suggestion, const char *candidate);
+
+#endif

@@ -1,0 +1,62 @@
+"""What the Python tests share: where things are, and how to run the CLI and a guest."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("PERFCNTR_BUILD", ROOT / "build/host")).resolve()
+CLI = BUILD / "tools/cli/perfcntr-cli"
+SHARED = ROOT.parent / "shared"
+IN_CI = os.environ.get("CI") == "true"
+
+
+def run(*command, status=0, timeout=120, text=True, **options):
+    """Runs a program and checks its exit status; None accepts any."""
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    result = subprocess.run([str(word) for word in command], capture_output=True, text=text,
+                            timeout=timeout, **options)
+    assert status is None or result.returncode == status, f"{result.stdout}\n{result.stderr}"
+    return result
+
+
+def cli(*args, **options):
+    return run(CLI, *args, **options)
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def cli_json(*args, **options):
+    """Runs the CLI with --format json, and returns the objects that it printed."""
+    end = args.index("--") if "--" in args else len(args)
+    return json_lines(cli(*args[:end], "--format", "json", *args[end:], **options).stdout)
+
+
+def need_shared(path):
+    """Returns a path under ../shared, or skips: the project does not ship that data."""
+    if not (SHARED / path).exists():
+        pytest.skip(f"../shared/{path} is absent")
+    return SHARED / path
+
+
+def need_program(name):
+    """Returns a program's path, or skips. CI installs them all, so there it fails."""
+    path = shutil.which(name)
+    if not path:
+        (pytest.fail if IN_CI else pytest.skip)(f"{name} is not installed")
+    return path
+
+
+def guest(script, kernel=None, msm=None, options=(), timeout=600, **run_options):
+    """Runs a shell script as root in a fresh guest."""
+    need_program("qemu-system-aarch64" if msm else "qemu-system-x86_64")
+    flags = (["--kernel", kernel] if kernel else []) + (["--msm", msm] if msm else [])
+    return run(ROOT / "tests/vm/run", *flags, *options, "--", script, timeout=timeout,
+               **run_options)

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* The one path that data takes: source, block of samples, evaluator, writer. */
+#ifndef CLI_PIPELINE_H
+#define CLI_PIPELINE_H
+
+#include "writer.h"
+
+/* Applies --defs, --set and --expr to a catalog. @arch is the default for --arch, or NULL. */
+int definitions_apply(const struct options *options, const char *arch,
+		      struct perfcntr_catalog *catalog);
+
+/* Loads one definitions file of any format, YAML included. */
+int definitions_load(const char *path, const char *arch, struct perfcntr_catalog *catalog);
+
+/* Makes the catalog and chooses the outputs for a file's source, as eval does. */
+int select_for_file(const struct options *options, struct source *source,
+		    struct perfcntr_catalog **catalog, struct strings *outputs);
+
+/* Starts a source, and evaluates @outputs over all of it into @writer. Closes neither. */
+int pipeline_run(struct source *source, const struct perfcntr_catalog *catalog,
+		 const struct strings *outputs, struct writer *writer);
+
+#endif

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/* Where samples come from: a device, a recording, or another tool's results. */
+#ifndef CLI_SOURCE_H
+#define CLI_SOURCE_H
+
+#include "cli.h"
+
+/* A block and what only the CLI knows about its samples. */
+struct batch {
+	struct perfcntr_block *block;
+	const char **scopes; /* one for each sample; they start as "", and last until the next read */
+	bool *drained; /* one for each sample, if the source has frames */
+};
+
+struct source;
+
+/**
+ * struct source_ops - In the order of their use.
+ * @define: Optional. Add the source's own definitions and constants, before the user's.
+ * @start: Column i of each block is to be the source's column @columns[i].
+ * @read: Replace the batch's samples. Returns how many, 0 at the end, or -1.
+ * @progress: Optional. How much has been read, from 0 to 1.
+ * @close: Free it. Returns the exit status, which may be that of a command it ran.
+ */
+struct source_ops {
+	int (*define)(struct source *source, struct perfcntr_catalog *catalog);
+	int (*start)(struct source *source, const size_t *columns, size_t count);
+	int (*read)(struct source *source, struct batch *batch);
+	double (*progress)(const struct source *source);
+	int (*close)(struct source *source);
+};
+
+struct source {
+	const struct source_ops *ops;
+	const char *name; /* the file or device, for messages and titles */
+	const char *const *columns; /* with PERFCNTR_TIME, where durations are known */
+	const bool *levels; /* NULL, or for each column as in struct perfcntr_totals_opts */
+	size_t num_columns;
+	struct strings outputs; /* what to report when the user selects nothing; may be empty */
+	const struct perfcntr_chip *chip; /* or NULL */
+	const char *arch; /* the ROCm section that the file suggests, or NULL */
+	unsigned int num_passes; /* 0 counts as 1 */
+	bool timed; /* samples have time_ns and duration_ns */
+	bool from_device; /* now, or when it was recorded */
+	bool simulated;
+	bool live; /* rows are to be shown as they come */
+	bool frames; /* each row is a frame */
+	bool replayed; /* as in struct perfcntr_totals_opts */
+	bool merges_rows; /* neighbours with the same row are parts of it; else each stands alone */
+};
+
+/* read/: opens anything that eval takes, told by content. "-" is standard input. */
+int source_open(const char *path, const struct options *options, struct source **source);
+
+/* record/: opens a recording. */
+int recording_open(const char *path, struct source **source);
+
+/*
+ * record/: reads a source that has not been started to its end, into the new recording that -o
+ * names. @outputs are what eval will show by default.
+ */
+int recording_write(struct source *source, const struct perfcntr_catalog *catalog,
+		    const struct strings *outputs, const struct options *options);
+
+#endif
