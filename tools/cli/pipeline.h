@@ -16,7 +16,10 @@ int definitions_load(const char *path, const char *arch, struct perfcntr_catalog
 int select_for_file(const struct options *options, struct source *source,
 		    struct perfcntr_catalog **catalog, struct strings *outputs);
 
-/* Starts a source, and evaluates @outputs over all of it into @writer. Closes neither. */
+/*
+ * Starts a source, and evaluates @outputs over all of it into @writer. Closes neither. The
+ * writer must not look at its report after this returns.
+ */
 int pipeline_run(struct source *source, const struct perfcntr_catalog *catalog,
 		 const struct strings *outputs, struct writer *writer);
 

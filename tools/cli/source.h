@@ -10,6 +10,7 @@ struct batch {
 	struct perfcntr_block *block;
 	const char **scopes; /* one for each sample; they start as "", and last until the next read */
 	bool *drained; /* one for each sample, if the source has frames */
+	bool ends_row; /* a source that merges rows sets it to have the last one written at once */
 };
 
 struct source;
@@ -46,7 +47,7 @@ struct source {
 	bool live; /* rows are to be shown as they come */
 	bool frames; /* each row is a frame */
 	bool replayed; /* as in struct perfcntr_totals_opts */
-	bool merges_rows; /* neighbours with the same row are parts of it; else each stands alone */
+	bool merges_rows; /* neighbours with the same row and scope are parts of one result */
 };
 
 /* read/: opens anything that eval takes, told by content. "-" is standard input. */

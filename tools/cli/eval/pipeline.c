@@ -1,0 +1,353 @@
+// SPDX-License-Identifier: MIT
+#include <string.h>
+
+#include "pipeline.h"
+#include "progress.h"
+
+/* A batch holds about this many values, so that it stays in the cache however wide it is. */
+#define BATCH_CELLS 65536
+#define MIN_BATCH_SAMPLES 16
+#define MAX_BATCH_SAMPLES 256
+
+/* Samples that are being added up, and room for their result. */
+struct sum {
+	struct perfcntr_totals *totals;
+	double *values, *shares;
+	uint8_t *status;
+	uint64_t duration_ns, lost;
+};
+
+/* The row whose samples are still coming. */
+struct open_row {
+	struct sum sum;
+	bool started;
+	bool drained;
+	uint64_t number, time_ns;
+	char *scope;
+	size_t scope_room;
+};
+
+struct pipeline {
+	struct source *source;
+	struct writer *writer;
+	struct perfcntr_program *program;
+	struct perfcntr_metric_info *metrics;
+	size_t num_outputs;
+	size_t *columns;
+	bool *levels;
+	struct batch samples, rows;
+	double *shares; /* of the rows, if they are merged */
+	struct open_row row;
+	struct sum overall;
+	uint64_t num_rows;
+	struct progress progress;
+};
+
+static int batch_init(struct batch *batch, size_t num_columns, size_t capacity, bool frames)
+{
+	if (perfcntr_block_new(num_columns, capacity, &batch->block))
+		return fail_library();
+	batch->scopes = xcalloc(capacity, sizeof(*batch->scopes));
+	for (size_t i = 0; i < capacity; i++)
+		batch->scopes[i] = "";
+	batch->drained = frames ? xcalloc(capacity, sizeof(*batch->drained)) : NULL;
+	return 0;
+}
+
+static void batch_free(struct batch *batch)
+{
+	perfcntr_block_free(batch->block);
+	free(batch->scopes);
+	free(batch->drained);
+}
+
+static int sum_init(struct sum *sum, const struct pipeline *pipeline)
+{
+	const struct perfcntr_totals_opts opts = {
+		.size = sizeof(opts),
+		.replayed = pipeline->source->replayed,
+		.levels = pipeline->levels,
+	};
+
+	sum->values = xcalloc(pipeline->num_outputs, sizeof(*sum->values));
+	sum->shares = xcalloc(pipeline->num_outputs, sizeof(*sum->shares));
+	sum->status = xcalloc(pipeline->num_outputs, sizeof(*sum->status));
+	return perfcntr_totals_new(pipeline->program, &opts, &sum->totals) ? fail_library() : 0;
+}
+
+static int sum_add(struct sum *sum, const struct perfcntr_block *block, size_t first, size_t count)
+{
+	for (size_t i = first; i < first + count; i++) {
+		sum->duration_ns += block->duration_ns[i];
+		sum->lost += block->lost[i];
+	}
+	return perfcntr_totals_add(sum->totals, block, first, count) ? fail_library() : 0;
+}
+
+static void sum_free(struct sum *sum)
+{
+	perfcntr_totals_free(sum->totals);
+	free(sum->values);
+	free(sum->shares);
+	free(sum->status);
+}
+
+/* A column that the catalog does not know is described as a counter. */
+static void describe(const struct perfcntr_catalog *catalog, const char *name,
+		     struct perfcntr_metric_info *info)
+{
+	int index = perfcntr_catalog_find(catalog, name);
+
+	*info = (struct perfcntr_metric_info){
+		.size = sizeof(*info),
+		.name = name,
+		.formula = "",
+		.description = "",
+		.unit = strcmp(name, PERFCNTR_TIME) ? "" : "s",
+		.category = "",
+		.file = "",
+		.kind = PERFCNTR_METRIC_COUNTER,
+	};
+	if (index >= 0)
+		perfcntr_catalog_describe(catalog, index, info);
+}
+
+static int compile(struct pipeline *pipeline, const struct perfcntr_catalog *catalog,
+		   const struct strings *outputs)
+{
+	const struct source *source = pipeline->source;
+	const struct perfcntr_program_opts opts = {
+		.size = sizeof(opts),
+		.columns = source->columns,
+		.num_columns = source->num_columns,
+	};
+	size_t num_inputs;
+
+	if (perfcntr_program_new(catalog, outputs->items, outputs->count, &opts,
+				 &pipeline->program))
+		return fail("%s: %s", source->name, perfcntr_last_error());
+
+	num_inputs = perfcntr_program_num_inputs(pipeline->program);
+	pipeline->columns = xcalloc(num_inputs, sizeof(*pipeline->columns));
+	pipeline->levels = xcalloc(num_inputs, sizeof(*pipeline->levels));
+	for (size_t i = 0; i < num_inputs; i++) {
+		pipeline->columns[i] = perfcntr_program_input_column(pipeline->program, i);
+		pipeline->levels[i] = source->levels && source->levels[pipeline->columns[i]];
+	}
+	pipeline->metrics = xcalloc(outputs->count, sizeof(*pipeline->metrics));
+	for (size_t i = 0; i < outputs->count; i++)
+		describe(catalog, outputs->items[i], &pipeline->metrics[i]);
+	return 0;
+}
+
+static int prepare(struct pipeline *pipeline)
+{
+	struct source *source = pipeline->source;
+	size_t num_inputs = perfcntr_program_num_inputs(pipeline->program);
+	size_t capacity = BATCH_CELLS / (num_inputs + pipeline->num_outputs + 1);
+
+	if (capacity < MIN_BATCH_SAMPLES)
+		capacity = MIN_BATCH_SAMPLES;
+	if (capacity > MAX_BATCH_SAMPLES)
+		capacity = MAX_BATCH_SAMPLES;
+	if (batch_init(&pipeline->samples, num_inputs, capacity, source->frames) ||
+	    batch_init(&pipeline->rows, pipeline->num_outputs, capacity, source->frames))
+		return EXIT_FAILURE;
+	if (source->merges_rows) {
+		pipeline->shares = xcalloc(pipeline->num_outputs * capacity, sizeof(double));
+		if (sum_init(&pipeline->row.sum, pipeline))
+			return EXIT_FAILURE;
+	}
+	if (pipeline->writer->wants_overall && sum_init(&pipeline->overall, pipeline))
+		return EXIT_FAILURE;
+	return source->ops->start(source, pipeline->columns, num_inputs);
+}
+
+static int write_rows(struct pipeline *pipeline, const struct batch *rows)
+{
+	int status;
+
+	if (!rows->block->num_samples)
+		return 0;
+	progress_make_way(&pipeline->progress);
+	status = pipeline->writer->write(pipeline->writer, rows, pipeline->shares);
+	pipeline->num_rows += rows->block->num_samples;
+	rows->block->num_samples = 0;
+	return status;
+}
+
+static int evaluate_each(struct pipeline *pipeline)
+{
+	struct batch rows = pipeline->samples;
+
+	rows.block = pipeline->rows.block;
+	if (perfcntr_program_eval_block(pipeline->program, pipeline->samples.block, rows.block))
+		return fail_library();
+	return write_rows(pipeline, &rows);
+}
+
+/* Moves the open row's result to the rows that wait for the writer. */
+static int finish_row(struct pipeline *pipeline, const char *scope)
+{
+	struct perfcntr_block *block = pipeline->rows.block;
+	struct open_row *row = &pipeline->row;
+	struct sum *sum = &row->sum;
+	size_t i = block->num_samples++;
+
+	perfcntr_totals_get(sum->totals, sum->values, sum->status, sum->shares);
+	for (size_t column = 0; column < pipeline->num_outputs; column++) {
+		size_t cell = column * block->capacity + i;
+
+		block->values[cell] = sum->values[column];
+		block->status[cell] = sum->status[column];
+		pipeline->shares[cell] = sum->shares[column];
+	}
+	block->row[i] = row->number;
+	block->time_ns[i] = row->time_ns;
+	block->duration_ns[i] = sum->duration_ns;
+	block->lost[i] = sum->lost;
+	pipeline->rows.scopes[i] = scope;
+	if (pipeline->rows.drained)
+		pipeline->rows.drained[i] = row->drained;
+
+	perfcntr_totals_clear(sum->totals);
+	sum->duration_ns = 0;
+	sum->lost = 0;
+	row->started = false;
+	return block->num_samples == block->capacity ? write_rows(pipeline, &pipeline->rows) : 0;
+}
+
+static int extend_row(struct open_row *row, const struct batch *samples, size_t first, size_t count)
+{
+	if (!row->started)
+		row->drained = true;
+	for (size_t i = first; samples->drained && i < first + count; i++)
+		row->drained &= samples->drained[i];
+	row->started = true;
+	row->number = samples->block->row[first];
+	row->time_ns = samples->block->time_ns[first + count - 1];
+	return sum_add(&row->sum, samples->block, first, count);
+}
+
+/* The source's text lasts only until its next read, and the open row may outlive that. */
+static void keep_scope(struct open_row *row, const char *scope)
+{
+	size_t size = strlen(scope) + 1;
+
+	if (size > row->scope_room) {
+		row->scope = xreallocarray(row->scope, size, 1);
+		row->scope_room = size;
+	}
+	memcpy(row->scope, scope, size);
+}
+
+static bool is_part_of(const struct batch *samples, size_t i, uint64_t row, const char *scope)
+{
+	return samples->block->row[i] == row && !strcmp(samples->scopes[i], scope);
+}
+
+static int evaluate_merged(struct pipeline *pipeline)
+{
+	const struct batch *samples = &pipeline->samples;
+	size_t count = samples->block->num_samples;
+	struct open_row *row = &pipeline->row;
+	int status = 0;
+
+	if (row->started && !is_part_of(samples, 0, row->number, row->scope))
+		status = finish_row(pipeline, row->scope);
+	for (size_t first = 0, end = 1; !status && first < count; first = end++) {
+		const char *scope = samples->scopes[first];
+
+		while (end < count && is_part_of(samples, end, samples->block->row[first], scope))
+			end++;
+		status = extend_row(row, samples, first, end - first);
+		if (!status && (end < count || samples->ends_row))
+			status = finish_row(pipeline, scope);
+	}
+	if (!status)
+		status = write_rows(pipeline, &pipeline->rows);
+	keep_scope(row, samples->scopes[count - 1]);
+	return status;
+}
+
+static int evaluate_all(struct pipeline *pipeline)
+{
+	struct source *source = pipeline->source;
+	struct batch *samples = &pipeline->samples;
+
+	for (;;) {
+		int count;
+
+		samples->ends_row = false;
+		count = source->ops->read(source, samples);
+		if (count <= 0)
+			return count ? EXIT_FAILURE : 0;
+		samples->block->num_samples = count;
+		if (pipeline->overall.totals &&
+		    sum_add(&pipeline->overall, samples->block, 0, count))
+			return EXIT_FAILURE;
+		if (source->merges_rows ? evaluate_merged(pipeline) : evaluate_each(pipeline))
+			return EXIT_FAILURE;
+		progress_update(&pipeline->progress);
+	}
+}
+
+static int finish(struct pipeline *pipeline)
+{
+	struct writer *writer = pipeline->writer;
+	struct sum *sum = &pipeline->overall;
+
+	if (pipeline->row.started &&
+	    (finish_row(pipeline, pipeline->row.scope) || write_rows(pipeline, &pipeline->rows)))
+		return EXIT_FAILURE;
+	if (!sum->totals)
+		return writer->end(writer, NULL);
+	perfcntr_totals_get(sum->totals, sum->values, sum->status, sum->shares);
+	return writer->end(writer, &(struct overall){
+					   .values = sum->values,
+					   .status = sum->status,
+					   .shares = sum->shares,
+					   .num_rows = pipeline->num_rows,
+					   .duration_ns = sum->duration_ns,
+					   .lost = sum->lost,
+				   });
+}
+
+static void pipeline_free(struct pipeline *pipeline)
+{
+	sum_free(&pipeline->overall);
+	sum_free(&pipeline->row.sum);
+	free(pipeline->row.scope);
+	free(pipeline->shares);
+	batch_free(&pipeline->rows);
+	batch_free(&pipeline->samples);
+	free(pipeline->levels);
+	free(pipeline->columns);
+	free(pipeline->metrics);
+	perfcntr_program_free(pipeline->program);
+}
+
+int pipeline_run(struct source *source, const struct perfcntr_catalog *catalog,
+		 const struct strings *outputs, struct writer *writer)
+{
+	struct pipeline pipeline = {
+		.source = source,
+		.writer = writer,
+		.num_outputs = outputs->count,
+	};
+	int status = compile(&pipeline, catalog, outputs);
+	const struct report report = { source, pipeline.metrics, outputs->count };
+
+	if (!status)
+		status = prepare(&pipeline);
+	if (!status)
+		status = writer->begin(writer, &report);
+	progress_begin(&pipeline.progress, source);
+	if (!status)
+		status = evaluate_all(&pipeline);
+	progress_end(&pipeline.progress);
+	if (!status)
+		status = finish(&pipeline);
+	pipeline_free(&pipeline);
+	return status;
+}
