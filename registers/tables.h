@@ -52,10 +52,17 @@ struct perfcntr_group_table {
 	bool twin; /* an earlier group has the same countables */
 };
 
+struct perfcntr_counter_ref {
+	u16 group;
+	u16 countable; /* an index, not an id */
+};
+
 struct perfcntr_generation {
 	const char *name; /* "a6xx" */
 	u32 number; /* 6 */
 	const struct perfcntr_group_table *groups; /* CP comes first */
+	const struct perfcntr_counter_ref *by_name; /* by upper-case name, without twins */
+	u32 num_names;
 	u32 num_groups;
 	u32 num_slots;
 	u32 num_counters;
@@ -75,8 +82,16 @@ struct perfcntr_chip {
 	bool power_collapse; /* between frames, on Linux 6.18 and later */
 };
 
+/* Another name for a chip, or another id; the other member is the chip's own. */
+struct perfcntr_chip_alias {
+	const char *name;
+	u32 id;
+	const struct perfcntr_chip *chip;
+};
+
 extern const struct perfcntr_chip perfcntr_chips[];
 extern const u32 perfcntr_num_chips;
+extern const struct perfcntr_chip_alias perfcntr_chip_aliases[]; /* ends with a NULL name */
 
 /* These return NULL for what the tables lack. Names match in any case. */
 const struct perfcntr_chip *perfcntr_table_chip_by_name(const char *name);
