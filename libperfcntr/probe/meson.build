@@ -1,0 +1,1 @@
+lib_sources += files('node.c', 'obstacles.c', 'probe.c')

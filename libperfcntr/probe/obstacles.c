@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: MIT
+/* An open stops at its first obstacle. Those behind it are foreseen, to be fixed in one go. */
+#include <linux/capability.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "node.h"
+
+#ifndef CAP_PERFMON
+#define CAP_PERFMON 38
+#endif
+
+static bool capable(unsigned int capability)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+	return !syscall(SYS_capget, &header, sets) &&
+	       sets[CAP_TO_INDEX(capability)].effective & (1U << capability % 32);
+}
+
+static u32 missing_perfmon(void)
+{
+	return capable(CAP_PERFMON) || capable(CAP_SYS_ADMIN) ? 0 : PERFCNTR_NEEDS_PERFMON;
+}
+
+static u32 missing_for_module(const struct perfcntr_chip *chip)
+{
+	bool sysprof = chip && chip->gen->zeroed_on_switch && !capable(CAP_SYS_ADMIN);
+
+	return missing_perfmon() | (sysprof ? PERFCNTR_NEEDS_SYSPROF : 0);
+}
+
+u32 perfcntr_obstacles(enum perfcntr_node_kind kind, const struct perfcntr_candidate *candidate)
+{
+	int error = candidate->error;
+	u32 found = error == -EACCES ? PERFCNTR_NEEDS_ACCESS : 0;
+
+	if (candidate->chip_id && !candidate->chip)
+		return PERFCNTR_NEEDS_TABLES;
+	if (error == -EOPNOTSUPP && kind == PERFCNTR_NODE_MSM) {
+		if (!access("/sys/module/perfcntr", F_OK))
+			return PERFCNTR_NEEDS_ATTACH;
+		return PERFCNTR_NEEDS_MODULE | missing_for_module(candidate->chip);
+	}
+	if (error != -EACCES && error != -EPERM)
+		return 0;
+	if (kind == PERFCNTR_NODE_KGSL)
+		return error == -EPERM && candidate->chip ? PERFCNTR_NEEDS_SWITCH :
+							    PERFCNTR_NEEDS_ACCESS;
+	if (kind == PERFCNTR_NODE_MODULE && !candidate->simulated)
+		return found | missing_for_module(candidate->chip);
+	return found | missing_perfmon();
+}
