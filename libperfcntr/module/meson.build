@@ -1,0 +1,1 @@
+lib_sources += files('claim.c', 'drm.c', 'job.c', 'open.c')
