@@ -65,8 +65,8 @@ void listing_bool(struct listing *listing, bool value);
 void listing_texts(struct listing *listing, const char *const *texts, size_t count);
 void listing_end(struct listing *listing); /* writes what is left, and frees it */
 
-/* write/number.cpp: the shortest text that reads back as @value. Returns its end; adds no NUL. */
-#define NUMBER_MAX 32
+/* write/number.c: the shortest text that reads back as @value. Returns its end; adds no NUL. */
+#define NUMBER_MAX 48 /* room that it may scribble on */
 char *format_number(char *text, double value);
 
 #endif

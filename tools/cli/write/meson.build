@@ -1,0 +1,2 @@
+cli_sources += files('buffer.c', 'csv.c', 'grid.c', 'json.c', 'listing.c', 'number.c', 'output.c',
+  'shortest.cpp', 'sink.c', 'table.c', 'text.c')

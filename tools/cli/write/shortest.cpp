@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: MIT
+#if __has_include(<dragonbox/dragonbox.h>)
+#include <dragonbox/dragonbox.h>
+#else
+#include <dragonbox-1.1.3/dragonbox/dragonbox.h>
+#endif
+
+#include "shortest.h"
+
+struct decimal shortest_decimal(double value)
+{
+	auto found = jkj::dragonbox::to_decimal(value, jkj::dragonbox::policy::sign::ignore);
+
+	return { found.significand, found.exponent };
+}

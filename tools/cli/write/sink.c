@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MIT
+#include <unistd.h>
+
+#include "write.h"
+
+#define SEND_AT 65536
+
+struct writer *writer_new(FILE *file, enum format format)
+{
+	switch (format) {
+	case FORMAT_CSV:
+		return csv_writer_new(file);
+	case FORMAT_JSON:
+		return json_writer_new(file);
+	case FORMAT_PERFETTO:
+		return perfetto_writer_new(file);
+	case FORMAT_HTML:
+		return html_writer_new(file);
+	default:
+		return table_writer_new(file);
+	}
+}
+
+void *sink_new(size_t size, const struct writer *ops, FILE *file)
+{
+	struct sink *sink = xcalloc(1, size);
+
+	sink->ops = *ops;
+	sink->file = file;
+	sink->terminal = isatty(fileno(file));
+	return sink;
+}
+
+int sink_row_done(struct sink *sink)
+{
+	return sink->out.length < SEND_AT ? 0 : output_send(sink->file, &sink->out);
+}
+
+/* A measurement cannot be repeated, so its rows go to their place at once. */
+int sink_batch_done(struct sink *sink)
+{
+	return sink->report->source->live ? sink_end(&sink->ops, NULL) : 0;
+}
+
+int sink_end(struct writer *writer, const struct overall *overall)
+{
+	struct sink *sink = to_sink(writer);
+
+	output_send(sink->file, &sink->out);
+	return output_keep();
+}
+
+void sink_free(struct writer *writer)
+{
+	struct sink *sink = to_sink(writer);
+
+	output_spoil();
+	free(sink->out.data);
+	free(sink);
+}
+
+const char *source_chip_name(const struct source *source)
+{
+	struct perfcntr_chip_info info = { .size = sizeof(info) };
+
+	return source->chip && !perfcntr_chip_describe(source->chip, &info) ? info.name : "";
+}
+
+void put_title(struct buffer *out, const struct source *source)
+{
+	put_terminal_text(out, source->name);
+	if (source->chip)
+		put_format(out, ": %s%s", source->simulated ? "simulated " : "",
+			   source_chip_name(source));
+	else if (source->simulated)
+		put_text(out, ": simulated");
+	if (source->simulated)
+		put_text(out, ", not a measurement of a real GPU");
+}
+
+const char *unit_symbol(const char *unit)
+{
+	return strcmp(unit, "percent") ? unit : "%";
+}
