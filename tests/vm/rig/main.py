@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: MIT
+"""Runs a shell command as root in a fresh guest, beside the freshly built modules."""
+
+import argparse
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+from . import kernels, modules
+from .guest import Guest, pc
+from .host import RigError
+
+EXIT_TIMEOUT = 124
+EXIT_FAILURE = 125
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="tests/vm/run", description=__doc__,
+        epilog=f"The exit status is the command's, {EXIT_TIMEOUT} after a timeout, or "
+        f"{EXIT_FAILURE} after a kernel report, harm to the GPU or a failure of the rig.")
+    parser.add_argument("--kernel", choices=kernels.NAMES, default="6.12",
+                        help="default: %(default)s")
+    parser.add_argument("--msm", metavar="CHIP",
+                        help="boot arm64, with the msm driver bound to a model of this GPU")
+    parser.add_argument("--cpus", type=int, choices=range(1, 9), default=2, metavar="N",
+                        help="default: %(default)s")
+    parser.add_argument("--icount", action="store_true",
+                        help="use one CPU, on which each instruction takes a nanosecond")
+    parser.add_argument("--timeout", type=float, default=600, metavar="SECONDS",
+                        help="how long the guest may run (default: %(default)s)")
+    parser.add_argument("--lint", action="store_true",
+                        help="boot nothing; check the modules with W=1, sparse and -Werror")
+    parser.add_argument("command", nargs="*", help="a shell command, after --")
+    args = parser.parse_args()
+    if bool(args.command) == args.lint:
+        parser.error("give either a command or --lint")
+    if args.msm and args.kernel == "debug":
+        parser.error("the debug kernel is for x86-64, so it cannot have --msm")
+    return args
+
+
+def boot(args: argparse.Namespace, kernel: kernels.Kernel, scratch: Path) -> int:
+    guest = Guest(kernel, scratch)
+    machine = pc()
+    machine.qemu += ["-icount", "shift=0,sleep=off"] if args.icount else ["-smp", str(args.cpus)]
+    if kernel.name == "debug":
+        machine.kernel_arguments += ["slub_debug=P", "page_poison=1"]
+    in_time = guest.run(" ".join(args.command), machine, args.timeout)
+
+    problems = guest.problems()
+    if not in_time:
+        problems.append(f"the guest was still running after {args.timeout:g} s")
+    elif not guest.result("status"):
+        problems.append("the guest stopped before the command had finished")
+    if not problems:
+        return int(guest.result("status"))
+    print(guest.kernel_log(), file=sys.stderr)
+    for problem in problems:
+        print(f"tests/vm/run: {problem}", file=sys.stderr)
+    return EXIT_FAILURE if in_time else EXIT_TIMEOUT
+
+
+def main() -> int:
+    args = parse_arguments()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        kernel = kernels.get(args.kernel, "arm64" if args.msm else "amd64")
+        if args.lint:
+            modules.lint(kernel)
+            return 0
+        with tempfile.TemporaryDirectory(prefix="perfcntr-vm-") as scratch:
+            return boot(args, kernel, Path(scratch))
+    except (RigError, OSError) as error:
+        print(f"tests/vm/run: {error}", file=sys.stderr)
+        return EXIT_FAILURE
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
