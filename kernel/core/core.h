@@ -52,8 +52,8 @@ struct perfcntr_slot {
 	struct perfcntr_ioc_value value; /* as of the latest full read */
 	u64 raw; /* the counter at that read */
 	u64 ahead; /* what reads of lo alone have added since: not yet checked */
-	u64 sampled_at;
-	u64 checked_at;
+	u64 sampled_in; /* the round in which lo was last read */
+	u64 checked_in;
 	u64 pending_since; /* the core's epoch, against late commits */
 	const struct perfcntr_group_table *group;
 	const struct perfcntr_slot_regs *regs;
@@ -69,6 +69,7 @@ struct perfcntr_core_stream;
 
 struct perfcntr_core {
 	struct perfcntr_hw *hw;
+	const struct perfcntr_generation *gen;
 	struct perfcntr_slot slots[PERFCNTR_MAX_SLOTS];
 	struct perfcntr_slot *used[PERFCNTR_MAX_SLOTS];
 	struct perfcntr_core_stream *streams[PERFCNTR_IOC_MAX_STREAMS];
@@ -77,6 +78,7 @@ struct perfcntr_core {
 	struct perfcntr_power power;
 	u64 cycles; /* the driver's cycle counter, which shows when all counters were zeroed */
 	u64 epoch;
+	u64 round; /* within one, no slot is read twice */
 	u64 tick_ns;
 	u64 next_tick;
 };
@@ -99,6 +101,7 @@ struct perfcntr_core_stream {
 	u32 watermark;
 	u32 head; /* records published */
 	u32 staged; /* records written */
+	bool running;
 };
 
 /* slots.c */
@@ -113,6 +116,7 @@ void perfcntr_core_commit(struct perfcntr_core *core, const struct perfcntr_core
 			  u64 token, u64 now);
 
 /* sampler.c */
+void perfcntr_core_poll_power(struct perfcntr_core *core, u64 now);
 void perfcntr_core_check(struct perfcntr_core *core, struct perfcntr_slot *const *slots, u32 count,
 			 u64 now);
 void perfcntr_core_sample(struct perfcntr_core *core, struct perfcntr_slot *const *slots, u32 count,
@@ -128,6 +132,7 @@ int perfcntr_core_start_stream(struct perfcntr_core *core, struct perfcntr_core_
 			       const struct perfcntr_ioc_stream *config, void *memory, u64 now);
 void perfcntr_core_stop_stream(struct perfcntr_core *core, struct perfcntr_core_stream *stream,
 			       u64 now);
+void perfcntr_core_drop_stream(struct perfcntr_core *core, struct perfcntr_core_stream *stream);
 bool perfcntr_core_stream_ready(const struct perfcntr_core_stream *stream);
 u64 perfcntr_core_next_due(const struct perfcntr_core *core);
 void perfcntr_core_run(struct perfcntr_core *core, u64 now);

@@ -10,6 +10,7 @@
 #include <linux/errno.h>
 #include <linux/kernel.h>
 #include <linux/math64.h>
+#include <linux/nospec.h>
 #include <linux/string.h>
 #include <linux/time64.h>
 #include <linux/types.h>
@@ -21,6 +22,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -40,8 +42,20 @@ typedef long long s64;
 #define container_of(ptr, type, member) ((type *)(void *)((char *)(ptr)-offsetof(type, member)))
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))
+#define array_index_nospec(index, size) (index)
+#define READ_ONCE(var) __atomic_load_n(&(var), __ATOMIC_RELAXED)
+#define WRITE_ONCE(var, value) __atomic_store_n(&(var), value, __ATOMIC_RELAXED)
 #define smp_load_acquire(ptr) __atomic_load_n(ptr, __ATOMIC_ACQUIRE)
 #define smp_store_release(ptr, value) __atomic_store_n(ptr, value, __ATOMIC_RELEASE)
+
+static inline int kstrtou64(const char *text, unsigned int base, u64 *result)
+{
+	char *end;
+
+	errno = 0;
+	*result = strtoull(text, &end, base);
+	return *text < '0' || *text > '9' || *end || errno ? -EINVAL : 0;
+}
 
 static inline u64 div64_u64(u64 dividend, u64 divisor)
 {

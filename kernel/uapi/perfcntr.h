@@ -22,6 +22,7 @@
 #define PERFCNTR_IOC_MIN_PERIOD_NS 100000ULL
 #define PERFCNTR_IOC_MAX_PERIOD_NS 3600000000000ULL
 #define PERFCNTR_IOC_MAX_RING_BYTES (64U << 20)
+#define PERFCNTR_IOC_MAX_TOTAL_RING_BYTES (256U << 20)
 
 #define PERFCNTR_IOC_DEVICE_SIMULATED (1U << 0)
 #define PERFCNTR_IOC_DEVICE_NEEDS_SYSPROF (1U << 1) /* see PERFCNTR_IOC_HOLD_SYSPROF */
@@ -135,7 +136,7 @@ struct perfcntr_ioc_sysprof {
 
 struct perfcntr_ioc_stream {
 	__aligned_u64 period_ns;
-	__u32 capacity; /* in records: a power of two, at least 2 */
+	__u32 capacity; /* in records: a power of two from 2; one is kept for the last record */
 	__u32 watermark; /* poll reports POLLIN from this many records: 1 to capacity */
 	__u32 flags;
 	__u32 map_size; /* out: what to mmap, shared, at offset 0 of the claim */
@@ -183,10 +184,11 @@ struct perfcntr_ioc_record {
 #define PERFCNTR_IOC_COMMIT _IOW(PERFCNTR_IOC_MAGIC, 0x13, struct perfcntr_ioc_commit)
 /*
  * Start the claim's one stream, with a first record taken at once. ERANGE: the period or the ring
- * is outside the limits. EUSERS: too many streams. EEXIST: it has had one.
+ * is outside the limits. EUSERS: too many streams, or too much in their rings.
+ * EEXIST: it has had one.
  */
 #define PERFCNTR_IOC_START_STREAM _IOWR(PERFCNTR_IOC_MAGIC, 0x14, struct perfcntr_ioc_stream)
-/* Publish what was sampled, add a last record if there is room, and stop. */
+/* Publish what was sampled, add a last record, and stop. */
 #define PERFCNTR_IOC_STOP_STREAM _IO(PERFCNTR_IOC_MAGIC, 0x15)
 
 #endif

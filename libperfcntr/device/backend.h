@@ -96,6 +96,21 @@ void perfcntr_readings_from_uapi(const struct perfcntr_ioc_value *values, u32 co
 int perfcntr_ring_next(struct perfcntr_ioc_ring *ring, u32 count, struct perfcntr_reading *readings,
 		       uint64_t *time_ns, uint64_t *lost);
 
+/* perfcntr_reading_delta(), for inner loops. */
+static inline enum perfcntr_status perfcntr_delta(const struct perfcntr_reading *from,
+						  const struct perfcntr_reading *to,
+						  uint64_t *count)
+{
+	if (from->gaps != to->gaps)
+		return to->last_gap ? to->last_gap : PERFCNTR_LOST;
+	if (from->status || to->status)
+		return from->status ? from->status : to->status;
+	if (to->total < from->total)
+		return PERFCNTR_RESET;
+	*count = to->total - from->total;
+	return PERFCNTR_OK;
+}
+
 /* stream.c */
 void perfcntr_stream_free(struct perfcntr_stream *stream);
 

@@ -115,7 +115,7 @@ enum perfcntr_status perfcntr_reading_delta(const struct perfcntr_reading *from,
 struct perfcntr_stream_opts {
 	size_t size;
 	uint64_t period_ns; /* 100 us to 1 h; default 10 ms */
-	size_t capacity; /* samples kept for a slow reader; default two seconds' worth */
+	size_t capacity; /* samples kept for a slow reader; default 2 s' worth, within 8 MiB */
 	size_t watermark; /* samples that end a wait; default 20 ms' worth */
 };
 

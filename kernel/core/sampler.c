@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* From registers to totals. Every access to the GPU is in this file. */
+#include "core.h"
+
+/* Interrupts may be off between enter and leave, so the work there is bounded. */
+#define SLOTS_PER_ENTRY 32
+#define READ_ATTEMPTS 4
+#define APERTURE_PIPE_SHIFT 12
+
+static u32 reg_read(struct perfcntr_core *core, u32 reg)
+{
+	return core->hw->ops->read(core->hw, reg);
+}
+
+static void reg_write(struct perfcntr_core *core, u32 reg, u32 value)
+{
+	core->hw->ops->write(core->hw, reg, value);
+}
+
+static void interrupt(struct perfcntr_core *core, struct perfcntr_slot *slot,
+		      enum perfcntr_ioc_status cause)
+{
+	if (slot->state == PERFCNTR_SLOT_LIVE) {
+		slot->value.gaps++;
+		slot->value.last_gap = cause;
+		slot->value.status = cause;
+		slot->doubts++;
+		slot->ahead = 0;
+	}
+	slot->state = PERFCNTR_SLOT_PENDING;
+	slot->pending_since = ++core->epoch;
+}
+
+static void interrupt_all(struct perfcntr_core *core, enum perfcntr_ioc_status cause)
+{
+	u32 i;
+
+	for (i = 0; i < core->num_used; i++)
+		interrupt(core, core->used[i], cause);
+}
+
+static bool enter(struct perfcntr_core *core, u64 now)
+{
+	u32 i, generation = core->power.generation;
+
+	core->hw->ops->enter(core->hw, now, &core->power);
+	if (core->power.generation != generation) {
+		interrupt_all(core, core->power.cause);
+		core->cycles = 0;
+	}
+	if (!core->power.on)
+		for (i = 0; i < core->num_used; i++)
+			core->used[i]->value.status = PERFCNTR_IOC_ASLEEP;
+	return core->power.on;
+}
+
+static void leave(struct perfcntr_core *core)
+{
+	core->hw->ops->leave(core->hw);
+}
+
+/* Notices a change of power without touching a register. */
+void perfcntr_core_poll_power(struct perfcntr_core *core, u64 now)
+{
+	if (enter(core, now))
+		leave(core);
+}
+
+/*
+ * Reading lo is said to latch hi, so lo comes first. That is not relied on: if hi is what it was
+ * before lo was read, no carry came in between. So a second try is needed only after a carry.
+ */
+static u64 read_counter(struct perfcntr_core *core, const struct perfcntr_slot_regs *regs,
+			u64 previous)
+{
+	u32 lo, before, hi = previous >> 32;
+	int attempts = READ_ATTEMPTS;
+
+	do {
+		before = hi;
+		lo = reg_read(core, regs->lo);
+		hi = reg_read(core, regs->hi);
+	} while (hi != before && --attempts);
+	return (u64)hi << 32 | lo;
+}
+
+/* Reads a slot's select back, after writing it if @write. */
+static bool select_holds(struct perfcntr_core *core, const struct perfcntr_slot *slot, bool write)
+{
+	bool aperture = slot->group->access == PERFCNTR_SELECT_APERTURE;
+	const struct perfcntr_slot_regs *regs = slot->regs;
+	u32 i, select, saved = 0;
+
+	if (aperture) {
+		saved = reg_read(core, core->gen->aperture);
+		reg_write(core, core->gen->aperture, slot->group->pipe << APERTURE_PIPE_SHIFT);
+	}
+	if (write) {
+		reg_write(core, regs->select, slot->countable);
+		for (i = 0; i < ARRAY_SIZE(regs->slice_select) && regs->slice_select[i]; i++)
+			reg_write(core, regs->slice_select[i], slot->countable);
+	}
+	select = reg_read(core, regs->select);
+	if (aperture)
+		reg_write(core, core->gen->aperture, saved);
+	return select == slot->countable;
+}
+
+static bool cpu_may_write(struct perfcntr_core *core, const struct perfcntr_slot *slot)
+{
+	if (slot->group->access != PERFCNTR_SELECT_WHEN_IDLE)
+		return true;
+	/* Bit 0 is the host interface, which this very read keeps busy. */
+	return slot->cpu_users && !(reg_read(core, core->gen->status) & ~1U);
+}
+
+static void start_counting(struct perfcntr_core *core, struct perfcntr_slot *slot)
+{
+	bool write = slot->state == PERFCNTR_SLOT_PENDING;
+
+	if (write && !cpu_may_write(core, slot))
+		return;
+	if (!select_holds(core, slot, write)) {
+		interrupt(core, slot, PERFCNTR_IOC_STOLEN);
+		slot->value.status = PERFCNTR_IOC_STOLEN;
+		return;
+	}
+	slot->raw = read_counter(core, slot->regs, 0);
+	slot->last_lo = slot->raw;
+	slot->state = PERFCNTR_SLOT_LIVE;
+	slot->value.status = PERFCNTR_IOC_COUNTING;
+}
+
+/*
+ * A counter that was cleared and has counted past its old value looks innocent. The driver's cycle
+ * counter is cleared with it and has run for longer, so it is the one to ask.
+ */
+static void notice_clearing(struct perfcntr_core *core)
+{
+	u64 cycles = read_counter(core, &core->gen->groups[0].slots[0], core->cycles);
+	u32 i;
+
+	if (cycles < core->cycles) {
+		for (i = 0; i < core->num_used; i++) {
+			if (core->used[i]->state != PERFCNTR_SLOT_LIVE)
+				continue;
+			interrupt(core, core->used[i], PERFCNTR_IOC_RESET);
+			/* Selects survive this, so a busy GPU need not hold them up. */
+			core->used[i]->state = PERFCNTR_SLOT_WRITTEN;
+		}
+	}
+	core->cycles = cycles;
+}
+
+static void add_to_total(struct perfcntr_slot *slot, u64 raw)
+{
+	u64 gained = raw - slot->raw;
+
+	/* Unless the 32-bit steps add up to the 64-bit one, lo lapped itself in one of them. */
+	if (slot->ahead + (u32)(raw - slot->last_lo) != gained)
+		slot->doubts++;
+	slot->value.total += gained;
+	slot->raw = raw;
+	slot->last_lo = raw;
+	slot->ahead = 0;
+}
+
+static void check_batch(struct perfcntr_core *core, struct perfcntr_slot **slots, u32 count)
+{
+	u64 raw[SLOTS_PER_ENTRY];
+	u32 i;
+
+	/* Counters first, close together in time. What vouches for them must come after. */
+	for (i = 0; i < count; i++)
+		raw[i] = slots[i]->state == PERFCNTR_SLOT_LIVE ?
+				 read_counter(core, slots[i]->regs, slots[i]->raw) :
+				 0;
+	if (!(reg_read(core, core->gen->enable) & 1)) {
+		interrupt_all(core, PERFCNTR_IOC_RESET);
+		return;
+	}
+	notice_clearing(core);
+
+	for (i = 0; i < count; i++) {
+		struct perfcntr_slot *slot = slots[i];
+
+		if (slot->state == PERFCNTR_SLOT_LIVE) {
+			if (raw[i] < slot->raw)
+				interrupt(core, slot, PERFCNTR_IOC_RESET);
+			else if (!select_holds(core, slot, false))
+				interrupt(core, slot, PERFCNTR_IOC_STOLEN);
+			else
+				add_to_total(slot, raw[i]);
+		}
+		if (slot->state != PERFCNTR_SLOT_LIVE)
+			start_counting(core, slot);
+	}
+}
+
+/* Brings totals up to date by full, verified reads, and starts the slots that are pending. */
+void perfcntr_core_check(struct perfcntr_core *core, struct perfcntr_slot *const *slots, u32 count,
+			 u64 now)
+{
+	struct perfcntr_slot *batch[SLOTS_PER_ENTRY];
+	u32 i = 0;
+
+	while (i < count) {
+		u32 size = 0;
+
+		for (; i < count && size < SLOTS_PER_ENTRY; i++) {
+			if (slots[i]->checked_in == core->round)
+				continue;
+			slots[i]->checked_in = core->round;
+			slots[i]->sampled_in = core->round;
+			batch[size++] = slots[i];
+		}
+		if (!size || !enter(core, now))
+			return;
+		check_batch(core, batch, size);
+		leave(core);
+	}
+}
+
+/* Reads lo alone. What it adds to a slot's ahead is a guess until the next check. */
+void perfcntr_core_sample(struct perfcntr_core *core, struct perfcntr_slot *const *slots, u32 count,
+			  u64 now)
+{
+	u32 i = 0;
+
+	while (i < count && enter(core, now)) {
+		u32 end = min(count, i + 2 * SLOTS_PER_ENTRY);
+
+		for (; i < end; i++) {
+			struct perfcntr_slot *slot = slots[i];
+			u32 lo;
+
+			if (slot->state != PERFCNTR_SLOT_LIVE || slot->sampled_in == core->round)
+				continue;
+			lo = reg_read(core, slot->regs->lo);
+			slot->ahead += (u32)(lo - slot->last_lo);
+			slot->last_lo = lo;
+			slot->sampled_in = core->round;
+		}
+		leave(core);
+	}
+}
+
+void perfcntr_core_read(struct perfcntr_core *core, const struct perfcntr_core_claim *claim,
+			struct perfcntr_ioc_value *values, u64 now)
+{
+	u32 i;
+
+	core->round++;
+	perfcntr_core_check(core, claim->slots, claim->num_slots, now);
+	for (i = 0; i < claim->num_slots; i++)
+		values[i] = claim->slots[i]->value;
+}

@@ -1,0 +1,1 @@
+lib_sources += files('counters.c', 'device.c', 'sim.c', 'sim_spec.c', 'stream.c', 'uapi.c')
