@@ -300,17 +300,16 @@ static int claim_mmap(struct file *file, struct vm_area_struct *vma)
 static __poll_t claim_poll(struct file *file, poll_table *wait)
 {
 	struct perfcntr_claim *claim = file->private_data;
-	__poll_t events = 0;
 
 	poll_wait(file, &claim->wait, wait);
 	/* Pairs with wq_has_sleeper() in the thread. */
 	smp_mb();
 	if (READ_ONCE(claim->gpu->gone))
-		events |= EPOLLERR | EPOLLHUP;
+		return EPOLLERR | EPOLLHUP;
 	/* Pairs with install_ring(). */
 	if (smp_load_acquire(&claim->ring) && perfcntr_core_stream_ready(&claim->stream))
-		events |= EPOLLIN | EPOLLRDNORM;
-	return events;
+		return EPOLLIN | EPOLLRDNORM;
+	return 0;
 }
 
 static int claim_release(struct inode *inode, struct file *file)
