@@ -270,12 +270,9 @@ static int stop_stream(void *object, void *data)
 }
 
 static const struct perfcntr_ioctl claim_ioctls[] = {
-	{ PERFCNTR_IOC_READ, read_values },
-	{ PERFCNTR_IOC_RELEASE, release_now },
-	{ PERFCNTR_IOC_GET_PENDING, get_pending },
-	{ PERFCNTR_IOC_COMMIT, commit },
-	{ PERFCNTR_IOC_START_STREAM, start_stream },
-	{ PERFCNTR_IOC_STOP_STREAM, stop_stream },
+	{ PERFCNTR_IOC_READ, read_values },	     { PERFCNTR_IOC_RELEASE, release_now },
+	{ PERFCNTR_IOC_GET_PENDING, get_pending },   { PERFCNTR_IOC_COMMIT, commit },
+	{ PERFCNTR_IOC_START_STREAM, start_stream }, { PERFCNTR_IOC_STOP_STREAM, stop_stream },
 };
 
 static long claim_ioctl(struct file *file, unsigned int cmd, unsigned long arg)

@@ -90,10 +90,12 @@ static void event_destroy(struct perf_event *event)
 static int explain_refusal(const struct perfcntr_gpu *gpu, u32 group, int err)
 {
 	if (err == -EBUSY)
-		pr_info_ratelimited("perf event refused: group %s is full; see 'perfcntr-cli list slots'\n",
-				    gpu->core.gen->groups[group].name);
+		pr_info_ratelimited(
+			"perf event refused: group %s is full; see 'perfcntr-cli list slots'\n",
+			gpu->core.gen->groups[group].name);
 	if (err == -ENOLINK)
-		pr_info_ratelimited("perf event refused: without SYSPROF, context switches would zero it; hold that with 'perfcntr-cli stat -- perf stat ...'\n");
+		pr_info_ratelimited(
+			"perf event refused: without SYSPROF, context switches would zero it; hold that with 'perfcntr-cli stat -- perf stat ...'\n");
 	/* To perf, ENOENT means "ask another PMU". */
 	return err == -ENOENT ? -EINVAL : err;
 }

@@ -2,7 +2,18 @@
 /* What can happen to a GPU behind a profiler's back, on command. */
 #include "sim.h"
 
-enum { COUNT, STEAL, CREEP, LATCH, RESET, ZERO, SLEEP, WAKE, BUSY, IDLE };
+enum {
+	COUNT,
+	STEAL,
+	CREEP,
+	LATCH,
+	RESET,
+	ZERO,
+	SLEEP,
+	WAKE,
+	BUSY,
+	IDLE
+};
 
 static const struct {
 	const char *name;

@@ -46,10 +46,11 @@ static int explain_full(struct perfcntr_device *device, u32 group, const char *n
 		taken += info.used && !info.reserved;
 		add_holders(holders, sizeof(holders), info.holders);
 	}
-	return perfcntr_fail(EBUSY,
-			     "no room for %s: group %s is full (%u slots, %u reserved by the driver, %u held%s%s)",
-			     name, table->name, table->num_slots, reserved, taken,
-			     *holders ? " by " : " by others", holders);
+	return perfcntr_fail(
+		EBUSY,
+		"no room for %s: group %s is full (%u slots, %u reserved by the driver, %u held%s%s)",
+		name, table->name, table->num_slots, reserved, taken,
+		*holders ? " by " : " by others", holders);
 }
 
 int perfcntr_counters_new(struct perfcntr_device *device, const char *const *names, size_t count,

@@ -73,7 +73,8 @@ void perfcntr_device_close(struct perfcntr_device *device)
 		device->backend->close(device);
 }
 
-int perfcntr_device_describe(const struct perfcntr_device *device, struct perfcntr_device_info *info)
+int perfcntr_device_describe(const struct perfcntr_device *device,
+			     struct perfcntr_device_info *info)
 {
 	struct perfcntr_device_info ours = {
 		.chip = device->chip,

@@ -61,8 +61,8 @@ static int schedule(struct perfcntr_sim_device *sim, const char *text)
 	       strncmp(suffix, units[unit].suffix, strlen(units[unit].suffix)) != 0)
 		unit++;
 	if (suffix == text || unit == ARRAY_SIZE(units) || number > UINT32_MAX)
-		return perfcntr_fail(EINVAL, "at= takes a time and a fault, like 500ms:reset, not '%s'",
-				     text);
+		return perfcntr_fail(
+			EINVAL, "at= takes a time and a fault, like 500ms:reset, not '%s'", text);
 	event.time_ns = sim->now + number * units[unit].ns;
 	err = perfcntr_sim_read_fault(sim, strchr(suffix, ':') + 1, &event.fault);
 	if (err)
@@ -83,7 +83,8 @@ int perfcntr_sim_apply_spec(struct perfcntr_sim_device *sim, const char *text)
 	int err = 0;
 
 	if (snprintf(copy, sizeof(copy), "%s", text) >= (int)sizeof(copy))
-		return perfcntr_fail(EINVAL, "a device may be %zu characters long", sizeof(copy) - 1);
+		return perfcntr_fail(EINVAL, "a device may be %zu characters long",
+				     sizeof(copy) - 1);
 	memcpy(sim->base.path, copy, strlen(copy) + 1);
 
 	head = strsep(&rest, ",");
@@ -99,7 +100,8 @@ int perfcntr_sim_apply_spec(struct perfcntr_sim_device *sim, const char *text)
 	sim->base.virtual_clock = spec.virtual_clock;
 	sim->now = spec.virtual_clock ? 0 : perfcntr_boottime();
 	if (perfcntr_sim_init(&sim->gpu, sim->base.chip, spec.workload, spec.seed, sim->now))
-		return perfcntr_fail(EINVAL, "unknown workload '%s'; there are scene, tuned and none",
+		return perfcntr_fail(EINVAL,
+				     "unknown workload '%s'; there are scene, tuned and none",
 				     spec.workload);
 	for (u32 i = 0; i < spec.num_faults && !err; i++)
 		err = schedule(sim, spec.faults[i]);

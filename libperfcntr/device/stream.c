@@ -40,12 +40,13 @@ static int configure(const struct perfcntr_stream_opts *opts, u32 count,
 	size_t limit = (opts->capacity ? PERFCNTR_IOC_MAX_RING_BYTES : DEFAULT_RING_BYTES) -
 		       sizeof(struct perfcntr_ioc_ring);
 	u64 period = opts->period_ns ? opts->period_ns : DEFAULT_PERIOD_NS;
-	u64 wanted = opts->capacity ? opts->capacity : max(DEFAULT_BACKLOG_NS / period, MIN_CAPACITY);
+	u64 wanted =
+		opts->capacity ? opts->capacity : max(DEFAULT_BACKLOG_NS / period, MIN_CAPACITY);
 	u32 capacity = 2;
 
 	if (period < PERFCNTR_IOC_MIN_PERIOD_NS || period > PERFCNTR_IOC_MAX_PERIOD_NS)
-		return perfcntr_fail(ERANGE, "the sampling period must be from 100us to 1h, not %lluns",
-				     period);
+		return perfcntr_fail(
+			ERANGE, "the sampling period must be from 100us to 1h, not %lluns", period);
 	/* One record is kept for the end. */
 	while (capacity <= wanted && 2 * record * capacity <= limit)
 		capacity *= 2;
@@ -127,8 +128,8 @@ static int next_polled(struct perfcntr_counters *counters, uint64_t *time_ns, ui
 	if (err)
 		return err;
 	*lost = now > stream->due_ns ? (now - stream->due_ns) / stream->period_ns : 0;
-	stream->due_ns = stream->stopped ? U64_MAX :
-					   stream->due_ns + (*lost + 1) * stream->period_ns;
+	stream->due_ns =
+		stream->stopped ? U64_MAX : stream->due_ns + (*lost + 1) * stream->period_ns;
 	return 1;
 }
 
@@ -197,7 +198,8 @@ int perfcntr_counters_read_stream(struct perfcntr_counters *counters, struct per
 
 	if (!stream || block->num_columns < counters->count)
 		return perfcntr_fail(EINVAL, "%s",
-				     stream ? "the block has too few columns" : "no stream was started");
+				     stream ? "the block has too few columns" :
+					      "no stream was started");
 	deadline = timeout_ns < 0 ? U64_MAX : perfcntr_device_now(counters->device) + timeout_ns;
 
 	block->num_samples = 0;

@@ -8,7 +8,8 @@ void perfcntr_slot_from_uapi(const struct perfcntr_chip *chip, const struct perf
 	size_t length = 0;
 
 	info->used = slot->num_holders;
-	info->counter = info->used ? perfcntr_counter_index(chip, slot->group, slot->countable) : -1;
+	info->counter =
+		info->used ? perfcntr_counter_index(chip, slot->group, slot->countable) : -1;
 	for (u32 i = 0; i < min(slot->num_holders, PERFCNTR_IOC_MAX_HOLDERS); i++) {
 		const struct perfcntr_ioc_holder *holder = &slot->holders[i];
 
@@ -46,7 +47,8 @@ int perfcntr_ring_next(struct perfcntr_ioc_ring *ring, u32 count, struct perfcnt
 		       uint64_t *time_ns, uint64_t *lost)
 {
 	u32 tail = ring->tail;
-	size_t offset = ring->data_offset + (size_t)(tail & (ring->capacity - 1)) * ring->record_size;
+	size_t offset =
+		ring->data_offset + (size_t)(tail & (ring->capacity - 1)) * ring->record_size;
 	const struct perfcntr_ioc_record *record = (const void *)((const char *)ring + offset);
 
 	if (smp_load_acquire(&ring->head) == tail)

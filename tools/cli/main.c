@@ -12,7 +12,7 @@ extern const struct command stat_command __attribute__((weak)), list_command __a
 	doctor_command __attribute__((weak)), frames_command __attribute__((weak));
 
 static const struct command *const commands[] = {
-	&stat_command, &list_command,  &plan_command, &record_command, &frames_command,
+	&stat_command, &list_command, &plan_command, &record_command, &frames_command,
 	&top_command,  &eval_command, &diff_command, &check_command,  &doctor_command,
 };
 

@@ -17,8 +17,7 @@ static const struct {
 	{ TAKES_SELECTION,
 	  { "group", "G", OPTION_STRINGS, &parsed.groups,
 	    "a group's most useful counters, and the metrics they give" } },
-	{ TAKES_SELECTION,
-	  { "counter", "NAME", OPTION_STRINGS, &parsed.counters, "one counter" } },
+	{ TAKES_SELECTION, { "counter", "NAME", OPTION_STRINGS, &parsed.counters, "one counter" } },
 	{ TAKES_SELECTION, { "metric", "NAME", OPTION_STRINGS, &parsed.metrics, "one metric" } },
 	{ TAKES_SELECTION,
 	  { "expr", "NAME=FORMULA", OPTION_STRINGS, &parsed.exprs, "a metric of your own" } },
@@ -82,7 +81,7 @@ bool parse_time(const char *text, uint64_t *ns)
 	static const struct {
 		const char *suffix;
 		double ns;
-	} units[] = { { "ns", 1 },  { "us", 1e3 },  { "µs", 1e3 },    { "ms", 1e6 },
+	} units[] = { { "ns", 1 },  { "us", 1e3 }, { "µs", 1e3 },   { "ms", 1e6 },
 		      { "s", 1e9 }, { "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 } };
 	char *suffix;
 	double number = strtod(text, &suffix);
@@ -199,7 +198,8 @@ int options_parse(const struct command *command, int argc, char **argv, struct o
 	if (parsed.operands.count > command->max_operands)
 		return fail_usage("unexpected '%s'%s; see 'perfcntr-cli --help'",
 				  parsed.operands.items[command->max_operands],
-				  command->takes & TAKES_COMMAND ? " (a command goes after --)" : "");
+				  command->takes & TAKES_COMMAND ? " (a command goes after --)" :
+								   "");
 	if (parsed.operands.count < command->min_operands)
 		return fail_usage("usage: perfcntr-cli %s %s", command->name, command->synopsis);
 	if (parsed.count && parsed.duration_ns)
