@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: MIT
 """Writes the tables that tables.h describes, for the module and the library alike."""
 
-import re
 from typing import Any, Iterator
 
 import model
@@ -10,8 +9,8 @@ from model import Generation, Group, c_array, c_struct, require, require_unique
 
 
 def check_limit(name: str, count: int, where: str) -> None:
-    match = re.search(rf"#define {name} (\d+)", (model.FOLDER / "tables.h").read_text())
-    require(match and count <= int(match[1]), f"{where}: {count} is more than {name}")
+    require(count <= model.header_value(model.FOLDER / "tables.h", name),
+            f"{where}: {count} is more than {name}")
 
 
 def slot_registers(slot: dict[str, Any]) -> list[str]:
@@ -92,7 +91,7 @@ def generation_tables(gen: Generation, kgsl_ids: dict[str, int]) -> Iterator[str
     control = {"enable": gen.data["enable"], "status": gen.data["status"],
                "aperture": gen.data.get("aperture", "0")}
     offsets = [*control.values(), *(offset for slot in slots for offset in slot_registers(slot))]
-    members = c_struct(name=f'"{gen.name}"', number=int(gen.name.strip("ax")),
+    members = c_struct(name=f'"{gen.name}"', number=gen.number,
                        groups=f"{gen.name}_groups", num_groups=len(gen.groups),
                        by_name=f"{gen.name}_by_name", num_names=len(names), num_slots=len(slots),
                        num_counters=sum(len(group.countables) for group in gen.groups),

@@ -36,6 +36,10 @@ class Generation:
     data: dict[str, Any]  # its entry in chips.json
     groups: list[Group]
 
+    @property
+    def number(self) -> int:
+        return int(self.name.strip("ax"))
+
 
 def require(condition: object, message: str) -> None:
     if not condition:
@@ -47,6 +51,10 @@ def require_unique(items: Iterable[object], what: str) -> None:
     for item in items:
         require(item not in seen, f"{what} {item} is used twice")
         seen.add(item)
+
+
+def header_value(path: Path, macro: str) -> int:
+    return int(re.findall(rf"#define {macro} (\d+)", path.read_text())[0])
 
 
 def load_json(path: Path) -> Any:

@@ -10,7 +10,9 @@
 
 struct perfcntr_workload {
 	const struct perfcntr_chip *chip;
+	const u16 *rows; /* for each of the chip's counters, its row of rates */
 	u64 seed;
+	u64 clock_cycles;
 	u32 variant;
 	u64 phase_ns[PERFCNTR_WORKLOAD_MAX_PHASES]; /* time spent in each kind of work */
 };
