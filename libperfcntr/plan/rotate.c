@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: MIT
+/* A session of several passes: each in turn holds the slots for a slice of time. */
+#include "session.h"
+
+static unsigned int passes_per_cycle(const struct perfcntr_session *session)
+{
+	return session->opts.one_pass ? 1 : session->plan->num_passes;
+}
+
+static int start(struct perfcntr_session *session)
+{
+	struct perfcntr_rotation *rotation = &session->rotation;
+	uint64_t now;
+	int err = perfcntr_meter_read(&session->meter, rotation->first, &now);
+
+	if (!err)
+		session->start_ns = rotation->covered_ns = rotation->row_end_ns = now;
+	return err;
+}
+
+/* Rows end on a grid. One that begins late runs on to a later line, and stands for those between. */
+static void begin_row(struct perfcntr_session *session)
+{
+	struct perfcntr_rotation *rotation = &session->rotation;
+	u64 interval_ns = session->opts.interval_ns;
+
+	if (!interval_ns) {
+		rotation->row_end_ns = session->end_ns;
+		return;
+	}
+	rotation->lost_rows =
+		(rotation->covered_ns - min(rotation->row_end_ns, rotation->covered_ns)) /
+		interval_ns;
+	rotation->row_end_ns = min(rotation->row_end_ns + (rotation->lost_rows + 1) * interval_ns,
+				   session->end_ns);
+}
+
+static void begin_cycle(struct perfcntr_session *session)
+{
+	struct perfcntr_rotation *rotation = &session->rotation;
+	unsigned int passes = passes_per_cycle(session);
+	/* Slices start short, so that even a brief run is spread over all passes. */
+	u64 slice_ns = min((rotation->cycles + 1) * PERFCNTR_MIN_SLICE_NS, PERFCNTR_SLICE_NS);
+	u64 length_ns = passes * slice_ns, left_ns;
+	/* Cycles open with varying passes, or one could fall in step with the frames. */
+	u32 opening = (rotation->cycles * 0x9e3779b97f4a7c15ULL) >> 40;
+
+	if (!rotation->row_is_whole)
+		begin_row(session);
+	left_ns = rotation->row_end_ns - min(rotation->covered_ns, rotation->row_end_ns);
+	if (left_ns < 2 * length_ns)
+		length_ns = left_ns;
+	rotation->cycle_end_ns = rotation->covered_ns + length_ns;
+	rotation->least_slice_ns =
+		max(length_ns, left_ns ? 0 : (u64)passes * PERFCNTR_MIN_SLICE_NS) / passes / 2;
+	rotation->pass = session->opts.pass + opening % passes;
+	rotation->slices_left = passes;
+	rotation->cycles++;
+}
+
+static size_t add_sample(struct perfcntr_session *session, struct perfcntr_block *block,
+			 unsigned int pass, u64 end_ns)
+{
+	struct perfcntr_rotation *rotation = &session->rotation;
+	size_t i = block->num_samples++;
+
+	block->time_ns[i] = end_ns;
+	block->duration_ns[i] = end_ns - rotation->covered_ns;
+	block->lost[i] = rotation->lost_rows;
+	block->row[i] = session->row;
+	block->pass[i] = pass;
+	perfcntr_session_blank(session, block, i, 1);
+	rotation->covered_ns = end_ns;
+	rotation->lost_rows = 0;
+	return i;
+}
+
+static int begin_slice(struct perfcntr_session *session, struct perfcntr_block *block)
+{
+	struct perfcntr_rotation *rotation = &session->rotation;
+	struct perfcntr_meter *meter = &session->meter;
+	uint64_t now = rotation->covered_ns;
+	u64 left_ns;
+
+	if (!rotation->slices_left)
+		begin_cycle(session);
+	/* A pass that follows itself just keeps counting. */
+	if (meter->pass != &session->plan->passes[rotation->pass]) {
+		int err;
+
+		perfcntr_meter_close(meter);
+		err = perfcntr_meter_open(meter, session->plan, rotation->pass);
+		if (!err || err == -EBUSY)
+			err = perfcntr_meter_read(meter, rotation->first, &now);
+		if (err) {
+			perfcntr_meter_close(meter);
+			return err;
+		}
+	}
+	if (now > rotation->covered_ns)
+		add_sample(session, block, session->plan->num_passes, now);
+	left_ns = rotation->cycle_end_ns - min(now, rotation->cycle_end_ns);
+	rotation->slice_end_ns =
+		now + max(left_ns / rotation->slices_left, rotation->least_slice_ns);
+	rotation->in_slice = true;
+	return 0;
+}
+
+static void end_cycle(struct perfcntr_session *session)
+{
+	struct perfcntr_rotation *rotation = &session->rotation;
+
+	rotation->row_is_whole = true;
+	if (max(rotation->cycle_end_ns, rotation->covered_ns) < rotation->row_end_ns)
+		return;
+	rotation->row_is_whole = false;
+	session->row++;
+	session->ended = session->stopping || session->row == session->opts.num_rows ||
+			 max(rotation->row_end_ns, rotation->covered_ns) >= session->end_ns;
+}
+
+static int end_slice(struct perfcntr_session *session, struct perfcntr_block *block)
+{
+	struct perfcntr_rotation *rotation = &session->rotation;
+	const struct perfcntr_pass *pass = &session->plan->passes[rotation->pass];
+	uint64_t now;
+	int err = perfcntr_meter_read(&session->meter, rotation->last, &now);
+	size_t sample;
+
+	if (err)
+		return err;
+	sample = add_sample(session, block, rotation->pass, max(now, rotation->covered_ns));
+	for (size_t i = 0; i < pass->count; i++) {
+		size_t cell = pass->counters[i].input * block->capacity + sample;
+		enum perfcntr_status status = PERFCNTR_LOST;
+		uint64_t count;
+
+		if (session->meter.pass)
+			status = perfcntr_reading_delta(&rotation->first[i], &rotation->last[i],
+							&count);
+		if (status == PERFCNTR_OK)
+			block->values[cell] = (double)count;
+		block->status[cell] = status;
+		rotation->first[i] = rotation->last[i];
+	}
+	rotation->in_slice = false;
+	rotation->pass = session->opts.pass + (rotation->pass + 1) % passes_per_cycle(session);
+	if (!--rotation->slices_left)
+		end_cycle(session);
+	session->ended |= session->stopping && rotation->row_is_whole;
+	return 0;
+}
+
+/* Once stopped, only the passes that the row still lacks are waited for, and briefly. */
+static u64 slice_end(const struct perfcntr_session *session)
+{
+	const struct perfcntr_rotation *rotation = &session->rotation;
+	u64 brief_ns = rotation->row_is_whole ? 0 : PERFCNTR_MIN_SLICE_NS;
+
+	return min(rotation->slice_end_ns,
+		   session->stopping ? rotation->covered_ns + brief_ns : U64_MAX);
+}
+
+static int read_slices(struct perfcntr_session *session, struct perfcntr_block *block,
+		       u64 deadline_ns)
+{
+	u64 row = session->row;
+	int err = 0;
+
+	while (!err && !session->ended && block->num_samples < block->capacity) {
+		u64 end_ns = slice_end(session);
+
+		if (!session->rotation.in_slice) {
+			err = begin_slice(session, block);
+			continue;
+		}
+		/* A finished row is handed over while the next one counts. */
+		if (session->row != row)
+			break;
+		err = perfcntr_device_sleep_until(session->plan->device, min(end_ns, deadline_ns));
+		if (err || deadline_ns < end_ns)
+			break;
+		err = end_slice(session, block);
+	}
+	return err;
+}
+
+const struct perfcntr_session_ops perfcntr_rotation_ops = { start, read_slices };

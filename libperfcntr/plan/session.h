@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+/* A session either streams one pass or rotates through all of them. */
+#ifndef PERFCNTR_SESSION_H
+#define PERFCNTR_SESSION_H
+
+#include "../../kernel/uapi/perfcntr.h"
+#include "plan.h"
+
+#define PERFCNTR_SLICE_NS (10 * NSEC_PER_MSEC)
+
+struct perfcntr_streamed {
+	struct perfcntr_block *block; /* with the counters in the pass's order */
+	u64 period_ns;
+	u64 periods; /* that the samples so far cover */
+};
+
+/* A row is a whole number of cycles, and a cycle is one slice of each pass. */
+struct perfcntr_rotation {
+	struct perfcntr_reading first[PERFCNTR_IOC_MAX_COUNTERS];
+	struct perfcntr_reading last[PERFCNTR_IOC_MAX_COUNTERS];
+	u64 covered_ns; /* where the latest sample ended */
+	u64 row_end_ns, cycle_end_ns, slice_end_ns;
+	u64 least_slice_ns;
+	u64 lost_rows;
+	u64 cycles;
+	unsigned int pass;
+	unsigned int slices_left; /* in this cycle, the open one included */
+	bool row_is_whole; /* a cycle of it has ended */
+	bool in_slice;
+};
+
+struct perfcntr_session {
+	const struct perfcntr_plan *plan;
+	const struct perfcntr_session_ops *ops;
+	struct perfcntr_session_opts opts;
+	struct perfcntr_meter meter;
+	u64 start_ns;
+	u64 end_ns; /* U64_MAX without a duration */
+	u64 row;
+	bool started, stopping, ended;
+	struct perfcntr_streamed streamed;
+	struct perfcntr_rotation rotation;
+};
+
+/**
+ * struct perfcntr_session_ops - A way to measure.
+ * @start: Begin to count, and set the session's @start_ns.
+ * @read: Fill an empty block, waiting until @deadline_ns at most. Returns 0 or an error.
+ */
+struct perfcntr_session_ops {
+	int (*start)(struct perfcntr_session *session);
+	int (*read)(struct perfcntr_session *session, struct perfcntr_block *block,
+		    u64 deadline_ns);
+};
+
+extern const struct perfcntr_session_ops perfcntr_streamed_ops, perfcntr_rotation_ops;
+
+static inline u64 perfcntr_add_time(u64 time_ns, u64 length_ns)
+{
+	return time_ns + min(length_ns, U64_MAX - time_ns);
+}
+
+/* Marks every input but the time as missing, in @count samples whose durations are set. */
+void perfcntr_session_blank(const struct perfcntr_session *session, struct perfcntr_block *block,
+			    size_t first, size_t count);
+
+#endif

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: MIT
+/* A session of one pass: the device samples it, and nothing is reprogrammed. */
+#include "session.h"
+
+/* Samples gather for this long between wake-ups. */
+#define BATCH_NS (100 * NSEC_PER_MSEC)
+
+static int start(struct perfcntr_session *session)
+{
+	u64 period_ns = session->opts.interval_ns ? session->opts.interval_ns : PERFCNTR_SLICE_NS;
+	const struct perfcntr_stream_opts opts = {
+		.size = sizeof(opts),
+		.period_ns = period_ns,
+		.watermark = max(BATCH_NS / period_ns, 1),
+	};
+	int err = perfcntr_counters_start_stream(session->meter.counters, &opts);
+
+	session->streamed.period_ns = period_ns;
+	session->start_ns = perfcntr_device_now(session->plan->device);
+	return err;
+}
+
+static void admit(struct perfcntr_session *session, struct perfcntr_block *block, size_t i)
+{
+	const struct perfcntr_session_opts *opts = &session->opts;
+	struct perfcntr_streamed *streamed = &session->streamed;
+	const struct perfcntr_block *from = streamed->block;
+
+	block->time_ns[i] = from->time_ns[i];
+	block->duration_ns[i] = from->duration_ns[i];
+	block->pass[i] = opts->pass;
+	block->row[i] = session->row;
+	/* A late slice still has every count, and no row goes missing. */
+	block->lost[i] = opts->interval_ns ? from->lost[i] : 0;
+
+	streamed->periods += 1 + from->lost[i];
+	session->row += opts->interval_ns != 0;
+	session->ended =
+		(opts->num_rows && session->row == opts->num_rows) ||
+		(opts->duration_ns && streamed->periods * streamed->period_ns >= opts->duration_ns);
+}
+
+static void deliver(struct perfcntr_session *session, struct perfcntr_block *block)
+{
+	const struct perfcntr_block *from = session->streamed.block;
+	const struct perfcntr_pass *pass = session->meter.pass;
+	size_t count = 0;
+
+	while (count < from->num_samples && !session->ended)
+		admit(session, block, count++);
+	perfcntr_session_blank(session, block, 0, count);
+	for (size_t i = 0; i < pass->count; i++) {
+		size_t to = pass->counters[i].input * block->capacity, first = i * from->capacity;
+
+		memcpy(&block->values[to], &from->values[first], count * sizeof(*block->values));
+		memcpy(&block->status[to], &from->status[first], count);
+	}
+	block->num_samples = count;
+}
+
+static u64 time_to_wait(const struct perfcntr_session *session, u64 now, u64 deadline_ns)
+{
+	u64 rows_left = session->opts.num_rows - session->row;
+	u64 period_ns = session->streamed.period_ns;
+	u64 until = min(deadline_ns, session->end_ns);
+	u64 wait_ns = until > now ? min(until - now, PERFCNTR_IOC_MAX_PERIOD_NS) : 0;
+
+	if (session->opts.num_rows && session->opts.interval_ns && rows_left < BATCH_NS / period_ns)
+		return min(wait_ns, rows_left * period_ns);
+	return wait_ns;
+}
+
+static int step(struct perfcntr_session *session, struct perfcntr_block *block, u64 deadline_ns)
+{
+	struct perfcntr_streamed *streamed = &session->streamed;
+	struct perfcntr_counters *counters = session->meter.counters;
+	u64 now = perfcntr_device_now(session->plan->device);
+	bool over = session->stopping || now >= session->end_ns;
+	int count = over ? perfcntr_counters_stop_stream(counters) : 0;
+
+	if (!count)
+		count = perfcntr_counters_read_stream(counters, streamed->block,
+						      time_to_wait(session, now, deadline_ns));
+	if (count > 0)
+		deliver(session, block);
+	session->ended |= over && !count;
+	return min(count, 0);
+}
+
+static int read_samples(struct perfcntr_session *session, struct perfcntr_block *block,
+			u64 deadline_ns)
+{
+	struct perfcntr_streamed *streamed = &session->streamed;
+	int err = 0;
+
+	if (!streamed->block || streamed->block->capacity != block->capacity) {
+		perfcntr_block_free(streamed->block);
+		streamed->block = NULL;
+		err = perfcntr_block_new(session->meter.pass->count, block->capacity,
+					 &streamed->block);
+	}
+	while (!err) {
+		err = step(session, block, deadline_ns);
+		if (block->num_samples || session->ended ||
+		    perfcntr_device_now(session->plan->device) >= deadline_ns)
+			break;
+	}
+	return err;
+}
+
+const struct perfcntr_session_ops perfcntr_streamed_ops = { start, read_samples };

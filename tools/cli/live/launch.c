@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: MIT
+/* Running the user's command, and the signals that end a measurement. */
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <limits.h>
+#include <paths.h>
+#include <pwd.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "live.h"
+
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+
+static const int caught[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD };
+static struct sigaction inherited[ARRAY_SIZE(caught)];
+static volatile sig_atomic_t end_wanted, child_ended, child;
+
+static void on_signal(int signal, siginfo_t *info, void *context)
+{
+	int error = errno;
+
+	if (signal == SIGCHLD) {
+		/* The shell that executed us may have left us children of its own. */
+		child_ended |= child && info->si_pid == child;
+		return;
+	}
+	end_wanted = true;
+	/* What the terminal sends has reached the command too. */
+	if (child && info->si_code != SI_KERNEL && info->si_pid != child)
+		kill(child, signal);
+	errno = error;
+}
+
+void signals_catch(void)
+{
+	/* Writes carry on after a signal. Waits for the device never do. */
+	const struct sigaction action = { .sa_sigaction = on_signal,
+					  .sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP };
+	static bool done;
+
+	for (size_t i = 0; !done && i < ARRAY_SIZE(caught); i++) {
+		sigaction(caught[i], NULL, &inherited[i]);
+		if (caught[i] != SIGHUP || inherited[i].sa_handler != SIG_IGN) /* nohup */
+			sigaction(caught[i], &action, NULL);
+	}
+	done = true;
+}
+
+bool signals_want_end(void)
+{
+	return end_wanted;
+}
+
+static int refuse_command(const char *name, int error)
+{
+	bool absent = error == ENOENT || error == ENOTDIR;
+
+	note("cannot run %s: %s", name, absent ? "command not found" : strerror(error));
+	return absent ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+static int why_not_executable(const char *path)
+{
+	struct stat file;
+
+	if (stat(path, &file) || access(path, X_OK))
+		return errno;
+	return S_ISREG(file.st_mode) ? 0 : EACCES;
+}
+
+int command_check(char **argv)
+{
+	const char *folders = getenv("PATH"), *name = argv[0];
+	int error = ENOENT;
+
+	if (!*name || strchr(name, '/')) {
+		error = why_not_executable(name);
+		return error ? refuse_command(name, error) : 0;
+	}
+	for (const char *folder = folders ? folders : _PATH_DEFPATH;; folder++) {
+		int length = (int)strcspn(folder, ":");
+		char *path = xasprintf("%.*s%s%s", length, folder, length ? "/" : "", name);
+		int why_not = why_not_executable(path);
+
+		if (why_not == EACCES && !access(path, F_OK))
+			error = EACCES;
+		free(path);
+		if (!why_not)
+			return 0;
+		folder += length;
+		if (!*folder)
+			return refuse_command(name, error);
+	}
+}
+
+static bool parse_id(const char *variable, unsigned int *id)
+{
+	const char *text = getenv(variable);
+	unsigned long long number;
+	char *end;
+
+	if (!text || *text < '0' || *text > '9')
+		return false;
+	number = strtoull(text, &end, 10);
+	*id = number;
+	return !*end && number < UINT_MAX;
+}
+
+static void set_user_environment(const struct passwd *user, uid_t uid)
+{
+	char *runtime = xasprintf("/run/user/%u", uid);
+
+	setenv("HOME", user ? user->pw_dir : "/", true);
+	if (user) {
+		setenv("USER", user->pw_name, true);
+		setenv("LOGNAME", user->pw_name, true);
+	}
+	/* sudo drops this, and Wayland and sound need it. */
+	if (!access(runtime, W_OK))
+		setenv("XDG_RUNTIME_DIR", runtime, false);
+	free(runtime);
+}
+
+static int leave_sudo(void)
+{
+	const struct passwd *user;
+	unsigned int uid, gid;
+
+	if (geteuid() || !getenv("SUDO_UID"))
+		return 0;
+	if (!parse_id("SUDO_UID", &uid) || !parse_id("SUDO_GID", &gid))
+		return fail("SUDO_UID and SUDO_GID do not name a user to run the command as");
+	if (!uid)
+		return 0;
+	user = getpwuid(uid);
+	if ((user ? initgroups(user->pw_name, gid) : setgroups(0, NULL)) ||
+	    setresgid(gid, gid, gid) || setresuid(uid, uid, uid))
+		return fail("cannot run the command as user %u: %s", uid, strerror(errno));
+	set_user_environment(user, uid);
+	return 0;
+}
+
+/* In the child. Returns only on failure, with the exit status. */
+static int become_command(char **argv, const char *const *settings, const sigset_t *mask)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(caught); i++)
+		sigaction(caught[i], &inherited[i], NULL);
+	sigprocmask(SIG_SETMASK, mask, NULL);
+	if (leave_sudo())
+		return EXIT_CANNOT_RUN;
+	for (; *settings; settings++)
+		putenv((char *)*settings);
+	execvp(argv[0], argv);
+	return refuse_command(argv[0], errno);
+}
+
+int command_start(char **argv, const char *const *settings)
+{
+	unsigned char status = 0;
+	sigset_t all, mask;
+	int report[2];
+	pid_t pid;
+
+	signals_catch();
+	if (pipe2(report, O_CLOEXEC))
+		return refuse_command(argv[0], errno);
+	/* The handler must not run before it knows the child, or in the child. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &mask);
+	pid = fork();
+	if (!pid) {
+		status = become_command(argv, settings, &mask);
+		_exit(write(report[1], &status, 1) == 1 ? status : EXIT_CANNOT_RUN);
+	}
+	if (pid < 0)
+		status = refuse_command(argv[0], errno);
+	child = pid > 0 ? pid : 0;
+	child_ended = false;
+	sigprocmask(SIG_SETMASK, &mask, NULL);
+
+	close(report[1]);
+	if (read(report[0], &status, 1) == 1)
+		command_wait();
+	close(report[0]);
+	return status;
+}
+
+bool command_has_ended(void)
+{
+	return child_ended;
+}
+
+int command_wait(void)
+{
+	pid_t pid = child;
+	siginfo_t info;
+
+	if (!pid)
+		return 0;
+	/* It is reaped only once the handler has forgotten it, so that its id cannot be reused. */
+	if (waitid(P_PID, pid, &info, WEXITED | WNOWAIT))
+		return fail("cannot wait for the command: %s", strerror(errno));
+	child = 0;
+	waitpid(pid, NULL, 0);
+	return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
+}

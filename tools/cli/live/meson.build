@@ -1,0 +1,1 @@
+cli_sources += files('launch.c', 'plan.c', 'select.c', 'source.c', 'stat.c')

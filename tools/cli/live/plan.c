@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: MIT
+/* plan: which passes a selection takes, on a device or in an OProfile table. */
+#include <jansson.h>
+
+#include "live.h"
+
+static const char *events_path;
+
+/* A plan, and for each of its outputs the name if it is a metric, else NULL. */
+struct shown {
+	const struct perfcntr_plan *plan;
+	struct strings metrics;
+};
+
+static struct perfcntr_planned_counter counter_at(const struct shown *shown, unsigned int pass,
+						  size_t index)
+{
+	struct perfcntr_planned_counter counter = { .size = sizeof(counter) };
+
+	perfcntr_plan_describe_counter(shown->plan, pass, index, &counter);
+	return counter;
+}
+
+static const char *metric_at(const struct shown *shown, unsigned int pass, size_t output)
+{
+	bool here = perfcntr_plan_output_pass(shown->plan, output) == (int)pass;
+
+	return here ? shown->metrics.items[output] : NULL;
+}
+
+static int write_json(const struct shown *shown, unsigned int pass, FILE *file)
+{
+	json_t *counters = json_array(), *metrics = json_array(), *line;
+	int failed = 0;
+
+	for (size_t i = 0; i < perfcntr_plan_num_counters(shown->plan, pass); i++) {
+		struct perfcntr_planned_counter counter = counter_at(shown, pass, i);
+
+		failed |= json_array_append_new(counters,
+						json_pack("{ss ss si sb}", "name", counter.name,
+							  "group", counter.group, "slot",
+							  counter.slot, "shared", counter.shared));
+	}
+	for (size_t i = 0; i < shown->metrics.count; i++)
+		if (metric_at(shown, pass, i))
+			failed |= json_array_append_new(metrics,
+							json_string(metric_at(shown, pass, i)));
+	line = json_pack("{si so so}", "pass", pass, "counters", counters, "metrics", metrics);
+	if (!failed) {
+		json_dumpf(line, file, JSON_COMPACT);
+		putc('\n', file);
+	}
+	json_decref(line);
+	return failed ? fail("a name in pass %u is not UTF-8, which JSON needs", pass) : 0;
+}
+
+static void list_pass(const struct shown *shown, unsigned int pass, struct listing *listing)
+{
+	for (size_t i = 0; i < perfcntr_plan_num_counters(shown->plan, pass); i++) {
+		struct perfcntr_planned_counter counter = counter_at(shown, pass, i);
+
+		listing_integer(listing, pass);
+		listing_text(listing, counter.shared ? "shared" : "counter");
+		listing_text(listing, counter.group);
+		listing_integer(listing, counter.slot);
+		listing_text(listing, counter.name);
+	}
+	for (size_t i = 0; i < shown->metrics.count; i++) {
+		if (!metric_at(shown, pass, i))
+			continue;
+		listing_integer(listing, pass);
+		listing_text(listing, "metric");
+		listing_text(listing, NULL);
+		listing_text(listing, NULL);
+		listing_text(listing, metric_at(shown, pass, i));
+	}
+}
+
+static int show(const struct shown *shown, const struct options *options)
+{
+	static const char *const keys[] = { "pass", "kind", "group", "slot", "name" };
+	struct listing *listing = NULL;
+	FILE *file;
+	int status = output_open(options, &file), closed;
+
+	if (status)
+		return status;
+	if (options->format != FORMAT_JSON)
+		status = listing_new(file, options->format, keys, ARRAY_SIZE(keys), &listing);
+	for (unsigned int pass = 0; !status && pass < perfcntr_plan_num_passes(shown->plan);
+	     pass++) {
+		if (listing)
+			list_pass(shown, pass, listing);
+		else
+			status = write_json(shown, pass, file);
+	}
+	if (listing)
+		listing_end(listing);
+	closed = output_close(options, file);
+	return status ? status : closed;
+}
+
+static int plan_for_device(const struct options *options)
+{
+	struct selection selection = { 0 };
+	int status = selection_open(options, &selection);
+	struct shown shown = { .plan = selection.plan };
+
+	for (size_t i = 0; !status && i < selection.outputs.count; i++) {
+		const char *name = selection.outputs.items[i];
+		struct perfcntr_metric_info info = { .size = sizeof(info) };
+
+		perfcntr_catalog_describe(selection.catalog,
+					  perfcntr_catalog_find(selection.catalog, name), &info);
+		strings_add(&shown.metrics, info.kind == PERFCNTR_METRIC_COUNTER ? NULL : name);
+	}
+	if (!status)
+		status = show(&shown, options);
+	free(shown.metrics.items);
+	selection_free(&selection);
+	return status;
+}
+
+static int plan_for_events(const struct options *options)
+{
+	const struct strings *names = &options->counters;
+	struct perfcntr_events *events = NULL;
+	struct perfcntr_plan *plan = NULL;
+	int status;
+
+	if (!names->count || options->all || options->groups.count || options->metrics.count ||
+	    options->exprs.count || options->defs.count || options->presets.count)
+		return fail_usage(
+			"with --events, select each event by --counter, and nothing else");
+	if (perfcntr_events_load(events_path, &events) ||
+	    perfcntr_plan_new_for_events(events, names->items, names->count, &plan))
+		status = fail_library();
+	else
+		status = show(&(struct shown){ .plan = plan }, options);
+	perfcntr_plan_free(plan);
+	perfcntr_events_free(events);
+	return status;
+}
+
+static int run(const struct options *options)
+{
+	if (options->format == FORMAT_PERFETTO || options->format == FORMAT_HTML)
+		return fail_usage("plan writes a table, csv or json");
+	return events_path ? plan_for_events(options) : plan_for_device(options);
+}
+
+static const struct option_spec own_options[] = {
+	{ "events", "FILE", OPTION_STRING, &events_path, "plan for an OProfile table, not a GPU" },
+	{ 0 },
+};
+
+const struct command plan_command = {
+	.name = "plan",
+	.synopsis = "[SELECTION] [--events OPROFILE_EVENTS_FILE]",
+	.summary = "Show the passes and slots that a selection takes",
+	.takes = TAKES_SELECTION | TAKES_DEFINITIONS | TAKES_DEVICE | TAKES_FORMAT | TAKES_OUTPUT,
+	.options = own_options,
+	.run = run,
+};
