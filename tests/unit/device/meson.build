@@ -1,0 +1,3 @@
+foreach name : ['test_counters', 'test_stream']
+  executable(name, name + '.c', dependencies: [perfcntr_static_dep, cmocka])
+endforeach

@@ -1,0 +1,3 @@
+foreach name : ['claims', 'streams']
+  executable('guest-' + name, name + '.c', dependencies: cmocka)
+endforeach
