@@ -17,7 +17,7 @@ struct perfcntr_client {
 	bool holds_sysprof;
 };
 
-static int get_device(void *object, void *data)
+static int describe_device(void *object, void *data)
 {
 	struct perfcntr_gpu *gpu = ((struct perfcntr_client *)object)->gpu;
 	struct perfcntr_ioc_device *args = data;
@@ -36,7 +36,7 @@ static int get_device(void *object, void *data)
 	return 0;
 }
 
-static int get_group(void *object, void *data)
+static int describe_group(void *object, void *data)
 {
 	const struct perfcntr_generation *gen = ((struct perfcntr_client *)object)->gpu->core.gen;
 	struct perfcntr_ioc_group *args = data;
@@ -84,7 +84,7 @@ static void list_holders(struct perfcntr_gpu *gpu, const struct perfcntr_slot *s
 	}
 }
 
-static int get_slot(void *object, void *args)
+static int describe_slot(void *object, void *args)
 {
 	struct perfcntr_gpu *gpu = ((struct perfcntr_client *)object)->gpu;
 	int index, err = perfcntr_gpu_lock(gpu);
@@ -188,9 +188,9 @@ static int claim_ioctl(struct perfcntr_gpu *gpu, unsigned int cmd, void __user *
 }
 
 static const struct perfcntr_ioctl device_ioctls[] = {
-	{ PERFCNTR_IOC_GET_DEVICE, get_device },
-	{ PERFCNTR_IOC_GET_GROUP, get_group },
-	{ PERFCNTR_IOC_GET_SLOT, get_slot },
+	{ PERFCNTR_IOC_GET_DEVICE, describe_device },
+	{ PERFCNTR_IOC_GET_GROUP, describe_group },
+	{ PERFCNTR_IOC_GET_SLOT, describe_slot },
 	{ PERFCNTR_IOC_HOLD_SYSPROF, hold_sysprof },
 };
 
