@@ -1,1 +1,1 @@
-lib_sources += files('chip.c')
+lib_sources += files('builtins.c', 'chip.c')

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* The shape of what registers/gen_builtins.py generates. */
+#ifndef PERFCNTR_BUILTINS_H
+#define PERFCNTR_BUILTINS_H
+
+#include "../internal.h"
+
+struct perfcntr_builtins {
+	const char *definitions;
+	const struct perfcntr_preset *groups; /* one for each */
+	const struct perfcntr_preset *presets;
+	unsigned int num_presets;
+};
+
+extern const struct perfcntr_builtins perfcntr_builtins[]; /* by generation number */
+
+#endif

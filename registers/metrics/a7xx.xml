@@ -1,0 +1,224 @@
+#include "a6xx.xml"
+# SPDX-License-Identifier: MIT
+# Each SP is now two shader units, and a binning pipe has counters of its own, in the BV_ groups.
+
+<a7xx base="a6xx">
+  <metric name="gpu_busy_cycles" category="GPU" unit="cycles" better="lower"
+    expr="RBBM_STATUS_MASKED"
+    descr="Clock cycles in which the GPU had work. Per frame, it is a cost that depends little on the clock."
+  ></metric>
+  <metric name="command_processor_busy" category="GPU" unit="percent" better="lower"
+    expr="100 * CP_BUSY_CYCLES / CP_ALWAYS_COUNT"
+    descr="The share of clock cycles in which the command processor had work. Far above gpu_busy, commands cost more than drawing does."
+  ></metric>
+
+  <metric name="shader_unit_cycles" category="Shaders" unit="cycles"
+    expr="2 * NUM_SP * gpu_busy_cycles"
+    descr="Busy cycles of the GPU times its shader units: the whole that the shares of shader and texture time are taken from."
+  ></metric>
+  <metric name="shader_core_utilization" category="Shaders" unit="percent"
+    expr="100 * SP_BUSY_CYCLES / (time * MAX_FREQ * 2 * NUM_SP)"
+    descr="Shader time against what all units could give at the top clock. Near 100, only cheaper shaders will help."
+  ></metric>
+  <metric name="shaders_busy" category="Shaders" unit="percent"
+    expr="100 * SP_BUSY_CYCLES / shader_unit_cycles"
+    descr="The share of the GPU's busy time in which shaders held work, stalls included. If it is low, look at geometry and the render back end."
+  ></metric>
+  <metric name="shaders_stalled" category="Shaders" unit="percent" better="lower"
+    expr="100 * SP_NON_EXECUTION_CYCLES / shader_unit_cycles"
+    descr="The share of busy time in which shaders held work but ran none of it. The stall metrics say what they waited for."
+  ></metric>
+  <metric name="time_efus_working" category="Shaders" unit="percent"
+    expr="100 * SP_EFU_WORKING_CYCLES / SP_BUSY_CYCLES"
+    descr="The share of shader time spent on functions such as sin, log and rsqrt. These units are few, so they saturate early."
+  ></metric>
+  <metric name="shader_alu_capacity_utilized" category="Shaders" unit="percent" better="higher"
+    expr="100 * (vertex_alu_instructions + fragment_alu_instructions) / (128 * SP_BUSY_CYCLES)"
+    descr="Arithmetic done against what the busy shaders could have done. Well below time_alus_working, waves are partly empty or diverge."
+  ></metric>
+  <metric name="wave_context_occupancy" category="Shaders" unit="percent" better="higher"
+    expr="100 * SP_WAVE_CONTEXTS / (16 * SP_WAVE_CONTEXT_CYCLES)"
+    descr="How many of the 16 wave slots are filled. More waves hide more latency; heavy use of registers or local memory leaves room for fewer."
+  ></metric>
+  <metric name="instruction_cache_miss" category="Shaders" unit="percent" better="lower"
+    expr="100 * (SP_ICL1_MISSES + BV_SP.SP_ICL1_MISSES) / (SP_ICL1_REQUESTS + BV_SP.SP_ICL1_REQUESTS)"
+    descr="Instruction fetches that missed the cache. Very long shaders and frequent changes of shader raise it."
+  ></metric>
+  <metric name="time_shading_vertices" category="Shaders" unit="percent"
+    expr="100 * (SP_ANY_EU_WORKING_VS_STAGE + BV_SP.SP_ANY_EU_WORKING_VS_STAGE) / (SP_ANY_EU_WORKING_VS_STAGE + BV_SP.SP_ANY_EU_WORKING_VS_STAGE + SP_ANY_EU_WORKING_FS_STAGE)"
+    descr="The part of all shader work that was on geometry, binning included."
+  ></metric>
+  <metric name="time_shading_fragments" category="Shaders" unit="percent"
+    expr="100 * (SP_ANY_EU_WORKING_FS_STAGE - SP_ANY_EU_WORKING_CS_STAGE) / (SP_ANY_EU_WORKING_VS_STAGE + BV_SP.SP_ANY_EU_WORKING_VS_STAGE + SP_ANY_EU_WORKING_FS_STAGE)"
+    descr="The part of all shader work that was on fragments. The hardware counts compute in the fragment stage; it is taken out here."
+  ></metric>
+  <metric name="time_compute" category="Shaders" unit="percent"
+    expr="100 * SP_ANY_EU_WORKING_CS_STAGE / (SP_ANY_EU_WORKING_VS_STAGE + BV_SP.SP_ANY_EU_WORKING_VS_STAGE + SP_ANY_EU_WORKING_FS_STAGE)"
+    descr="The part of all shader work that was on compute. With the shares of vertices and fragments it makes 100."
+  ></metric>
+
+  <metric name="texture_fetch_stall" category="Stalls" unit="percent" better="lower"
+    expr="100 * (SP_STALL_CYCLES_TP + BV_SP.SP_STALL_CYCLES_TP) / shader_unit_cycles"
+    descr="GPU time that shaders lost waiting for textures. If it is high, try mipmaps, compressed formats or cheaper filtering."
+  ></metric>
+  <metric name="vertex_fetch_stall" category="Stalls" unit="percent" better="lower"
+    expr="100 * (PC_STALL_CYCLES_VFD + BV_PC.PC_STALL_CYCLES_VFD) / gpu_busy_cycles"
+    descr="GPU time lost waiting for vertex data. If it is high, shrink the attributes or store them together."
+  ></metric>
+  <metric name="stalled_on_system_memory" category="Stalls" unit="percent" better="lower"
+    expr="100 * UCHE_STALL_CYCLES_ARBITER / (4 * gpu_busy_cycles)"
+    descr="GPU time in which the L2 cache waited on system memory. If it is high, move fewer bytes."
+  ></metric>
+
+  <metric name="vertex_alu_instructions" category="Instructions" better="lower"
+    expr="4 * (SP_VS_STAGE_FULL_ALU_INSTRUCTIONS + BV_SP.SP_VS_STAGE_FULL_ALU_INSTRUCTIONS)"
+    descr="Full-precision arithmetic instructions, counted once for each vertex that ran them. The hardware counts in fours."
+  ></metric>
+  <metric name="vertex_instructions_per_second" category="Instructions" unit="1/s"
+    expr="(vertex_alu_instructions + 4 * (SP_VS_STAGE_EFU_INSTRUCTIONS + BV_SP.SP_VS_STAGE_EFU_INSTRUCTIONS)) / time"
+    descr="Arithmetic and special-function throughput of the geometry stages."
+  ></metric>
+  <metric name="efu_per_vertex" category="Instructions" better="lower"
+    expr="4 * (SP_VS_STAGE_EFU_INSTRUCTIONS + BV_SP.SP_VS_STAGE_EFU_INSTRUCTIONS) / vertices_shaded"
+    descr="Special functions in the average vertex shader."
+  ></metric>
+
+  <metric name="vertices_shaded" category="Geometry" better="lower"
+    expr="PC_VS_INVOCATIONS + BV_PC.PC_VS_INVOCATIONS"
+    descr="Runs of a vertex shader. Binning and each tile that a draw touches run it again."
+  ></metric>
+  <metric name="reused_vertices_per_second" category="Geometry" unit="1/s"
+    expr="(PC_VERTEX_HITS + BV_PC.PC_VERTEX_HITS) / time"
+    descr="Vertices whose result was still cached. Ordering indices for locality raises it against vertices_shaded_per_second."
+  ></metric>
+
+  <metric name="binning_vertices_per_second" category="Binning" unit="1/s"
+    expr="BV_PC.PC_VS_INVOCATIONS / time"
+    descr="Vertices shaded on the binning pipe, which runs beside rendering. 0 means that the driver is not using it."
+  ></metric>
+  <metric name="binning_prims_visible" category="Binning" unit="percent"
+    expr="100 * BV_TSE.TSE_OUTPUT_VISIBLE_PRIM / BV_TSE.TSE_INPUT_PRIM"
+    descr="Primitives that survive culling on the binning pipe. The others cost the render pipe nothing."
+  ></metric>
+  <metric name="binning_alus_working" category="Binning" unit="percent" better="higher" unverified="1"
+    expr="100 * BV_SP.SP_ALU_WORKING_CYCLES / (2 * BV_SP.SP_BUSY_CYCLES)"
+    descr="The share of the binning pipe's shader time spent on arithmetic. When it is high, simplify how positions are computed."
+  ></metric>
+
+  <metric name="fragments_shaded" category="Fragments" better="lower"
+    expr="SP_PIXELS"
+    descr="Runs of a fragment shader. Per frame and divided by the size of the target, it gives the overdraw."
+  ></metric>
+
+  <metric name="texture_pipes_busy" category="Textures" unit="percent"
+    expr="100 * TP_BUSY_CYCLES / shader_unit_cycles"
+    descr="The share of the GPU's busy time in which the texture pipes held work. Near 100, sampling sets the pace."
+  ></metric>
+  <metric name="textures_per_vertex" category="Textures" better="lower"
+    expr="4 * (SP_VS_STAGE_TEX_INSTRUCTIONS + BV_SP.SP_VS_STAGE_TEX_INSTRUCTIONS) / vertices_shaded"
+    descr="Texture reads in the average vertex shader. Binning may repeat them."
+  ></metric>
+  <metric name="texture_l1_miss" category="Textures" unit="percent" better="lower"
+    expr="100 * (TP_L1_CACHELINE_MISSES + BV_TP.TP_L1_CACHELINE_MISSES) / (TP_L1_CACHELINE_REQUESTS + BV_TP.TP_L1_CACHELINE_REQUESTS)"
+    descr="Texture reads that missed the first cache. Missing mipmaps and scattered coordinates raise it."
+  ></metric>
+  <metric name="texture_l1_misses_per_pixel" category="Textures" better="lower"
+    expr="(TP_L1_CACHELINE_MISSES + BV_TP.TP_L1_CACHELINE_MISSES) / fragments_shaded"
+    descr="First-level misses for the average fragment. Unlike the miss rate, it also falls when shaders sample less."
+  ></metric>
+  <metric name="anisotropic_filtered" category="Textures" unit="percent" better="lower"
+    expr="100 * (TP_OUTPUT_PIXELS_ANISO + BV_TP.TP_OUTPUT_PIXELS_ANISO) / (TP_OUTPUT_PIXELS + BV_TP.TP_OUTPUT_PIXELS)"
+    descr="Samples with anisotropic filtering, each of which can cost many bilinear ones."
+  ></metric>
+  <metric name="linear_filtered" category="Textures" unit="percent"
+    expr="100 * (TP_OUTPUT_PIXELS_BILINEAR + BV_TP.TP_OUTPUT_PIXELS_BILINEAR) / (TP_OUTPUT_PIXELS + BV_TP.TP_OUTPUT_PIXELS)"
+    descr="Samples with bilinear filtering, the usual kind."
+  ></metric>
+  <metric name="nearest_filtered" category="Textures" unit="percent"
+    expr="100 * (TP_OUTPUT_PIXELS_POINT + BV_TP.TP_OUTPUT_PIXELS_POINT) / (TP_OUTPUT_PIXELS + BV_TP.TP_OUTPUT_PIXELS)"
+    descr="Samples with no filtering, as in texel fetches and most post-processing."
+  ></metric>
+  <metric name="non_base_level_textures" category="Textures" unit="percent" better="higher"
+    expr="100 * (1 - (TP_OUTPUT_PIXELS_ZERO_LOD + BV_TP.TP_OUTPUT_PIXELS_ZERO_LOD) / (TP_OUTPUT_PIXELS + BV_TP.TP_OUTPUT_PIXELS))"
+    descr="Samples taken from a smaller mipmap level. Near 0 in a 3D scene, mipmaps are missing."
+  ></metric>
+
+  <metric name="texture_memory_read" category="Memory" unit="bytes/s" better="lower"
+    expr="32 * (UCHE_VBIF_READ_BEATS_TP + CMPDECMP_VBIF_READ_DATA) / time"
+    descr="Texture data read from system memory. It is often the largest use of bandwidth and of power."
+  ></metric>
+  <metric name="flag_cache_miss_latency" category="Memory" unit="cycles" better="lower"
+    expr="UFC_MISS_LATENCY_CYCLES / UFC_MISS_LATENCY_SAMPLES"
+    descr="The average wait for the metadata of a compressed surface when it is not cached."
+  ></metric>
+
+  <metric name="compute_invocations_per_second" category="Compute" unit="1/s" unverified="1"
+    expr="SP_CS_INVOCATIONS / time"
+    descr="Compute throughput, in invocations as the hardware counts them."
+  ></metric>
+  <metric name="global_buffer_read" category="Compute" unit="bytes/s" better="lower"
+    expr="32 * UCHE_VBIF_READ_BEATS_SP / time"
+    descr="Buffer data that came from system memory. Compare it with global_buffer_read_requested."
+  ></metric>
+  <metric name="global_buffer_read_requested" category="Compute" unit="bytes/s"
+    expr="16 * UCHE_READ_REQUESTS_SP / time"
+    descr="Buffer data that shaders asked the L2 cache for."
+  ></metric>
+  <metric name="global_buffer_read_l2_hit" category="Compute" unit="percent" better="higher"
+    expr="100 * (1 - 2 * UCHE_VBIF_READ_BEATS_SP / UCHE_READ_REQUESTS_SP)"
+    descr="Buffer bytes that the L2 cache served. Strided reads fetch more than they use, and can take it below 0."
+  ></metric>
+  <metric name="global_buffer_write_l2_hit" category="Compute" unit="percent" better="higher"
+    expr="100 * (1 - UCHE_EVICTS / UCHE_WRITE_REQUESTS_SP)"
+    descr="Buffer writes that pushed no line out of the L2 cache. Writing neighboring addresses together raises it."
+  ></metric>
+  <metric name="bytes_write_requested" category="Compute" unit="bytes"
+    expr="16 * UCHE_WRITE_REQUESTS_SP"
+    descr="Bytes that shaders asked to write."
+  ></metric>
+  <metric name="bytes_actually_written" category="Compute" unit="bytes" better="lower"
+    expr="64 * UCHE_EVICTS"
+    descr="Bytes that the L2 cache wrote out. Far above bytes_write_requested, writes are scattered over partly used lines."
+  ></metric>
+  <metric name="global_image_compressed_read" category="Compute" unit="bytes/s" better="lower"
+    expr="32 * CMPDECMP_VBIF_READ_DATA / time"
+    descr="Image data read from system memory in compressed form."
+  ></metric>
+  <metric name="global_image_uncompressed_read" category="Compute" unit="bytes/s" better="lower"
+    expr="32 * UCHE_VBIF_READ_BEATS_TP / time"
+    descr="Image data read from system memory without compression. Linear layouts and some usage flags force this."
+  ></metric>
+  <metric name="global_image_read_requested" category="Compute" unit="bytes/s"
+    expr="16 * UCHE_READ_REQUESTS_TP / time"
+    descr="Image data that the texture pipes asked the L2 cache for."
+  ></metric>
+  <metric name="image_read_l2_hit" category="Compute" unit="percent" better="higher"
+    expr="100 - texture_l2_miss"
+    descr="Image bytes that the L2 cache served. Working through an image in tiles raises it."
+  ></metric>
+  <metric name="kernel_load_cycles" category="Compute" unit="percent" better="lower"
+    expr="100 * (gpu_busy_cycles - SP_BUSY_CYCLES / (2 * NUM_SP)) / CP_ALWAYS_COUNT"
+    descr="The share of clock cycles with the GPU busy but its shaders not. For compute this is launch overhead, which fewer and larger dispatches lower."
+  ></metric>
+
+  <metric name="rtu_busy" category="Ray tracing" unit="percent" unverified="1"
+    expr="100 * SP_RTU_BUSY_CYCLES / SP_BUSY_CYCLES"
+    descr="The share of shader time in which the ray tracing unit held work. Not every chip has one."
+  ></metric>
+  <metric name="bvh_fetch_stall" category="Ray tracing" unit="percent" better="lower" unverified="1"
+    expr="100 * SP_SCH_STALL_CYCLES_RTU / gpu_busy_cycles"
+    descr="GPU time that shaders lost waiting for the ray tracing unit. Incoherent rays raise it."
+  ></metric>
+  <metric name="average_bvh_fetch_latency" category="Ray tracing" unit="cycles" better="lower" unverified="1"
+    expr="SP_RTU_BVH_FETCH_LATENCY_CYCLES / SP_RTU_BVH_FETCH_LATENCY_SAMPLES"
+    descr="The average wait for a node of the acceleration structure. Compacting the structure lowers it."
+  ></metric>
+  <metric name="ray_box_intersections_per_instruction" category="Ray tracing" better="lower" unverified="1"
+    expr="SP_RTU_RAY_BOX_INTERSECTIONS / SP_RAY_QUERY_INSTRUCTIONS"
+    descr="Box tests for each ray instruction. Overlapping bounds raise it."
+  ></metric>
+  <metric name="ray_triangle_intersections_per_instruction" category="Ray tracing" better="lower" unverified="1"
+    expr="SP_RTU_RAY_TRIANGLE_INTERSECTIONS / SP_RAY_QUERY_INSTRUCTIONS"
+    descr="Triangle tests for each ray instruction. Long, thin triangles raise it."
+  ></metric>
+</a7xx>

@@ -1,0 +1,247 @@
+# SPDX-License-Identifier: MIT
+# What the generations inherit. It uses gpu_busy_cycles and other metrics that each of them
+# defines. Where Mesa's freedreno has a metric, the formula follows it; docs/metrics.md lists the
+# differences.
+
+<common>
+  <metric name="gpu_frequency" category="GPU" unit="Hz"
+    expr="CP_ALWAYS_COUNT / time"
+    descr="The average core clock. It changes with load and heat, so check it before comparing two runs."
+  ></metric>
+  <metric name="gpu_busy" category="GPU" unit="percent" better="lower"
+    expr="100 * gpu_busy_cycles / CP_ALWAYS_COUNT"
+    descr="The share of actual clock cycles with work. Well below 100, the GPU is waiting for the CPU or the display."
+  ></metric>
+  <metric name="gpu_utilization" category="GPU" unit="percent" better="lower"
+    expr="100 * gpu_busy_cycles / (time * MAX_FREQ)"
+    descr="Busy cycles against what the top clock would give. The rest is headroom, if the clock is free to rise."
+  ></metric>
+  <metric name="draw_calls_per_second" category="GPU" unit="1/s"
+    expr="PC_3D_DRAWCALLS / time"
+    descr="Draws that the render pipe ran. A tiled pass repeats its draws for each tile."
+  ></metric>
+
+  <metric name="shader_unit_cycles" category="Shaders" unit="cycles" unverified="1"
+    expr="NUM_SP * gpu_busy_cycles"
+    descr="Busy cycles of the GPU times its shader units: the whole that the shares of shader and texture time are taken from."
+  ></metric>
+  <metric name="shaders_busy" category="Shaders" unit="percent" unverified="1"
+    expr="100 * SP_BUSY_CYCLES / shader_unit_cycles"
+    descr="The share of the GPU's busy time in which shaders held work, stalls included. If it is low, look at geometry and the render back end."
+  ></metric>
+  <metric name="wave_context_occupancy" category="Shaders" unit="percent" better="higher" unverified="1"
+    expr="100 * SP_WAVE_CONTEXTS / (16 * SP_WAVE_CONTEXT_CYCLES)"
+    descr="How many of the 16 wave slots are filled. More waves hide more latency; heavy use of registers or local memory leaves room for fewer."
+  ></metric>
+  <metric name="instruction_cache_miss" category="Shaders" unit="percent" better="lower"
+    expr="100 * SP_ICL1_MISSES / SP_ICL1_REQUESTS"
+    descr="Instruction fetches that missed the cache. Very long shaders and frequent changes of shader raise it."
+  ></metric>
+
+  <metric name="shader_stall_on_texture" category="Stalls" unit="percent" better="lower"
+    expr="100 * SP_STALL_CYCLES_TP / SP_BUSY_CYCLES"
+    descr="The share of the shaders' own busy time spent waiting on the texture pipes. A high value marks a texture-bound pass."
+  ></metric>
+  <metric name="shader_stall_on_memory" category="Stalls" unit="percent" better="lower"
+    expr="100 * SP_STALL_CYCLES_UCHE / SP_BUSY_CYCLES"
+    descr="The share of the shaders' own busy time spent waiting on the L2 cache for buffer loads and stores."
+  ></metric>
+  <metric name="shader_stall_on_output" category="Stalls" unit="percent" better="lower"
+    expr="100 * SP_STALL_CYCLES_RB / SP_BUSY_CYCLES"
+    descr="The share of the shaders' own busy time spent waiting for the render back end to take fragments. Blending and wide formats raise it."
+  ></metric>
+  <metric name="texture_fetch_stall" category="Stalls" unit="percent" better="lower" unverified="1"
+    expr="100 * SP_STALL_CYCLES_TP / (time * MAX_FREQ * NUM_SP)"
+    descr="GPU time that shaders lost waiting for textures. If it is high, try mipmaps, compressed formats or cheaper filtering."
+  ></metric>
+
+  <metric name="fragment_half_precision" category="Instructions" unit="percent" better="higher"
+    expr="100 * SP_FS_STAGE_HALF_ALU_INSTRUCTIONS / (SP_FS_STAGE_FULL_ALU_INSTRUCTIONS + SP_FS_STAGE_HALF_ALU_INSTRUCTIONS)"
+    descr="The share of fragment arithmetic done in 16 bits, which is faster and takes fewer registers."
+  ></metric>
+
+  <metric name="vertices_shaded" category="Geometry" better="lower"
+    expr="PC_VS_INVOCATIONS"
+    descr="Runs of a vertex shader. Binning and each tile that a draw touches run it again."
+  ></metric>
+  <metric name="vertices_shaded_per_second" category="Geometry" unit="1/s"
+    expr="vertices_shaded / time"
+    descr="Vertex throughput."
+  ></metric>
+  <metric name="reused_vertices_per_second" category="Geometry" unit="1/s"
+    expr="PC_VERTEX_HITS / time"
+    descr="Vertices whose result was still cached. Ordering indices for locality raises it against vertices_shaded_per_second."
+  ></metric>
+  <metric name="pre_clipped_polygons_per_second" category="Geometry" unit="1/s"
+    expr="TSE_INPUT_PRIM / time"
+    descr="Primitives that reached setup, before clipping and culling."
+  ></metric>
+  <metric name="average_vertices_per_polygon" category="Geometry" better="lower"
+    expr="vertices_shaded / TSE_INPUT_PRIM"
+    descr="Vertex shader runs for each primitive: 3 with no reuse, and under 1 for a well-ordered mesh."
+  ></metric>
+  <metric name="prims_trivially_rejected" category="Geometry" unit="percent" better="lower"
+    expr="100 * TSE_TRIVAL_REJ_PRIM / TSE_INPUT_PRIM"
+    descr="Primitives wholly outside the view. They were shaded for nothing, so cull them earlier."
+  ></metric>
+  <metric name="prims_clipped" category="Geometry" unit="percent" better="lower"
+    expr="100 * TSE_CLIPPED_PRIM / TSE_INPUT_PRIM"
+    descr="Primitives that had to be cut at a clip plane, which is slow. It should be a few percent at most."
+  ></metric>
+  <metric name="prims_backface_culled" category="Geometry" unit="percent"
+    expr="100 * TSE_FACENESS_CULLED_PRIM / TSE_INPUT_PRIM"
+    descr="Primitives dropped for facing away. Closed meshes give up to half; 0 suggests that culling is off."
+  ></metric>
+  <metric name="average_polygon_area" category="Geometry" unit="pixels" better="higher"
+    expr="fragments_shaded / TSE_OUTPUT_VISIBLE_PRIM"
+    descr="Fragments for each visible primitive. Tiny triangles waste most of each 2x2 quad, so use coarser meshes at a distance."
+  ></metric>
+  <metric name="attributes_per_vertex" category="Geometry" better="lower" unverified="1"
+    expr="VFD_NUM_ATTRIBUTES / VFD_TOTAL_VERTICES"
+    descr="Attributes fetched for the average vertex. Packing them lowers the cost of fetching."
+  ></metric>
+  <metric name="vertex_decoder_stall" category="Geometry" unit="percent" better="lower"
+    expr="100 * VFD_STALL_CYCLES_UCHE / VFD_BUSY_CYCLES"
+    descr="The share of the vertex fetcher's busy time spent waiting on the L2 cache."
+  ></metric>
+  <metric name="varying_cache_working" category="Geometry" unit="percent" better="higher"
+    expr="100 * VPC_WORKING_CYCLES / VPC_BUSY_CYCLES"
+    descr="The share of the varying cache's busy time in which it made progress. Near 100, pass fewer varyings."
+  ></metric>
+  <metric name="visibility_stream_stall" category="Geometry" unit="percent" better="lower"
+    expr="100 * VSC_STALL_CYCLES_UCHE / VSC_BUSY_CYCLES"
+    descr="The share of the binner's busy time spent waiting to write which tiles each primitive touches."
+  ></metric>
+
+  <metric name="fragments_shaded" category="Fragments" better="lower"
+    expr="4 * HLSQ_QUADS"
+    descr="Runs of a fragment shader. Per frame and divided by the size of the target, it gives the overdraw."
+  ></metric>
+  <metric name="fragments_shaded_per_second" category="Fragments" unit="1/s"
+    expr="fragments_shaded / time"
+    descr="Fragment throughput."
+  ></metric>
+  <metric name="raster_tiles_fully_covered" category="Fragments" unit="percent" better="higher"
+    expr="100 * RAS_FULLY_COVERED_8X4_TILES / RAS_8X4_TILES"
+    descr="Blocks of 8x4 pixels that one primitive filled. Small or thin triangles lower it."
+  ></metric>
+  <metric name="lrz_pixels_killed" category="Fragments" unit="percent" better="higher"
+    expr="100 * (1 - LRZ_VISIBLE_PIXEL_AFTER_LRZ / LRZ_TOTAL_PIXEL)"
+    descr="Pixels that the coarse depth test removed before shading. Near 0 in a deep scene, some state has turned that test off."
+  ></metric>
+  <metric name="lrz_primitives_killed" category="Fragments" better="higher"
+    expr="LRZ_PRIM_KILLED_BY_LRZ"
+    descr="Whole primitives that the coarse depth test found hidden."
+  ></metric>
+  <metric name="lrz_tiles_killed" category="Fragments" better="higher"
+    expr="LRZ_TILE_KILLED"
+    descr="Blocks of pixels that the coarse depth test found hidden."
+  ></metric>
+  <metric name="depth_test_failed" category="Fragments" unit="percent" better="lower"
+    expr="100 * RB_Z_FAIL / (RB_Z_PASS + RB_Z_FAIL)"
+    descr="Samples that passed the coarse depth test and failed the exact one. If it is high, hidden surfaces are getting far down the pipe."
+  ></metric>
+  <metric name="render_backend_stall" category="Fragments" unit="percent" better="lower"
+    expr="100 * RB_STALL_CYCLES_CCU / RB_BUSY_CYCLES"
+    descr="The share of the render back end's busy time spent waiting on the color and depth cache."
+  ></metric>
+  <metric name="color_cache_hit" category="Fragments" unit="percent" better="higher" unverified="1"
+    expr="100 * CCU_COLOR_BLOCK_HIT / CCU_COLOR_BLOCKS"
+    descr="Color blocks found in the cache. It matters most when rendering straight to system memory."
+  ></metric>
+  <metric name="depth_cache_hit" category="Fragments" unit="percent" better="higher" unverified="1"
+    expr="100 * CCU_DEPTH_BLOCK_HIT / CCU_DEPTH_BLOCKS"
+    descr="Depth blocks found in the cache. Scattered geometry lowers it."
+  ></metric>
+
+  <metric name="texture_pipes_busy" category="Textures" unit="percent" unverified="1"
+    expr="100 * TP_BUSY_CYCLES / shader_unit_cycles"
+    descr="The share of the GPU's busy time in which the texture pipes held work. Near 100, sampling sets the pace."
+  ></metric>
+  <metric name="textures_per_fragment" category="Textures" better="lower"
+    expr="TP_OUTPUT_PIXELS / fragments_shaded"
+    descr="Texture samples for the average fragment."
+  ></metric>
+  <metric name="texture_l1_miss" category="Textures" unit="percent" better="lower"
+    expr="100 * TP_L1_CACHELINE_MISSES / TP_L1_CACHELINE_REQUESTS"
+    descr="Texture reads that missed the first cache. Missing mipmaps and scattered coordinates raise it."
+  ></metric>
+  <metric name="texture_l1_hit" category="Textures" unit="percent" better="higher"
+    expr="100 * (1 - TP_L1_CACHELINE_MISSES / TP_L1_CACHELINE_REQUESTS)"
+    descr="Texture and image reads that the first cache served, not counting a binning pipe."
+  ></metric>
+  <metric name="texture_l1_misses_per_second" category="Textures" unit="1/s" better="lower"
+    expr="TP_L1_CACHELINE_MISSES / time"
+    descr="Cache lines that the texture pipes had to ask the L2 cache for."
+  ></metric>
+  <metric name="texture_l1_misses_per_pixel" category="Textures" better="lower"
+    expr="TP_L1_CACHELINE_MISSES / fragments_shaded"
+    descr="First-level misses for the average fragment. Unlike the miss rate, it also falls when shaders sample less."
+  ></metric>
+  <metric name="texture_latency" category="Textures" unit="cycles" better="lower" unverified="1"
+    expr="TP_LATENCY_CYCLES / TP_LATENCY_TRANS"
+    descr="The average wait of the texture pipes for data. The longer it is, the more waves it takes to hide."
+  ></metric>
+  <metric name="anisotropic_filtered" category="Textures" unit="percent" better="lower"
+    expr="100 * TP_OUTPUT_PIXELS_ANISO / TP_OUTPUT_PIXELS"
+    descr="Samples with anisotropic filtering, each of which can cost many bilinear ones."
+  ></metric>
+  <metric name="linear_filtered" category="Textures" unit="percent"
+    expr="100 * TP_OUTPUT_PIXELS_BILINEAR / TP_OUTPUT_PIXELS"
+    descr="Samples with bilinear filtering, the usual kind."
+  ></metric>
+  <metric name="nearest_filtered" category="Textures" unit="percent"
+    expr="100 * TP_OUTPUT_PIXELS_POINT / TP_OUTPUT_PIXELS"
+    descr="Samples with no filtering, as in texel fetches and most post-processing."
+  ></metric>
+  <metric name="non_base_level_textures" category="Textures" unit="percent" better="higher"
+    expr="100 * (1 - TP_OUTPUT_PIXELS_ZERO_LOD / TP_OUTPUT_PIXELS)"
+    descr="Samples taken from a smaller mipmap level. Near 0 in a 3D scene, mipmaps are missing."
+  ></metric>
+
+  <metric name="sp_memory_read" category="Memory" unit="bytes/s" better="lower" unverified="1"
+    expr="32 * UCHE_VBIF_READ_BEATS_SP / time"
+    descr="What shaders read from system memory without a texture pipe, such as storage buffers."
+  ></metric>
+  <metric name="memory_latency" category="Memory" unit="cycles" better="lower"
+    expr="UCHE_VBIF_LATENCY_CYCLES / UCHE_VBIF_LATENCY_SAMPLES"
+    descr="The average wait of the L2 cache for system memory. It climbs as the bus fills, whoever is filling it."
+  ></metric>
+  <metric name="state_fetch_latency" category="Memory" unit="cycles" better="lower"
+    expr="HLSQ_UCHE_LATENCY_CYCLES / HLSQ_UCHE_LATENCY_COUNT"
+    descr="The average wait for shader state and constants. It matters most when draws are small."
+  ></metric>
+
+  <metric name="compute_invocations_per_second" category="Compute" unit="1/s" unverified="1"
+    expr="HLSQ_CS_INVOCATIONS / time"
+    descr="Compute throughput, in invocations as the hardware counts them."
+  ></metric>
+  <metric name="global_buffer_read_requested" category="Compute" unit="bytes/s" unverified="1"
+    expr="16 * UCHE_READ_REQUESTS_SP / time"
+    descr="Buffer data that shaders asked the L2 cache for."
+  ></metric>
+  <metric name="global_buffer_read_l2_hit" category="Compute" unit="percent" better="higher" unverified="1"
+    expr="100 * (1 - 2 * UCHE_VBIF_READ_BEATS_SP / UCHE_READ_REQUESTS_SP)"
+    descr="Buffer bytes that the L2 cache served. Strided reads fetch more than they use, and can take it below 0."
+  ></metric>
+  <metric name="global_buffer_write_l2_hit" category="Compute" unit="percent" better="higher" unverified="1"
+    expr="100 * (1 - UCHE_EVICTS / UCHE_WRITE_REQUESTS_SP)"
+    descr="Buffer writes that pushed no line out of the L2 cache. Writing neighboring addresses together raises it."
+  ></metric>
+  <metric name="bytes_write_requested" category="Compute" unit="bytes" unverified="1"
+    expr="16 * UCHE_WRITE_REQUESTS_SP"
+    descr="Bytes that shaders asked to write."
+  ></metric>
+  <metric name="bytes_actually_written" category="Compute" unit="bytes" better="lower" unverified="1"
+    expr="64 * UCHE_EVICTS"
+    descr="Bytes that the L2 cache wrote out. Far above bytes_write_requested, writes are scattered over partly used lines."
+  ></metric>
+  <metric name="global_image_read_requested" category="Compute" unit="bytes/s" unverified="1"
+    expr="16 * UCHE_READ_REQUESTS_TP / time"
+    descr="Image data that the texture pipes asked the L2 cache for."
+  ></metric>
+  <metric name="image_read_l2_hit" category="Compute" unit="percent" better="higher" unverified="1"
+    expr="100 - texture_l2_miss"
+    descr="Image bytes that the L2 cache served. Working through an image in tiles raises it."
+  ></metric>
+</common>
