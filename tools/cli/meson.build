@@ -15,4 +15,4 @@ cli_dep = declare_dependency(link_with: cli_lib, dependencies: cli_deps,
   include_directories: cli_include)
 
 executable('perfcntr-cli', 'main.c', link_whole: cli_lib, dependencies: cli_deps, install: true,
-  link_args: ['-Wl,--warn-unresolved-symbols', '-Wl,-z,lazy'])
+  link_args: ['-Wl,--warn-unresolved-symbols', '-no-pie'])
