@@ -1,9 +1,78 @@
+# SPDX-License-Identifier: MIT
+# The front door. Meson builds userspace, and Kbuild the modules.
 BUILD ?= build/host
-PYTEST = pytest-3 -q
+PREFIX ?= /usr/local
+KDIR ?= /lib/modules/$(shell uname -r)/build
+JOBS ?= $(shell nproc)
 
-all: $(BUILD)/build.ninja
-	@meson setup --reconfigure $(BUILD) >/dev/null
-	ninja -C $(BUILD)
+export PERFCNTR_BUILD := $(BUILD)
+NEED = @.ci/install-packages
+PYTEST = pytest-3 -q -n $(JOBS) --dist loadfile
+
+.PHONY: all userspace module demo demo-vm test test-deep lint bench install deb clean
+
+all: userspace $(if $(wildcard $(KDIR)/Makefile),module)
+ifeq ($(wildcard $(KDIR)/Makefile),)
+	@echo "No kernel headers in $(KDIR), so the modules were not built."
+endif
 
 $(BUILD)/build.ninja:
-	meson setup $(BUILD) -Dwerror=true
+	meson setup $(BUILD) $(if $(CI),-Dwerror=true)
+
+userspace: $(BUILD)/build.ninja
+	@meson setup --reconfigure $(BUILD) >/dev/null
+	ninja -C $(BUILD)
+	@ln -sf $(BUILD)/tools/cli/perfcntr-cli .
+
+module:
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+demo:
+	$(NEED) build
+	@$(MAKE) -s userspace >&2
+	./perfcntr-cli --device sim --group SP
+
+demo-vm:
+	$(NEED) build guest
+	tests/vm/run -- 'insmod perfcntr.ko && insmod perfcntr-sim.ko && perfcntr-cli --group SP'
+
+test:
+	$(NEED) build guest test
+	@$(MAKE) -s userspace
+	$(PYTEST) -m 'not deep'
+
+test-deep:
+	$(NEED) build guest test deep deb
+	@$(MAKE) -s userspace
+	$(PYTEST) -m deep
+
+lint:
+	$(NEED) build guest test lint
+	@$(MAKE) -s userspace
+	.ci/lint
+
+bench:
+	$(NEED) build guest bench
+	@$(MAKE) -s userspace
+	@for bench in tests/bench/bench_*.py; do echo; python3 -B $$bench || exit; done
+
+# A build of its own, because the prefix is compiled in.
+install:
+	meson setup build/install $(if $(wildcard build/install/build.ninja),--reconfigure) \
+		--prefix=$(abspath $(PREFIX)) --libdir=lib -Dtests=disabled
+	meson install -C build/install $(if $(DESTDIR),--destdir $(abspath $(DESTDIR)))
+
+# In a copy, because dpkg-buildpackage writes beside the source.
+deb:
+	$(NEED) build deb
+	rm -rf build/deb
+	mkdir -p build/deb/perfcntr
+	tar c --exclude-vcs --exclude=./build --exclude=./perfcntr-cli . | tar xC build/deb/perfcntr
+	cd build/deb/perfcntr && env -u MAKEFLAGS dpkg-buildpackage --build=binary --no-sign
+
+# Keeps the guests' kernels, which are slow to fetch.
+clean:
+	rm -rf $(filter-out build/vm,$(wildcard build/*))
+	rm -f perfcntr-cli *.ko *.mod *.mod.c *.o .*.cmd .*.o Module.symvers modules.order \
+		registers/tables.c kernel/sim/rates.c
+	find kernel registers \( -name '*.o' -o -name '.*.cmd' \) -delete

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """Ends every run with one line that counts the tests."""
 
 import pytest

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """What the Python tests share: where things are, and how to run the CLI and a guest."""
 
 import json

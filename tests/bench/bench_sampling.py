@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """What sampling costs in the kernel, counted in a guest whose clock is its instruction count."""
 
 from benchlib import ROOT, output, report

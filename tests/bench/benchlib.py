@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """What the benchmarks share: paths, timing side by side, peers and the form of a result."""
 
 import os

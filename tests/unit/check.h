@@ -12,9 +12,9 @@
 #include <cmocka.h>
 
 #define assert_ok(call) assert_int_equal(call, 0)
-#define assert_error_has(text)                                                       \
-	do {                                                                         \
-		if (!strstr(perfcntr_last_error(), text))                            \
+#define assert_error_has(text)                                                        \
+	do {                                                                          \
+		if (!strstr(perfcntr_last_error(), text))                             \
 			fail_msg("\"%s\" lacks \"%s\"", perfcntr_last_error(), text); \
 	} while (0)
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """Runs each cmocka program that the build made under tests/unit."""
 
 import os

@@ -100,7 +100,8 @@ static void claim(struct client *client)
 		client->counters[i].group = pick_group();
 		client->counters[i].countable = pick(IDS);
 	}
-	if (perfcntr_core_claim(&w.core, &client->claim, client->counters, COUNTERS, &failed, w.now))
+	if (perfcntr_core_claim(&w.core, &client->claim, client->counters, COUNTERS, &failed,
+				w.now))
 		assert(!client->claim.num_slots);
 }
 
@@ -143,7 +144,8 @@ static void burst(void)
 	w.bursts[w.num_bursts].events = events;
 	w.bursts[w.num_bursts].group = group;
 	w.bursts[w.num_bursts++].id = id;
-	snprintf(text, sizeof(text), "count %s %u %llu", w.core.gen->groups[group].name, id, events);
+	snprintf(text, sizeof(text), "count %s %u %llu", w.core.gen->groups[group].name, id,
+		 events);
 	inject(text);
 }
 
@@ -154,7 +156,8 @@ static void disturb(void)
 	u32 kind = pick(ARRAY_SIZE(faults) + 2);
 	char text[80];
 
-	snprintf(text, sizeof(text), "steal %s %u %u", group->name, pick(group->num_slots), THIEF_ID);
+	snprintf(text, sizeof(text), "steal %s %u %u", group->name, pick(group->num_slots),
+		 THIEF_ID);
 	if (kind == ARRAY_SIZE(faults))
 		inject(text);
 	else if (kind < ARRAY_SIZE(faults))

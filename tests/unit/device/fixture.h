@@ -38,8 +38,9 @@ static int close_device(void **state)
 	return 0;
 }
 
-#define RESERVE(...) \
-	reserve((const char *[]){ __VA_ARGS__ }, sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *))
+#define RESERVE(...)                             \
+	reserve((const char *[]){ __VA_ARGS__ }, \
+		sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *))
 
 static struct perfcntr_counters *reserve(const char *const *names, size_t count)
 {

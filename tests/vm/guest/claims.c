@@ -143,11 +143,13 @@ static void a_commit_from_before_a_reset_is_void(void **state)
 	assert_int_equal(pending_write.reg, 0xae10 + 23);
 	/* The cleared select reads 0, which is just what was asked for. */
 	inject("reset");
-	assert_ok(call(fd, PERFCNTR_IOC_COMMIT, &(struct perfcntr_ioc_commit){ pending.token, 0, 0 }));
+	assert_ok(call(fd, PERFCNTR_IOC_COMMIT,
+		       &(struct perfcntr_ioc_commit){ pending.token, 0, 0 }));
 	assert_int_equal(read_one(fd).status, PERFCNTR_IOC_PENDING);
 
 	assert_ok(call(fd, PERFCNTR_IOC_GET_PENDING, &pending));
-	assert_ok(call(fd, PERFCNTR_IOC_COMMIT, &(struct perfcntr_ioc_commit){ pending.token, 0, 0 }));
+	assert_ok(call(fd, PERFCNTR_IOC_COMMIT,
+		       &(struct perfcntr_ioc_commit){ pending.token, 0, 0 }));
 	assert_int_equal(read_one(fd).status, PERFCNTR_IOC_COUNTING);
 	close(fd);
 }
@@ -182,7 +184,8 @@ static void arguments_may_grow(void **state)
 	assert_ok(call(device, _IOWR(PERFCNTR_IOC_MAGIC, 1, struct longer), &longer));
 	assert_string_equal(longer.group.name, "CP");
 	longer.future = 1;
-	assert_int_equal(call(device, _IOWR(PERFCNTR_IOC_MAGIC, 1, struct longer), &longer), -E2BIG);
+	assert_int_equal(call(device, _IOWR(PERFCNTR_IOC_MAGIC, 1, struct longer), &longer),
+			 -E2BIG);
 	assert_ok(call(device, _IOWR(PERFCNTR_IOC_MAGIC, 1, uint64_t), shorter));
 	assert_int_equal(shorter[1], 14);
 	assert_int_equal(shorter[2], 0xdead);
@@ -206,7 +209,7 @@ static void removal_leaves_open_files_with_enodev(void **state)
 	struct perfcntr_ioc_read args = { 0 };
 	struct pollfd waiting = { fd, POLLIN, 0 };
 
-	assert_int_equal(sim_tally(SIM_PARAMETERS "violations"), 0);
+	assert_int_equal(read_number(SIM_PARAMETERS "violations"), 0);
 	assert_ok(system("(sleep 0.2; rmmod perfcntr_sim) &"));
 	assert_int_equal(poll(&waiting, 1, 30000), 1);
 	assert_true(waiting.revents & POLLHUP);

@@ -37,7 +37,7 @@ static inline void inject(const char *fault)
 	close(fd);
 }
 
-static inline uint64_t sim_tally(const char *path)
+static inline uint64_t read_number(const char *path)
 {
 	char text[32] = "";
 	int fd = open(path, O_RDONLY);

@@ -1,4 +1,3 @@
-foreach name : ['claims', 'streams']
-  executable('guest-' + name, name + '.c', dependencies: cmocka)
+foreach name : ['claims', 'perf_refusals', 'sampling_cost', 'streams']
+  executable('guest-' + name.replace('_', '-'), name + '.c', dependencies: cmocka)
 endforeach
-executable('guest-sampling-cost', 'sampling_cost.c', dependencies: cmocka)

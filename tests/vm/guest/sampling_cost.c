@@ -27,10 +27,10 @@ static void count_reads(int clients)
 
 	for (int i = 0; i < clients; i++)
 		rings[i] = start_stream(claim_many(64), 100000, 4096, 200);
-	reads = sim_tally(SIM_PARAMETERS "reads");
+	reads = read_number(SIM_PARAMETERS "reads");
 	head = ring_head(rings[0]);
 	usleep(300000);
-	printf("%llu %u\n", (unsigned long long)(sim_tally(SIM_PARAMETERS "reads") - reads),
+	printf("%llu %u\n", (unsigned long long)(read_number(SIM_PARAMETERS "reads") - reads),
 	       ring_head(rings[0]) - head);
 }
 

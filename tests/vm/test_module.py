@@ -1,0 +1,158 @@
+# SPDX-License-Identifier: MIT
+"""The modules on x86-64 kernels: the main job, the ioctls and perf. One boot for each kernel."""
+
+import re
+
+import pytest
+
+from support import guest, json_lines
+
+pytestmark = pytest.mark.guest
+
+PRELUDE = """
+    P=/sys/module/perfcntr_sim/parameters
+    step() { echo "@@ $1"; ( set -e; eval "$2" ) 2>&1; echo "@@ exit $?"; }
+    holders() { perfcntr-cli list slots --group SP --format json; }
+    await() { until eval "$1"; do sleep 0.1; done; }
+"""
+
+STEPS = {
+    "no_gpu": "insmod perfcntr.ko; dmesg | tail -n 1; perfcntr-cli --group SP || echo status $?",
+    "bad_chip": "insmod perfcntr-sim.ko chip=a999 || dmesg | tail -n 1",
+    "main_job": "insmod perfcntr-sim.ko; perfcntr-cli --group SP; rmmod perfcntr_sim",
+    "every_generation": """
+        for chip in a530 a630 a740 a830; do
+            insmod perfcntr-sim.ko chip=$chip
+            echo $chip $(cd /sys/bus/event_source/devices/adreno/events; echo *)
+            rmmod perfcntr_sim
+        done""",
+    "load": "insmod perfcntr-sim.ko chip=a630 workload=none",
+    "unprivileged": 'su nobody -c "perfcntr-cli --group SP" || echo status $?',
+    "perf_list": "perf list pmu | grep -i adreno/SP_ALU_WORKING",
+    # Each of the three marks the moment from which it counts, and runs until told to stop.
+    "three_clients": """
+        hold="await() { until [ -e /tmp/stop ]; do sleep 0.1; done; }; await"
+        for period in 1ms 7ms; do
+            perfcntr-cli --counter SP_ALU_WORKING_CYCLES --interval $period --format json \\
+                -o /tmp/$period -- sh -c "touch /tmp/$period.up; $hold" &
+        done
+        perf stat -a -x, -o /tmp/perf -e adreno/SP_ALU_WORKING_CYCLES/,adreno/GAPS/ \\
+            -- sh -c "touch /tmp/perf.up; $hold" &
+        await "[ -e /tmp/1ms.up -a -e /tmp/7ms.up -a -e /tmp/perf.up ]"
+        holders
+        echo count SP 1 5000000123 > $P/inject
+        sleep 0.5; touch /tmp/stop; wait
+        for file in 1ms 7ms perf; do echo ---; cat /tmp/$file; done""",
+    "perf_group": """
+        perf stat -a -x, -I 200 -e "{adreno/SP_BUSY_CYCLES/,adreno/TP_BUSY_CYCLES/}" -- sh -c \\
+            "echo count SP 0 70 > $P/inject; sleep 0.5; echo count TP 0 9 > $P/inject; sleep 0.5"
+    """,
+    "perf_gap": """
+        perf stat -a -x, -e adreno/SP_BUSY_CYCLES/,adreno/GAPS/ -- \\
+            sh -c "echo reset > $P/inject; sleep 0.5"
+        dmesg | tail -n 1""",
+    "perf_gap_from_the_start": """
+        echo busy > $P/inject
+        perf stat -a -x, -e adreno/SP_BUSY_CYCLES/,adreno/GAPS/ -- sleep 0.1
+        echo idle > $P/inject""",
+    "perf_full_group": """
+        perf stat -a -x, -e adreno/VSC_BUSY_CYCLES/,adreno/VSC_WORKING_CYCLES/ \\
+            -e adreno/VSC_EOT_NUM/ -- true || true
+        dmesg | tail -n 1""",
+    "perf_refusals": """
+        echo -1 > /proc/sys/kernel/perf_event_paranoid
+        guest-perf-refusals""",
+    "streams": "guest-streams",
+    "claims": "guest-claims",
+    "unload": "rmmod perfcntr; ls /dev /sys/module /sys/bus/event_source/devices",
+}
+
+
+@pytest.fixture(scope="module", params=[
+    "6.1", "6.12", pytest.param("rt", marks=pytest.mark.deep),
+    pytest.param("debug", marks=pytest.mark.deep)])
+def step(request):
+    """Gives the output of a step by name, after checking that the step succeeded."""
+    script = PRELUDE + "".join(f"step {name} '{text}'\n" for name, text in STEPS.items())
+    text = guest(script, kernel=request.param, timeout=1800).stdout
+    results = {name: (status, output) for name, output, status in
+               re.findall(r"^@@ (\w+)\n(.*?)^@@ exit (\d+)$", text, re.S | re.M)}
+
+    def output_of(name):
+        status, output = results[name]
+        assert status == "0", output
+        return output
+
+    return output_of
+
+
+def perf_counts(text):
+    """Adds up perf's CSV lines by event."""
+    counts = {}
+    for count, event in re.findall(r"(\d+),,adreno/(\w+)/", text):
+        counts[event] = counts.get(event, 0) + int(count)
+    return counts
+
+
+def test_without_a_gpu_both_module_and_cli_name_the_next_step(step):
+    log, cli = step("no_gpu").split("\n", 1)
+    assert "insmod perfcntr-sim.ko" in log
+    assert "insmod perfcntr-sim.ko" in cli and "--device sim" in cli and "status 1" in cli
+
+
+def test_unknown_chip_is_refused(step):
+    assert "unknown chip 'a999'" in step("bad_chip")
+
+
+def test_group_sp_prints_counters_and_metrics(step):
+    table = step("main_job")
+    assert re.search(r"SP_BUSY_CYCLES +[1-9][\d,]+", table)
+    assert "%" in table and "simulated" in table.lower()
+
+
+def test_perf_has_an_upper_case_name_for_each_countable(step):
+    events = {chip: names for chip, *names in map(str.split, step("every_generation").splitlines())}
+    assert all("SP_BUSY_CYCLES" in names and "GAPS" in names for names in events.values())
+    assert all(name.isupper() for names in events.values() for name in names)
+    assert "BV_SP_BUSY_CYCLES" in set(events["a740"]) & set(events["a830"]) - set(events["a630"])
+    assert "adreno/SP_ALU_WORKING_CYCLES/".lower() in step("perf_list").lower()
+
+
+def test_unprivileged_user_is_told_what_is_needed(step):
+    assert "CAP_PERFMON" in step("unprivileged") and "status 1" in step("unprivileged")
+
+
+def test_two_streams_and_perf_share_one_slot_and_agree_on_a_burst(step):
+    slots, *streams, perf = step("three_clients").split("---\n")
+    held = [slot for slot in map(str, json_lines(re.sub(r"(?m)^[^{].*\n", "", slots)))
+            if "perf" in slot]
+    assert len(held) == 1 and held[0].count("perfcntr-cli (") == 2 and "perf (" in held[0]
+    for stream in streams:
+        rows = json_lines(stream)
+        assert sum(row["values"]["SP_ALU_WORKING_CYCLES"] for row in rows) == 5000000123
+    assert perf_counts(perf) == {"SP_ALU_WORKING_CYCLES": 5000000123, "GAPS": 0}
+
+
+def test_perf_counts_groups_at_intervals(step):
+    assert step("perf_group").count("SP_BUSY_CYCLES") >= 3
+    assert perf_counts(step("perf_group")) == {"SP_BUSY_CYCLES": 70, "TP_BUSY_CYCLES": 9}
+
+
+def test_perf_gaps_are_counted_and_logged(step):
+    assert perf_counts(step("perf_gap"))["GAPS"] == 1
+    assert "gap: the counters were reset" in step("perf_gap")
+    assert perf_counts(step("perf_gap_from_the_start"))["GAPS"] == 1
+
+
+def test_perf_is_refused_a_full_group(step):
+    assert "VSC_EOT_NUM" not in perf_counts(step("perf_full_group"))
+    assert "group VSC is full" in step("perf_full_group")
+
+
+@pytest.mark.parametrize("program", ["perf_refusals", "streams", "claims"])
+def test_guest_program(step, program):
+    assert "[  PASSED  ]" in step(program)
+
+
+def test_modules_unload_cleanly(step):
+    assert not re.search("perfcntr|adreno", step("unload"))
