@@ -16,13 +16,15 @@ int perfcntr_node_identify(const char *path);
 /* Whether the device tree node of the platform device at @path is an Adreno's. */
 bool perfcntr_node_is_adreno(const char *path);
 
+/* Fill in a device's path and chip. Return: 0, or -ENODEV if there are no tables for it. */
+int perfcntr_node_set_chip(struct perfcntr_device *device, const char *path, u32 chip_id);
+
 /* obstacles.c: the causes of a candidate's error. */
 u32 perfcntr_obstacles(enum perfcntr_node_kind kind, const struct perfcntr_candidate *candidate);
 
 /*
  * The back ends that open a driver's own node. They set @chip_id as soon as they know it. EPERM
- * means that the driver withholds its counters, EOPNOTSUPP that it has no interface to them, and
- * ENOENT with @chip_id set that there are no tables for the chip.
+ * means that the driver withholds its counters, and EOPNOTSUPP that it has no interface to them.
  */
 int perfcntr_msm_open(const char *path, u32 *chip_id, struct perfcntr_device **device);
 int perfcntr_kgsl_open(const char *path, u32 *chip_id, struct perfcntr_device **device);

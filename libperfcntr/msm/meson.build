@@ -1,0 +1,1 @@
+lib_sources += files('config.c', 'decoder.c', 'msm.c', 'sampler.c', 'tally.c')
