@@ -1,0 +1,1 @@
+cli_sources += files('doctor.c', 'remedies.c', 'self_test.c')
