@@ -123,11 +123,13 @@ static int read_values(void *object, void *data)
 	err = claim_lock(claim);
 	if (err)
 		goto free;
-	args->time_ns = perfcntr_now();
-	if (args->num_values == claim->core.num_slots)
+	if (args->num_values == claim->core.num_slots) {
+		args->time_ns = perfcntr_sample_begin();
 		perfcntr_core_read(&claim->gpu->core, &claim->core, values, args->time_ns);
-	else
+		perfcntr_sample_end();
+	} else {
 		err = -EINVAL;
+	}
 	perfcntr_gpu_unlock(claim->gpu);
 
 	if (!err && copy_to_user(u64_to_user_ptr(args->values_ptr), values, size))
@@ -214,9 +216,11 @@ static int install_ring(struct perfcntr_claim *claim, struct perfcntr_ioc_stream
 	struct perfcntr_gpu *gpu = claim->gpu;
 	int err = check_stream(claim, args);
 
-	if (!err)
-		err = perfcntr_core_start_stream(&gpu->core, &claim->stream, &claim->core, args,
-						 ring, perfcntr_now());
+	if (err)
+		return err;
+	err = perfcntr_core_start_stream(&gpu->core, &claim->stream, &claim->core, args, ring,
+					 perfcntr_sample_begin());
+	perfcntr_sample_end();
 	if (err)
 		return err;
 	claim->ring_bytes = args->map_size;
@@ -263,7 +267,8 @@ static int stop_stream(void *object, void *data)
 
 	if (err)
 		return err;
-	perfcntr_core_stop_stream(&claim->gpu->core, &claim->stream, perfcntr_now());
+	perfcntr_core_stop_stream(&claim->gpu->core, &claim->stream, perfcntr_sample_begin());
+	perfcntr_sample_end();
 	perfcntr_gpu_unlock(claim->gpu);
 	wake_up_interruptible(&claim->wait);
 	return 0;

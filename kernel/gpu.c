@@ -87,7 +87,8 @@ static int gpu_thread(void *data)
 	while (!perfcntr_gpu_lock(gpu)) {
 		u64 due;
 
-		perfcntr_core_run(&gpu->core, perfcntr_now());
+		perfcntr_core_run(&gpu->core, perfcntr_sample_begin());
+		perfcntr_sample_end();
 		perfcntr_pmu_publish(gpu);
 		wake_readers(gpu);
 		due = perfcntr_core_next_due(&gpu->core);

@@ -8,6 +8,7 @@
 #include <linux/list.h>
 #include <linux/miscdevice.h>
 #include <linux/mutex.h>
+#include <linux/preempt.h>
 #include <linux/sched.h>
 #include <linux/timekeeping.h>
 #include <linux/wait.h>
@@ -49,6 +50,18 @@ struct perfcntr_claim {
 static inline u64 perfcntr_now(void)
 {
 	return ktime_get_boottime_ns();
+}
+
+/* A task switch between a sample's timestamp and its last read would skew every ratio in it. */
+static inline u64 perfcntr_sample_begin(void)
+{
+	preempt_disable();
+	return perfcntr_now();
+}
+
+static inline void perfcntr_sample_end(void)
+{
+	preempt_enable();
 }
 
 /* gpu.c */
