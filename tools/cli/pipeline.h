@@ -12,7 +12,10 @@ int definitions_apply(const struct options *options, const char *arch,
 /* Loads one definitions file of any format, YAML included. */
 int definitions_load(const char *path, const char *arch, struct perfcntr_catalog *catalog);
 
-/* Makes the catalog and chooses the outputs for a file's source, as eval does. */
+/*
+ * Makes the catalog and chooses the outputs for a file's source, as eval does. Even after a
+ * failure, free the catalog and the list, whose names are the catalog's or the source's.
+ */
 int select_for_file(const struct options *options, struct source *source,
 		    struct perfcntr_catalog **catalog, struct strings *outputs);
 

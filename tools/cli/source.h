@@ -11,6 +11,7 @@ struct batch {
 	const char **scopes; /* one for each sample; they start as "", and last until the next read */
 	bool *drained; /* one for each sample, if the source has frames */
 	bool ends_row; /* a source that merges rows sets it to have the last one written at once */
+	bool superseded; /* later samples count the same events again, so totals leave these out */
 };
 
 struct source;
@@ -38,6 +39,8 @@ struct source {
 	const bool *levels; /* NULL, or for each column as in struct perfcntr_totals_opts */
 	size_t num_columns;
 	struct strings outputs; /* what to report when the user selects nothing; may be empty */
+	struct strings fallback; /* what to report if that leaves nothing, and no metric applies */
+	bool adds_metrics; /* report the metrics that apply even if there are @outputs */
 	const struct perfcntr_chip *chip; /* or NULL */
 	const char *arch; /* the ROCm section that the file suggests, or NULL */
 	unsigned int num_passes; /* 0 counts as 1 */

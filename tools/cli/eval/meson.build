@@ -1,1 +1,1 @@
-cli_sources += files('pipeline.c', 'progress.c')
+cli_sources += files('eval.c', 'pipeline.c', 'progress.c', 'select.c', 'window.c')

@@ -112,6 +112,16 @@ static void describe(const struct perfcntr_catalog *catalog, const char *name,
 		perfcntr_catalog_describe(catalog, index, info);
 }
 
+/* A file may hold a metric in place of its inputs, and then a share or a rate must not be summed. */
+static bool is_stored_ratio(const struct perfcntr_catalog *catalog, const char *column)
+{
+	struct perfcntr_metric_info info;
+
+	describe(catalog, column, &info);
+	return info.kind == PERFCNTR_METRIC_DERIVED &&
+	       (!strcmp(info.unit, "percent") || strstr(info.unit, "Hz") || strchr(info.unit, '/'));
+}
+
 static int compile(struct pipeline *pipeline, const struct perfcntr_catalog *catalog,
 		   const struct strings *outputs)
 {
@@ -131,8 +141,11 @@ static int compile(struct pipeline *pipeline, const struct perfcntr_catalog *cat
 	pipeline->columns = xcalloc(num_inputs, sizeof(*pipeline->columns));
 	pipeline->levels = xcalloc(num_inputs, sizeof(*pipeline->levels));
 	for (size_t i = 0; i < num_inputs; i++) {
-		pipeline->columns[i] = perfcntr_program_input_column(pipeline->program, i);
-		pipeline->levels[i] = source->levels && source->levels[pipeline->columns[i]];
+		size_t column = perfcntr_program_input_column(pipeline->program, i);
+
+		pipeline->columns[i] = column;
+		pipeline->levels[i] = (source->levels && source->levels[column]) ||
+				      is_stored_ratio(catalog, source->columns[column]);
 	}
 	pipeline->metrics = xcalloc(outputs->count, sizeof(*pipeline->metrics));
 	for (size_t i = 0; i < outputs->count; i++)
@@ -158,8 +171,6 @@ static int prepare(struct pipeline *pipeline)
 		if (sum_init(&pipeline->row.sum, pipeline))
 			return EXIT_FAILURE;
 	}
-	if (pipeline->writer->wants_overall && sum_init(&pipeline->overall, pipeline))
-		return EXIT_FAILURE;
 	return source->ops->start(source, pipeline->columns, num_inputs);
 }
 
@@ -278,12 +289,12 @@ static int evaluate_all(struct pipeline *pipeline)
 	for (;;) {
 		int count;
 
-		samples->ends_row = false;
+		samples->ends_row = samples->superseded = false;
 		count = source->ops->read(source, samples);
 		if (count <= 0)
 			return count ? EXIT_FAILURE : 0;
 		samples->block->num_samples = count;
-		if (pipeline->overall.totals &&
+		if (pipeline->overall.totals && !samples->superseded &&
 		    sum_add(&pipeline->overall, samples->block, 0, count))
 			return EXIT_FAILURE;
 		if (source->merges_rows ? evaluate_merged(pipeline) : evaluate_each(pipeline))
@@ -342,6 +353,8 @@ int pipeline_run(struct source *source, const struct perfcntr_catalog *catalog,
 		status = prepare(&pipeline);
 	if (!status)
 		status = writer->begin(writer, &report);
+	if (!status && writer->wants_overall)
+		status = sum_init(&pipeline.overall, &pipeline);
 	progress_begin(&pipeline.progress, source);
 	if (!status)
 		status = evaluate_all(&pipeline);

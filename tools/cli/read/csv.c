@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: MIT
+#include "csv.h"
+
+int csv_add_column(struct csv *csv, int cell, const char *name, bool level)
+{
+	int column = reader_add_column(&csv->reader, name, level);
+
+	if (column >= 0)
+		csv->bindings[csv->num_bindings++] = (struct binding){ cell, column };
+	return column;
+}
+
+int csv_next_row(struct csv *csv)
+{
+	struct reader *reader = &csv->reader;
+	int more = table_next(&csv->table);
+
+	if (more <= 0)
+		return more;
+	for (size_t i = 0; i < csv->num_wanted; i++) {
+		const struct binding *wanted = &csv->wanted[i];
+		const struct cell *cell = &csv->table.row.items[wanted->cell];
+		double value;
+		int found = digits_parse(cell->text, cell->length, &value) ?
+				    1 :
+				    table_number(&csv->table, wanted->cell, &value);
+
+		if (found < 0)
+			return -1;
+		if (found)
+			reader_put(reader, reader->slots[wanted->column], value, PERFCNTR_OK);
+	}
+	if (csv->scope >= 0)
+		reader_set_scope(reader, table_text(&csv->table, csv->scope));
+	return 1;
+}
+
+int csv_set_times(struct csv *csv, int end, int duration, int time_column)
+{
+	struct reader *reader = &csv->reader;
+	struct perfcntr_block *block = reader->batch->block;
+	uint64_t *duration_ns = &block->duration_ns[reader->sample];
+	int found = table_integer(&csv->table, duration, duration_ns);
+
+	if (found < 0 || table_integer(&csv->table, end, &block->time_ns[reader->sample]) < 0)
+		return -1;
+	if (found)
+		reader_set(reader, time_column, (double)*duration_ns / 1e9);
+	return 0;
+}
+
+static int csv_open(struct reader *reader)
+{
+	static const struct csv_dialect *const dialects[] = {
+		&own_dialect,
+		&rocm_long_dialect,
+		&rocm_wide_dialect,
+	};
+	struct csv *csv = (struct csv *)reader;
+	const char *scope = reader->opts.scope;
+
+	if (table_open(&csv->table, reader->input, reader_decimal(reader)))
+		return -1;
+	csv->scope = scope ? table_find(&csv->table, scope) : -1;
+	if (scope && csv->scope < 0) {
+		reader->input->number = csv->table.layout.header_line;
+		return input_fail(reader->input, "there is no column '%s' for --scope", scope);
+	}
+	csv->bindings = xcalloc(csv->table.width, sizeof(*csv->bindings));
+	csv->wanted = xcalloc(csv->table.width, sizeof(*csv->wanted));
+	csv->dialect = &plain_dialect;
+	for (size_t i = ARRAY_SIZE(dialects); i--;)
+		if (dialects[i]->matches(&csv->table))
+			csv->dialect = dialects[i];
+	return csv->dialect->open(csv);
+}
+
+static int csv_define(struct reader *reader, struct perfcntr_catalog *catalog)
+{
+	struct csv *csv = (struct csv *)reader;
+
+	return csv->dialect->define ? csv->dialect->define(csv, catalog) : 0;
+}
+
+static int csv_start(struct reader *reader)
+{
+	struct csv *csv = (struct csv *)reader;
+	bool *bound = xcalloc(reader->num_slots, sizeof(*bound));
+	int failed = table_rewind(&csv->table, true);
+
+	for (size_t i = 0; i < csv->num_bindings && !failed; i++) {
+		int column = csv->bindings[i].column;
+
+		if (!reader_wants(reader, column))
+			continue;
+		if (bound[reader->slots[column]])
+			failed = input_fail(reader->input, "two columns are named %s; rename one",
+					    reader->source.columns[column]);
+		bound[reader->slots[column]] = true;
+		csv->wanted[csv->num_wanted++] = csv->bindings[i];
+	}
+	free(bound);
+	return failed;
+}
+
+static int csv_next(struct reader *reader)
+{
+	struct csv *csv = (struct csv *)reader;
+
+	return csv->dialect->next(csv);
+}
+
+static void csv_free_state(struct reader *reader)
+{
+	struct csv *csv = (struct csv *)reader;
+
+	if (csv->state && csv->dialect->free)
+		csv->dialect->free(csv);
+	free(csv->state);
+	free(csv->bindings);
+	free(csv->wanted);
+	table_close(&csv->table);
+}
+
+const struct reader_format csv_format = {
+	.size = sizeof(struct csv),
+	.open = csv_open,
+	.define = csv_define,
+	.start = csv_start,
+	.next = csv_next,
+	.free = csv_free_state,
+};

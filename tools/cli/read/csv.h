@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/* Tables: what the plain kind shares with perfcntr's own and with ROCm's. */
+#ifndef READ_CSV_H
+#define READ_CSV_H
+
+#include "reader.h"
+#include "table.h"
+
+struct csv;
+
+/**
+ * struct csv_dialect - What a tool writes besides one column for each counter.
+ * @matches: Whether the header is this tool's.
+ * @open: Add the columns, mostly with csv_add_column().
+ * @define: Optional; as for a source.
+ * @next: As for a format; mostly csv_next_row(), then what the other cells say.
+ * @free: Optional. Free what the state points to.
+ */
+struct csv_dialect {
+	bool (*matches)(const struct table *table);
+	int (*open)(struct csv *csv);
+	int (*define)(struct csv *csv, struct perfcntr_catalog *catalog);
+	int (*next)(struct csv *csv);
+	void (*free)(struct csv *csv);
+};
+
+/* A column of the table that is a column of the source. */
+struct binding {
+	int cell, column;
+};
+
+struct csv {
+	struct reader reader;
+	struct table table;
+	const struct csv_dialect *dialect;
+	void *state; /* the dialect's; it is freed with the rest */
+	struct binding *bindings, *wanted;
+	size_t num_bindings, num_wanted;
+	int scope; /* a column of the table, or -1 */
+};
+
+extern const struct csv_dialect own_dialect, rocm_long_dialect, rocm_wide_dialect, plain_dialect;
+
+/* Offers a column of the table under @name. Returns the source's column. */
+int csv_add_column(struct csv *csv, int cell, const char *name, bool level);
+
+/* Reads a row, and sets its scope and the values of the columns that were added. */
+int csv_next_row(struct csv *csv);
+
+/* Sets the sample's times from two columns in nanoseconds, either of which may be -1. */
+int csv_set_times(struct csv *csv, int end, int duration, int time_column);
+
+#endif

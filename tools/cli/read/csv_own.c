@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: MIT
+/* What --format csv writes. */
+#include <string.h>
+
+#include "csv.h"
+
+#define BOOKKEEPING "row|scope|time_ns|duration_ns|lost|chip|simulated|drained|status"
+
+struct own {
+	int row, scope, end, duration, lost, simulated, drained, status; /* in the table, or -1 */
+	int time; /* the source's column, if it comes from the duration */
+};
+
+/* The writer puts a quote before text that a spreadsheet would take for a formula. */
+static const char *unguarded(const char *text)
+{
+	return text + (*text == '\'');
+}
+
+/* A spreadsheet may have translated the word, and what is in doubt must not pass as measured. */
+static bool is_simulated(const struct table *table, int column)
+{
+	return column >= 0 && !is_one_of(table_text(table, column), "false|0");
+}
+
+static bool own_matches(const struct table *table)
+{
+	return table_find(table, "row") >= 0 && table_find(table, "scope") >= 0 &&
+	       table_find(table, "status") >= 0;
+}
+
+/* What the writer repeats in each row about the whole run. */
+static int describe_device(struct csv *csv, const struct own *own)
+{
+	struct source *source = &csv->reader.source;
+	struct table *table = &csv->table;
+	int more = table_rewind(table, false) ? -1 : table_next(table);
+
+	if (more <= 0)
+		return more;
+	source->from_device = true;
+	source->simulated = is_simulated(table, own->simulated);
+	if (perfcntr_chip_find(table_text(table, table_find(table, "chip")), &source->chip))
+		source->chip = NULL;
+	return 0;
+}
+
+static int own_open(struct csv *csv)
+{
+	struct own *own = csv->state = xcalloc(1, sizeof(*own));
+	struct reader *reader = &csv->reader;
+	const struct table *table = &csv->table;
+
+	*own = (struct own){
+		.row = table_find(table, "row"),
+		.scope = csv->scope < 0 ? table_find(table, "scope") : csv->scope,
+		.end = table_find(table, "time_ns"),
+		.duration = table_find(table, "duration_ns"),
+		.lost = table_find(table, "lost"),
+		.simulated = table_find(table, "simulated"),
+		.drained = table_find(table, "drained"),
+		.status = table_find(table, "status"),
+		.time = -1,
+	};
+	csv->scope = -1;
+	reader->source.timed = own->end >= 0 && own->duration >= 0;
+	reader->source.frames = own->drained >= 0;
+	for (int i = 0; i < (int)table->width; i++) {
+		const struct column *cells = &table->columns[i];
+		const char *name = unguarded(cells->name);
+		int column;
+
+		if (!*name || is_one_of(cells->name, BOOKKEEPING) || column_is_text(cells))
+			continue;
+		column = csv_add_column(csv, i, name, is_stored_level(name, cells->has_fractions));
+		if (column < 0)
+			return -1;
+		reader_list_column(reader, &reader->source.outputs, column);
+	}
+	if (own->duration >= 0 && names_find(&reader->columns, PERFCNTR_TIME) < 0)
+		own->time = reader_add_column(reader, PERFCNTR_TIME, false);
+	return own->simulated < 0 ? 0 : describe_device(csv, own);
+}
+
+/*
+ * Reads "NAME=reason;NAME=reason". A name may itself hold '=' and ';', so each way of cutting it
+ * is tried until a column has that name.
+ */
+static int read_reasons(struct reader *reader, char *text)
+{
+	char *name = text;
+
+	for (char *equals = strchr(text, '='); equals; equals = strchr(equals + 1, '=')) {
+		size_t length = strcspn(equals + 1, ";=");
+		char *after = equals + 1 + length;
+		int column, status;
+
+		if (*after == '=')
+			continue;
+		*equals = '\0';
+		column = names_find(&reader->columns, name);
+		if (column < 0 && strchr(name, ';'))
+			column = names_find(&reader->columns, strrchr(name, ';') + 1);
+		*equals = '=';
+		/* The user may have deleted the column. */
+		if (column < 0)
+			continue;
+		status = reader_status(reader, equals + 1, length);
+		if (status < 0)
+			return -1;
+		reader_mark(reader, column, status);
+		name = after + (*after == ';');
+	}
+	return 0;
+}
+
+static int own_next(struct csv *csv)
+{
+	const struct own *own = csv->state;
+	struct reader *reader = &csv->reader;
+	struct perfcntr_block *block = reader->batch->block;
+	struct table *table = &csv->table;
+	int more = csv_next_row(csv);
+
+	if (more <= 0)
+		return more;
+	if (is_simulated(table, own->simulated) != reader->source.simulated)
+		return input_fail(reader->input, MIXED_ROWS);
+	if (table_integer(table, own->row, &block->row[reader->sample]) < 0 ||
+	    table_integer(table, own->lost, &block->lost[reader->sample]) < 0 ||
+	    csv_set_times(csv, own->end, own->duration, own->time))
+		return -1;
+	if (reader->batch->drained)
+		reader->batch->drained[reader->sample] =
+			is_one_of(table_text(table, own->drained), "true|1");
+	reader_set_scope(reader, unguarded(table_text(table, own->scope)));
+	return read_reasons(reader, (char *)unguarded(table_text(table, own->status))) ? -1 : 1;
+}
+
+const struct csv_dialect own_dialect = {
+	.matches = own_matches,
+	.open = own_open,
+	.next = own_next,
+};

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: MIT
+/* What --format json writes: an object a line, or each spread over lines as jq leaves them. */
+#include <jansson.h>
+#include <string.h>
+
+#include "reader.h"
+#include "table.h"
+
+struct json {
+	struct reader reader;
+	json_t *row;
+	char *text;
+	size_t room;
+	int time; /* the column, if it comes from the duration; else -1 */
+};
+
+bool json_recognises(const char *line)
+{
+	return (*line == '{' && strstr(line, "\"values\"")) || !strcmp(line, "\"values\": {");
+}
+
+/* Joins the lines from a lone '{' to the '}' in the first column. Returns their length. */
+static ssize_t join_lines(struct json *json)
+{
+	struct input *input = json->reader.input;
+	size_t length = 0;
+	int more = 1;
+
+	for (; more > 0; more = input_next(input)) {
+		if (length + input->length > MAX_LINE_BYTES)
+			return input_fail(input, "the object is longer than the limit of %d MiB",
+					  MAX_LINE_BYTES >> 20);
+		if (length + input->length >= json->room) {
+			json->room = 2 * (length + input->length) + 1;
+			json->text = xreallocarray(json->text, json->room, 1);
+		}
+		memcpy(json->text + length, input->line, input->length);
+		length += input->length;
+		if (*input->line == '}')
+			break;
+	}
+	return more < 0 ? -1 : (ssize_t)length;
+}
+
+/* Lines that start no object are what the measured command printed. */
+static int next_object(struct json *json)
+{
+	struct input *input = json->reader.input;
+	const char *text;
+	json_error_t error;
+	ssize_t length;
+
+	do {
+		int more = input_next(input);
+
+		if (more <= 0)
+			return more;
+	} while (*input->line != '{' && !json_recognises(input->line + strspn(input->line, " \t")));
+	text = input->line;
+	length = (ssize_t)input->length;
+	if (length == 1) {
+		length = join_lines(json);
+		text = json->text;
+	}
+	if (length < 0)
+		return -1;
+	json_decref(json->row);
+	json->row = json_loadb(text, length, 0, &error);
+	if (!json->row && json_error_code(&error) == json_error_numeric_overflow)
+		json->row = json_loadb(text, length, JSON_DECODE_INT_AS_REAL, &error);
+	if (!json->row)
+		return input_fail(input,
+				  "this is not a whole JSON object (%s); expected one a line",
+				  error.text);
+	if (!json_is_object(json_object_get(json->row, "values")))
+		return input_fail(input, "the object has no \"values\", as perfcntr's rows do");
+	return 1;
+}
+
+/* The first rows show which columns there are, and which of them have fractions. */
+static int survey(struct json *json, struct names *fractional)
+{
+	struct reader *reader = &json->reader;
+	struct lookahead seen = { 0 };
+	int more;
+
+	do {
+		const char *name;
+		json_t *value;
+
+		json_object_foreach(json_object_get(json->row, "values"), name, value) {
+			if (reader_add_column(reader, name, false) < 0)
+				return -1;
+			if (json_number_value(value) != floor(json_number_value(value)))
+				names_add(fractional, name);
+		}
+		more = look_further(&seen, reader->input, SURVEY_BYTES) ? next_object(json) : 0;
+	} while (more > 0);
+	return more;
+}
+
+static int json_open(struct reader *reader)
+{
+	struct json *json = (struct json *)reader;
+	struct source *source = &reader->source;
+	struct names fractional = { 0 };
+	int more = next_object(json), failed;
+	const char *chip;
+
+	if (more <= 0)
+		return more;
+	source->timed = json_object_get(json->row, "duration_ns");
+	source->frames = json_object_get(json->row, "drained");
+	source->from_device = json_object_get(json->row, "simulated");
+	source->simulated = json_is_true(json_object_get(json->row, "simulated"));
+	chip = json_string_value(json_object_get(json->row, "chip"));
+	if (!chip || perfcntr_chip_find(chip, &source->chip))
+		source->chip = NULL;
+
+	failed = survey(json, &fractional);
+	for (size_t i = 0; i < reader->columns.list.count && !failed; i++) {
+		const char *name = reader->columns.list.items[i];
+
+		reader->levels[i] = is_stored_level(name, names_find(&fractional, name) >= 0);
+		strings_add(&source->outputs, name);
+	}
+	names_free(&fractional);
+	json->time = source->timed && names_find(&reader->columns, PERFCNTR_TIME) < 0 ?
+			     reader_add_column(reader, PERFCNTR_TIME, false) :
+			     -1;
+	return failed;
+}
+
+static int json_start(struct reader *reader)
+{
+	input_rewind(reader->input, true);
+	return 0;
+}
+
+static int read_values(struct reader *reader, json_t *values)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(values, name, value) {
+		int column = names_find(&reader->columns, name);
+
+		if (column < 0)
+			return input_fail(reader->input,
+					  "%s is not in the first rows; were two runs joined?",
+					  name);
+		if (json_is_number(value))
+			reader_set(reader, column, json_number_value(value));
+		else if (!json_is_null(value))
+			return input_fail(reader->input, "%s is neither a number nor null", name);
+	}
+	return 0;
+}
+
+static int read_reasons(struct reader *reader, json_t *reasons)
+{
+	const char *name;
+	json_t *reason;
+
+	json_object_foreach(reasons, name, reason) {
+		int status = reader_status(reader,
+					   json_is_string(reason) ? json_string_value(reason) : "",
+					   json_string_length(reason));
+
+		if (status < 0)
+			return -1;
+		reader_mark(reader, names_find(&reader->columns, name), status);
+	}
+	return 0;
+}
+
+/* Leaves @number alone if the key is absent. */
+static int read_integer(const struct json *json, const char *key, uint64_t *number)
+{
+	const json_t *value = json_object_get(json->row, key);
+	double real = json_number_value(value);
+
+	if (!value)
+		return 0;
+	if (!json_is_number(value) || real < 0 || real >= 0x1p64 || real != floor(real))
+		return input_fail(json->reader.input, "\"%s\" is not a whole number from 0", key);
+	*number = json_is_integer(value) ? (uint64_t)json_integer_value(value) : (uint64_t)real;
+	return 0;
+}
+
+static int json_next(struct reader *reader)
+{
+	struct json *json = (struct json *)reader;
+	struct perfcntr_block *block = reader->batch->block;
+	size_t i = reader->sample;
+	int more = next_object(json);
+	const char *scope;
+
+	if (more <= 0)
+		return more;
+	if (json_is_true(json_object_get(json->row, "simulated")) != reader->source.simulated)
+		return input_fail(reader->input, MIXED_ROWS);
+	if (read_integer(json, "row", &block->row[i]) ||
+	    read_integer(json, "time_ns", &block->time_ns[i]) ||
+	    read_integer(json, "duration_ns", &block->duration_ns[i]) ||
+	    read_integer(json, "lost", &block->lost[i]) ||
+	    read_values(reader, json_object_get(json->row, "values")) ||
+	    read_reasons(reader, json_object_get(json->row, "status")))
+		return -1;
+	if (json_object_get(json->row, "duration_ns"))
+		reader_set(reader, json->time, (double)block->duration_ns[i] / 1e9);
+	if (reader->batch->drained)
+		reader->batch->drained[i] = json_is_true(json_object_get(json->row, "drained"));
+	scope = json_string_value(json_object_get(json->row, "scope"));
+	reader_set_scope(reader, scope ? scope : "");
+	return 1;
+}
+
+static void json_free(struct reader *reader)
+{
+	struct json *json = (struct json *)reader;
+
+	json_decref(json->row);
+	free(json->text);
+}
+
+const struct reader_format json_format = {
+	.size = sizeof(struct json),
+	.open = json_open,
+	.start = json_start,
+	.next = json_next,
+	.free = json_free,
+};

@@ -1,0 +1,463 @@
+// SPDX-License-Identifier: MIT
+/*
+ * likwid-perfctr's output, as drawn tables or as CSV. An event table, with the region's table above
+ * it and the metrics below, gives a sample for each thread. Groups differ from table to table, so
+ * the file is read once for the names and again for the values.
+ */
+#include <string.h>
+
+#include "reader.h"
+#include "table.h"
+
+#define RUNTIME "Runtime (RDTSC) [s]"
+#define REGION_RUNTIME "RDTSC Runtime [s]"
+#define INVERSE_CLOCK "inverseClock"
+#define DELIMITERS "|,;\t"
+#define MAX_VALUES (16 << 20)
+
+enum part {
+	PART_NONE,
+	PART_REGION,
+	PART_EVENTS,
+	PART_METRICS,
+};
+
+struct likwid {
+	struct reader reader;
+	struct cells cells;
+	struct decimal decimal;
+	int time, inverse_clock;
+	bool has_timeline;
+
+	/* What the lines so far have said about the next table. */
+	double hertz, promised_events;
+	char *region;
+
+	/* The table that the current line is in. */
+	enum part part;
+	char delimiter;
+	size_t num_events;
+	bool ruled; /* the last line was a rule */
+
+	/* The result at hand. */
+	bool has_events, has_region_time;
+	struct names threads;
+	char *label; /* its region */
+	double *values; /* a row for each thread, once the wanted columns are known */
+	size_t next_thread;
+	uint64_t num_results;
+};
+
+static bool starts_with(const char *text, const char *start)
+{
+	return !strncasecmp(text, start, strlen(start));
+}
+
+/* Returns what follows @word and the delimiter after it, which is stored; or NULL. */
+static const char *after_cell(const char *line, const char *word, char *delimiter)
+{
+	line += strspn(line, "| \"");
+	if (!starts_with(line, word))
+		return NULL;
+	line += strlen(word);
+	line += strspn(line, " \"");
+	*delimiter = *line;
+	return *line && strchr(DELIMITERS, *line) ? line + 1 : NULL;
+}
+
+static bool is_events_heading(const char *line, char *delimiter)
+{
+	line = after_cell(line, "Event", delimiter);
+	return line && after_cell(line, "Counter", delimiter);
+}
+
+/* The heading, or a row: group, metrics, threads, the time, then each metric for each thread. */
+static bool is_timeline(const char *line)
+{
+	double numbers[3];
+	size_t count = 0;
+
+	if (starts_with(line, "# GID"))
+		return true;
+	for (; *line; count++) {
+		size_t length = strcspn(line, " ");
+
+		if (count < ARRAY_SIZE(numbers) && !digits_parse(line, length, &numbers[count]))
+			return false;
+		line += length + strspn(line + length, " ");
+	}
+	return count > 4 && (double)count == 4 + numbers[1] * numbers[2];
+}
+
+bool likwid_recognises(const char *line)
+{
+	char delimiter;
+
+	return starts_with(line, "CPU type:\t") || is_events_heading(line, &delimiter) ||
+	       is_timeline(line);
+}
+
+/* NaN stands for "-", which is a count that was not measured. */
+static int parse_number(struct likwid *likwid, const char *text, double *value)
+{
+	enum cell_kind kind = number_parse(text, strlen(text), &likwid->decimal, value);
+
+	if (kind == CELL_ABSENT)
+		*value = NAN;
+	else if (kind != CELL_NUMBER)
+		return input_fail(likwid->reader.input, "'%.40s' is not %s", text,
+				  kind == CELL_TEXT ? "a number" : "clear without --decimal");
+	return 0;
+}
+
+/* Splits the line, and returns the cells inside a drawn table's frame. */
+static const struct cell *split(struct likwid *likwid, size_t *count)
+{
+	struct cells *cells = &likwid->cells;
+	size_t skip = likwid->delimiter == '|';
+
+	if (cells_split(cells, likwid->reader.input, likwid->delimiter))
+		return NULL;
+	*count = cells->used > skip ? cells->used - skip : 0;
+	return cells->items + skip;
+}
+
+static void set_value(struct likwid *likwid, size_t thread, int column, double value)
+{
+	const struct reader *reader = &likwid->reader;
+
+	if (likwid->values && reader_wants(reader, column))
+		likwid->values[thread * reader->num_slots + reader->slots[column]] = value;
+}
+
+/* In the first pass this adds the column. */
+static int set_values(struct likwid *likwid, const char *name, bool level, const struct cell *cells)
+{
+	struct reader *reader = &likwid->reader;
+	int column = reader->slots ? names_find(&reader->columns, name) :
+				     reader_add_column(reader, name, level);
+
+	if (column < 0)
+		return reader->slots ? input_fail(reader->input, "the file has changed") : -1;
+	for (size_t thread = 0; thread < likwid->threads.list.count; thread++) {
+		double value;
+
+		if (parse_number(likwid, cells[thread].text, &value))
+			return -1;
+		set_value(likwid, thread, column, value);
+	}
+	return 0;
+}
+
+static int set_shown_values(struct likwid *likwid, const char *name, bool level,
+			    const struct cell *cells)
+{
+	struct reader *reader = &likwid->reader;
+	size_t known = reader->columns.list.count;
+
+	if (set_values(likwid, name, level, cells))
+		return -1;
+	if (reader->columns.list.count > known)
+		reader_list_column(reader, &reader->source.fallback, (int)known);
+	return 0;
+}
+
+/* A register counts another event in each group, so a column is named for both. */
+static int take_event(struct likwid *likwid, const struct cell *cells)
+{
+	char *name;
+	int failed;
+
+	likwid->num_events++;
+	if (!strcasecmp(cells[0].text, RUNTIME))
+		return set_values(likwid, PERFCNTR_TIME, false, cells + 2);
+	name = xasprintf("%s:%s", cells[0].text, cells[1].text);
+	failed = set_shown_values(likwid, name, false, cells + 2);
+	free(name);
+	return failed;
+}
+
+static int take_row(struct likwid *likwid, const struct cell *cells, size_t count)
+{
+	size_t expected = likwid->threads.list.count + 1 + (likwid->part == PART_EVENTS);
+	const struct input *input = likwid->reader.input;
+	const char *name = cells[0].text;
+
+	if (count != expected || (likwid->delimiter == '|' && likwid->cells.count == count + 1))
+		return input_fail(input, "the row does not fit its table; is the file cut short?");
+	if (likwid->part == PART_EVENTS)
+		return take_event(likwid, cells);
+	if (likwid->part == PART_REGION) {
+		if (strcasecmp(name, REGION_RUNTIME) != 0)
+			return set_values(likwid, name, false, cells + 1);
+		likwid->has_region_time = true;
+		return set_values(likwid, PERFCNTR_TIME, false, cells + 1);
+	}
+	/* The region's table has the same time with more digits. */
+	if (!strcasecmp(name, RUNTIME) && !likwid->has_region_time &&
+	    set_values(likwid, PERFCNTR_TIME, false, cells + 1))
+		return -1;
+	return set_shown_values(likwid, name, is_stored_level(name, true), cells + 1);
+}
+
+static int begin_result(struct likwid *likwid, const struct cell *threads, size_t count)
+{
+	const struct reader *reader = &likwid->reader;
+	size_t num_values = count * reader->num_slots;
+
+	for (size_t i = 0; i < count; i++)
+		names_add(&likwid->threads, threads[i].text);
+	if (!count || likwid->threads.list.count != count)
+		return input_fail(reader->input, "the table needs one column for each thread");
+	if (num_values > MAX_VALUES)
+		return input_fail(reader->input, "more than the limit of %d values in a table",
+				  MAX_VALUES);
+	free(likwid->label);
+	likwid->label = likwid->region;
+	likwid->region = NULL;
+	if (!reader->slots)
+		return 0;
+	likwid->values = xreallocarray(likwid->values, num_values, sizeof(*likwid->values));
+	for (size_t i = 0; i < num_values; i++)
+		likwid->values[i] = NAN;
+	for (size_t i = 0; i < count && likwid->hertz > 0; i++)
+		set_value(likwid, i, likwid->inverse_clock, 1 / likwid->hertz);
+	return 0;
+}
+
+static int check_threads(const struct likwid *likwid, const struct cell *threads, size_t count)
+{
+	const struct strings *known = &likwid->threads.list;
+	bool same = count == known->count;
+
+	for (size_t i = 0; same && i < count; i++)
+		same = !strcmp(threads[i].text, known->items[i]);
+	return same ? 0 : input_fail(likwid->reader.input, "the table above has other threads");
+}
+
+/* Returns 1 if the table is the next result's. */
+static int take_heading(struct likwid *likwid, enum part part)
+{
+	size_t count, labels = part == PART_EVENTS ? 2 : 1;
+	const struct cell *cells = split(likwid, &count);
+
+	if (!cells)
+		return -1;
+	/* Sums and averages over the threads, and metrics without counts, are left out. */
+	if ((count > labels && !strcasecmp(cells[labels].text, "Sum")) ||
+	    (part == PART_METRICS && !likwid->has_events))
+		return 0;
+	if (part != PART_METRICS && likwid->has_events)
+		return 1;
+	likwid->part = part;
+	likwid->has_events |= part == PART_EVENTS;
+	likwid->num_events = 0;
+	count = count > labels ? count - labels : 0;
+	if (likwid->threads.list.count)
+		return check_threads(likwid, cells + labels, count);
+	return begin_result(likwid, cells + labels, count);
+}
+
+/* CSV says how many events follow, and a drawn table ends with a rule. */
+static int end_table(struct likwid *likwid, bool at_end)
+{
+	bool drawn = likwid->delimiter == '|';
+	bool cut = drawn ? at_end && !likwid->ruled :
+			   at_end && (double)likwid->num_events < likwid->promised_events;
+
+	if (likwid->part == PART_EVENTS && (cut || !likwid->num_events))
+		return input_fail(likwid->reader.input,
+				  "the table of events is not whole; is the file cut short?");
+	likwid->part = PART_NONE;
+	return 0;
+}
+
+static void note_clock(struct likwid *likwid, char *text)
+{
+	char *unit = strstr(text, " GHz"), *comma;
+
+	if (!unit)
+		return;
+	*unit = '\0';
+	text += strspn(text, DELIMITERS " \"");
+	comma = strchr(text, ',');
+	if (comma)
+		*comma = '.';
+	likwid->hertz = float_parse(text, strlen(text), &likwid->hertz) ? likwid->hertz * 1e9 : 0;
+}
+
+/* "Region NAME, Group 1: L3", or "TABLE,Region NAME,Group 1 Raw,L3,5" with the number of events. */
+static void note_title(struct likwid *likwid, const char *line)
+{
+	const char *region = strstr(line, "Region "), *group = strstr(line, "Group ");
+	const char *end = line + strlen(line), *digits;
+
+	if (!group || strstr(group, " Metric") || strstr(group, " STAT"))
+		return;
+	if (region && region + strlen("Region ") < group) {
+		region += strlen("Region ");
+		while (group > region && strchr(DELIMITERS " \"", group[-1]))
+			group--;
+		free(likwid->region);
+		likwid->region = xasprintf("%.*s", (int)(group - region), region);
+	}
+	while (strchr(DELIMITERS " \"", end[-1]))
+		end--;
+	for (digits = end; digits[-1] >= '0' && digits[-1] <= '9';)
+		digits--;
+	if (!digits_parse(digits, end - digits, &likwid->promised_events))
+		likwid->promised_events = 0;
+}
+
+static enum part heading_of(const char *line, char *delimiter)
+{
+	if (is_events_heading(line, delimiter))
+		return PART_EVENTS;
+	if (after_cell(line, "Region Info", delimiter))
+		return PART_REGION;
+	return after_cell(line, "Metric", delimiter) ? PART_METRICS : PART_NONE;
+}
+
+static bool is_in_table(const struct likwid *likwid, const char *line)
+{
+	char delimiter;
+
+	if (likwid->delimiter == '|')
+		return *line == '|';
+	return strchr(line, likwid->delimiter) && !after_cell(line, "TABLE", &delimiter) &&
+	       !after_cell(line, "STRUCT", &delimiter);
+}
+
+/* Returns 1 if the line is the next result's. */
+static int take_line(struct likwid *likwid, char *line)
+{
+	char delimiter = 0;
+	enum part part = heading_of(line, &delimiter);
+	const struct cell *cells;
+	size_t count;
+
+	if (!line[strspn(line, DELIMITERS " \"")])
+		return 0;
+	likwid->ruled = *line == '+';
+	if (likwid->ruled || starts_with(line, "|-"))
+		return 0;
+	if (!part && likwid->part && is_in_table(likwid, line)) {
+		cells = split(likwid, &count);
+		return cells ? take_row(likwid, cells, count) : -1;
+	}
+	if (end_table(likwid, !likwid->reader.input->ended && likwid->delimiter != '|'))
+		return -1;
+	if (part) {
+		likwid->delimiter = delimiter;
+		return take_heading(likwid, part);
+	}
+	line += *line == '"';
+	if (starts_with(line, "CPU clock:"))
+		note_clock(likwid, line + strlen("CPU clock:"));
+	else if (starts_with(line, "Region ") || starts_with(line, "TABLE"))
+		note_title(likwid, line);
+	likwid->has_timeline |= is_timeline(line);
+	return 0;
+}
+
+/* Returns 1, or 0 if there is no other table of events. */
+static int read_result(struct likwid *likwid)
+{
+	struct input *input = likwid->reader.input;
+	int more, next = 0;
+
+	names_free(&likwid->threads);
+	likwid->has_events = likwid->has_region_time = false;
+	likwid->next_thread = 0;
+	while (!next && (more = input_next(input)) > 0)
+		next = take_line(likwid, input->line + strspn(input->line, " "));
+	if (more < 0 || next < 0 || end_table(likwid, !more))
+		return -1;
+	if (next)
+		input_unread(input);
+	if (!likwid->has_events && likwid->threads.list.count)
+		return input_fail(input, "the region has no events; is the file cut short?");
+	likwid->num_results += likwid->has_events;
+	return likwid->has_events;
+}
+
+static int likwid_open(struct reader *reader)
+{
+	struct likwid *likwid = (struct likwid *)reader;
+	int more;
+
+	if (reader->opts.scope && strcasecmp(reader->opts.scope, "region") != 0)
+		return input_fail(reader->input,
+				  "for likwid-perfctr's output, --scope takes 'region'");
+	likwid->decimal.stated = reader_decimal(reader);
+	likwid->time = reader_add_column(reader, PERFCNTR_TIME, false);
+	likwid->inverse_clock = reader_add_column(reader, INVERSE_CLOCK, true);
+	while ((more = read_result(likwid)) > 0)
+		;
+	if (more || likwid->num_results)
+		return more;
+	if (likwid->has_timeline)
+		return input_fail(
+			reader->input,
+			"likwid-perfctr's timeline holds metrics but no counts to evaluate; "
+			"run it without -t");
+	return input_fail(reader->input, "likwid-perfctr's output ends with no table of events; "
+					 "did the run fail?");
+}
+
+static int likwid_start(struct reader *reader)
+{
+	struct likwid *likwid = (struct likwid *)reader;
+
+	likwid->num_results = 0;
+	likwid->hertz = 0;
+	input_rewind(reader->input, true);
+	return 0;
+}
+
+static int likwid_next(struct reader *reader)
+{
+	struct likwid *likwid = (struct likwid *)reader;
+	int more = likwid->next_thread < likwid->threads.list.count ? 1 : read_result(likwid);
+	const char *thread;
+	const double *values;
+
+	if (more <= 0)
+		return more;
+	values = &likwid->values[likwid->next_thread * reader->num_slots];
+	thread = likwid->threads.list.items[likwid->next_thread++];
+	for (size_t slot = 0; slot < reader->num_slots; slot++)
+		if (!isnan(values[slot]))
+			reader_put(reader, slot, values[slot], PERFCNTR_OK);
+	if (reader_wants(reader, likwid->time))
+		reader_set_seconds(reader, likwid->time, values[reader->slots[likwid->time]]);
+	reader->batch->block->row[reader->sample] = likwid->num_results - 1;
+	if (reader->opts.scope && likwid->label) {
+		char *scope = xasprintf("%s, %s", likwid->label, thread);
+
+		reader_set_scope(reader, scope);
+		free(scope);
+	} else {
+		reader_set_scope(reader, thread);
+	}
+	return 1;
+}
+
+static void likwid_free(struct reader *reader)
+{
+	struct likwid *likwid = (struct likwid *)reader;
+
+	names_free(&likwid->threads);
+	cells_free(&likwid->cells);
+	free(likwid->values);
+	free(likwid->region);
+	free(likwid->label);
+}
+
+const struct reader_format likwid_format = {
+	.size = sizeof(struct likwid),
+	.open = likwid_open,
+	.start = likwid_start,
+	.next = likwid_next,
+	.free = likwid_free,
+};

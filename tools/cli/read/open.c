@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: MIT
+/* Telling the formats apart. */
+#include <string.h>
+
+#include "reader.h"
+#include "table.h"
+
+#define SQLITE_MAGIC "SQLite format 3"
+
+static const struct reader_format *format_of_line(const char *line)
+{
+	line += strspn(line, " \t");
+	if (gem5_recognises(line))
+		return &gem5_format;
+	if (likwid_recognises(line))
+		return &likwid_format;
+	if (json_recognises(line))
+		return &json_format;
+	return NULL;
+}
+
+/* Whatever a program printed may come first. Without a sign of another format, it is a table. */
+static const struct reader_format *find_format(struct input *input)
+{
+	struct lookahead seen = { 0 };
+	int more;
+
+	while ((more = input_next(input)) > 0) {
+		const struct reader_format *format = format_of_line(input->line);
+
+		if (format)
+			return format;
+		if (!look_further(&seen, input, LOOKAHEAD_BYTES))
+			break;
+	}
+	return more < 0 ? NULL : &csv_format;
+}
+
+static int open_recording(const char *path, const struct input *input, struct source **source)
+{
+	if (input->standard || !input->size)
+		return fail("%s is a recording, which can only be read by its file name",
+			    input->name);
+	return recording_open(path, source);
+}
+
+int source_open_with(const char *path, const struct read_opts *opts, struct source **source)
+{
+	struct input *input = input_open(path);
+	const struct reader_format *format;
+	int status = EXIT_FAILURE;
+
+	if (!input)
+		return EXIT_FAILURE;
+	if (input_starts_with(input, SQLITE_MAGIC)) {
+		status = open_recording(path, input, source);
+	} else {
+		format = find_format(input);
+		if (format)
+			return reader_open(format, input, opts, source);
+	}
+	input_close(input);
+	return status;
+}
+
+int source_open(const char *path, const struct options *options, struct source **source)
+{
+	return source_open_with(path, &(struct read_opts){ 0 }, source);
+}

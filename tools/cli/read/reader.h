@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: MIT */
+/* What the readers of text formats share: a source that is filled one sample at a time. */
+#ifndef READ_READER_H
+#define READ_READER_H
+
+#include <math.h>
+
+#include "input.h"
+#include "names.h"
+#include "read.h"
+
+#define MAX_COLUMNS 500000
+#define MIXED_ROWS "simulated and measured rows are mixed; split the file"
+
+struct reader;
+
+/**
+ * struct reader_format - A kind of file.
+ * @size: Of the format's own state, which starts with a struct reader.
+ * @open: Add the columns, and describe the source.
+ * @define: Optional; as for a source.
+ * @start: Get ready for the first sample, now that the wanted columns are known.
+ * @next: Fill in a sample, whose values start as missing. Returns 1, or 0 at the end.
+ * @free: Free what the state points to, even if @open failed.
+ */
+struct reader_format {
+	size_t size;
+	int (*open)(struct reader *reader);
+	int (*define)(struct reader *reader, struct perfcntr_catalog *catalog);
+	int (*start)(struct reader *reader);
+	int (*next)(struct reader *reader);
+	void (*free)(struct reader *reader);
+};
+
+struct reader {
+	struct source source;
+	const struct reader_format *format;
+	struct read_opts opts;
+	struct input *input;
+	struct names columns;
+	bool *levels;
+	int *slots; /* for each column, its place in a block, or -1 if it is not wanted */
+	size_t num_slots;
+	struct batch *batch;
+	size_t sample; /* the one being filled in */
+	uint64_t next_row; /* its row, unless the format says otherwise */
+	bool ends_batch; /* set to have the samples so far handed over */
+	bool finished;
+	char **scopes;
+	size_t num_scopes;
+};
+
+extern const struct reader_format csv_format, json_format, likwid_format, gem5_format;
+
+/* Whether a line, as only that format has it, is among a file's first ones. */
+bool likwid_recognises(const char *line);
+bool gem5_recognises(const char *line);
+bool json_recognises(const char *line);
+
+/* Takes the input, and closes it on failure. Returns an exit status. */
+int reader_open(const struct reader_format *format, struct input *input,
+		const struct read_opts *opts, struct source **source);
+
+/* Finds or adds a column; a @level is averaged where a count would be summed. */
+int reader_add_column(struct reader *reader, const char *name, bool level);
+
+/* Whether a result that a tool has stored is a level. Counts are whole, and units tell of rates. */
+bool is_stored_level(const char *name, bool has_fractions);
+
+/* Has a column reported when the user selects nothing, as one of the source's lists says. */
+void reader_list_column(struct reader *reader, struct strings *list, int column);
+
+void reader_set_scope(struct reader *reader, const char *scope);
+
+/* Returns the status that @name, as perfcntr_status_name() gives it, stands for. */
+int reader_status(const struct reader *reader, const char *name, size_t length);
+
+/* The decimal mark that the user stated, as a DECIMAL_ bit or 0. */
+unsigned int reader_decimal(const struct reader *reader);
+
+static inline bool reader_wants(const struct reader *reader, int column)
+{
+	return column >= 0 && reader->slots[column] >= 0;
+}
+
+static inline void reader_put(struct reader *reader, size_t slot, double value,
+			      enum perfcntr_status status)
+{
+	struct perfcntr_block *block = reader->batch->block;
+	size_t cell = slot * block->capacity + reader->sample;
+
+	block->values[cell] = status <= PERFCNTR_PARTIAL ? value : NAN;
+	block->status[cell] = status;
+}
+
+/* Does nothing for a NaN, or for a column that is -1 or not wanted. */
+static inline void reader_set(struct reader *reader, int column, double value)
+{
+	if (reader_wants(reader, column) && !isnan(value))
+		reader_put(reader, reader->slots[column], value, PERFCNTR_OK);
+}
+
+/* Gives a value that has been set, or is absent, the reason that the file states. */
+void reader_mark(struct reader *reader, int column, enum perfcntr_status status);
+
+/* Sets the sample's length in both its forms, if it is known; @column is that of the time. */
+void reader_set_seconds(struct reader *reader, int column, double seconds);
+
+#endif

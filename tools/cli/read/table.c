@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "table.h"
+
+bool is_one_of(const char *name, const char *names)
+{
+	size_t wanted = strlen(name);
+
+	for (;;) {
+		size_t length = strcspn(names, "|");
+
+		if (length == wanted && !strncasecmp(name, names, length))
+			return true;
+		if (!names[length])
+			return false;
+		names += length + 1;
+	}
+}
+
+int table_find(const struct table *table, const char *names)
+{
+	for (size_t i = 0; i < table->width; i++)
+		if (is_one_of(table->columns[i].name, names))
+			return (int)i;
+	return -1;
+}
+
+static enum cell_kind parse_cell(struct table *table, size_t column, double *value)
+{
+	const struct cell *cell = &table->row.items[column];
+
+	return number_parse(cell->text, cell->length, &table->decimal, value);
+}
+
+/*
+ * Semicolons are what spreadsheets use where the comma is the decimal mark, so they say nothing
+ * for the point. Nor does a tab say that a comma groups thousands.
+ */
+static bool may_assume_point(const struct table *table, const char *text)
+{
+	char delimiter = table->layout.delimiter;
+
+	return !table->decimal.seen &&
+	       (delimiter == ',' || (delimiter == '\t' && !strchr(text, ',')));
+}
+
+int table_number(struct table *table, int column, double *value)
+{
+	enum cell_kind kind = column < 0 ? CELL_ABSENT : parse_cell(table, column, value);
+	const char *text = table_text(table, column);
+
+	if (kind == CELL_AMBIGUOUS && may_assume_point(table, text)) {
+		table->decimal.seen = DECIMAL_POINT;
+		table->assumed_point = true;
+		kind = parse_cell(table, column, value);
+	}
+	if (kind == CELL_ABSENT)
+		return 0;
+	if (kind == CELL_TEXT)
+		return input_fail(table->input, "'%.40s' in column %s is not a number", text,
+				  table->columns[column].name);
+	if (kind == CELL_AMBIGUOUS || (table->assumed_point && table->decimal.seen & DECIMAL_COMMA))
+		return input_fail(
+			table->input,
+			"'%s' in column %s leaves it unclear which mark starts a fraction "
+			"and which groups thousands; give --decimal point or --decimal comma",
+			text, table->columns[column].name);
+	return 1;
+}
+
+int table_integer(struct table *table, int column, uint64_t *value)
+{
+	const char *text = table_text(table, column);
+	double number;
+	char *end;
+	int found;
+
+	/* A time in nanoseconds may have more digits than a double. */
+	errno = 0;
+	*value = strtoull(text, &end, 10);
+	if (*text >= '0' && *text <= '9' && !*end && !errno)
+		return 1;
+	*value = 0;
+	found = table_number(table, column, &number);
+	if (found <= 0)
+		return found;
+	if (number < 0 || number >= 0x1p64 || number != floor(number))
+		return input_fail(table->input, "'%s' in column %s is not a whole number from 0",
+				  text, table->columns[column].name);
+	*value = (uint64_t)number;
+	return 1;
+}
+
+static bool fits(const struct table *table)
+{
+	return table->row.count >= table->width && table->row.used <= table->width;
+}
+
+static bool repeats_header(const struct table *table)
+{
+	if (table->row.used != table->width)
+		return false;
+	for (size_t i = 0; i < table->width; i++)
+		if (strcasecmp(table->row.items[i].text, table->columns[i].name) != 0)
+			return false;
+	return true;
+}
+
+static bool starts_like_number(const char *text)
+{
+	text += *text == '-' || *text == '+' || *text == '.';
+	return *text >= '0' && *text <= '9';
+}
+
+static bool is_text(const struct table *table, size_t column)
+{
+	const struct cell *cell = &table->row.items[column];
+	struct decimal any = { .stated = DECIMAL_POINT };
+	double value;
+
+	return number_parse(cell->text, cell->length, &any, &value) == CELL_TEXT;
+}
+
+/* Whether a line is prose, and no row, whether sound or broken. */
+static bool is_prose(const struct table *table)
+{
+	const struct cells *row = &table->row;
+	bool misplaced_text = false;
+
+	if (starts_like_number(row->items[0].text))
+		return false;
+	if ((!fits(table) || *row->items[0].text == '#') && !column_is_text(&table->columns[0]) &&
+	    is_text(table, 0))
+		return true;
+	for (size_t i = 0; i < row->used; i++) {
+		if (starts_like_number(row->items[i].text))
+			return false;
+		if (i < table->width && table->columns[i].has_numbers && is_text(table, i))
+			misplaced_text = true;
+	}
+	return misplaced_text || !fits(table);
+}
+
+static int check_row(const struct table *table)
+{
+	const struct cells *row = &table->row;
+
+	if (table->trailer_line) {
+		table->input->number = table->trailer_line;
+		return input_fail(
+			table->input,
+			"this line of text is among the rows; remove it, or start it with #");
+	}
+	if (row->count < table->width)
+		return input_fail(
+			table->input,
+			"the row has %zu cells, but the header on line %lu has %zu; is the "
+			"file cut short?",
+			row->count, table->layout.header_line, table->width);
+	if (row->used > table->width)
+		return input_fail(
+			table->input,
+			"the row has %zu cells, but the header on line %lu has %zu; a cell "
+			"that holds a '%c' needs quotes",
+			row->used, table->layout.header_line, table->width,
+			table->layout.delimiter);
+	return 1;
+}
+
+int table_next(struct table *table)
+{
+	struct input *input = table->input;
+	int more;
+
+	while ((more = cells_read(&table->row, input, table->layout.delimiter)) > 0) {
+		if (!table->row.used || repeats_header(table))
+			continue;
+		if (!is_prose(table))
+			return check_row(table);
+		if (!table->trailer_line && strspn(table_text(table, 0), "#[`") == 0)
+			table->trailer_line = input->number;
+	}
+	if (!more && table->trailer_line && !table->quiet)
+		note("%s:%lu: the rows end here; the text below them is left out", input->name,
+		     table->trailer_line);
+	table->quiet |= !more;
+	return more;
+}
+
+int table_rewind(struct table *table, bool last_pass)
+{
+	input_rewind(table->input, last_pass);
+	table->trailer_line = 0;
+	while (table->input->number + 1 < table->layout.header_line) {
+		int more = input_next(table->input);
+
+		if (more <= 0)
+			return more ? -1 : input_fail(table->input, "the file has changed");
+	}
+	return cells_read(&table->row, table->input, table->layout.delimiter) > 0 ? 0 : -1;
+}
+
+static void survey_row(struct table *table)
+{
+	for (size_t i = 0; i < table->width; i++) {
+		struct column *column = &table->columns[i];
+		double value = 0;
+		enum cell_kind kind = parse_cell(table, i, &value);
+
+		column->has_text |= kind == CELL_TEXT;
+		column->has_numbers |= kind == CELL_NUMBER || kind == CELL_AMBIGUOUS;
+		column->has_fractions |=
+			kind != CELL_TEXT && kind != CELL_ABSENT && value != floor(value);
+	}
+}
+
+static int survey(struct table *table)
+{
+	struct lookahead seen = { 0 };
+	int more;
+
+	while ((more = cells_read(&table->row, table->input, table->layout.delimiter)) > 0) {
+		if (table->row.used && fits(table) && !repeats_header(table))
+			survey_row(table);
+		if (!look_further(&seen, table->input, SURVEY_BYTES))
+			break;
+	}
+	return more < 0 ? -1 : 0;
+}
+
+int table_open(struct table *table, struct input *input, unsigned int decimal)
+{
+	*table = (struct table){ .input = input, .decimal.stated = decimal };
+	if (layout_find(input, &table->layout) || table_rewind(table, false))
+		return -1;
+	if (table->layout.skips_numbers)
+		input_note(input, "the table starts here; the numbers above it are left out");
+	table->width = table->row.used;
+	table->columns = xcalloc(table->width, sizeof(*table->columns));
+	for (size_t i = 0; i < table->width; i++) {
+		const char *name = table->row.items[i].text;
+
+		/* NumPy and gnuplot users write the header as a comment. */
+		table->columns[i].name = xstrdup(i ? name : name + strspn(name, "# "));
+	}
+	return survey(table);
+}
+
+void table_close(struct table *table)
+{
+	for (size_t i = 0; i < table->width; i++)
+		free(table->columns[i].name);
+	free(table->columns);
+	cells_free(&table->row);
+}
