@@ -10,7 +10,7 @@ foreach dir : ['unit/chip', 'unit/device', 'unit/metrics', 'unit/events', 'unit/
 endforeach
 
 if get_option('fuzz')
-  foreach dir : ['fuzz/core', 'fuzz/metrics', 'fuzz/events', 'fuzz/readers']
+  foreach dir : ['fuzz/core', 'fuzz/msm', 'fuzz/metrics', 'fuzz/events', 'fuzz/readers']
     if fs.exists(dir / 'meson.build')
       subdir(dir)
     endif
