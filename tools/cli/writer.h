@@ -61,9 +61,15 @@ void listing_text(struct listing *listing, const char *text); /* NULL: absent */
 void listing_integer(struct listing *listing, uint64_t value);
 void listing_hex(struct listing *listing, uint64_t value); /* a number in JSON and CSV */
 void listing_number(struct listing *listing, double value); /* NaN: absent */
+void listing_change(struct listing *listing, double percent); /* "+1.5%" in a table */
 void listing_bool(struct listing *listing, bool value);
 void listing_texts(struct listing *listing, const char *const *texts, size_t count);
 void listing_end(struct listing *listing); /* writes what is left, and frees it */
+
+/* write/batch.c: for those who drive a source. A zeroed batch may be released. */
+int batch_alloc(struct batch *batch, size_t num_columns, size_t capacity, bool frames);
+void batch_release(struct batch *batch);
+uint64_t monotonic_ns(void);
 
 /* write/number.c: the shortest text that reads back as @value. Returns its end; adds no NUL. */
 #define NUMBER_MAX 48 /* room that it may scribble on */

@@ -75,13 +75,7 @@ static void put_values(struct csv *csv, const struct perfcntr_block *block, size
 		*next++ = ',';
 		if (has_value(status))
 			next = format_number(next, block->values[at]);
-		if (status == PERFCNTR_OK)
-			continue;
-		if (reasons->length)
-			put_char(reasons, ';');
-		put_text(reasons, report->metrics[m].name);
-		put_char(reasons, '=');
-		put_text(reasons, perfcntr_status_name(status));
+		put_reason(reasons, report->metrics[m].name, status);
 	}
 	*next++ = ',';
 	buffer_advance(out, next);

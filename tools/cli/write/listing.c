@@ -110,6 +110,18 @@ void listing_number(struct listing *listing, double value)
 	add_plain(listing, format_readable(shown, value), exact, ALIGN_RIGHT);
 }
 
+void listing_change(struct listing *listing, double percent)
+{
+	char shown[NUMBER_MAX];
+
+	if (!listing->grid || isnan(percent)) {
+		listing_number(listing, percent);
+		return;
+	}
+	snprintf(shown, sizeof(shown), fabs(percent) < 1e6 ? "%+.1f%%" : "%+.2g%%", percent);
+	grid_add(listing->grid, isinf(percent) ? "from 0" : shown, ALIGN_RIGHT);
+}
+
 void listing_bool(struct listing *listing, bool value)
 {
 	add_plain(listing, value ? "yes" : "no", value ? "true" : "false", ALIGN_LEFT);

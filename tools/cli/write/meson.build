@@ -1,2 +1,2 @@
-cli_sources += files('buffer.c', 'csv.c', 'grid.c', 'json.c', 'listing.c', 'number.c', 'output.c',
+cli_sources += files('batch.c', 'buffer.c', 'csv.c', 'grid.c', 'json.c', 'listing.c', 'number.c', 'output.c',
   'shortest.cpp', 'sink.c', 'table.c', 'text.c')

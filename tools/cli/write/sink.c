@@ -78,7 +78,27 @@ void put_title(struct buffer *out, const struct source *source)
 		put_text(out, ", not a measurement of a real GPU");
 }
 
+void put_extent(struct buffer *out, const struct overall *overall)
+{
+	char text[NUMBER_MAX];
+
+	put_format(out, "%s row%s", format_readable(text, (double)overall->num_rows),
+		   overall->num_rows == 1 ? "" : "s");
+	if (overall->duration_ns)
+		put_format(out, " over %.6g s", (double)overall->duration_ns / NSEC_PER_SEC);
+	if (overall->lost)
+		put_format(out, " (%s samples were lost; later ones hold their counts)",
+			   format_readable(text, (double)overall->lost));
+}
+
 const char *unit_symbol(const char *unit)
 {
 	return strcmp(unit, "percent") ? unit : "%";
+}
+
+const char *better_name(enum perfcntr_better better)
+{
+	if (better == PERFCNTR_BETTER_UNKNOWN)
+		return NULL;
+	return better == PERFCNTR_BETTER_HIGHER ? "higher" : "lower";
 }

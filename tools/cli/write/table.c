@@ -394,7 +394,7 @@ static void hold(struct table *table, const struct batch *rows, const double *sh
 	struct row *row = &table->held[table->num_held++];
 
 	if (!table->num_rows++)
-		table->start_ns = block->time_ns[i] - block->duration_ns[i];
+		table->start_ns = row_start_ns(block, i);
 	row->number = block->row[i];
 	row->end_ns = block->time_ns[i] - table->start_ns;
 	row->duration_ns = block->duration_ns[i];
@@ -443,13 +443,9 @@ static void print_totals(struct table *table, const struct overall *overall)
 {
 	struct buffer *out = &table->sink.out;
 	struct row *row = table->held;
-	char text[NUMBER_MAX];
 
-	put_format(out, "\nTotals of %s rows", format_readable(text, (double)overall->num_rows));
-	put_format(out, " over %s s", format_seconds(text, overall->duration_ns));
-	if (overall->lost)
-		put_format(out, " (%s samples were lost; later ones hold their counts)",
-			   format_readable(text, (double)overall->lost));
+	put_text(out, "\nTotals of ");
+	put_extent(out, overall);
 	put_text(out, ":\n\n");
 	for (size_t m = 0; m < num_metrics(table); m++) {
 		row->values[m] = overall->values[m];

@@ -111,9 +111,29 @@ static inline bool has_value(uint8_t status)
 	return status <= PERFCNTR_PARTIAL;
 }
 
+static inline uint64_t row_start_ns(const struct perfcntr_block *rows, size_t i)
+{
+	return rows->time_ns[i] > rows->duration_ns[i] ? rows->time_ns[i] - rows->duration_ns[i] :
+							 0;
+}
+
+/* Extends a list such as "A=scaled;B=reset", unless @status is PERFCNTR_OK. */
+static inline void put_reason(struct buffer *list, const char *name, uint8_t status)
+{
+	if (status == PERFCNTR_OK)
+		return;
+	if (list->length)
+		put_char(list, ';');
+	put_text(list, name);
+	put_char(list, '=');
+	put_text(list, perfcntr_status_name(status));
+}
+
 const char *source_chip_name(const struct source *source); /* "" if there is none */
 void put_title(struct buffer *out, const struct source *source);
+void put_extent(struct buffer *out, const struct overall *overall); /* "20 rows over 2 s" */
 const char *unit_symbol(const char *unit);
+const char *better_name(enum perfcntr_better better); /* NULL if unknown */
 
 /* grid.c: aligned columns of text, filled row by row. Columns only ever widen. */
 enum align {
