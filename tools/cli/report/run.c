@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: MIT
+#include <math.h>
+
+#include "pipeline.h"
+#include "run.h"
+
+#define NUM_PROBES 9
+#define STRETCH 1024
+
+static int run_begin(struct writer *writer, const struct report *report)
+{
+	struct run *run = container_of(writer, struct run, writer);
+
+	for (size_t m = 0; m < report->num_metrics; m++) {
+		run->figures[m].name = xstrdup(report->metrics[m].name);
+		run->figures[m].unit = xstrdup(report->metrics[m].unit);
+		run->figures[m].better = report->metrics[m].better;
+	}
+	return 0;
+}
+
+static int run_write(struct writer *writer, const struct batch *rows, const double *shares)
+{
+	struct run *run = container_of(writer, struct run, writer);
+	const struct perfcntr_block *block = rows->block;
+
+	for (size_t m = 0; m < run->num_figures; m++) {
+		struct figure *figure = &run->figures[m];
+
+		for (size_t i = 0, at = m * block->capacity; i < block->num_samples; i++, at++) {
+			double seconds = (double)block->duration_ns[i] / NSEC_PER_SEC;
+
+			if (!has_value(block->status[at]))
+				continue;
+			moments_add(&figure->rows, block->values[at]);
+			if (!seconds)
+				continue;
+			moments_add(&figure->rates, block->values[at] / seconds);
+			figure->timed_sum += block->values[at];
+			figure->seconds += seconds;
+		}
+	}
+	return 0;
+}
+
+static int run_end(struct writer *writer, const struct overall *overall)
+{
+	struct run *run = container_of(writer, struct run, writer);
+
+	for (size_t m = 0; m < run->num_figures; m++) {
+		run->figures[m].total = overall->values[m];
+		run->figures[m].status = overall->status[m];
+	}
+	run->num_rows = overall->num_rows;
+	run->duration_ns = overall->duration_ns;
+	return 0;
+}
+
+static int compile(const struct run *run, const char *const *names, size_t count,
+		   struct perfcntr_program **program)
+{
+	const struct perfcntr_program_opts opts = {
+		.size = sizeof(opts),
+		.columns = run->source->columns,
+		.num_columns = run->source->num_columns,
+	};
+
+	return perfcntr_program_new(run->catalog, names, count, &opts, program);
+}
+
+bool run_can_compute(const struct run *run, const char *name)
+{
+	struct perfcntr_program *program;
+
+	if (compile(run, &name, 1, &program))
+		return false;
+	perfcntr_program_free(program);
+	return true;
+}
+
+/* Evaluates a made-up sample, @stretch times as long. */
+static void probe(const struct run *run, struct perfcntr_program *program, unsigned int seed,
+		  double stretch, double *outputs)
+{
+	size_t count = perfcntr_program_num_inputs(program);
+	double *inputs = xcalloc(count, sizeof(*inputs));
+	uint8_t *status = xcalloc(run->num_figures, sizeof(*status));
+	const bool *levels = run->source->levels;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t column = perfcntr_program_input_column(program, i);
+
+		inputs[i] = ldexp(rand_r(&seed) % 1000 + 1000, rand_r(&seed) % 20);
+		inputs[i] *= levels && levels[column] ? 1 : stretch;
+	}
+	perfcntr_program_eval(program, inputs, NULL, outputs, status);
+	free(inputs);
+	free(status);
+}
+
+/* Units are optional, so the formula itself is asked whether it grows with the run. */
+static int find_amounts(struct run *run, const struct strings *names)
+{
+	double *brief, *longer;
+	struct perfcntr_program *program;
+	int *votes;
+
+	if (compile(run, names->items, names->count, &program))
+		return fail("%s: %s", run->source->name, perfcntr_last_error());
+	brief = xcalloc(names->count, sizeof(*brief));
+	longer = xcalloc(names->count, sizeof(*longer));
+	votes = xcalloc(names->count, sizeof(*votes));
+	for (unsigned int seed = 0; seed < NUM_PROBES; seed++) {
+		probe(run, program, seed, 1, brief);
+		probe(run, program, seed, STRETCH, longer);
+		for (size_t m = 0; m < names->count; m++) {
+			double growth = longer[m] / brief[m];
+
+			if (isfinite(growth))
+				votes[m] += growth > sqrt(STRETCH) ? 1 : -1;
+			run->figures[m].amount = votes[m] > 0;
+		}
+	}
+	free(brief);
+	free(longer);
+	free(votes);
+	perfcntr_program_free(program);
+	return 0;
+}
+
+int run_open(struct run *run, const char *path, const struct options *options)
+{
+	int status = source_open(path, options, &run->source);
+
+	run->writer = (struct writer){
+		.begin = run_begin,
+		.write = run_write,
+		.end = run_end,
+		.wants_overall = true,
+	};
+	return status ? status :
+			select_for_file(options, run->source, &run->catalog, &run->outputs);
+}
+
+int run_measure(struct run *run, const struct strings *names)
+{
+	int status;
+
+	run->figures = xcalloc(names->count, sizeof(*run->figures));
+	run->num_figures = names->count;
+	status = find_amounts(run, names);
+	if (!status)
+		status = pipeline_run(run->source, run->catalog, names, &run->writer);
+	if (!status && !run->num_rows)
+		return fail("%s has no rows to compare", run->source->name);
+	return status;
+}
+
+int run_close(struct run *run)
+{
+	for (size_t m = 0; m < run->num_figures; m++) {
+		free(run->figures[m].name);
+		free(run->figures[m].unit);
+	}
+	free(run->figures);
+	free(run->outputs.items);
+	perfcntr_catalog_free(run->catalog);
+	return run->source ? run->source->ops->close(run->source) : 0;
+}
+
+/* An amount is averaged over the rows that have it, so that a gap does not look like a gain. */
+double figure_value(const struct figure *figure, enum basis basis)
+{
+	if (!has_value(figure->status))
+		return NAN;
+	if (!figure->amount || basis == PER_RUN)
+		return figure->total;
+	if (basis == PER_SECOND)
+		return figure->seconds ? figure->timed_sum / figure->seconds : NAN;
+	return figure->rows.count ? figure->rows.mean : NAN;
+}
+
+double figure_spread(const struct figure *figure, enum basis basis)
+{
+	if (figure->amount && basis == PER_RUN)
+		return NAN;
+	return moments_deviation(figure->amount && basis == PER_SECOND ? &figure->rates :
+									 &figure->rows);
+}
