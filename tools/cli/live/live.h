@@ -41,6 +41,10 @@ void live_source_describe(const struct selection *selection, struct source *sour
 int live_source_open(const struct selection *selection, const struct live_opts *opts,
 		     struct source **source);
 
+/* stat.c: shows or records a source as the options say, and closes it. */
+int live_deliver(struct source *source, const struct selection *selection,
+		 const struct options *options, bool recording);
+
 /* launch.c: one command at a time. From now on SIGINT, SIGTERM and SIGHUP only ask for an end. */
 void signals_catch(void);
 bool signals_want_end(void);

@@ -32,6 +32,19 @@ static int show(struct source *source, const struct selection *selection,
 	return status ? status : closed;
 }
 
+int live_deliver(struct source *source, const struct selection *selection,
+		 const struct options *options, bool recording)
+{
+	int status, ended;
+
+	if (recording)
+		status = recording_write(source, selection->catalog, &selection->outputs, options);
+	else
+		status = show(source, selection, options);
+	ended = source->ops->close(source);
+	return ended ? ended : status;
+}
+
 static struct live_opts choose_lengths(const struct selection *selection,
 				       const struct options *options, bool recording)
 {
@@ -68,17 +81,8 @@ static int measure(const struct options *options, bool recording)
 		opts = choose_lengths(&selection, options, recording);
 		status = live_source_open(&selection, &opts, &source);
 	}
-	if (!status) {
-		int ended;
-
-		if (recording)
-			status = recording_write(source, selection.catalog, &selection.outputs,
-						 options);
-		else
-			status = show(source, &selection, options);
-		ended = source->ops->close(source);
-		status = ended ? ended : status;
-	}
+	if (!status)
+		status = live_deliver(source, &selection, options, recording);
 	selection_free(&selection);
 	return status;
 }
