@@ -47,7 +47,7 @@ static int update(struct msm_device *msm)
 /* Brings the set up to a record that was taken after this call. Signals do not cut it short. */
 static int await_record(struct msm_device *msm, struct msm_set *set)
 {
-	u64 start = perfcntr_boottime();
+	u64 start = perfcntr_boottime(), stale = max(start, set->time_ns);
 
 	for (;;) {
 		int err = update(msm);
@@ -55,7 +55,7 @@ static int await_record(struct msm_device *msm, struct msm_set *set)
 
 		if (err)
 			return err;
-		if (set->time_ns >= start && (!msm->stalled || now - start >= STALLED_WAIT_NS))
+		if (set->time_ns > stale && (!msm->stalled || now - start >= STALLED_WAIT_NS))
 			return 0;
 		if (now - start >= LONGEST_WAIT_NS)
 			return perfcntr_fail(ETIMEDOUT,
