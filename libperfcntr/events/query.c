@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: MIT
+/* Describing a table's events, and finding those that a user means. */
+#include <stdlib.h>
+
+#include "table.h"
+
+size_t perfcntr_events_count(const struct perfcntr_events *events)
+{
+	return events->num_events;
+}
+
+int perfcntr_events_describe(const struct perfcntr_events *events, size_t index,
+			     struct perfcntr_event_info *info)
+{
+	const struct perfcntr_event *event;
+	struct perfcntr_event_info ours;
+
+	if (index >= events->num_events)
+		return perfcntr_fail(EINVAL, "the table has no event number %zu", index);
+	event = &events->events[index];
+	ours = (struct perfcntr_event_info){
+		.name = event->name,
+		.description = event->description,
+		.code = event->code,
+		.slots = event->slots ? event->slots : events->general_slots,
+		.group = event->group,
+		.slots_assumed = !event->slots,
+	};
+	for (size_t i = 0; i < event->num_masks; i++)
+		ours.num_masks += event->masks[i]->num_entries;
+	return perfcntr_copy_out(info, &ours, sizeof(ours));
+}
+
+static int describe_entry(const struct perfcntr_mask_entry *entry, struct perfcntr_mask_info *info)
+{
+	const struct perfcntr_mask_info ours = {
+		.name = entry->name,
+		.description = entry->description,
+		.value = entry->value,
+	};
+
+	return perfcntr_copy_out(info, &ours, sizeof(ours));
+}
+
+int perfcntr_events_describe_mask(const struct perfcntr_events *events, size_t index, size_t entry,
+				  struct perfcntr_mask_info *info)
+{
+	size_t num_masks = index < events->num_events ? events->events[index].num_masks : 0;
+	size_t rest = entry;
+
+	for (size_t i = 0; i < num_masks; i++) {
+		const struct perfcntr_unit_mask *mask = events->events[index].masks[i];
+
+		if (rest < mask->num_entries)
+			return describe_entry(&events->entries[mask->first_entry + rest], info);
+		rest -= mask->num_entries;
+	}
+	return perfcntr_fail(EINVAL, "event number %zu has no mask number %zu", index, entry);
+}
+
+static bool has_suffix(const struct perfcntr_event *event)
+{
+	return event->name[event->bare_length];
+}
+
+struct search {
+	const char *name;
+	size_t *indices;
+	size_t room;
+	const struct perfcntr_event *first;
+};
+
+/* A repeated name means its first event, as in OProfile; in a group, it is a choice of counters. */
+static int collect(const struct perfcntr_events *table, struct search *search,
+		   int (*compare)(const char *a, const char *b, size_t length))
+{
+	size_t length = strlen(search->name), count = 0;
+	bool have_plain = false;
+
+	for (size_t i = 0; i < table->num_events; i++) {
+		const struct perfcntr_event *event = &table->events[i];
+
+		if (compare(event->name, search->name, length) != 0 ||
+		    (event->name[length] && event->bare_length != length) ||
+		    (have_plain && !has_suffix(event)))
+			continue;
+		have_plain |= !has_suffix(event);
+		if (!count)
+			search->first = event;
+		if (count < search->room)
+			search->indices[count] = i;
+		count++;
+	}
+	return count;
+}
+
+static int no_such_event(const struct perfcntr_events *table, const char *name)
+{
+	struct perfcntr_suggestion suggestion = { .wanted = name };
+	char bare[sizeof(suggestion.hint)];
+
+	for (size_t i = 0; i < table->num_events; i++) {
+		const struct perfcntr_event *event = &table->events[i];
+
+		snprintf(bare, sizeof(bare), "%.*s", (int)event->bare_length, event->name);
+		perfcntr_suggest(&suggestion, bare);
+		if (has_suffix(event))
+			perfcntr_suggest(&suggestion, event->name);
+	}
+	return perfcntr_fail(ENOENT, "the table has no event '%.100s'%s", name, suggestion.hint);
+}
+
+/* @rest is what follows NAME: in NAME:count:mask:kernel:user. An empty field is its default. */
+static int check_qualifiers(const struct perfcntr_events *table, const struct search *search,
+			    char *rest)
+{
+	const char *count = strsep(&rest, ":"), *mask = strsep(&rest, ":"), *flag;
+	uint64_t number;
+
+	if (count && *count && !perfcntr_table_number(count, 10, UINT64_MAX, &number))
+		return perfcntr_fail(EINVAL, "%s: '%.40s' is not a count; the form is %s",
+				     search->name, count, "NAME:count:mask:kernel:user");
+	if (mask && *mask && !perfcntr_masks_allow(table, search->first, mask))
+		return perfcntr_fail(EINVAL, "%s has no unit mask '%.80s'", search->name, mask);
+	for (int i = 0; (flag = strsep(&rest, ":")); i++)
+		if (i == 2 || (*flag && strcmp(flag, "0") != 0 && strcmp(flag, "1") != 0))
+			return perfcntr_fail(EINVAL, "%s: the mask may be followed by two flags, %s",
+					     search->name, "kernel and user, each 0 or 1");
+	return 0;
+}
+
+int perfcntr_events_match(const struct perfcntr_events *events, const char *name, size_t *indices,
+			  size_t room)
+{
+	char *copy = strdup(name), *rest = copy;
+	struct search search = { .name = strsep(&rest, ":"), .indices = indices, .room = room };
+	int count, err;
+
+	if (!copy)
+		return perfcntr_no_memory();
+	count = collect(events, &search, strncmp);
+	if (!count)
+		count = collect(events, &search, strncasecmp);
+	err = search.first ? check_qualifiers(events, &search, rest) :
+			     no_such_event(events, search.name);
+	free(copy);
+	return err ? err : count;
+}
