@@ -12,3 +12,4 @@ lib_sources += custom_target('builtins', input: 'gen_builtins.py', output: 'buil
   depend_files: [register_data, metric_data])
 
 install_subdir('metrics', install_dir: get_option('datadir') / 'perfcntr')
+install_subdir('groups', install_dir: get_option('datadir') / 'perfcntr')

@@ -43,8 +43,9 @@ static int parse_line(struct perfcntr_table_reader *reader, struct perfcntr_tabl
 	if (err)
 		return err;
 	for (size_t i = 0; i < ARRAY_SIZE(tags); i++)
-		if (!values[i] || !perfcntr_table_number(values[i], 16, UINT64_MAX,
-							 i ? &mapping.controls[i - 1] : &mapping.code))
+		if (!values[i] ||
+		    !perfcntr_table_number(values[i], 16, UINT64_MAX,
+					   i ? &mapping.controls[i - 1] : &mapping.code))
 			return perfcntr_bad_line(line, "%s: needs a hexadecimal number", tags[i]);
 	mappings = perfcntr_table_grow(state->mappings, state->count, sizeof(*mappings));
 	if (!mappings)

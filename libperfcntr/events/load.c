@@ -9,7 +9,16 @@
 #define MAX_SLOT 63
 #define ASSUMED_SLOTS 0xf
 
-enum tag { EVENT, COUNTERS, UM, MINIMUM, NAME, EXT, FILTER, NUM_TAGS };
+enum tag {
+	EVENT,
+	COUNTERS,
+	UM,
+	MINIMUM,
+	NAME,
+	EXT,
+	FILTER,
+	NUM_TAGS
+};
 
 static const char *const tags[NUM_TAGS] = {
 	"event", "counters", "um", "minimum", "name", "ext", "filter",

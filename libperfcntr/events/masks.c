@@ -70,7 +70,12 @@ static int close_mask(struct perfcntr_table_reader *reader)
 
 static int parse_heading(struct mask_reader *state, struct perfcntr_table_line *line)
 {
-	enum { NAME, TYPE, DEFAULT, NUM_TAGS };
+	enum {
+		NAME,
+		TYPE,
+		DEFAULT,
+		NUM_TAGS
+	};
 	static const char *const tags[] = { "name", "type", "default" };
 	struct perfcntr_events *table = state->reader.table;
 	struct perfcntr_unit_mask *masks;

@@ -124,7 +124,8 @@ static int check_qualifiers(const struct perfcntr_events *table, const struct se
 		return perfcntr_fail(EINVAL, "%s has no unit mask '%.80s'", search->name, mask);
 	for (int i = 0; (flag = strsep(&rest, ":")); i++)
 		if (i == 2 || (*flag && strcmp(flag, "0") != 0 && strcmp(flag, "1") != 0))
-			return perfcntr_fail(EINVAL, "%s: the mask may be followed by two flags, %s",
+			return perfcntr_fail(EINVAL,
+					     "%s: the mask may be followed by two flags, %s",
 					     search->name, "kernel and user, each 0 or 1");
 	return 0;
 }

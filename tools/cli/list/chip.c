@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: MIT
+/* A chip's groups, slots, counters and presets. */
+#include "list.h"
+
+typedef int group_lister(const struct list_context *context, unsigned int group,
+			 const struct perfcntr_group_info *info, struct listing *listing);
+
+/* Ends the listing. */
+static int each_group(const struct list_context *context, struct listing *listing,
+		      group_lister *list)
+{
+	struct perfcntr_group_info info = { .size = sizeof(info) };
+	int status = 0;
+
+	for (unsigned int i = 0; !status && !perfcntr_chip_describe_group(context->chip, i, &info);
+	     i++)
+		if (context->groups >> i & 1)
+			status = list(context, i, &info, listing);
+	listing_end(listing);
+	return status;
+}
+
+static int group_row(const struct list_context *context, unsigned int group,
+		     const struct perfcntr_group_info *info, struct listing *listing)
+{
+	listing_text(listing, info->name);
+	listing_integer(listing, info->num_slots);
+	listing_integer(listing, __builtin_popcount(info->reserved));
+	listing_integer(listing, info->num_counters);
+	return 0;
+}
+
+int list_groups(const struct list_context *context)
+{
+	static const char *const keys[] = { "group", "slots", "reserved", "counters" };
+	struct listing *listing;
+	int status = list_open(context, keys, &listing);
+
+	return status ? status : each_group(context, listing, group_row);
+}
+
+static int slot_rows(const struct list_context *context, unsigned int group,
+		     const struct perfcntr_group_info *info, struct listing *listing)
+{
+	for (unsigned int i = 0; i < info->num_slots; i++) {
+		struct perfcntr_counter_info counter = { .size = sizeof(counter) };
+		struct perfcntr_slot_info slot = { .size = sizeof(slot) };
+
+		if (perfcntr_device_describe_slot(context->device, group, i, &slot))
+			return fail_library();
+		if (slot.used && slot.counter >= 0)
+			perfcntr_chip_describe_counter(context->chip, slot.counter, &counter);
+		listing_text(listing, info->name);
+		listing_integer(listing, i);
+		listing_hex(listing, slot.select);
+		listing_hex(listing, slot.lo);
+		listing_hex(listing, slot.hi);
+		listing_bool(listing, slot.reserved);
+		listing_bool(listing, slot.used);
+		listing_text(listing, counter.countable);
+		listing_text(listing, slot.holders[0] ? slot.holders : NULL);
+	}
+	return 0;
+}
+
+int list_slots(const struct list_context *context)
+{
+	static const char *const keys[] = { "group",	"slot", "select",  "lo",     "hi",
+					    "reserved", "used", "counter", "holders" };
+	struct listing *listing;
+	int status = list_open(context, keys, &listing);
+
+	return status ? status : each_group(context, listing, slot_rows);
+}
+
+static int counter_rows(const struct list_context *context, unsigned int group,
+			const struct perfcntr_group_info *info, struct listing *listing)
+{
+	struct perfcntr_counter_info counter = { .size = sizeof(counter) };
+
+	for (unsigned int i = 0; i < info->num_counters; i++) {
+		perfcntr_chip_describe_counter(context->chip, info->first_counter + i, &counter);
+		listing_text(listing, info->name);
+		listing_text(listing, counter.countable);
+		listing_integer(listing, counter.id);
+	}
+	return 0;
+}
+
+int list_counters(const struct list_context *context)
+{
+	static const char *const keys[] = { "group", "name", "id" };
+	struct listing *listing;
+	int status = list_open(context, keys, &listing);
+
+	return status ? status : each_group(context, listing, counter_rows);
+}
+
+static void preset_row(const struct perfcntr_preset *preset, struct listing *listing)
+{
+	listing_text(listing, preset->name);
+	listing_text(listing, preset->description);
+	listing_texts(listing, preset->members, preset->num_members);
+}
+
+static int group_preset_row(const struct list_context *context, unsigned int group,
+			    const struct perfcntr_group_info *info, struct listing *listing)
+{
+	preset_row(perfcntr_chip_group_preset(context->chip, group), listing);
+	return 0;
+}
+
+int list_presets(const struct list_context *context)
+{
+	static const char *const keys[] = { "name", "description", "members" };
+	const struct perfcntr_preset *preset;
+	struct listing *listing;
+	int status = list_open(context, keys, &listing);
+
+	if (status)
+		return status;
+	if (context->group_names->count)
+		return each_group(context, listing, group_preset_row);
+	for (unsigned int i = 0; (preset = perfcntr_chip_preset_at(context->chip, i)); i++)
+		preset_row(preset, listing);
+	listing_end(listing);
+	return 0;
+}

@@ -1,0 +1,1 @@
+cli_sources += files('chip.c', 'devices.c', 'events.c', 'list.c', 'metrics.c')
