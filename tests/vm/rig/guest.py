@@ -15,7 +15,7 @@ from . import modules, userspace
 from .host import RIG, ROOT, RigError, program, run
 from .kernels import FILE_SHARING_MODULES, Kernel
 
-MEMORY = "1G"
+MEMORY_BYTES = 1 << 30
 KERNEL_ARGUMENTS = ["loglevel=5", "panic=-1", "oops=panic", "nokaslr", "mitigations=off",
                     "cryptomgr.notests", "printk.devkmsg=on"]
 KERNEL_REPORT = re.compile(r"^\[[ \d.]+\] (WARNING:|BUG[: ]|Oops|Internal error|Kernel panic"
@@ -39,10 +39,14 @@ class Machine:
     boot_commands: list[str] = field(default_factory=list)
     descriptors: list[int] = field(default_factory=list)
 
+    def command(self) -> list[str]:
+        return [*self.qemu, "-accel", "tcg", "-m", f"{MEMORY_BYTES}B", "-nodefaults",
+                "-nic", "none", "-display", "none", "-no-reboot"]
 
-def pc() -> Machine:
+
+def pc(cpu_options: list[str]) -> Machine:
     # On a loaded host, the kernel's checks of its timers fail for no fault of the guest's.
-    return Machine([program("qemu-system-x86_64"), "-M", "q35,sata=off,smbus=off", "-nic", "none"],
+    return Machine([program("qemu-system-x86_64"), "-M", "q35,sata=off,smbus=off", *cpu_options],
                    ["console=ttyS0", "reboot=t", "no_timer_check", "tsc=reliable"])
 
 
@@ -110,8 +114,7 @@ class Guest:
     def run(self, command: str, machine: Machine, timeout: float) -> bool:
         """Relays the command's output as it comes. Returns false if time ran out."""
         share = "local,security_model=none,multidevs=remap"
-        qemu = [*machine.qemu, "-accel", "tcg", "-m", MEMORY, "-nodefaults", "-display", "none",
-                "-no-reboot", "-serial", f"file:{self.results}/console",
+        qemu = [*machine.command(), "-serial", f"file:{self.results}/console",
                 "-virtfs", f"{share},mount_tag=host,path=/,readonly=on",
                 "-virtfs", f"{share},mount_tag=results,path={escape(self.results)}",
                 "-kernel", str(self.kernel.folder / "image"),
@@ -142,8 +145,7 @@ class Guest:
         return file.read_text(errors="replace") if file.exists() else ""
 
     def kernel_log(self) -> str:
-        return self.result("dmesg") + self.result("qemu") if self.result("dmesg") else (
-            self.result("console") + self.result("qemu"))
+        return (self.result("dmesg") or self.result("console")) + self.result("qemu")
 
     def problems(self) -> list[str]:
         """Returns each reason to fail the run whatever the command's status."""

@@ -24,7 +24,7 @@ DEBIAN_KERNELS = {
 NAMES = [*DEBIAN_KERNELS, "debug"]
 
 FILE_SHARING_MODULES = ["virtio_pci", "9pnet_virtio", "9p"]
-MSM_MODULES = ["qcom_apcs_ipc_mailbox", "qcom_aoss", "llcc_qcom", "governor_simpleondemand", "msm"]
+MSM_MODULES = ["qcom_aoss", "llcc_qcom", "governor_simpleondemand", "msm"]
 KEPT_MODULES = [*FILE_SHARING_MODULES, *MSM_MODULES, "cuse"]
 
 
@@ -97,11 +97,11 @@ def unpack_vmlinux(bzimage: Path, vmlinux: Path) -> None:
 def fetch_debian(name: str, arch: str, folder: Path) -> None:
     suite, metapackage = DEBIAN_KERNELS[name]
     archive = Archive(suite, arch)
-    headers = archive.dependency(metapackage.format(arch=arch), r"linux-headers-\d[^ ,]*")
+    headers = archive.dependency(metapackage.format(arch=arch), r"linux-headers-\d[^\s,]*")
     release = headers.removeprefix("linux-headers-")
-    common = archive.dependency(headers, r"linux-headers-[^ ,]*-common[^ ,]*")
+    common = archive.dependency(headers, r"linux-headers-[^\s,]*-common[^\s,]*")
     archive.unpack([f"linux-image-{release}", headers, common], folder)
-    Archive(suite, "amd64").unpack([archive.dependency(headers, r"linux-kbuild-[^ ,:]*")], folder)
+    Archive(suite, "amd64").unpack([archive.dependency(headers, r"linux-kbuild-[^\s,:]*")], folder)
 
     (folder / "headers").symlink_to(f"usr/src/{headers}")
     makefile = folder / "headers/Makefile"

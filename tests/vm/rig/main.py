@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import kernels, modules
+from . import kernels, modules, msm
 from .guest import Guest, pc
 from .host import RigError
 
@@ -22,8 +22,10 @@ def parse_arguments() -> argparse.Namespace:
         f"{EXIT_FAILURE} after a kernel report, harm to the GPU or a failure of the rig.")
     parser.add_argument("--kernel", choices=kernels.NAMES, default="6.12",
                         help="default: %(default)s")
-    parser.add_argument("--msm", metavar="CHIP",
+    parser.add_argument("--msm", choices=msm.COMPATIBLES,
                         help="boot arm64, with the msm driver bound to a model of this GPU")
+    parser.add_argument("--no-driver", action="store_true",
+                        help="with --msm, leave `modprobe msm` to the command")
     parser.add_argument("--cpus", type=int, choices=range(1, 9), default=2, metavar="N",
                         help="default: %(default)s")
     parser.add_argument("--icount", action="store_true",
@@ -38,13 +40,15 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("give either a command or --lint")
     if args.msm and args.kernel == "debug":
         parser.error("the debug kernel is for x86-64, so it cannot have --msm")
+    if args.msm in ("a730", "a740") and args.kernel == "6.1":
+        parser.error(f"msm in Linux 6.1 cannot drive an {args.msm}")
     return args
 
 
 def boot(args: argparse.Namespace, kernel: kernels.Kernel, scratch: Path) -> int:
     guest = Guest(kernel, scratch)
-    machine = pc()
-    machine.qemu += ["-icount", "shift=0,sleep=off"] if args.icount else ["-smp", str(args.cpus)]
+    cpus = ["-icount", "shift=0,sleep=off"] if args.icount else ["-smp", str(args.cpus)]
+    machine = msm.board(args.msm, guest, cpus, not args.no_driver) if args.msm else pc(cpus)
     if kernel.name == "debug":
         machine.kernel_arguments += ["slub_debug=P", "page_poison=1"]
     in_time = guest.run(" ".join(args.command), machine, args.timeout)

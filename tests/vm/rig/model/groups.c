@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Where the counters are, from the freedreno register XML. Deliberately not generated from
+ * registers/, so that a mistake there shows as a wrong count.
+ */
+#include "model.h"
+
+/* A group's position in this list sets its weight. */
+/* clang-format off */
+enum {
+	CP, RBBM, PC, VFD, HLSQ, VPC, CCU, TSE, RAS, UCHE, TP, SP,
+	RB, VSC, LRZ, CMP, UFC, BV_CP, BV_PC, BV_VFD, BV_HLSQ,
+	BV_VPC, BV_TSE, BV_RAS, BV_TP, BV_SP, BV_LRZ, BV_UFC,
+};
+
+const char *const group_names[GROUP_COUNT] = {
+	"CP", "RBBM", "PC", "VFD", "HLSQ", "VPC", "CCU", "TSE", "RAS", "UCHE", "TP", "SP",
+	"RB", "VSC", "LRZ", "CMP", "UFC", "BV_CP", "BV_PC", "BV_VFD", "BV_HLSQ",
+	"BV_VPC", "BV_TSE", "BV_RAS", "BV_TP", "BV_SP", "BV_LRZ", "BV_UFC",
+};
+/* clang-format on */
+
+static const struct group a5xx[GROUP_COUNT] = {
+	[CP] = { 8, 0x0bb0, 0x3a0, FIRST_RESERVED | UNSAFE_WHEN_BUSY },
+	[RBBM] = { 4, 0x046b, 0x3b0, FIRST_RESERVED | UNSAFE_WHEN_BUSY },
+	[PC] = { 8, 0x0d10, 0x3b8, UNSAFE_WHEN_BUSY },
+	[VFD] = { 8, 0x0e50, 0x3c8, UNSAFE_WHEN_BUSY },
+	[HLSQ] = { 8, 0x0e10, 0x3d8, UNSAFE_WHEN_BUSY },
+	[VPC] = { 4, 0x0e64, 0x3e8, UNSAFE_WHEN_BUSY },
+	[CCU] = { 4, 0x0cd8, 0x3f0, UNSAFE_WHEN_BUSY },
+	[TSE] = { 4, 0x0c90, 0x3f8, UNSAFE_WHEN_BUSY },
+	[RAS] = { 4, 0x0c94, 0x400, UNSAFE_WHEN_BUSY },
+	[UCHE] = { 8, 0x0ea0, 0x408, UNSAFE_WHEN_BUSY },
+	[TP] = { 8, 0x0f10, 0x418, UNSAFE_WHEN_BUSY },
+	[SP] = { 12, 0x0ed0, 0x428, FIRST_RESERVED | UNSAFE_WHEN_BUSY },
+	[RB] = { 8, 0x0cd0, 0x440, UNSAFE_WHEN_BUSY },
+	[VSC] = { 2, 0x0c60, 0x450, UNSAFE_WHEN_BUSY },
+	[LRZ] = { 4, 0x0c98, 0x454, UNSAFE_WHEN_BUSY },
+	[CMP] = { 4, 0x0cec, 0x45c, UNSAFE_WHEN_BUSY },
+};
+
+static const struct group a6xx[GROUP_COUNT] = {
+	[CP] = { 14, 0x08d0, 0x400, FIRST_RESERVED },
+	[RBBM] = { 4, 0x0507, 0x41c },
+	[PC] = { 8, 0x9e34, 0x424 },
+	[VFD] = { 8, 0xa610, 0x434 },
+	[HLSQ] = { 6, 0xbe10, 0x444, UNSAFE_WHEN_BUSY },
+	[VPC] = { 6, 0x9604, 0x450 },
+	[CCU] = { 5, 0x8e18, 0x45c },
+	[TSE] = { 4, 0x8610, 0x466 },
+	[RAS] = { 4, 0x8614, 0x46e },
+	[UCHE] = { 12, 0x0e1c, 0x476 },
+	[TP] = { 12, 0xb610, 0x48e, UNSAFE_WHEN_BUSY },
+	[SP] = { 24, 0xae10, 0x4a6, FIRST_RESERVED | UNSAFE_WHEN_BUSY },
+	[RB] = { 8, 0x8e10, 0x4d6 },
+	[VSC] = { 2, 0x0cd8, 0x4e6 },
+	[LRZ] = { 4, 0x8618, 0x4ea },
+	[CMP] = { 4, 0x8e2c, 0x4f2 },
+};
+
+static const struct group a7xx[GROUP_COUNT] = {
+	[CP] = { 14, 0x08d0, 0x300, FIRST_RESERVED },
+	[RBBM] = { 4, 0x0507, 0x31c },
+	[PC] = { 8, 0x9e42, 0x324 },
+	[VFD] = { 8, 0xa610, 0x334, UNSAFE_WHEN_BUSY },
+	[HLSQ] = { 6, 0xae60, 0x344, .pipe = PIPE_BR },
+	[VPC] = { 6, 0x960b, 0x350 },
+	[CCU] = { 5, 0x8e18, 0x35c },
+	[TSE] = { 4, 0x8610, 0x366, .pipe = PIPE_BR },
+	[RAS] = { 4, 0x8614, 0x36e, .pipe = PIPE_BR },
+	[UCHE] = { 12, 0x0e1c, 0x376 },
+	[TP] = { 12, 0xb610, 0x38e, UNSAFE_WHEN_BUSY },
+	[SP] = { 24, 0xae80, 0x3a6, UNSAFE_WHEN_BUSY },
+	[RB] = { 8, 0x8e10, 0x3d6 },
+	[VSC] = { 2, 0x0cd8, 0x3e6 },
+	[LRZ] = { 4, 0x8618, 0x3ea, .pipe = PIPE_BR },
+	[CMP] = { 4, 0x8e2c, 0x3f2 },
+	[UFC] = { 4, 0x8e30, 0x3fa },
+	[BV_CP] = { 7, 0x08e0, 0x41c },
+	[BV_PC] = { 8, 0x9e4a, 0x460 },
+	[BV_VFD] = { 8, 0xa618, 0x470 },
+	[BV_HLSQ] = { 6, 0xae60, 0x410, .pipe = PIPE_BV },
+	[BV_VPC] = { 6, 0x9611, 0x480 },
+	[BV_TSE] = { 4, 0x8610, 0x48c, .pipe = PIPE_BV },
+	[BV_RAS] = { 4, 0x8614, 0x494, .pipe = PIPE_BV },
+	[BV_TP] = { 6, 0xb61c, 0x442 },
+	[BV_SP] = { 12, 0xae98, 0x42a },
+	[BV_LRZ] = { 4, 0x8618, 0x49c, .pipe = PIPE_BV },
+	[BV_UFC] = { 2, 0x8e34, 0x44e },
+};
+
+const struct group *groups_of(int generation)
+{
+	static const struct group *const tables[] = { [5] = a5xx, [6] = a6xx, [7] = a7xx };
+
+	return (size_t)generation < ARRAY_SIZE(tables) ? tables[generation] : NULL;
+}

@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: MIT
+"""The arm64 board on which Debian's msm.ko drives the model of a GPU."""
+
+import os
+import shutil
+import socket
+from pathlib import Path
+
+from .debian import Archive
+from .guest import MEMORY_BYTES, Guest, Machine, escape
+from .host import BUILD, CACHE, RIG, cached, fingerprint, program, run
+from .kernels import MSM_MODULES
+
+COMPATIBLES = {
+    "a530": "qcom,adreno-530.2",
+    "a630": "qcom,adreno-630.2",
+    "a650": "qcom,adreno-650.2",
+    "a660": "qcom,adreno-660.1",
+    "a730": "qcom,adreno-07030001",
+    "a740": "qcom,adreno-43050a01",
+}
+
+# Debian 12 has no a7xx firmware. The model runs none, and msm checks nothing in these.
+BLANK_FIRMWARE = ["a730_sqe.fw", "gmu_gen70000.bin", "a740_sqe.fw", "gmu_gen70200.bin"]
+
+# Without a display, buffers come from a carveout. Only a5xx's preemption is modelled.
+MSM_PARAMETERS = {"6.1": "vram=32m", "6.12": "vram=32m", "rt": "vram=32m",
+                  "7.3": "enable_preemption=0"}
+
+# The device's driver binds some time after insmod returns, if it had to wait for a supplier.
+WAIT_FOR_GPU = "timeout 20 sh -c 'until [ -e /dev/dri/renderD128 ]; do sleep 0.05; done'"
+
+
+def fetch_firmware(folder: Path) -> None:
+    package = folder / "package"
+    package.mkdir()
+    Archive("bookworm", "arm64").unpack(["firmware-qcom-soc"], package)
+    (folder / "qcom").mkdir()
+    for file in package.glob("lib/firmware/qcom/a[56]*_*"):
+        shutil.copy(file, folder / "qcom")
+    for name in BLANK_FIRMWARE:
+        (folder / "qcom" / name).write_bytes(bytes(4096))
+    shutil.rmtree(package)
+
+
+def build_model() -> Path:
+    sources = sorted(RIG.glob("model/*.c"))
+    version = fingerprint([*sources, RIG / "model/model.h", RIG / "kmod/board.h"])
+
+    def compile_plugin(folder: Path) -> None:
+        run("gcc", "-O2", "-g", "-Wall", "-Werror", "-shared", "-fPIC", "-fvisibility=hidden",
+            "-o", folder / "model.so", *sources)
+
+    return cached(BUILD / f"model-{version}", compile_plugin) / "model.so"
+
+
+def build_device_tree(chip: str, qemu: list[str], scratch: Path) -> Path:
+    """Adds the GPU to the tree that QEMU makes for this machine."""
+    tree = scratch / "board.dtb"
+    run(*qemu, "-M", f"dumpdtb={escape(tree)}")
+    source = run("dtc", "-q", "-I", "dtb", "-O", "dts", tree)
+    source += run("gcc", "-E", "-P", "-undef", "-nostdinc", "-x", "assembler-with-cpp",
+                  f'-DCOMPATIBLE="{COMPATIBLES[chip]}"', f"-DGENERATION={chip[1]}",
+                  RIG / "board.dts")
+    run("dtc", "-q", "-o", tree, stdin=source.encode())
+    return tree
+
+
+def board(chip: str, guest: Guest, cpu_options: list[str], load_msm: bool) -> Machine:
+    # Firmware calls need EL2, and GICv2 cannot take the model's interrupts with two CPUs.
+    qemu = [program("qemu-system-aarch64"), "-M", "virt,gic-version=3,virtualization=on",
+            "-cpu", "cortex-a53", *cpu_options]
+    tree = build_device_tree(chip, Machine(qemu, []).command(), guest.scratch)
+
+    ram = os.memfd_create("ram")
+    os.ftruncate(ram, MEMORY_BYTES)
+    qtest_server, qtest_client = (end.detach() for end in socket.socketpair())
+    report = os.open(guest.results / "model", os.O_WRONLY | os.O_CREAT)
+    qemu += [
+        "-dtb", str(tree), "-M", "memory-backend=ram",
+        "-object", f"memory-backend-file,id=ram,size={MEMORY_BYTES},share=on,"
+        f"mem-path=/proc/self/fd/{ram}",
+        "-chardev", f"socket,id=qtest,fd={qtest_server}",
+        "-object", "qtest,id=interrupts,chardev=qtest,log=none",
+        "-plugin", f"{escape(build_model())},chip={chip[1:]},ram={ram},qtest={qtest_client},"
+        f"report={report}",
+    ]
+
+    shutil.copy(RIG / "gpu-model", guest.root / "rig/programs")
+    shutil.copytree(cached(CACHE / "firmware", fetch_firmware), guest.root / "firmware")
+    parameters = MSM_PARAMETERS[guest.kernel.name]
+    (guest.root / "etc/modprobe.d").mkdir()
+    (guest.root / "etc/modprobe.d/msm.conf").write_text(f"options msm {parameters}\n")
+    *boot, insmod_msm = ["insmod /test/gpu_board.ko", *guest.load_commands(MSM_MODULES)]
+    if load_msm:
+        boot += [f"{insmod_msm} {parameters}", WAIT_FOR_GPU]
+    return Machine(qemu, ["console=ttyAMA0", "firmware_class.path=/firmware"], boot,
+                   [ram, qtest_server, qtest_client, report])
