@@ -41,7 +41,7 @@ struct likwid {
 
 	/* The result at hand. */
 	bool has_events, has_region_time;
-	struct names threads;
+	struct names threads, events;
 	char *label; /* its region */
 	double *values; /* a row for each thread, once the wanted columns are known */
 	size_t next_thread;
@@ -162,19 +162,32 @@ static int set_shown_values(struct likwid *likwid, const char *name, bool level,
 	return 0;
 }
 
-/* A register counts another event in each group, so a column is named for both. */
+/*
+ * A register counts another event in each group, and an event may be in several registers, so
+ * group files use a column that is named for both. Each name alone is there for convenience.
+ */
 static int take_event(struct likwid *likwid, const struct cell *cells)
 {
-	char *name;
+	const char *event = cells[0].text, *counter = cells[1].text;
+	size_t known = likwid->events.list.count;
+	char *both;
 	int failed;
 
 	likwid->num_events++;
-	if (!strcasecmp(cells[0].text, RUNTIME))
+	if (!strcasecmp(event, RUNTIME))
 		return set_values(likwid, PERFCNTR_TIME, false, cells + 2);
-	name = xasprintf("%s:%s", cells[0].text, cells[1].text);
-	failed = set_shown_values(likwid, name, false, cells + 2);
-	free(name);
-	return failed;
+	both = xasprintf("%s@%s", event, counter);
+	failed = set_shown_values(likwid, both, false, cells + 2);
+	free(both);
+	if (failed || set_values(likwid, counter, false, cells + 2))
+		return -1;
+	if (strchr(counter, ':'))
+		return 0;
+	if ((size_t)names_add(&likwid->events, event) == known)
+		return set_values(likwid, event, false, cells + 2);
+	for (size_t thread = 0; thread < likwid->threads.list.count; thread++)
+		set_value(likwid, thread, names_find(&likwid->reader.columns, event), NAN);
+	return 0;
 }
 
 static int take_row(struct likwid *likwid, const struct cell *cells, size_t count)
@@ -367,6 +380,7 @@ static int read_result(struct likwid *likwid)
 	int more, next = 0;
 
 	names_free(&likwid->threads);
+	names_free(&likwid->events);
 	likwid->has_events = likwid->has_region_time = false;
 	likwid->next_thread = 0;
 	while (!next && (more = input_next(input)) > 0)
@@ -448,6 +462,7 @@ static void likwid_free(struct reader *reader)
 	struct likwid *likwid = (struct likwid *)reader;
 
 	names_free(&likwid->threads);
+	names_free(&likwid->events);
 	cells_free(&likwid->cells);
 	free(likwid->values);
 	free(likwid->region);

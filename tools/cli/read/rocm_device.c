@@ -214,6 +214,9 @@ int rocm_define(struct csv *csv, struct perfcntr_catalog *catalog)
 {
 	const struct rocm *rocm = csv->state;
 
+	/* rocprof adds up a counter's instances, so their least or greatest cannot be had. */
+	if (perfcntr_catalog_set_constant(catalog, "summed_columns", 1))
+		return fail_library();
 	for (size_t i = 0; i < rocm->num_properties; i++) {
 		const struct property *property = &rocm->properties[i];
 
