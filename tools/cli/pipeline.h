@@ -12,6 +12,14 @@ int definitions_apply(const struct options *options, const char *arch,
 /* Loads one definitions file of any format, YAML included. */
 int definitions_load(const char *path, const char *arch, struct perfcntr_catalog *catalog);
 
+struct perfcntr_metric_info catalog_entry(const struct perfcntr_catalog *catalog, size_t index);
+
+/* Returns the index of the metric that an --expr has defined, or the library's error. */
+int catalog_find_expr(const struct perfcntr_catalog *catalog, const char *expr);
+
+/* Returns NULL after printing which presets there are. */
+const struct perfcntr_preset *preset_find(const struct perfcntr_chip *chip, const char *name);
+
 /*
  * Makes the catalog and chooses the outputs for a file's source, as eval does. Even after a
  * failure, free the catalog and the list, whose names are the catalog's or the source's.

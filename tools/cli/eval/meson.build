@@ -1,1 +1,1 @@
-cli_sources += files('eval.c', 'pipeline.c', 'progress.c', 'select.c', 'window.c')
+cli_sources += files('eval.c', 'lookup.c', 'pipeline.c', 'progress.c', 'select.c', 'window.c')

@@ -43,24 +43,6 @@ struct pipeline {
 	struct progress progress;
 };
 
-static int batch_init(struct batch *batch, size_t num_columns, size_t capacity, bool frames)
-{
-	if (perfcntr_block_new(num_columns, capacity, &batch->block))
-		return fail_library();
-	batch->scopes = xcalloc(capacity, sizeof(*batch->scopes));
-	for (size_t i = 0; i < capacity; i++)
-		batch->scopes[i] = "";
-	batch->drained = frames ? xcalloc(capacity, sizeof(*batch->drained)) : NULL;
-	return 0;
-}
-
-static void batch_free(struct batch *batch)
-{
-	perfcntr_block_free(batch->block);
-	free(batch->scopes);
-	free(batch->drained);
-}
-
 static int sum_init(struct sum *sum, const struct pipeline *pipeline)
 {
 	const struct perfcntr_totals_opts opts = {
@@ -163,8 +145,8 @@ static int prepare(struct pipeline *pipeline)
 		capacity = MIN_BATCH_SAMPLES;
 	if (capacity > MAX_BATCH_SAMPLES)
 		capacity = MAX_BATCH_SAMPLES;
-	if (batch_init(&pipeline->samples, num_inputs, capacity, source->frames) ||
-	    batch_init(&pipeline->rows, pipeline->num_outputs, capacity, source->frames))
+	if (batch_alloc(&pipeline->samples, num_inputs, capacity, source->frames) ||
+	    batch_alloc(&pipeline->rows, pipeline->num_outputs, capacity, source->frames))
 		return EXIT_FAILURE;
 	if (source->merges_rows) {
 		pipeline->shares = xcalloc(pipeline->num_outputs * capacity, sizeof(double));
@@ -330,8 +312,8 @@ static void pipeline_free(struct pipeline *pipeline)
 	sum_free(&pipeline->row.sum);
 	free(pipeline->row.scope);
 	free(pipeline->shares);
-	batch_free(&pipeline->rows);
-	batch_free(&pipeline->samples);
+	batch_release(&pipeline->rows);
+	batch_release(&pipeline->samples);
 	free(pipeline->levels);
 	free(pipeline->columns);
 	free(pipeline->metrics);

@@ -1,19 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include <time.h>
 #include <unistd.h>
 
 #include "progress.h"
+#include "writer.h"
 
 #define FIRST_DELAY_NS (NSEC_PER_SEC / 2)
 #define REFRESH_NS (NSEC_PER_SEC / 10)
-
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
 
 void progress_begin(struct progress *progress, const struct source *source)
 {
@@ -21,7 +13,7 @@ void progress_begin(struct progress *progress, const struct source *source)
 
 	*progress = (struct progress){
 		.source = wanted ? source : NULL,
-		.due_ns = now_ns() + FIRST_DELAY_NS,
+		.due_ns = monotonic_ns() + FIRST_DELAY_NS,
 		.shares_terminal = isatty(STDOUT_FILENO),
 	};
 }
@@ -31,9 +23,9 @@ void progress_update(struct progress *progress)
 	const struct source *source = progress->source;
 	double done;
 
-	if (!source || now_ns() < progress->due_ns)
+	if (!source || monotonic_ns() < progress->due_ns)
 		return;
-	progress->due_ns = now_ns() + REFRESH_NS;
+	progress->due_ns = monotonic_ns() + REFRESH_NS;
 	done = source->ops->progress(source);
 	if (done <= 0)
 		return;

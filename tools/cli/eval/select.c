@@ -17,14 +17,6 @@ struct chooser {
 	struct perfcntr_program *program; /* of those, or NULL until it is needed */
 };
 
-static struct perfcntr_metric_info entry_at(const struct perfcntr_catalog *catalog, size_t index)
-{
-	struct perfcntr_metric_info info = { .size = sizeof(info) };
-
-	perfcntr_catalog_describe(catalog, index, &info);
-	return info;
-}
-
 static int compile(const struct source *source, const struct perfcntr_catalog *catalog,
 		   const struct strings *names, bool allow_missing,
 		   struct perfcntr_program **program)
@@ -69,24 +61,16 @@ static void choose_named(struct chooser *chooser, const char *name)
 {
 	int index = perfcntr_catalog_find(chooser->catalog, name);
 
-	choose(chooser, index < 0 ? name : entry_at(chooser->catalog, index).name);
+	choose(chooser, index < 0 ? name : catalog_entry(chooser->catalog, index).name);
 }
 
 static int choose_expr(struct chooser *chooser, const char *expr)
 {
-	const char *start = expr + strspn(expr, " \t");
-	size_t length = strcspn(start, "=");
-	char *name;
-	int index;
+	int index = catalog_find_expr(chooser->catalog, expr);
 
-	while (length && strchr(" \t", start[length - 1]))
-		length--;
-	name = xasprintf("%.*s", (int)length, start);
-	index = perfcntr_catalog_find(chooser->catalog, name);
-	free(name);
 	if (index < 0)
 		return fail_library();
-	choose(chooser, entry_at(chooser->catalog, index).name);
+	choose(chooser, catalog_entry(chooser->catalog, index).name);
 	return 0;
 }
 
@@ -95,7 +79,7 @@ static int compile_metrics(struct chooser *chooser)
 	if (chooser->program)
 		return 0;
 	for (size_t i = 0; i < perfcntr_catalog_count(chooser->catalog); i++) {
-		struct perfcntr_metric_info info = entry_at(chooser->catalog, i);
+		struct perfcntr_metric_info info = catalog_entry(chooser->catalog, i);
 
 		if (info.kind == PERFCNTR_METRIC_DERIVED &&
 		    strcmp(info.category, INPUTS_CATEGORY) != 0)
@@ -164,14 +148,11 @@ static int choose_group(struct chooser *chooser, const char *name)
 static int choose_preset(struct chooser *chooser, const char *name)
 {
 	const struct source *source = chooser->source;
-	const struct perfcntr_preset *preset;
+	const struct perfcntr_preset *preset = preset_find(source->chip, name);
 	size_t found = 0;
 
-	for (unsigned int i = 0; (preset = perfcntr_chip_preset_at(source->chip, i)); i++)
-		if (!strcasecmp(preset->name, name))
-			break;
 	if (!preset)
-		return fail("no preset '%s'; see 'perfcntr-cli list presets'", name);
+		return EXIT_FAILURE;
 	for (size_t i = 0; i < preset->num_members; i++) {
 		if (can_compute(source, chooser->catalog, preset->members[i])) {
 			choose_named(chooser, preset->members[i]);
@@ -266,7 +247,7 @@ static int restore_mapping(struct source *source, struct perfcntr_catalog *catal
 		return fail_library();
 	status = source->ops->define(source, own);
 	for (size_t i = 0; i < perfcntr_catalog_count(own) && !status; i++) {
-		struct perfcntr_metric_info info = entry_at(own, i);
+		struct perfcntr_metric_info info = catalog_entry(own, i);
 
 		if (!strncmp(info.category, "ROCm", strlen("ROCm")) &&
 		    !can_compute(source, catalog, info.name) &&

@@ -4,10 +4,25 @@
 
 #include "csv.h"
 
-#define BOOKKEEPING "row|scope|time_ns|duration_ns|lost|chip|simulated|drained|status"
+enum {
+	ROW,
+	SCOPE,
+	END,
+	DURATION,
+	LOST,
+	CHIP,
+	SIMULATED,
+	DRAINED,
+	STATUS,
+	NUM_BOOKKEEPING
+};
+
+static const char *const bookkeeping[NUM_BOOKKEEPING] = {
+	"row", "scope", "time_ns", "duration_ns", "lost", "chip", "simulated", "drained", "status",
+};
 
 struct own {
-	int row, scope, end, duration, lost, simulated, drained, status; /* in the table, or -1 */
+	int at[NUM_BOOKKEEPING]; /* columns of the table, or -1 */
 	int time; /* the source's column, if it comes from the duration */
 };
 
@@ -39,10 +54,31 @@ static int describe_device(struct csv *csv, const struct own *own)
 	if (more <= 0)
 		return more;
 	source->from_device = true;
-	source->simulated = is_simulated(table, own->simulated);
-	if (perfcntr_chip_find(table_text(table, table_find(table, "chip")), &source->chip))
+	source->simulated = is_simulated(table, own->at[SIMULATED]);
+	if (perfcntr_chip_find(table_text(table, own->at[CHIP]), &source->chip))
 		source->chip = NULL;
 	return 0;
+}
+
+/* A metric may be named Lost, so case counts unless the whole header has had it changed. */
+static void find_bookkeeping(const struct table *table, int *at)
+{
+	bool exact = !strcmp(table->columns[table_find(table, "row")].name, "row");
+
+	for (int i = 0; i < NUM_BOOKKEEPING; i++) {
+		at[i] = exact ? -1 : table_find(table, bookkeeping[i]);
+		for (int column = (int)table->width; exact && column--;)
+			if (!strcmp(table->columns[column].name, bookkeeping[i]))
+				at[i] = column;
+	}
+}
+
+static bool is_bookkeeping(const struct own *own, int column)
+{
+	for (int i = 0; i < NUM_BOOKKEEPING; i++)
+		if (own->at[i] == column)
+			return true;
+	return false;
 }
 
 static int own_open(struct csv *csv)
@@ -51,35 +87,28 @@ static int own_open(struct csv *csv)
 	struct reader *reader = &csv->reader;
 	const struct table *table = &csv->table;
 
-	*own = (struct own){
-		.row = table_find(table, "row"),
-		.scope = csv->scope < 0 ? table_find(table, "scope") : csv->scope,
-		.end = table_find(table, "time_ns"),
-		.duration = table_find(table, "duration_ns"),
-		.lost = table_find(table, "lost"),
-		.simulated = table_find(table, "simulated"),
-		.drained = table_find(table, "drained"),
-		.status = table_find(table, "status"),
-		.time = -1,
-	};
+	own->time = -1;
+	find_bookkeeping(table, own->at);
+	if (csv->scope >= 0)
+		own->at[SCOPE] = csv->scope;
 	csv->scope = -1;
-	reader->source.timed = own->end >= 0 && own->duration >= 0;
-	reader->source.frames = own->drained >= 0;
+	reader->source.timed = own->at[END] >= 0 && own->at[DURATION] >= 0;
+	reader->source.frames = own->at[DRAINED] >= 0;
 	for (int i = 0; i < (int)table->width; i++) {
 		const struct column *cells = &table->columns[i];
 		const char *name = unguarded(cells->name);
 		int column;
 
-		if (!*name || is_one_of(cells->name, BOOKKEEPING) || column_is_text(cells))
+		if (!*name || is_bookkeeping(own, i) || column_is_text(cells))
 			continue;
 		column = csv_add_column(csv, i, name, is_stored_level(name, cells->has_fractions));
 		if (column < 0)
 			return -1;
 		reader_list_column(reader, &reader->source.outputs, column);
 	}
-	if (own->duration >= 0 && names_find(&reader->columns, PERFCNTR_TIME) < 0)
+	if (own->at[DURATION] >= 0 && names_find(&reader->columns, PERFCNTR_TIME) < 0)
 		own->time = reader_add_column(reader, PERFCNTR_TIME, false);
-	return own->simulated < 0 ? 0 : describe_device(csv, own);
+	return own->at[SIMULATED] < 0 ? 0 : describe_device(csv, own);
 }
 
 /*
@@ -124,17 +153,17 @@ static int own_next(struct csv *csv)
 
 	if (more <= 0)
 		return more;
-	if (is_simulated(table, own->simulated) != reader->source.simulated)
+	if (is_simulated(table, own->at[SIMULATED]) != reader->source.simulated)
 		return input_fail(reader->input, MIXED_ROWS);
-	if (table_integer(table, own->row, &block->row[reader->sample]) < 0 ||
-	    table_integer(table, own->lost, &block->lost[reader->sample]) < 0 ||
-	    csv_set_times(csv, own->end, own->duration, own->time))
+	if (table_integer(table, own->at[ROW], &block->row[reader->sample]) < 0 ||
+	    table_integer(table, own->at[LOST], &block->lost[reader->sample]) < 0 ||
+	    csv_set_times(csv, own->at[END], own->at[DURATION], own->time))
 		return -1;
 	if (reader->batch->drained)
 		reader->batch->drained[reader->sample] =
-			is_one_of(table_text(table, own->drained), "true|1");
-	reader_set_scope(reader, unguarded(table_text(table, own->scope)));
-	return read_reasons(reader, (char *)unguarded(table_text(table, own->status))) ? -1 : 1;
+			is_one_of(table_text(table, own->at[DRAINED]), "true|1");
+	reader_set_scope(reader, unguarded(table_text(table, own->at[SCOPE])));
+	return read_reasons(reader, (char *)unguarded(table_text(table, own->at[STATUS]))) ? -1 : 1;
 }
 
 const struct csv_dialect own_dialect = {
