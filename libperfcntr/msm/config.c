@@ -9,7 +9,8 @@
 #define MIN_BUFFER_SHIFT 16
 #define MAX_BUFFER_SHIFT 21
 #define BUFFER_NS (10ULL * NSEC_PER_SEC)
-#define CLOSE_TRIES 200
+/* A child that was forked while our last stream was open holds it until it executes. */
+#define LINGER_NS (200ULL * NSEC_PER_MSEC)
 
 static int request(struct msm_device *msm, struct msm_config *config)
 {
@@ -67,7 +68,9 @@ static int request_stream(struct msm_device *msm, struct msm_layout *layout, u32
 		group++;
 	}
 	config.num_groups = group - groups;
-	result = request(msm, &config);
+	while ((result = request(msm, &config)) == -EBUSY &&
+	       perfcntr_boottime() < msm->lingers_until)
+		perfcntr_sleep_boottime(perfcntr_boottime() + NSEC_PER_MSEC);
 
 	group = groups;
 	for (u32 g = 0; g < gen->num_groups; g++)
@@ -105,19 +108,6 @@ static int find_column(const struct msm_layout *layout, const struct perfcntr_io
 	return -1;
 }
 
-/* Return: the index of the first counter that @layout lacks, or -1. */
-static int find_columns(const struct msm_layout *layout, struct msm_set *set)
-{
-	for (u32 i = 0; i < set->counters->count; i++) {
-		int column = find_column(layout, &set->counters->counters[i]);
-
-		if (column < 0)
-			return i;
-		set->columns[i] = column;
-	}
-	return -1;
-}
-
 /* Fast streams get a whole number of records to a sample. Slow ones take the nearest record. */
 static u64 period_for(const struct msm_set *set)
 {
@@ -148,6 +138,7 @@ void perfcntr_msm_close_stream(struct msm_device *msm)
 		return;
 	close(msm->stream);
 	msm->stream = -1;
+	msm->lingers_until = perfcntr_boottime() + LINGER_NS;
 	perfcntr_decoder_destroy(&msm->decoder);
 	for (struct msm_set *set = msm->sets; set; set = set->next)
 		perfcntr_tally_stop_all(&set->tally, PERFCNTR_LOST);
@@ -172,7 +163,7 @@ static int adopt_stream(struct msm_device *msm, int fd, u32 num_values, u32 shif
 
 static int open_stream(struct msm_device *msm, struct msm_layout *layout)
 {
-	u32 shift = MIN_BUFFER_SHIFT, num_values = 0, tries = msm->stream >= 0 ? CLOSE_TRIES : 0;
+	u32 shift = MIN_BUFFER_SHIFT, num_values = 0;
 	u64 bytes;
 	int fd;
 
@@ -184,15 +175,8 @@ static int open_stream(struct msm_device *msm, struct msm_layout *layout)
 		shift++;
 
 	perfcntr_msm_close_stream(msm);
-	for (;;) {
-		fd = request_stream(msm, layout, shift);
-		if (fd == -ENOMEM && shift > MIN_BUFFER_SHIFT)
-			shift--;
-		else if (fd == -EBUSY && tries--) /* a child holds our old file until it executes */
-			perfcntr_sleep_boottime(perfcntr_boottime() + NSEC_PER_MSEC);
-		else
-			break;
-	}
+	while ((fd = request_stream(msm, layout, shift)) == -ENOMEM && shift > MIN_BUFFER_SHIFT)
+		shift--;
 	if (fd == -EBUSY)
 		return stream_taken();
 	if (fd < 0)
@@ -202,37 +186,59 @@ static int open_stream(struct msm_device *msm, struct msm_layout *layout)
 	return adopt_stream(msm, fd, num_values, shift);
 }
 
-static bool serves_all(struct msm_device *msm, u64 period_ns)
+/* Return: the first set that @layout leaves short, with the counter's index in @missing. */
+static struct msm_set *find_unserved(struct msm_device *msm, const struct msm_layout *layout,
+				     u32 *missing)
 {
 	for (struct msm_set *set = msm->sets; set; set = set->next)
-		if (find_columns(&msm->layout, set) >= 0)
-			return false;
-	return msm->stream >= 0 && msm->layout.period_ns <= period_ns;
+		for (*missing = 0; *missing < set->counters->count; ++*missing)
+			if (find_column(layout, &set->counters->counters[*missing]) < 0)
+				return set;
+	return NULL;
+}
+
+static int check_fit(struct msm_device *msm, const struct msm_layout *layout, u32 *failed)
+{
+	u32 missing;
+	const struct msm_set *set = find_unserved(msm, layout, &missing);
+
+	if (!set)
+		return 0;
+	if (set == msm->sets)
+		*failed = missing;
+	return perfcntr_fail(EBUSY, "another program has reserved the counter slots");
+}
+
+static bool stream_serves(struct msm_device *msm, u64 period_ns)
+{
+	u32 missing;
+
+	return msm->stream >= 0 && msm->layout.period_ns <= period_ns &&
+	       !find_unserved(msm, &msm->layout, &missing);
 }
 
 int perfcntr_msm_configure(struct msm_device *msm, u32 *failed)
 {
 	struct msm_layout layout = { .period_ns = MSM_BASE_PERIOD_NS };
-	int missing, err = perfcntr_msm_update_room(msm);
+	int err = perfcntr_msm_update_room(msm);
 
 	if (err)
 		return err;
-
 	/* The newest set comes last, so that it is the one to go short. */
 	for (const struct msm_set *set = msm->sets->next; set; set = set->next)
 		add_set(msm, &layout, set);
 	add_set(msm, &layout, msm->sets);
 
-	missing = find_columns(&layout, msm->sets);
-	if (missing < 0 && !serves_all(msm, layout.period_ns))
+	err = check_fit(msm, &layout, failed);
+	if (!err && !stream_serves(msm, layout.period_ns))
 		err = open_stream(msm, &layout);
 	if (err == -E2BIG)
-		missing = find_columns(&layout, msm->sets);
-	if (missing >= 0)
-		*failed = missing;
-	else if (err ? err != -E2BIG : serves_all(msm, layout.period_ns))
+		return check_fit(msm, &layout, failed) ?: err;
+	if (err)
 		return err;
-	else
-		perfcntr_msm_close_stream(msm);
-	return perfcntr_fail(EBUSY, "another program has reserved the counter slots");
+
+	for (struct msm_set *set = msm->sets; set; set = set->next)
+		for (u32 i = 0; i < set->counters->count; i++)
+			set->columns[i] = find_column(&msm->layout, &set->counters->counters[i]);
+	return 0;
 }

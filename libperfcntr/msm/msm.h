@@ -62,6 +62,7 @@ struct msm_device {
 	struct msm_layout layout;
 	u32 room[PERFCNTR_MAX_GROUPS]; /* slots that other programs have not reserved */
 	struct perfcntr_decoder decoder;
+	u64 lingers_until; /* a stream that we closed may still be open until then */
 	u64 woken_ns;
 	u64 silent_since; /* when a record was last seen, or first looked for */
 	bool stalled;

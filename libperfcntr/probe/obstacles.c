@@ -48,6 +48,9 @@ u32 perfcntr_obstacles(enum perfcntr_node_kind kind, const struct perfcntr_candi
 	if (kind == PERFCNTR_NODE_KGSL)
 		return error == -EPERM && candidate->chip ? PERFCNTR_NEEDS_SWITCH :
 							    PERFCNTR_NEEDS_ACCESS;
+	/* The module's back end also opens the render node, which is a candidate of its own. */
+	if (kind == PERFCNTR_NODE_MODULE && !access(candidate->path, R_OK | W_OK))
+		found = 0;
 	if (kind == PERFCNTR_NODE_MODULE && !candidate->simulated)
 		return found | missing_for_module(candidate->chip);
 	return found | missing_perfmon();

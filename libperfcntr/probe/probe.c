@@ -129,30 +129,37 @@ static void try_entry(struct perfcntr_probe *probe, struct entry *entry)
 		*first = entry;
 }
 
-/* A real module node stands for the GPU of msm's render node, and a refused one tells nothing. */
-static void pair_with_render_node(struct perfcntr_probe *probe, struct entry *module)
+/* The module never takes a GPU whose driver has a stream, even one that we may not open. */
+static struct entry *render_node_for_module(struct perfcntr_probe *probe)
 {
-	struct perfcntr_candidate *candidate = &module->candidate;
+	for (struct entry *entry = probe->entries; entry < probe->end; entry++)
+		if (entry->kind == PERFCNTR_NODE_MSM && !entry->hidden &&
+		    (entry->candidate.error == -EOPNOTSUPP || entry->candidate.error == -EACCES))
+			return entry;
+	return NULL;
+}
 
-	for (struct entry *entry = probe->entries; entry < probe->end; entry++) {
-		if (entry->kind != PERFCNTR_NODE_MSM || entry->candidate.obstacles)
-			continue;
-		entry->hidden = entry->candidate.error != 0;
-		if (entry->candidate.chip) {
-			candidate->chip = entry->candidate.chip;
-			candidate->chip_id = entry->candidate.chip_id;
-		}
+/* A real module node stands for its render node, which names the chip if it refuses to. */
+static void pair_with_render_node(struct perfcntr_probe *probe, struct perfcntr_candidate *module)
+{
+	struct entry *render = render_node_for_module(probe);
+
+	if (!render) {
+		module->simulated = module->error && !access("/sys/module/perfcntr_sim", F_OK);
 		return;
 	}
-	if (candidate->error && !access("/sys/module/perfcntr_sim", F_OK))
-		candidate->simulated = true;
+	render->hidden = render->candidate.error == -EOPNOTSUPP;
+	if (render->candidate.chip) {
+		module->chip = render->candidate.chip;
+		module->chip_id = render->candidate.chip_id;
+	}
 }
 
 static void explain(struct perfcntr_probe *probe)
 {
 	for (struct entry *entry = probe->entries; entry < probe->end; entry++)
 		if (entry->kind == PERFCNTR_NODE_MODULE && !entry->candidate.simulated)
-			pair_with_render_node(probe, entry);
+			pair_with_render_node(probe, &entry->candidate);
 	for (struct entry *entry = probe->entries; entry < probe->end; entry++) {
 		if (entry->candidate.simulated)
 			entry->candidate.driver = "perfcntr-sim";

@@ -141,7 +141,7 @@ static int run_doctor(const struct options *options)
 static const struct option_spec doctor_options[] = {
 	{ "self-test", NULL, OPTION_FLAG, &wants_self_test,
 	  "also check that the GPU counts, and print a report to send" },
-	{ NULL },
+	{ 0 },
 };
 
 const struct command doctor_command = {
