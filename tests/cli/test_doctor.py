@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: MIT
+"""The doctor, and its self-test on the library's simulator."""
+
+import os
+import re
+
+import pytest
+
+from support import cli
+
+
+def self_test(spec, status):
+    """Returns the lines of the checks that failed, by name."""
+    text = cli("doctor", "--self-test", "--device", f"{spec},clock=virtual", status=status).stdout
+    failures = dict(re.findall(r"^  FAIL  (group \w+|\w+) +(.*)", text, re.M))
+    assert f" {len(failures)} failed, 0 skipped" in text
+    assert "simulated, so the result says nothing about hardware" in text
+    return failures
+
+
+@pytest.mark.parametrize("chip", ["a530", "a630", "a740", "a840"])
+def test_a_sound_gpu_passes(chip):
+    assert self_test(f"sim:{chip}", 0) == {}
+
+
+# On a virtual clock, the clock check takes 250 ms, each of a530's 15 groups 20 ms, and sharing 40.
+@pytest.mark.parametrize("fault, check, cause", [
+    ("100ms:count:CP:0:1000000000", "clock", "4600.0 MHz"),
+    ("105ms:reset", "clock", "reset"),
+    ("255ms:steal:CP:7:9", "group CP", "stolen"),
+    ("535ms:zero", "group VSC", "reset"),
+    ("555ms:reset", "sharing", "reset"),
+    ("705ms:reset", "stream", "reset"),
+])
+def test_each_check_catches_a_fault(fault, check, cause):
+    failures = self_test(f"sim:a530,at={fault}", 1)
+    assert list(failures) == [check] and cause in failures[check]
+
+
+def test_the_device_may_come_from_the_environment():
+    text = cli("doctor", env=os.environ | {"PERFCNTR_DEVICE": "sim:a740"}).stdout
+    assert "simulated a740 GPU" in text and "Self-test" not in text
+
+
+@pytest.mark.parametrize("device, cause", [
+    ("/dev/null", "not an Adreno's node"),
+    ("/", "not a device node"),
+    ("/no/such\033[2Jnode", "/no/such?[2Jnode: No such file"),
+    ("sim:a999", "a999"),
+])
+def test_a_bad_device_is_named(device, cause):
+    assert cause in cli("doctor", "--device", device, status=1).stderr

@@ -1,0 +1,1 @@
+executable('backend-measure', 'measure.c', dependencies: perfcntr_static_dep)

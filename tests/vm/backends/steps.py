@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: MIT
+"""Runs many named shell steps in one boot."""
+
+import re
+import shlex
+
+from support import guest
+
+# `remedy Fix COMMAND...` runs the first fix that a doctor prints, and `remedy Undo` its undoing.
+PRELUDE = """
+    fails() { if "$@"; then echo "did not fail: $*"; exit 1; fi; }
+    await() { until eval "$1"; do sleep 0.1; done; }
+    as_user() { su user -c "$*"; }
+    remedy() {
+        [ $1 = Undo ] || { shift; "$@" > /tmp/doctor || true; cat /tmp/doctor; set -- Fix; }
+        sh -c "$(sed -n "s/^ *$1: *\\(sudo \\)*//p" /tmp/doctor | head -n 1)"
+    }
+"""
+
+
+class Steps:
+    """Gives the output of a step by name, after checking that the step succeeded."""
+
+    def __init__(self, steps, before_each="", **options):
+        script = PRELUDE + "".join(
+            f"echo @@ {name}; (set -e; {before_each}\neval {shlex.quote(text)}) 2>&1; "
+            "echo @@ exit $?\n" for name, text in steps.items())
+        text = guest(script, timeout=1800, **options).stdout
+        self.results = {name: (status, output) for name, output, status in
+                        re.findall(r"^@@ (\w+)\n(.*?)^@@ exit (\d+)$", text, re.S | re.M)}
+
+    def __call__(self, name):
+        status, output = self.results[name]
+        assert status == "0", output
+        return output
+
+    def counts(self, name):
+        """Gives what backend-measure printed: for each counter, a number or a reason."""
+        return {key: int(value) if value.isdigit() else value
+                for key, value in re.findall(r"^([\w.]+)=(\w+)$", self(name), re.M)}

@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: MIT
+"""The doctor leads from a board with nothing loaded to a passing self-test, beside the real msm."""
+
+import re
+
+import pytest
+
+from vm.backends.steps import Steps
+
+pytestmark = pytest.mark.guest
+
+STEPS = {
+    "no_driver": "remedy Fix perfcntr-cli doctor; await '[ -e /dev/dri/renderD128 ]'",
+    "unprivileged": """
+        cp $(command -v perfcntr-cli) /tmp/cli; chmod 666 /dev/dri/renderD128
+        fails as_user /tmp/cli doctor""",
+    "no_module": "fails perfcntr-cli --group SP",
+    "fixed": "remedy Fix perfcntr-cli doctor; perfcntr-cli doctor --self-test",
+    "no_sysprof": """
+        insmod perfcntr-sim.ko
+        perfmon="setpriv --reuid 1000 --inh-caps +perfmon --ambient-caps +perfmon"
+        fails $perfmon /tmp/cli doctor; fails $perfmon /tmp/cli --group SP
+        rmmod perfcntr_sim""",
+    "closed_render_node": "chmod 600 /dev/dri/renderD128; fails as_user /tmp/cli doctor",
+    "undone": "remedy Undo; fails perfcntr-cli doctor",
+}
+
+
+@pytest.fixture(scope="module")
+def step():
+    return Steps(STEPS, msm="a630", options=["--no-driver"])
+
+
+def fixes(text):
+    return re.findall(r"Fix: +(.*)", text)
+
+
+def test_an_adreno_without_its_driver_is_found(step):
+    assert re.search(r"/sys/bus/platform/devices/\w+\.gpu: .* driver none", step("no_driver"))
+    assert fixes(step("no_driver")) == ["modprobe msm"]
+
+
+def test_all_obstacles_are_given_at_once(step):
+    assert "/dev/dri/renderD128: a630 GPU (id 0x06030002), driver msm" in step("unprivileged")
+    assert fixes(step("unprivileged")) == [
+        "sudo insmod perfcntr.ko", "sudo setcap cap_perfmon+ep /tmp/cli",
+        "sudo /tmp/cli --group SP"]
+
+
+def test_measuring_without_the_module_names_it(step):
+    assert "needs perfcntr.ko" in step("no_module") and "doctor" in step("no_module")
+
+
+def test_the_fix_leads_to_a_passing_self_test_and_can_be_undone(step):
+    assert "Using /dev/perfcntr0 through the module back end: a630 GPU" in step("fixed")
+    assert "18 passed, 0 failed, 0 skipped" in step("fixed")
+    assert fixes(step("undone")) == ["insmod perfcntr.ko"]
+
+
+def test_a_closed_render_node_is_named_rather_than_the_modules(step):
+    assert "sudo chown 1000 /dev/dri/renderD128" in fixes(step("closed_render_node"))
+    assert "security policy" not in step("closed_render_node")
+
+
+def test_sysprof_refused_is_explained_and_the_simulator_is_not_used_instead(step):
+    assert fixes(step("no_sysprof")) == ["sudo /tmp/cli --group SP"]
+    assert "--device /dev/perfcntr1" in step("no_sysprof") and "Using" not in step("no_sysprof")

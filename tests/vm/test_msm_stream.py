@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: MIT
+"""The msm back end against Linux 7.3's real DRM_MSM_PERFCNTR_CONFIG, on the modelled GPU."""
+
+import re
+
+import pytest
+
+from support import json_lines
+from vm.backends.steps import Steps
+
+pytestmark = [pytest.mark.guest, pytest.mark.deep]
+
+# What one tick of the model adds: 5000 - 160 * GROUP - id.
+WEIGHTS = {"SP_BUSY_CYCLES": 3240, "CP_ALWAYS_COUNT": 5000, "SP_ALU_WORKING_CYCLES": 3239,
+           "TP_BUSY_CYCLES": 3400, "HLSQ_BUSY_CYCLES": 4360}
+TWINS = {"BV_SP.SP_BUSY_CYCLES": 1000, "BV_HLSQ.HLSQ_BUSY_CYCLES": 1800}
+STAT = "perfcntr-cli --format json"
+POWERED = 'gpu-model stats | grep -q "^powered 1"'
+
+
+def options(names):
+    return " ".join(f"--counter {name}" for name in names)
+
+
+def steps(weights):
+    return {
+        "main_job": f"{STAT} --group SP",
+        "self_test": "perfcntr-cli doctor --self-test",
+        "burst": f"""
+            gpu-model freeze
+            {STAT} {options(weights)} -- gpu-model burst 3000000
+            gpu-model thaw""",
+        "stream": f"{STAT} {options(weights)} --interval 1ms --count 500",
+        "passes": f"{STAT} --group VSC --all --duration 3s",
+        "second_process": """
+            perfcntr-cli --counter SP_BUSY_CYCLES -o /tmp/first -- sh -c \\
+                "perfcntr-cli --counter TP_BUSY_CYCLES || echo status \\$?" """,
+        "suspend": f"""
+            backend-measure 'while {POWERED}; do sleep 0.1; done' SP_BUSY_CYCLES""",
+        "sleeps_afterwards": f"while {POWERED}; do sleep 0.1; done",
+        "unprivileged": """
+            cp $(command -v perfcntr-cli) /tmp/cli; chmod 666 /dev/dri/renderD128
+            fails as_user /tmp/cli doctor; fails as_user /tmp/cli --group SP""",
+        "perfmon": """
+            setpriv --reuid 1000 --inh-caps +perfmon --ambient-caps +perfmon \\
+                /tmp/cli --counter SP_BUSY_CYCLES --duration 100ms --format json""",
+        "beside_the_module": """
+            insmod perfcntr.ko; insmod perfcntr-sim.ko; perfcntr-cli doctor""",
+    }
+
+
+@pytest.fixture(scope="module", params=["a630", "a740"])
+def chip(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def weights(chip):
+    return WEIGHTS | (TWINS if chip == "a740" else {})
+
+
+@pytest.fixture(scope="module")
+def step(chip, weights):
+    return Steps(steps(weights), kernel="7.3", msm=chip)
+
+
+def test_group_sp_counts_on_an_idle_gpu_with_no_module(step):
+    row, = json_lines(step("main_job"))
+    assert row["values"]["SP_BUSY_CYCLES"] > 0 and not row["simulated"]
+    assert row["values"]["SP_BUSY_CYCLES"] % WEIGHTS["SP_BUSY_CYCLES"] == 0
+
+
+def test_self_test_passes(step, chip):
+    assert f"through the msm back end: {chip} GPU" in step("self_test")
+    assert " 0 failed, 0 skipped" in step("self_test")
+
+
+def test_a_burst_is_counted_exactly(step, weights):
+    row, = json_lines(step("burst"))
+    assert row["values"] == {name: 3000000 * weight for name, weight in weights.items()}
+
+
+def test_stream_keeps_each_counter_in_its_column(step, weights):
+    rows = json_lines(step("stream"))
+    counted = [row for row in rows if not row["status"]]
+    assert counted
+    assert all(row["values"][name] % weight == 0
+               for row in counted for name, weight in weights.items())
+    assert all(a["time_ns"] + b["duration_ns"] == b["time_ns"] for a, b in zip(rows, rows[1:]))
+
+
+def test_passes_take_turns_on_the_one_stream(step):
+    row, = json_lines(step("passes"))
+    counters = [name for name in row["values"] if name.startswith("VSC_")]
+    assert len(counters) > 2
+    assert all(row["values"][name] > 0 and row["status"][name] == "scaled" for name in counters)
+
+
+def test_a_second_process_is_told_why_it_cannot_measure(step):
+    assert "one counter stream at a time" in step("second_process")
+    assert "status 1" in step("second_process")
+
+
+def test_a_suspend_between_two_reads_is_reported(step):
+    assert step.counts("suspend") == {"SP_BUSY_CYCLES": "asleep"}
+
+
+def test_the_gpu_sleeps_again_afterwards(step):
+    assert step("sleeps_afterwards") == ""
+
+
+def test_cap_perfmon_is_needed_and_is_enough(step):
+    assert re.search(r"Fix: +sudo setcap cap_perfmon\+ep /tmp/cli", step("unprivileged"))
+    assert "SYSPROF" not in step("unprivileged")
+    assert json_lines(step("perfmon"))[0]["values"]["SP_BUSY_CYCLES"] > 0
+
+
+def test_the_stream_is_preferred_to_a_simulated_node(step):
+    assert "Using /dev/dri/renderD128 through the msm back end" in step("beside_the_module")
