@@ -58,7 +58,8 @@ struct perfcntr_load_opts {
  * Definitions replace earlier ones of the same name. A broken formula costs only its own metric,
  * and is listed by perfcntr_catalog_problem().
  *
- * Return: 0, or an error with file and line if the file as a whole cannot be used.
+ * Return: 0; -ENOENT if the file or the section is not there; -ENOEXEC for another kind of text;
+ * or an error with file and line if the file as a whole cannot be used.
  */
 int perfcntr_catalog_load(struct perfcntr_catalog *catalog, const char *path,
 			  const struct perfcntr_load_opts *opts);
@@ -66,6 +67,9 @@ int perfcntr_catalog_load(struct perfcntr_catalog *catalog, const char *path,
 /** perfcntr_catalog_load_text() - The same from memory; @path is for messages and includes. */
 int perfcntr_catalog_load_text(struct perfcntr_catalog *catalog, const char *path, const char *text,
 			       size_t length, const struct perfcntr_load_opts *opts);
+
+/** perfcntr_catalog_section() - The sections of the last file read, even if it failed to load. */
+const char *perfcntr_catalog_section(const struct perfcntr_catalog *catalog, size_t index);
 
 /** perfcntr_catalog_problem() - "file:line: what" for each broken metric, until it gives NULL. */
 const char *perfcntr_catalog_problem(const struct perfcntr_catalog *catalog, size_t index);

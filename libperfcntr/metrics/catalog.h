@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+/* The catalog, and the front ends that fill it. */
+#ifndef METRICS_CATALOG_H
+#define METRICS_CATALOG_H
+
+#include "formula.h"
+
+#define MAX_FILE_SIZE (16 << 20)
+
+struct entry {
+	const char *name, *text, *description, *unit, *category, *file;
+	struct formula formula;
+	double value;
+	unsigned int line;
+	uint8_t kind, better;
+	bool unverified;
+};
+
+struct perfcntr_catalog {
+	const struct perfcntr_chip *chip;
+	unsigned int num_chip_counters; /* the first entries, in the chip's order */
+	struct arena arena;
+	VECTOR(struct entry) entries;
+	struct names by_name;
+	VECTOR(const char *) problems;
+	struct names broken; /* for each metric whose latest definition is, its problem */
+	VECTOR(const char *) sections;
+};
+
+/* Each gives an entry's index, or -1 and no message. */
+int perfcntr_catalog_match_counter(const struct perfcntr_catalog *catalog, const char *name);
+int perfcntr_catalog_match(const struct perfcntr_catalog *catalog, const char *name);
+
+/* The problem of a broken metric, or NULL. */
+const char *perfcntr_catalog_broken(const struct perfcntr_catalog *catalog, const char *name);
+
+/* Records the last error as a metric's problem. Returns 0 or -ENOMEM. */
+int perfcntr_catalog_reject(struct perfcntr_catalog *catalog, const char *name, const char *file,
+			    unsigned int line);
+
+/* Defines a metric from a file; if it is broken, that is its problem and not an error. */
+int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_metric_info *info);
+
+/* compile.c: rejects the metrics that lead into a cycle. */
+int perfcntr_catalog_reject_cycles(struct perfcntr_catalog *catalog);
+
+/* load.c: a file's text as perfcntr_catalog_load_text() would parse it. */
+int perfcntr_read_definitions(const char *path, struct arena *arena, char **text);
+
+/* The front ends may write to @text, and take memory from @scratch. */
+int perfcntr_load_rocm(struct perfcntr_catalog *catalog, const char *path, const char *text,
+		       const char *arch, struct arena *scratch);
+int perfcntr_load_likwid(struct perfcntr_catalog *catalog, const char *path, char *text,
+			 struct arena *scratch);
+
+#endif

@@ -1,0 +1,378 @@
+// SPDX-License-Identifier: MIT
+/* Resolves the names in formulas, and expands them into a graph. */
+#include "program.h"
+
+#define MAX_CHAIN 200
+#define MAX_DEPTH 500 /* metrics and reductions together */
+#define MAX_WORK (1 << 22)
+#define WHOLE UINT32_MAX /* not one instance, but their sum */
+
+/* What the body of a reduction has come across. */
+struct shape {
+	uint32_t width; /* the most instances of any name */
+	const char *sum; /* a column that is already a sum of instances */
+};
+
+struct memo {
+	bool known;
+	uint32_t instance, node;
+	struct shape shape;
+};
+
+/* Why a node is absent. */
+struct absence {
+	const char *name;
+	enum {
+		NOT_OFFERED,
+		BROKEN,
+		SUMMED,
+		NOT_ACCUMULATED
+	} why;
+};
+
+struct compiler {
+	const struct perfcntr_catalog *catalog;
+	const struct columns *columns;
+	struct graph *graph;
+	struct memo (*memos)[2]; /* for each entry: the whole, and the latest instance */
+	VECTOR(uint32_t) stack;
+	VECTOR(struct absence) absences;
+	int chain[MAX_CHAIN];
+	unsigned int chain_length, depth;
+	size_t work;
+	uint32_t instance;
+	struct shape shape;
+};
+
+static uint32_t compile_tokens(struct compiler *c, const struct token *tokens, size_t count);
+static uint32_t compile_name(struct compiler *c, const char *name);
+
+static uint32_t absent(struct compiler *c, const char *name, int why)
+{
+	if (!c->graph->err)
+		c->graph->err = vector_push(&c->absences, (struct absence){ name, why });
+	return perfcntr_graph_leaf(c->graph, OP_ABSENT, c->absences.count - 1);
+}
+
+static void push(struct compiler *c, uint32_t node)
+{
+	if (!c->graph->err)
+		c->graph->err = vector_push(&c->stack, node);
+}
+
+static uint32_t call(struct compiler *c, enum op op, size_t count)
+{
+	if (c->graph->err)
+		return 0;
+	c->stack.count -= count;
+	return perfcntr_graph_call(c->graph, op, &c->stack.at[c->stack.count], count);
+}
+
+static uint32_t input(struct compiler *c, int column)
+{
+	if (perfcntr_columns_is_sum(c->columns, c->columns->names[column]))
+		c->shape.sum = c->columns->names[column];
+	return perfcntr_graph_leaf(c->graph, OP_INPUT, column);
+}
+
+/* Applies @op to the instances of a body: the first @wanted, or with 0 all that there are. */
+static uint32_t reduce(struct compiler *c, enum op op, const struct token *body, size_t length,
+		       uint32_t wanted)
+{
+	uint32_t outer_instance = c->instance, width = 1, present = 0, node = 0;
+	struct shape outer = c->shape;
+
+	c->shape = (struct shape){ 0 };
+	for (c->instance = 0; c->instance < width && !c->graph->err; c->instance++) {
+		node = compile_tokens(c, body, length);
+		if (c->shape.width)
+			width = wanted ? wanted : c->shape.width;
+		if (!is_absent(c->graph, node)) {
+			push(c, node);
+			present++;
+		}
+	}
+	if (present)
+		node = call(c, op, present);
+	if (present < width)
+		node = perfcntr_graph_apply(c->graph, OP_PARTIAL, node, node);
+	if (present && c->shape.sum && (op != OP_ADD || length > 1 || body->kind == TOKEN_REDUCE))
+		node = absent(c, c->shape.sum, SUMMED);
+	c->instance = outer_instance;
+	c->shape = outer;
+	return node;
+}
+
+static uint32_t reduce_name(struct compiler *c, enum op op, const char *name, uint32_t wanted)
+{
+	return reduce(c, op, &(struct token){ .kind = TOKEN_NAME, .name = name }, 1, wanted);
+}
+
+static uint32_t compile_column(struct compiler *c, const char *name)
+{
+	const struct family *family = perfcntr_columns_family(c->columns, name);
+	int column = perfcntr_columns_find(c->columns, name);
+
+	if (family && c->instance != WHOLE) {
+		c->shape.width = max(c->shape.width, family->width);
+		column = perfcntr_columns_instance(c->columns, family, c->instance);
+		if (column >= 0)
+			return perfcntr_graph_leaf(c->graph, OP_INPUT, column);
+	} else if (column >= 0) {
+		return input(c, column);
+	} else if (family) {
+		return reduce_name(c, OP_ADD, name, 0);
+	}
+	return absent(c, name, NOT_OFFERED);
+}
+
+static bool enter_metric(struct compiler *c, int index)
+{
+	const struct entry *entries = c->catalog->entries.at;
+	unsigned int start = 0;
+
+	while (start < c->chain_length && c->chain[start] != index)
+		start++;
+	if (start < c->chain_length) {
+		c->graph->err = perfcntr_fail(ELOOP, "a metric depends on itself: ");
+		for (; start < c->chain_length; start++)
+			perfcntr_set_error("%s%s -> ", perfcntr_last_error(),
+					   entries[c->chain[start]].name);
+		perfcntr_set_error("%s%s", perfcntr_last_error(), entries[index].name);
+	} else if (c->chain_length == MAX_CHAIN) {
+		c->graph->err = perfcntr_fail(E2BIG, "%s goes through more than %d other metrics",
+					      entries[c->chain[0]].name, MAX_CHAIN);
+	} else {
+		c->chain[c->chain_length++] = index;
+	}
+	return !c->graph->err;
+}
+
+static uint32_t compile_formula(struct compiler *c, int index)
+{
+	const struct entry *entry = &c->catalog->entries.at[index];
+	uint32_t node;
+	int stored;
+
+	if (!enter_metric(c, index))
+		return 0;
+	node = compile_tokens(c, entry->formula.tokens, entry->formula.count);
+	c->chain_length--;
+	if (!is_absent(c->graph, node) && !c->graph->nodes.at[node].partial)
+		return node;
+	stored = c->shape.width ? -1 : perfcntr_columns_find(c->columns, entry->name);
+	return stored < 0 ? node : input(c, stored);
+}
+
+static uint32_t compile_metric(struct compiler *c, int index)
+{
+	struct memo *memo = &c->memos[index][c->instance != WHOLE];
+
+	if (!memo->known || memo->instance != c->instance) {
+		struct shape outer = c->shape;
+		uint32_t node;
+
+		c->shape = (struct shape){ 0 };
+		node = compile_formula(c, index);
+		*memo = (struct memo){ !c->graph->err, c->instance, node, c->shape };
+		c->shape = outer;
+	}
+	c->shape.width = max(c->shape.width, memo->shape.width);
+	if (memo->shape.sum)
+		c->shape.sum = memo->shape.sum;
+	return memo->node;
+}
+
+/* An exact name, defined or offered, beats another spelling. */
+static int find_entry(const struct compiler *c, const char *name)
+{
+	int index = perfcntr_names_find(&c->catalog->by_name, name);
+
+	if (index >= 0)
+		return index;
+	index = perfcntr_catalog_match(c->catalog, name);
+	if (index >= 0 && c->catalog->entries.at[index].kind == PERFCNTR_METRIC_DERIVED &&
+	    (!strcmp(name, PERFCNTR_TIME) || perfcntr_names_find(&c->columns->by_name, name) >= 0 ||
+	     perfcntr_names_find(&c->columns->by_family, name) >= 0))
+		return -1;
+	/* In ipc=IPC*2, IPC is not ipc. */
+	return c->chain_length && index == c->chain[c->chain_length - 1] ? -1 : index;
+}
+
+static uint32_t compile_name(struct compiler *c, const char *name)
+{
+	const struct entry *entry;
+	int index;
+
+	if (perfcntr_catalog_broken(c->catalog, name))
+		return absent(c, name, BROKEN);
+	index = find_entry(c, name);
+	if (index < 0)
+		return compile_column(c, name);
+	entry = &c->catalog->entries.at[index];
+	if (entry->kind == PERFCNTR_METRIC_CONSTANT)
+		return perfcntr_graph_number(c->graph, entry->value);
+	if (entry->kind == PERFCNTR_METRIC_DERIVED)
+		return compile_metric(c, index);
+	if (perfcntr_names_find(&c->columns->by_name, name) >= 0)
+		return compile_column(c, name);
+	return compile_column(c, entry->name);
+}
+
+/* max(X,16) is the largest of 16 instances only if X is a counter that has them. */
+static uint32_t compile_instances(struct compiler *c, const struct token *token)
+{
+	int index = find_entry(c, token->name);
+	const struct entry *entry = index < 0 ? NULL : &c->catalog->entries.at[index];
+	bool from_rocm = entry && entry->kind == PERFCNTR_METRIC_COUNTER && *entry->file &&
+			 !c->catalog->chip;
+
+	if (token->op == OP_ADD || perfcntr_columns_family(c->columns, token->name))
+		return reduce_name(c, token->op, token->name, token->count);
+	if (token->op == OP_MEAN || from_rocm) {
+		bool offered = perfcntr_columns_find(c->columns, token->name) >= 0;
+
+		if (token->count == 1)
+			return compile_name(c, token->name);
+		return absent(c, token->name, offered ? SUMMED : NOT_OFFERED);
+	}
+	push(c, compile_name(c, token->name));
+	push(c, perfcntr_graph_number(c->graph, token->count));
+	return call(c, token->op, 2);
+}
+
+static uint32_t compile_token(struct compiler *c, const struct token *token)
+{
+	int column;
+
+	switch (token->kind) {
+	case TOKEN_NUMBER:
+		return perfcntr_graph_number(c->graph, token->number);
+	case TOKEN_NAME:
+		return compile_name(c, token->name);
+	case TOKEN_APPLY:
+		return call(c, token->op, token->count);
+	case TOKEN_REDUCE:
+		return reduce(c, token->op, token + 1, token->count, 0);
+	case TOKEN_INSTANCES:
+		return compile_instances(c, token);
+	default:
+		column = perfcntr_columns_accumulated(c->columns, token->name, token->count);
+		return column < 0 ? absent(c, token->name, NOT_ACCUMULATED) : input(c, column);
+	}
+}
+
+static uint32_t compile_tokens(struct compiler *c, const struct token *tokens, size_t count)
+{
+	c->work += count;
+	if (!c->graph->err && (c->work > MAX_WORK || c->depth == MAX_DEPTH))
+		c->graph->err =
+			perfcntr_fail(E2BIG, "the formulas expand past %d terms or %d levels",
+				      MAX_WORK, MAX_DEPTH);
+	c->depth++;
+	for (size_t i = 0; i < count && !c->graph->err; i++) {
+		push(c, compile_token(c, &tokens[i]));
+		if (tokens[i].kind == TOKEN_REDUCE)
+			i += tokens[i].count;
+	}
+	c->depth--;
+	return c->graph->err ? 0 : c->stack.at[--c->stack.count];
+}
+
+static int fail_not_offered(const struct compiler *c, const char *output, const char *name)
+{
+	struct perfcntr_suggestion suggestion = { .wanted = name };
+	const char *verdict = "is not among the inputs";
+
+	if (find_entry(c, name) < 0) {
+		verdict = "is not a metric, an input or a constant";
+		for (size_t i = 0; i < c->columns->count; i++)
+			perfcntr_suggest(&suggestion, c->columns->names[i]);
+		for (size_t i = 0; i < c->catalog->entries.count; i++)
+			if (strcmp(c->catalog->entries.at[i].name, output) != 0)
+				perfcntr_suggest(&suggestion, c->catalog->entries.at[i].name);
+	}
+	if (!strcmp(output, name))
+		return perfcntr_fail(ENOENT, "%s %s%s", name, verdict, suggestion.hint);
+	return perfcntr_fail(ENOENT, "%s needs %s, which %s%s", output, name, verdict,
+			     suggestion.hint);
+}
+
+static int fail_absent(const struct compiler *c, const char *output, uint32_t node)
+{
+	const struct absence *absence = &c->absences.at[c->graph->nodes.at[node].a];
+
+	switch (absence->why) {
+	case BROKEN:
+		return perfcntr_fail(ENOENT, "%s",
+				     perfcntr_catalog_broken(c->catalog, absence->name));
+	case SUMMED:
+		return perfcntr_fail(ENOENT, "%s needs each instance of %s, but has only their sum",
+				     output, absence->name);
+	case NOT_ACCUMULATED:
+		return perfcntr_fail(ENOENT, "%s needs %s accumulated, which was not measured",
+				     output, absence->name);
+	default:
+		return fail_not_offered(c, output, absence->name);
+	}
+}
+
+static void compiler_init(struct compiler *c, const struct columns *columns, struct graph *graph)
+{
+	*c = (struct compiler){
+		.catalog = columns->catalog,
+		.columns = columns,
+		.graph = graph,
+		.memos = calloc(columns->catalog->entries.count + 1, sizeof(*c->memos)),
+		.instance = WHOLE,
+	};
+	if (!c->memos)
+		graph->err = perfcntr_no_memory();
+	perfcntr_graph_number(graph, 0); /* makes node 0 */
+}
+
+static void compiler_free(struct compiler *c)
+{
+	free(c->memos);
+	free(c->stack.at);
+	free(c->absences.at);
+}
+
+int perfcntr_compile(const struct columns *columns, const char *const *outputs, size_t count,
+		     bool allow_missing, struct graph *graph, uint32_t *nodes)
+{
+	struct compiler c;
+
+	compiler_init(&c, columns, graph);
+	for (size_t i = 0; i < count && !graph->err; i++) {
+		nodes[i] = compile_name(&c, outputs[i]);
+		if (!graph->err && !allow_missing && is_absent(graph, nodes[i]))
+			graph->err = fail_absent(&c, outputs[i], nodes[i]);
+	}
+	compiler_free(&c);
+	return graph->err;
+}
+
+int perfcntr_catalog_reject_cycles(struct perfcntr_catalog *catalog)
+{
+	struct columns none = { .catalog = catalog };
+	struct graph graph = { 0 };
+	struct compiler c;
+	int err;
+
+	compiler_init(&c, &none, &graph);
+	for (size_t i = 0; i < catalog->entries.count && !graph.err; i++) {
+		const struct entry *entry = &catalog->entries.at[i];
+
+		if (entry->kind == PERFCNTR_METRIC_DERIVED)
+			compile_name(&c, entry->name);
+		if (graph.err == -ELOOP)
+			graph.err = perfcntr_catalog_reject(catalog, entry->name, entry->file,
+							    entry->line);
+	}
+	/* A limit is met again, and reported, if that metric is ever used. */
+	err = graph.err == -E2BIG ? 0 : graph.err;
+	compiler_free(&c);
+	perfcntr_graph_free(&graph);
+	return err;
+}

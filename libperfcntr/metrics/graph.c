@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: MIT
+#include "graph.h"
+
+#define MAX_MEDIAN 256
+
+double perfcntr_calculate(enum op op, double a, double b)
+{
+	static double (*const functions[])(double) = {
+		[OP_ABS] = fabs,  [OP_FLOOR] = floor, [OP_CEIL] = ceil, [OP_SQRT] = sqrt,
+		[OP_CBRT] = cbrt, [OP_LOG] = log,     [OP_EXP] = exp,	[OP_SIN] = sin,
+		[OP_COS] = cos,	  [OP_TAN] = tan,     [OP_ASIN] = asin, [OP_ACOS] = acos,
+		[OP_ATAN] = atan,
+	};
+
+	if (!isfinite(a) || !isfinite(b))
+		return NAN;
+	switch (op) {
+	case OP_ADD:
+	case OP_ADD_MEASURED:
+		return a + b;
+	case OP_SUB:
+		return a - b;
+	case OP_MUL:
+		return a * b;
+	case OP_DIV:
+		return a / b;
+	case OP_MOD:
+		return fmod(a, b);
+	case OP_POW:
+		return pow(a, b);
+	case OP_MIN:
+		return b < a ? b : a;
+	case OP_MAX:
+		return b > a ? b : a;
+	case OP_PARTIAL:
+		return a;
+	default:
+		return functions[op](a);
+	}
+}
+
+static uint64_t bits_of(double number)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &number, sizeof(bits));
+	return bits;
+}
+
+/* The table's entry for a node like this: its index, or 0 where it would go. */
+static uint32_t *probe(const struct graph *graph, const struct node *node)
+{
+	uint64_t number = bits_of(node->number);
+	uint64_t hash =
+		(number ^ number >> 32) + ((uint64_t)node->a << 28) + (node->b << 6) + node->op;
+
+	for (size_t i = hash * 0x9e3779b97f4a7c15ULL >> 40;; i++) {
+		uint32_t *entry = &graph->table[i & (graph->table_size - 1)];
+		const struct node *other = &graph->nodes.at[*entry];
+
+		if (!*entry || (other->op == node->op && other->a == node->a &&
+				other->b == node->b && bits_of(other->number) == number))
+			return entry;
+	}
+}
+
+static int make_room(struct graph *graph)
+{
+	if (!graph->nodes.count && vector_push(&graph->nodes, (struct node){ .op = OP_ABSENT }))
+		return -ENOMEM;
+	if (graph->nodes.count == MAX_NODES)
+		return perfcntr_fail(E2BIG, "the formulas expand to more than %d operations",
+				     MAX_NODES);
+	if (graph->nodes.count * 2 < graph->table_size)
+		return 0;
+	free(graph->table);
+	graph->table_size = max(graph->table_size * 2, 256);
+	graph->table = calloc(graph->table_size, sizeof(*graph->table));
+	if (!graph->table)
+		return perfcntr_no_memory();
+	for (uint32_t i = 1; i < graph->nodes.count; i++)
+		*probe(graph, &graph->nodes.at[i]) = i;
+	return 0;
+}
+
+static uint32_t intern(struct graph *graph, struct node node)
+{
+	uint32_t *entry;
+
+	if (!graph->err)
+		graph->err = make_room(graph);
+	if (graph->err)
+		return 0;
+	entry = probe(graph, &node);
+	if (!*entry) {
+		graph->err = vector_push(&graph->nodes, node);
+		*entry = graph->err ? 0 : graph->nodes.count - 1;
+	}
+	return *entry;
+}
+
+uint32_t perfcntr_graph_leaf(struct graph *graph, enum op op, uint32_t a)
+{
+	return intern(graph, (struct node){ .op = op, .a = a });
+}
+
+uint32_t perfcntr_graph_number(struct graph *graph, double number)
+{
+	return intern(graph, (struct node){ .op = OP_NUMBER, .number = number });
+}
+
+static bool has_exact_reciprocal(const struct node *node)
+{
+	int exponent;
+
+	return node->op == OP_NUMBER && frexp(node->number, &exponent) == 0.5 &&
+	       abs(exponent) < 1000;
+}
+
+/* Only rewrites that keep every bit of the result are made. */
+uint32_t perfcntr_graph_apply(struct graph *graph, enum op op, uint32_t a, uint32_t b)
+{
+	struct node left = graph->nodes.at[a], right = graph->nodes.at[b];
+	struct node node = {
+		.op = op,
+		.a = a,
+		.b = b,
+		.partial = left.partial || right.partial || op == OP_PARTIAL,
+		.lenient = left.lenient || right.lenient || op == OP_ADD_MEASURED,
+	};
+
+	if (op == OP_ADD_MEASURED && is_absent(graph, a) != is_absent(graph, b)) {
+		uint32_t present = is_absent(graph, a) ? b : a;
+
+		return perfcntr_graph_apply(graph, OP_PARTIAL, present, present);
+	}
+	if (is_absent(graph, a) || (op == OP_PARTIAL && left.partial))
+		return a;
+	if (is_absent(graph, b))
+		return b;
+	if (left.op == OP_NUMBER && right.op == OP_NUMBER && op != OP_PARTIAL)
+		return perfcntr_graph_number(graph,
+					     perfcntr_calculate(op, left.number, right.number));
+	if (op == OP_DIV && has_exact_reciprocal(&right))
+		return perfcntr_graph_apply(graph, OP_MUL, a,
+					    perfcntr_graph_number(graph, 1 / right.number));
+	if ((op == OP_ADD || op == OP_MUL) && a > b) {
+		node.a = b;
+		node.b = a;
+	}
+	return intern(graph, node);
+}
+
+static uint32_t fold(struct graph *graph, enum op op, const uint32_t *args, size_t count)
+{
+	uint32_t result = args[0];
+
+	for (size_t i = 1; i < count; i++)
+		result = perfcntr_graph_apply(graph, op, result, args[i]);
+	return result;
+}
+
+static uint32_t mean(struct graph *graph, const uint32_t *args, size_t count)
+{
+	uint32_t sum = fold(graph, OP_ADD, args, count);
+
+	return perfcntr_graph_apply(graph, OP_DIV, sum,
+				    perfcntr_graph_number(graph, (double)count));
+}
+
+static uint32_t variance(struct graph *graph, uint32_t *args, size_t count)
+{
+	uint32_t centre = mean(graph, args, count);
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t distance = perfcntr_graph_apply(graph, OP_SUB, args[i], centre);
+
+		args[i] = perfcntr_graph_apply(graph, OP_MUL, distance, distance);
+	}
+	return mean(graph, args, count);
+}
+
+/* The lower median, by a selection sort of min() and max() that stops there. */
+static uint32_t median(struct graph *graph, uint32_t *args, size_t count)
+{
+	size_t middle = (count - 1) / 2;
+
+	if (count > MAX_MEDIAN && !graph->err)
+		graph->err = perfcntr_fail(E2BIG, "median() takes at most %d values", MAX_MEDIAN);
+	for (size_t i = 0; !graph->err && i <= middle; i++) {
+		for (size_t j = i + 1; j < count; j++) {
+			uint32_t smaller = perfcntr_graph_apply(graph, OP_MIN, args[i], args[j]);
+
+			args[j] = perfcntr_graph_apply(graph, OP_MAX, args[i], args[j]);
+			args[i] = smaller;
+		}
+	}
+	return args[middle];
+}
+
+uint32_t perfcntr_graph_call(struct graph *graph, enum op op, uint32_t *args, size_t count)
+{
+	if (op < OP_ADD)
+		return perfcntr_graph_apply(graph, op, args[0], args[0]);
+	if (op == OP_MEAN)
+		return mean(graph, args, count);
+	if (op == OP_VARIANCE)
+		return variance(graph, args, count);
+	if (op == OP_MEDIAN)
+		return median(graph, args, count);
+	return fold(graph, op, args, count);
+}
+
+void perfcntr_graph_free(struct graph *graph)
+{
+	free(graph->nodes.at);
+	free(graph->table);
+}

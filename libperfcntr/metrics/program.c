@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: MIT
+#include "program.h"
+
+#define MAX_VISITS (1 << 24)
+
+/* Memory for the time of the build. */
+struct builder {
+	struct perfcntr_program *program;
+	struct arena arena;
+	struct columns columns;
+	struct graph graph;
+	uint32_t *roots;
+};
+
+static int add_inputs(struct builder *b, uint32_t *renumbered)
+{
+	struct perfcntr_program *program = b->program;
+	uint32_t *node_of_column;
+
+	if (!arena_array(&b->arena, node_of_column, b->columns.count))
+		return -ENOMEM;
+	for (uint32_t i = 0; i < b->graph.nodes.count; i++) {
+		if (renumbered[i] && b->graph.nodes.at[i].op == OP_INPUT) {
+			node_of_column[b->graph.nodes.at[i].a] = i;
+			program->num_inputs++;
+		}
+	}
+	if (!arena_array(&program->arena, program->input_names, program->num_inputs) ||
+	    !arena_array(&program->arena, program->input_columns, program->num_inputs))
+		return -ENOMEM;
+	for (size_t column = 0; column < b->columns.count; column++) {
+		const char *name = b->columns.names[column];
+		size_t input = program->num_nodes;
+
+		if (!node_of_column[column])
+			continue;
+		renumbered[node_of_column[column]] = program->num_nodes++;
+		program->nodes[input].op = OP_INPUT;
+		program->input_columns[input] = column;
+		program->input_names[input] =
+			perfcntr_arena_text(&program->arena, name, strlen(name));
+		if (!program->input_names[input])
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* Copies the nodes that the outputs depend on. */
+static int add_nodes(struct builder *b)
+{
+	struct perfcntr_program *program = b->program;
+	const struct node *nodes = b->graph.nodes.at;
+	uint32_t *renumbered; /* at first, 1 for each such node */
+	size_t live = 0;
+
+	if (!arena_array(&b->arena, renumbered, b->graph.nodes.count))
+		return -ENOMEM;
+	for (size_t i = 0; i < program->num_outputs; i++)
+		renumbered[b->roots[i]] = 1;
+	for (size_t i = b->graph.nodes.count; i--;) {
+		live += renumbered[i];
+		if (renumbered[i] && has_operands(&nodes[i]))
+			renumbered[nodes[i].a] = renumbered[nodes[i].b] = 1;
+	}
+	if (!arena_array(&program->arena, program->nodes, live) || add_inputs(b, renumbered))
+		return -ENOMEM;
+	for (size_t i = 0; i < b->graph.nodes.count; i++) {
+		struct node node = nodes[i];
+
+		if (node.op == OP_INPUT || !renumbered[i])
+			continue;
+		if (has_operands(&node)) {
+			node.a = renumbered[node.a];
+			node.b = renumbered[node.b];
+		}
+		renumbered[i] = program->num_nodes;
+		program->nodes[program->num_nodes++] = node;
+	}
+	for (size_t i = 0; i < program->num_outputs; i++)
+		program->outputs[i].node = renumbered[b->roots[i]];
+	return 0;
+}
+
+static int compare_sizes(const void *a, const void *b)
+{
+	return (*(const size_t *)a > *(const size_t *)b) -
+	       (*(const size_t *)a < *(const size_t *)b);
+}
+
+/* Puts the nodes that an output depends on in @queue, and marks each in @seen. */
+static size_t gather(const struct perfcntr_program *program, size_t output, size_t *queue,
+		     size_t *seen)
+{
+	size_t count = 1;
+
+	queue[0] = program->outputs[output].node;
+	for (size_t i = 0; i < count; i++) {
+		const struct node *node = &program->nodes[queue[i]];
+
+		for (int side = 0; side < 2 && has_operands(node); side++) {
+			uint32_t operand = side ? node->b : node->a;
+
+			if (seen[operand] != output + 1)
+				queue[count++] = operand;
+			seen[operand] = output + 1;
+		}
+	}
+	return count;
+}
+
+static int describe_outputs(struct builder *b)
+{
+	struct perfcntr_program *program = b->program;
+	size_t *queue, *seen, visits = 0;
+
+	if (!arena_array(&b->arena, queue, program->num_nodes) ||
+	    !arena_array(&b->arena, seen, program->num_nodes))
+		return -ENOMEM;
+	for (size_t i = 0; i < program->num_outputs; i++) {
+		struct output *output = &program->outputs[i];
+		const struct node *node = &program->nodes[output->node];
+		size_t count = gather(program, i, queue, seen);
+
+		visits += count;
+		if (visits > MAX_VISITS)
+			return perfcntr_fail(E2BIG, "the metrics add up to more than %d operations",
+					     MAX_VISITS);
+		for (size_t j = 0; j < count; j++)
+			if (queue[j] < program->num_inputs)
+				queue[output->num_needs++] = queue[j];
+		qsort(queue, output->num_needs, sizeof(*queue), compare_sizes);
+		if (!arena_array(&program->arena, output->needs, output->num_needs))
+			return -ENOMEM;
+		memcpy(output->needs, queue, output->num_needs * sizeof(*queue));
+		program->lenient |= node->lenient;
+		program->least_status[i] = node->op == OP_ABSENT ? PERFCNTR_MISSING_INPUT :
+					   node->partial	 ? PERFCNTR_PARTIAL :
+								   PERFCNTR_OK;
+	}
+	return 0;
+}
+
+static int build(struct builder *b, const char *const *outputs, bool allow_missing)
+{
+	struct perfcntr_program *program = b->program;
+	struct arena *arena = &program->arena;
+	int err;
+
+	if (!arena_array(&b->arena, b->roots, program->num_outputs) ||
+	    !arena_array(arena, program->outputs, program->num_outputs) ||
+	    !arena_array(arena, program->least_status, program->num_outputs))
+		return -ENOMEM;
+	err = perfcntr_compile(&b->columns, outputs, program->num_outputs, allow_missing, &b->graph,
+			       b->roots);
+	if (!err)
+		err = add_nodes(b);
+	if (!err)
+		err = describe_outputs(b);
+	if (err)
+		return err;
+	if (!arena_array(arena, program->node_values, program->num_nodes) ||
+	    !arena_array(arena, program->node_status, program->num_nodes))
+		return -ENOMEM;
+	return perfcntr_tape_build(program);
+}
+
+int perfcntr_program_new(const struct perfcntr_catalog *catalog, const char *const *outputs,
+			 size_t num_outputs, const struct perfcntr_program_opts *opts,
+			 struct perfcntr_program **program)
+{
+	struct perfcntr_program_opts ours;
+	struct builder b = { 0 };
+	int err = perfcntr_copy_in(&ours, sizeof(ours), opts);
+
+	if (err)
+		return err;
+	b.program = calloc(1, sizeof(*b.program));
+	if (!b.program)
+		return perfcntr_no_memory();
+	b.program->num_outputs = num_outputs;
+	b.program->lanes = perfcntr_choose_lanes();
+	err = perfcntr_columns_init(&b.columns, catalog, ours.columns, ours.num_columns);
+	if (!err)
+		err = build(&b, outputs, ours.allow_missing);
+	perfcntr_columns_free(&b.columns);
+	perfcntr_graph_free(&b.graph);
+	perfcntr_arena_free(&b.arena);
+	if (err)
+		perfcntr_program_free(b.program);
+	else
+		*program = b.program;
+	return err;
+}
+
+void perfcntr_program_free(struct perfcntr_program *program)
+{
+	if (!program)
+		return;
+	perfcntr_arena_free(&program->arena);
+	free(program);
+}
+
+size_t perfcntr_program_num_inputs(const struct perfcntr_program *program)
+{
+	return program->num_inputs;
+}
+
+const char *perfcntr_program_input_name(const struct perfcntr_program *program, size_t input)
+{
+	return program->input_names[input];
+}
+
+size_t perfcntr_program_input_column(const struct perfcntr_program *program, size_t input)
+{
+	return program->input_columns[input];
+}
+
+size_t perfcntr_program_num_outputs(const struct perfcntr_program *program)
+{
+	return program->num_outputs;
+}
+
+size_t perfcntr_program_needs(const struct perfcntr_program *program, size_t output,
+			      const size_t **inputs)
+{
+	*inputs = program->outputs[output].needs;
+	return program->outputs[output].num_needs;
+}
+
+bool perfcntr_program_can_compute(const struct perfcntr_program *program, size_t output)
+{
+	return program->least_status[output] != PERFCNTR_MISSING_INPUT;
+}

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+/* A program: a graph, and the tape of steps that evaluates it quickly. */
+#ifndef METRICS_PROGRAM_H
+#define METRICS_PROGRAM_H
+
+#include "columns.h"
+#include "graph.h"
+
+/* Subtracting (b - b) changes no bit of a result, unless b is infinite: then it is not 0 but NaN. */
+#define DIVIDE(a, b) ((a) / (b) - ((b) - (b)))
+
+/* Name, result. Those of several operations save their loads and stores; none rounds otherwise. */
+#define ARITHMETIC_STEPS(X)                      \
+	X(COPY, A)                               \
+	X(ADD, A + B)                            \
+	X(SUB, A - B)                            \
+	X(MUL, (A * B))                          \
+	X(DIV, DIVIDE(A, B))                     \
+	X(ADD_ADD, A + B + C)                    \
+	X(MUL_ADD, (A * B) + C)                  \
+	X(ADD_MUL, (A + B) * C)                  \
+	X(DIV_MUL, DIVIDE(A, B) * C)             \
+	X(MUL_DIV, DIVIDE((A * B), C))           \
+	X(MUL_DIV_MUL, DIVIDE((A * B), (C * D))) \
+	X(MUL_DIV_ADD, DIVIDE((A * B), C + D))
+
+enum step_kind {
+#define X(name, result) STEP_##name,
+	ARITHMETIC_STEPS(X)
+#undef X
+	STEP_CALL, /* perfcntr_calculate(), with the operation in @d */
+};
+
+/* Operands are slots: first the inputs, then the outputs, the constants and the temporaries. */
+struct step {
+	uint32_t to, a, b, c, d;
+};
+
+/* Neighbouring steps of one kind, which cost one dispatch. */
+struct run {
+	uint32_t kind, count;
+};
+
+struct output {
+	uint32_t node;
+	size_t *needs;
+	size_t num_needs;
+};
+
+struct perfcntr_program {
+	struct arena arena;
+	size_t num_inputs, num_outputs;
+	const char **input_names;
+	size_t *input_columns;
+	struct output *outputs;
+	uint8_t *least_status; /* of each output, whatever the inputs */
+
+	struct node *nodes; /* the inputs come first */
+	size_t num_nodes;
+	bool lenient;
+
+	struct step *steps;
+	struct run *runs;
+	const struct lanes *lanes;
+	size_t num_runs, num_constants, num_slots;
+
+	/* Room to work in. */
+	double *slots;
+	double *node_values;
+	uint8_t *node_status;
+	double **rows; /* for blocks: where each slot's values are */
+	size_t row_length;
+	bool *marked; /* for blocks: the inputs in which some sample has a status */
+};
+
+/* compile.c: adds the outputs to a graph whose inputs are columns, and gives their nodes. */
+int perfcntr_compile(const struct columns *columns, const char *const *outputs, size_t count,
+		     bool allow_missing, struct graph *graph, uint32_t *nodes);
+
+/* eval.c: the widest vectors that this CPU has. */
+const struct lanes *perfcntr_choose_lanes(void);
+
+/* tape.c */
+int perfcntr_tape_build(struct perfcntr_program *program);
+
+/* An input's status, once its value is taken into account. */
+static inline uint8_t input_status_of(double value, uint8_t status)
+{
+	if (status > PERFCNTR_MISSING_INPUT || (status <= PERFCNTR_PARTIAL && !isfinite(value)))
+		return PERFCNTR_MISSING_INPUT;
+	return status;
+}
+
+#endif

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: MIT
+/* Chooses a section of a ROCm file, and defines its metrics. */
+#include "xml.h"
+
+struct loader {
+	struct perfcntr_catalog *catalog;
+	struct document document;
+	struct names defined;
+};
+
+/* The chip's counter that block= and event= name, or -1. */
+static int counter_of_event(const struct perfcntr_chip *chip, const struct element *element)
+{
+	struct perfcntr_counter_info counter = { .size = sizeof(counter) };
+	struct perfcntr_group_info group = { .size = sizeof(group) };
+	int index = chip ? perfcntr_chip_find_group(chip, element->block) : -1;
+	char *end;
+	unsigned long id =
+		strtoul(element->event, &end, starts_with(element->event, "0x") ? 16 : 10);
+
+	if (index < 0 || *end || !*element->event)
+		return -1;
+	perfcntr_chip_describe_group(chip, index, &group);
+	for (unsigned int i = 0; i < group.num_counters; i++) {
+		perfcntr_chip_describe_counter(chip, group.first_counter + i, &counter);
+		if (counter.id == id)
+			return (int)(group.first_counter + i);
+	}
+	return -1;
+}
+
+static int define_metric(struct loader *loader, const struct element *element)
+{
+	struct perfcntr_catalog *catalog = loader->catalog;
+	struct perfcntr_metric_info info = element->info;
+	const char *comment = info.formula ? strstr(info.formula, "//") : NULL;
+
+	if (!info.name || (!info.formula && (!element->block || !element->event))) {
+		perfcntr_set_error("a metric needs a name, and a formula or a block and an event");
+		return perfcntr_catalog_reject(catalog, info.name ? info.name : "", info.file,
+					       info.line);
+	}
+	if (comment) {
+		info.formula = perfcntr_arena_text(loader->document.arena, info.formula,
+						   comment - info.formula);
+		if (!info.formula)
+			return -ENOMEM;
+	}
+	if (!info.formula) {
+		int counter = counter_of_event(catalog->chip, element);
+
+		if (counter >= 0 && strcmp(info.name, catalog->entries.at[counter].name) != 0)
+			info.formula = catalog->entries.at[counter].name;
+		if (!info.category)
+			info.category = element->block;
+	}
+	info.kind = info.formula ? PERFCNTR_METRIC_DERIVED : PERFCNTR_METRIC_COUNTER;
+	return perfcntr_catalog_offer(catalog, &info);
+}
+
+/*
+ * Defines the first @count elements of a section. The first of a name wins, so none needs a second
+ * visit, and no section is entered twice on the way down.
+ */
+static int take(struct loader *loader, struct section *section, size_t count)
+{
+	int err = 0;
+
+	while (!err && section->taken < count) {
+		const struct element *element = section->first;
+		const char *name = element->info.name;
+
+		section->first = element->next;
+		section->taken++;
+		if (element->base) {
+			err = take(loader, element->base, element->num_inherited);
+		} else if (!name || perfcntr_names_find(&loader->defined, name) < 0) {
+			err = define_metric(loader, element);
+			if (!err && name)
+				err = perfcntr_names_set(&loader->defined, name, 0);
+		}
+	}
+	return err;
+}
+
+static int list_sections(struct loader *loader, const struct section *global)
+{
+	struct perfcntr_catalog *catalog = loader->catalog;
+
+	catalog->sections.count = 0;
+	for (size_t i = 0; i < loader->document.sections.count; i++) {
+		const struct section *section = loader->document.sections.at[i];
+		const char *name;
+
+		if (section == global)
+			continue;
+		name = perfcntr_arena_text(&catalog->arena, section->name, strlen(section->name));
+		if (!name || vector_push(&catalog->sections, name))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int fail_to_choose(const struct perfcntr_catalog *catalog, const char *path,
+			  const char *arch)
+{
+	if (arch)
+		perfcntr_set_error("%s has no section %s; choose with --arch from", path, arch);
+	else
+		perfcntr_set_error("%s has several sections; choose with --arch from", path);
+	for (size_t i = 0; i < catalog->sections.count; i++)
+		perfcntr_set_error("%s%s %s", perfcntr_last_error(), i ? "," : "",
+				   catalog->sections.at[i]);
+	return -ENOENT;
+}
+
+/* Gives NULL for a file that is all <global>. */
+static int choose(struct loader *loader, const char *path, const char *arch,
+		  struct section **section)
+{
+	const struct perfcntr_catalog *catalog = loader->catalog;
+	struct perfcntr_chip_info chip = { .size = sizeof(chip) };
+	const char *lone = catalog->sections.count == 1 ? catalog->sections.at[0] : NULL;
+
+	if (!arch && catalog->chip) {
+		perfcntr_chip_describe(catalog->chip, &chip);
+		arch = perfcntr_xml_section(&loader->document, chip.name) ? chip.name :
+									    chip.generation;
+	}
+	*section = arch ? perfcntr_xml_section(&loader->document, arch) : NULL;
+	/* One AMD GPU's formulas would be wrong for another. */
+	if (!*section && lone && (!arch || chip.name || !starts_with(lone, "gfx")))
+		*section = perfcntr_xml_section(&loader->document, lone);
+	return *section || !catalog->sections.count ? 0 : fail_to_choose(catalog, path, arch);
+}
+
+/* Before gfx940 a GPU was a single die, and gfx10 to gfx12 still are. */
+static bool has_one_die(const char *arch)
+{
+	return starts_with(arch, "gfx") && !starts_with(arch, "gfx94") &&
+	       !starts_with(arch, "gfx95") && !starts_with(arch, "gfx125");
+}
+
+static int load(struct loader *loader, const char *path, const char *arch)
+{
+	struct section *global = perfcntr_xml_section(&loader->document, "global"), *section;
+	int err = list_sections(loader, global);
+
+	if (!err)
+		err = choose(loader, path, arch, &section);
+	if (err)
+		return err;
+	if (section)
+		err = take(loader, section, section->count);
+	if (!err && global)
+		err = take(loader, global, global->count);
+	if (!err && section && has_one_die(section->name) &&
+	    perfcntr_catalog_match(loader->catalog, "XCC_NUM") < 0)
+		err = perfcntr_catalog_set_constant(loader->catalog, "XCC_NUM", 1);
+	return err;
+}
+
+int perfcntr_load_rocm(struct perfcntr_catalog *catalog, const char *path, const char *text,
+		       const char *arch, struct arena *scratch)
+{
+	struct loader loader = { .catalog = catalog, .document.arena = scratch };
+	int err = perfcntr_xml_read(&loader.document, path, text);
+
+	if (!err)
+		err = load(&loader, path, arch);
+	perfcntr_xml_free(&loader.document);
+	perfcntr_names_free(&loader.defined);
+	return err;
+}
