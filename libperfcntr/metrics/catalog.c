@@ -54,8 +54,8 @@ static int add_chip(struct perfcntr_catalog *catalog, const struct perfcntr_chip
 	if (!err && info.num_sp)
 		err = perfcntr_catalog_set_constant(catalog, "NUM_SP", info.num_sp);
 	if (!err)
-		err = perfcntr_load_rocm(catalog, "built-in", perfcntr_chip_definitions(chip), NULL,
-					 &scratch);
+		err = perfcntr_load_rocm(catalog, PERFCNTR_BUILT_IN,
+					 perfcntr_chip_definitions(chip), NULL, &scratch);
 	perfcntr_arena_free(&scratch);
 	return err;
 }

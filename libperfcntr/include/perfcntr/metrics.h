@@ -16,6 +16,9 @@ enum perfcntr_better {
 	PERFCNTR_BETTER_LOWER,
 };
 
+/** PERFCNTR_BUILT_IN - The file that a chip's own metrics are said to come from. */
+#define PERFCNTR_BUILT_IN "built-in"
+
 /** struct perfcntr_metric_info - A catalog entry. Strings that come back are never NULL. */
 struct perfcntr_metric_info {
 	size_t size;
