@@ -180,7 +180,7 @@ int perfcntr_catalog_reject(struct perfcntr_catalog *catalog, const char *name, 
 {
 	int index = perfcntr_names_find(&catalog->by_name, name);
 	const char *problem =
-		perfcntr_arena_printf(&catalog->arena, "%s:%u: %.200s%s%s", file, line, name,
+		perfcntr_arena_printf(&catalog->arena, "%s:%u: %.100s%s%s", file, line, name,
 				      *name ? ": " : "", perfcntr_last_error());
 
 	if (!problem || vector_push(&catalog->problems, problem) || !keep(catalog, &name, name))

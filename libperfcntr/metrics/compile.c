@@ -35,6 +35,7 @@ struct compiler {
 	const struct columns *columns;
 	struct graph *graph;
 	struct memo (*memos)[2]; /* for each entry: the whole, and the latest instance */
+	bool *named; /* for each column: a formula reads it, so it holds no metric of a like name */
 	VECTOR(uint32_t) stack;
 	VECTOR(struct absence) absences;
 	int chain[MAX_CHAIN];
@@ -119,6 +120,7 @@ static uint32_t compile_column(struct compiler *c, const char *name)
 		if (column >= 0)
 			return perfcntr_graph_leaf(c->graph, OP_INPUT, column);
 	} else if (column >= 0) {
+		c->named[column] = true;
 		return input(c, column);
 	} else if (family) {
 		return reduce_name(c, OP_ADD, name, 0);
@@ -161,7 +163,9 @@ static uint32_t compile_formula(struct compiler *c, int index)
 	if (!is_absent(c->graph, node) && !c->graph->nodes.at[node].partial)
 		return node;
 	stored = c->shape.width ? -1 : perfcntr_columns_find(c->columns, entry->name);
-	return stored < 0 ? node : input(c, stored);
+	if (stored < 0 || (c->named[stored] && strcmp(c->columns->names[stored], entry->name) != 0))
+		return node;
+	return input(c, stored);
 }
 
 static uint32_t compile_metric(struct compiler *c, int index)
@@ -183,7 +187,7 @@ static uint32_t compile_metric(struct compiler *c, int index)
 	return memo->node;
 }
 
-/* An exact name, defined or offered, beats another spelling. */
+/* Formulas must spell a metric exactly: gem5's count vALUInsts is not ROCm's ratio VALUInsts. */
 static int find_entry(const struct compiler *c, const char *name)
 {
 	int index = perfcntr_names_find(&c->catalog->by_name, name);
@@ -191,12 +195,9 @@ static int find_entry(const struct compiler *c, const char *name)
 	if (index >= 0)
 		return index;
 	index = perfcntr_catalog_match(c->catalog, name);
-	if (index >= 0 && c->catalog->entries.at[index].kind == PERFCNTR_METRIC_DERIVED &&
-	    (!strcmp(name, PERFCNTR_TIME) || perfcntr_names_find(&c->columns->by_name, name) >= 0 ||
-	     perfcntr_names_find(&c->columns->by_family, name) >= 0))
-		return -1;
-	/* In ipc=IPC*2, IPC is not ipc. */
-	return c->chain_length && index == c->chain[c->chain_length - 1] ? -1 : index;
+	if (index < 0 || c->catalog->entries.at[index].kind != PERFCNTR_METRIC_DERIVED)
+		return index;
+	return c->depth || perfcntr_names_find(&c->columns->by_name, name) >= 0 ? -1 : index;
 }
 
 static uint32_t compile_name(struct compiler *c, const char *name)
@@ -324,9 +325,10 @@ static void compiler_init(struct compiler *c, const struct columns *columns, str
 		.columns = columns,
 		.graph = graph,
 		.memos = calloc(columns->catalog->entries.count + 1, sizeof(*c->memos)),
+		.named = calloc(columns->count + 1, sizeof(*c->named)),
 		.instance = WHOLE,
 	};
-	if (!c->memos)
+	if (!c->memos || !c->named)
 		graph->err = perfcntr_no_memory();
 	perfcntr_graph_number(graph, 0); /* makes node 0 */
 }
@@ -334,6 +336,7 @@ static void compiler_init(struct compiler *c, const struct columns *columns, str
 static void compiler_free(struct compiler *c)
 {
 	free(c->memos);
+	free(c->named);
 	free(c->stack.at);
 	free(c->absences.at);
 }

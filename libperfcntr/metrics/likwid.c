@@ -5,7 +5,7 @@
  */
 #include "catalog.h"
 
-#define BLANKS " \t"
+#define MAX_EVENTS 4096
 
 /* An event and its counter, or a metric and its formula. */
 struct line {
@@ -59,16 +59,31 @@ static int add_event(struct group *group, char *text, unsigned int number)
 		return perfcntr_fail(EINVAL, "%s:%u: expected a counter and an event", group->path,
 				     number);
 	*event++ = '\0';
-	event[strcspn(event, BLANKS)] = '\0';
+	event[strcspn(event, " ")] = '\0';
 	if (perfcntr_names_find(&group->by_counter, text) >= 0) {
 		perfcntr_set_error("%.80s is used twice, so %.80s is left out", text, event);
 		return perfcntr_catalog_reject(group->catalog, "", group->path, number);
 	}
+	if (group->events.count == MAX_EVENTS)
+		return perfcntr_fail(E2BIG, "%s:%u: more than %d events", group->path, number,
+				     MAX_EVENTS);
 	group->on_chip |= perfcntr_catalog_match_counter(group->catalog, event) >= 0;
 	if (vector_push(&group->events, (struct line){ event, text, number }) ||
 	    count_use(&group->event_uses, event))
 		return -ENOMEM;
 	return perfcntr_names_set(&group->by_counter, text, (int)group->events.count - 1);
+}
+
+/* "Ratio PMC0 / PMC1" would otherwise be a metric "Ratio PMC0 /" that equals PMC1. */
+static bool holds_part_of_formula(const struct group *group, const char *name)
+{
+	const char *last = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
+	bool suspect = strchr("+-*/(^", name[strlen(name) - 1]) || strchr(last, '+');
+
+	for (size_t i = 0; suspect && i < group->events.count; i++)
+		if (strstr(name, group->events.at[i].value))
+			return true;
+	return false;
 }
 
 static int add_metric(struct group *group, char *text, unsigned int number)
@@ -257,7 +272,10 @@ static int define_metric(struct group *group, const struct line *metric)
 
 	if (!info.name || !info.unit || count_use(&group->metric_uses, metric->name))
 		return -ENOMEM;
-	err = rewrite(group, metric->value);
+	if (holds_part_of_formula(group, metric->name))
+		err = perfcntr_fail(EINVAL, "a formula cannot hold spaces");
+	else
+		err = rewrite(group, metric->value);
 	if (err && err != -ENOMEM)
 		return perfcntr_catalog_reject(group->catalog, info.name, info.file, info.line);
 	return err ? err : perfcntr_catalog_offer(group->catalog, &info);
