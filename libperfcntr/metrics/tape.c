@@ -52,7 +52,7 @@ static bool fuse_three(struct assembler *as, struct draft *draft, enum op inner,
 	if (!left && (node->op == OP_DIV || !can_fuse(as, node->b, inner)))
 		return false;
 	fuse(as, draft, 0, left ? node->a : node->b);
-	draft->operands[2] = left ? node->b : node->a;
+	draft->operands[2] = draft->operands[3] = left ? node->b : node->a;
 	draft->kind = kind;
 	return true;
 }
