@@ -13,7 +13,8 @@ static int block_of(const char *name, const char *const *blocks)
 	return -1;
 }
 
-size_t perfcntr_split_instance(const char *name, uint32_t *instance)
+/* If @name is BASE[i], gives i and the length of BASE; otherwise 0. */
+static size_t split_instance(const char *name, uint32_t *instance)
 {
 	const char *bracket = strrchr(name, '[');
 	unsigned long index;
@@ -29,7 +30,7 @@ size_t perfcntr_split_instance(const char *name, uint32_t *instance)
 static int add_instance(struct columns *columns, const char *name)
 {
 	uint32_t instance;
-	size_t length = perfcntr_split_instance(name, &instance);
+	size_t length = split_instance(name, &instance);
 	struct family family;
 	int index;
 

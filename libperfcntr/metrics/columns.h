@@ -39,7 +39,4 @@ int perfcntr_columns_accumulated(const struct columns *columns, const char *name
 /* Whether a column may be a sum over several instances. */
 bool perfcntr_columns_is_sum(const struct columns *columns, const char *name);
 
-/* If @name is BASE[i], gives i and the length of BASE; otherwise 0. */
-size_t perfcntr_split_instance(const char *name, uint32_t *instance);
-
 #endif

@@ -41,6 +41,7 @@ struct compiler {
 	int chain[MAX_CHAIN];
 	unsigned int chain_length, depth;
 	size_t work;
+	bool seeks_cycles; /* so one that is broken already is still followed */
 	uint32_t instance;
 	struct shape shape;
 };
@@ -97,7 +98,8 @@ static uint32_t reduce(struct compiler *c, enum op op, const struct token *body,
 		node = call(c, op, present);
 	if (present < width)
 		node = perfcntr_graph_apply(c->graph, OP_PARTIAL, node, node);
-	if (present && c->shape.sum && (op != OP_ADD || length > 1 || body->kind == TOKEN_REDUCE))
+	if (present && c->shape.sum &&
+	    (op != OP_ADD || width > 1 || !c->graph->nodes.at[node].linear))
 		node = absent(c, c->shape.sum, SUMMED);
 	c->instance = outer_instance;
 	c->shape = outer;
@@ -128,26 +130,29 @@ static uint32_t compile_column(struct compiler *c, const char *name)
 	return absent(c, name, NOT_OFFERED);
 }
 
-static bool enter_metric(struct compiler *c, int index)
+static int fail_cycle(const struct compiler *c, unsigned int start)
 {
 	const struct entry *entries = c->catalog->entries.at;
-	unsigned int start = 0;
+	char chain[1024];
+	size_t length = 0;
 
-	while (start < c->chain_length && c->chain[start] != index)
-		start++;
-	if (start < c->chain_length) {
-		c->graph->err = perfcntr_fail(ELOOP, "a metric depends on itself: ");
-		for (; start < c->chain_length; start++)
-			perfcntr_set_error("%s%s -> ", perfcntr_last_error(),
-					   entries[c->chain[start]].name);
-		perfcntr_set_error("%s%s", perfcntr_last_error(), entries[index].name);
-	} else if (c->chain_length == MAX_CHAIN) {
-		c->graph->err = perfcntr_fail(E2BIG, "%s goes through more than %d other metrics",
-					      entries[c->chain[0]].name, MAX_CHAIN);
-	} else {
-		c->chain[c->chain_length++] = index;
-	}
-	return !c->graph->err;
+	for (unsigned int i = start; i < c->chain_length && length < sizeof(chain); i++)
+		length += snprintf(chain + length, sizeof(chain) - length, "%s -> ",
+				   entries[c->chain[i]].name);
+	return perfcntr_fail(ELOOP, "a cycle of metrics: %s%s", chain,
+			     length < sizeof(chain) ? entries[c->chain[start]].name : "...");
+}
+
+static int enter_metric(struct compiler *c, int index)
+{
+	for (unsigned int i = 0; i < c->chain_length; i++)
+		if (c->chain[i] == index)
+			return fail_cycle(c, i);
+	if (c->chain_length == MAX_CHAIN)
+		return perfcntr_fail(E2BIG, "%s goes through a chain of more than %d metrics",
+				     c->catalog->entries.at[c->chain[0]].name, MAX_CHAIN);
+	c->chain[c->chain_length++] = index;
+	return 0;
 }
 
 static uint32_t compile_formula(struct compiler *c, int index)
@@ -156,7 +161,9 @@ static uint32_t compile_formula(struct compiler *c, int index)
 	uint32_t node;
 	int stored;
 
-	if (!enter_metric(c, index))
+	if (!c->graph->err)
+		c->graph->err = enter_metric(c, index);
+	if (c->graph->err)
 		return 0;
 	node = compile_tokens(c, entry->formula.tokens, entry->formula.count);
 	c->chain_length--;
@@ -205,7 +212,7 @@ static uint32_t compile_name(struct compiler *c, const char *name)
 	const struct entry *entry;
 	int index;
 
-	if (perfcntr_catalog_broken(c->catalog, name))
+	if (!c->seeks_cycles && perfcntr_catalog_broken(c->catalog, name))
 		return absent(c, name, BROKEN);
 	index = find_entry(c, name);
 	if (index < 0)
@@ -364,16 +371,19 @@ int perfcntr_catalog_reject_cycles(struct perfcntr_catalog *catalog)
 	int err;
 
 	compiler_init(&c, &none, &graph);
+	c.seeks_cycles = true;
 	for (size_t i = 0; i < catalog->entries.count && !graph.err; i++) {
 		const struct entry *entry = &catalog->entries.at[i];
 
-		if (entry->kind == PERFCNTR_METRIC_DERIVED)
+		if (entry->kind == PERFCNTR_METRIC_DERIVED &&
+		    !perfcntr_catalog_broken(catalog, entry->name))
 			compile_name(&c, entry->name);
-		if (graph.err == -ELOOP)
+		if (graph.err == -ELOOP ||
+		    (graph.err == -E2BIG && c.work <= MAX_WORK && graph.nodes.count < MAX_NODES))
 			graph.err = perfcntr_catalog_reject(catalog, entry->name, entry->file,
 							    entry->line);
 	}
-	/* A limit is met again, and reported, if that metric is ever used. */
+	/* The catalog as a whole may be past the limits, so long as no one program is. */
 	err = graph.err == -E2BIG ? 0 : graph.err;
 	compiler_free(&c);
 	perfcntr_graph_free(&graph);

@@ -101,7 +101,7 @@ static uint32_t intern(struct graph *graph, struct node node)
 
 uint32_t perfcntr_graph_leaf(struct graph *graph, enum op op, uint32_t a)
 {
-	return intern(graph, (struct node){ .op = op, .a = a });
+	return intern(graph, (struct node){ .op = op, .a = a, .linear = op == OP_INPUT });
 }
 
 uint32_t perfcntr_graph_number(struct graph *graph, double number)
@@ -117,6 +117,15 @@ static bool has_exact_reciprocal(const struct node *node)
 	       abs(exponent) < 1000;
 }
 
+static bool is_linear(enum op op, const struct node *a, const struct node *b)
+{
+	if (op == OP_ADD || op == OP_SUB)
+		return a->linear && b->linear;
+	if (op == OP_MUL && a->op == OP_NUMBER)
+		return b->linear;
+	return (op == OP_MUL || op == OP_DIV) && a->linear && b->op == OP_NUMBER;
+}
+
 /* Only rewrites that keep every bit of the result are made. */
 uint32_t perfcntr_graph_apply(struct graph *graph, enum op op, uint32_t a, uint32_t b)
 {
@@ -127,6 +136,7 @@ uint32_t perfcntr_graph_apply(struct graph *graph, enum op op, uint32_t a, uint3
 		.b = b,
 		.partial = left.partial || right.partial || op == OP_PARTIAL,
 		.lenient = left.lenient || right.lenient || op == OP_ADD_MEASURED,
+		.linear = is_linear(op, &left, &right),
 	};
 
 	if (op == OP_ADD_MEASURED && is_absent(graph, a) != is_absent(graph, b)) {

@@ -12,6 +12,7 @@ struct node {
 	uint8_t op;
 	bool partial; /* it depends on an OP_PARTIAL */
 	bool lenient; /* it depends on an OP_ADD_MEASURED */
+	bool linear; /* it is a sum of multiples of inputs */
 	uint32_t a, b; /* operands; @a is also an input's column, or why a node is absent */
 	double number;
 };

@@ -29,7 +29,7 @@ enum part {
 	PART_NONE,
 	PART_EVENTS,
 	PART_METRICS,
-	PART_LONG
+	PART_LONG,
 };
 
 /* Trims a line, and leaves one space between its fields. */
@@ -98,18 +98,24 @@ static int add_metric(struct group *group, char *text, unsigned int number)
 	return vector_push(&group->metrics, (struct line){ text, formula, number });
 }
 
+/* Inside a part only a whole line is one, so that a metric may be called "LONG waits". */
+static bool is_keyword(const char *text, const char *keyword, enum part part)
+{
+	return part == PART_NONE ? starts_with(text, keyword) : !strcmp(text, keyword);
+}
+
 static int read_line(struct group *group, char *text, unsigned int number, enum part *part)
 {
 	squeeze(text);
-	if (!strcmp(text, "EVENTSET"))
+	if (is_keyword(text, "EVENTSET", *part))
 		*part = PART_EVENTS;
-	else if (!strcmp(text, "METRICS"))
+	else if (is_keyword(text, "METRICS", *part))
 		*part = PART_METRICS;
-	else if (!strcmp(text, "LONG") || (*part == PART_NONE && starts_with(text, "LONG")))
+	else if (is_keyword(text, "LONG", *part))
 		*part = PART_LONG;
 	else if (starts_with(text, "SHORT "))
 		group->title = text + strlen("SHORT ");
-	else if (!*text)
+	else if (!*text && *part != PART_LONG)
 		*part = PART_NONE;
 	else if (*text == '#' || !strcmp(text, "REQUIRE_NOHT"))
 		return 0;

@@ -1,0 +1,1 @@
+executable('bench_formulas', 'main.c', dependencies: [perfcntr_dep, libm, dependency('dl')])
