@@ -108,7 +108,7 @@ def resolve(path: Path, xml_folder: Path, release: str) -> dict[str, Any]:
     database = Database(xml_folder, upstream["chip"])
     groups = [{**group, "slots": [resolve_slot(database, group, i) for i in range(group["num"])]}
               for group in upstream["groups"]]
-    enums = [group["countable_type"] for group in groups]
+    enums = [group["countable_type"] for group in upstream["groups"]]
     return {"chip": upstream["chip"], "source": f"{CREDIT} {release}".strip(), "groups": groups,
             "countables": {enum: database.countables(enum) for enum in enums}}
 

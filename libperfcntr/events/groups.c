@@ -47,6 +47,9 @@ static int parse_line(struct perfcntr_table_reader *reader, struct perfcntr_tabl
 		    !perfcntr_table_number(values[i], 16, UINT64_MAX,
 					   i ? &mapping.controls[i - 1] : &mapping.code))
 			return perfcntr_bad_line(line, "%s: needs a hexadecimal number", tags[i]);
+	if (state->count == PERFCNTR_MAX_EVENTS)
+		return perfcntr_bad_line(line, "a table may have at most %d events",
+					 PERFCNTR_MAX_EVENTS);
 	mappings = perfcntr_table_grow(state->mappings, state->count, sizeof(*mappings));
 	if (!mappings)
 		return perfcntr_no_memory();
@@ -86,7 +89,9 @@ static int implied_group(const struct mapping_reader *state, const struct perfcn
 /* In a table of groups, an event without a suffix, such as CYCLES, is bound to one all the same. */
 int perfcntr_groups_complete(struct perfcntr_events *table, const char *folder)
 {
-	struct mapping_reader state = { .reader = { table, folder, "event_mappings", parse_line } };
+	struct mapping_reader state = {
+		.reader = { table, folder, "event_mappings", parse_line, NULL },
+	};
 	int err = perfcntr_table_read(&state.reader, NULL);
 	bool grouped = false;
 

@@ -5,7 +5,6 @@
 
 #include "table.h"
 
-#define MAX_EVENTS 32768
 #define MAX_SLOT 63
 #define ASSUMED_SLOTS 0xf
 
@@ -78,8 +77,9 @@ static int parse_line(struct perfcntr_table_reader *reader, struct perfcntr_tabl
 
 	if (err)
 		return err;
-	if (table->num_events == MAX_EVENTS)
-		return perfcntr_bad_line(line, "a table may have at most %d events", MAX_EVENTS);
+	if (table->num_events == PERFCNTR_MAX_EVENTS)
+		return perfcntr_bad_line(line, "a table may have at most %d events",
+					 PERFCNTR_MAX_EVENTS);
 	events = perfcntr_table_grow(table->events, table->num_events, sizeof(*events));
 	if (!events)
 		return perfcntr_no_memory();

@@ -5,6 +5,7 @@
 
 #include "../internal.h"
 
+#define PERFCNTR_MAX_EVENTS 32768
 #define PERFCNTR_MAX_MERGED_MASKS 8
 
 enum perfcntr_mask_type {

@@ -96,11 +96,12 @@ def test_bad_files_are_refused_with_their_line(toy, file, text, message):
 
 @pytest.mark.parametrize("file, line, count, message", [
     ("events", EVENT, 32769, "at most 32768 events"),
+    ("event_mappings", "event:1 mmcr0:0 mmcr1:0 mmcra:0\n", 32769, "at most 32768 events"),
     ("events", "#", 65537, "at most 65536 bytes"),
     ("events", "\n", 17 << 20, "at most 16 MiB"),
     ("events", "include:toy/common\n", 300, "at most 256 files"),
     ("unit_masks", MASK, 4097, "at most 4096 masks"),
-], ids=["events", "line", "size", "files", "masks"])
+], ids=["events", "mappings", "line", "size", "files", "masks"])
 def test_limits_are_refused(toy, file, line, count, message):
     (toy / "chip" / file).write_text(line * count)
     assert message in cli("list", "counters", "--events", toy / "chip", status=1).stderr
