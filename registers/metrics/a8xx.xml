@@ -41,7 +41,7 @@
     expr="100 * TSE_BE_CLIPPED_PRIM / TSE_BE_INPUT_PRIM"
     descr="Primitives that had to be cut at a clip plane, which is slow. It should be a few percent at most."
   ></metric>
-  <metric name="prims_backface_culled" category="Geometry" unit="percent"
+  <metric name="prims_backface_culled" category="Geometry" unit="percent" unverified="1"
     expr="100 * TSE_BE_FACENESS_CULLED_PRIM / TSE_BE_INPUT_PRIM"
     descr="Primitives dropped for facing away. Closed meshes give up to half; 0 suggests that culling is off."
   ></metric>
@@ -58,7 +58,7 @@
     expr="BV_PC.PC_S_VS_INVOCATIONS / time"
     descr="Vertices shaded on the binning pipe, which runs beside rendering. 0 means that the driver is not using it."
   ></metric>
-  <metric name="binning_prims_visible" category="Binning" unit="percent"
+  <metric name="binning_prims_visible" category="Binning" unit="percent" unverified="1"
     expr="100 * BV_TSE.TSE_BE_OUTPUT_VISIBLE_PRIM / BV_TSE.TSE_BE_INPUT_PRIM"
     descr="Primitives that survive culling on the binning pipe. The others cost the render pipe nothing."
   ></metric>

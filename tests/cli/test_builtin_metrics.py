@@ -201,6 +201,20 @@ def test_built_in_copy_is_the_shipped_file_and_explains_each_metric(chip):
         assert (metric["unit"] == "percent") == metric["formula"].startswith("100 "), name
 
 
+@pytest.mark.parametrize("chip", ONE_OF_EACH)
+def test_what_builds_on_an_unverified_metric_is_unverified(chip):
+    doubted = {name for name, metric in metrics_of(chip).items() if metric["unverified"]}
+    assert "sp_memory_read" in doubted
+    assert {name for name, metric in metrics_of(chip).items()
+            if doubted & set(re.findall(r"\w+", metric["formula"]))} <= doubted
+
+
+def test_a_replaced_metric_is_replaced_inside_others():
+    row, = cli_json("--expr=gpu_busy_cycles=CP_ALWAYS_COUNT/4", "--metric=gpu_busy",
+                    *device("a630"))
+    assert row["values"]["gpu_busy"] == 25
+
+
 def test_a8xx_has_all_of_a7xxs_metrics():
     assert set(metrics_of("a840")) == set(metrics_of("a740"))
 
