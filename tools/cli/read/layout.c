@@ -8,6 +8,8 @@
 #include "names.h"
 #include "table.h"
 
+#define DELIMITERS ",\t;"
+
 /* A row of the wrong width scores 1, so that a broken table is found and its fault reported. */
 #define SCORE_PER_NUMBER 16
 
@@ -68,6 +70,11 @@ static void consider_header(struct search *search, unsigned long line)
 {
 	size_t width = search->cells.used, num_names = count_names(&search->cells);
 
+	/* This is a wider header, under the wrong delimiter. */
+	if (width == 1 && strpbrk(search->cells.items[0].text, DELIMITERS)) {
+		search->previous_width = 0;
+		return;
+	}
 	if (width > search->widest) {
 		search->by_width =
 			xreallocarray(search->by_width, width + 1, sizeof(*search->by_width));
@@ -148,7 +155,7 @@ int layout_find(struct input *input, struct layout *layout)
 {
 	size_t best = 0;
 
-	for (const char *delimiter = ",\t;"; *delimiter; delimiter++)
+	for (const char *delimiter = DELIMITERS; *delimiter; delimiter++)
 		if (try_delimiter(input, *delimiter, layout, &best))
 			return -1;
 	if (best)

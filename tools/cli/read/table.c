@@ -87,10 +87,11 @@ int table_integer(struct table *table, int column, uint64_t *value)
 	found = table_number(table, column, &number);
 	if (found <= 0)
 		return found;
-	if (number < 0 || number >= 0x1p64 || number != floor(number))
-		return input_fail(table->input, "'%s' in column %s is not a whole number from 0",
+	if (number < 0 || number >= 0x1p64)
+		return input_fail(table->input, "'%s' in column %s is out of range",
 				  text, table->columns[column].name);
-	*value = (uint64_t)number;
+	/* rocprofiler-compute averages the timestamps of its runs. */
+	*value = (uint64_t)round(number);
 	return 1;
 }
 
