@@ -190,7 +190,17 @@ def spread(text):
     return "".join(json.dumps(row, indent=2) + "\n" for row in json_lines(text))
 
 
-@pytest.mark.parametrize("form, change", [("csv", str), ("json", str), ("json", spread)])
+def array(text):
+    return json.dumps(json_lines(text), indent=2)
+
+
+def header_in_other_case(text):
+    header, rows = text.split("\n", 1)
+    return header.swapcase() + "\n" + rows
+
+
+@pytest.mark.parametrize("form, change", [("csv", str), ("csv", header_in_other_case),
+                                          ("json", str), ("json", spread), ("json", array)])
 def test_own_output_reads_back_whole(form, change):
     run = ("--device", "sim:a630,clock=virtual,at=25ms:reset", "--interval", "10ms", "--count", 5,
            "--counter", "SP_BUSY_CYCLES", "--counter", "SP_ALU_WORKING_CYCLES")

@@ -32,6 +32,7 @@ SAVED = {
     "group names above": "about,counts,counts\n" + CLEAN,
     "header as a comment": "# A,B\n1234567,0.5\n# paused\n#1,2\n2000,1234.25\n3,8\n",
     "log below": CLEAN + "[done] wrote 3 rows\nSaved, with no errors\n",
+    "total below": CLEAN + "Total,1236570,1242.75\n",
     "header repeated": CLEAN.replace("h,", "\ufeffkernel,A,B\nh,"),
     "separator line": "sep=,\n" + CLEAN,
     "code fence": f"```csv\n{CLEAN}```\n",

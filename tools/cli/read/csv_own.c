@@ -40,8 +40,7 @@ static bool is_simulated(const struct table *table, int column)
 
 static bool own_matches(const struct table *table)
 {
-	return table_find(table, "row") >= 0 && table_find(table, "scope") >= 0 &&
-	       table_find(table, "status") >= 0;
+	return table_find(table, "row") >= 0 && table_find(table, "scope") >= 0;
 }
 
 /* What the writer repeats in each row about the whole run. */
@@ -111,6 +110,17 @@ static int own_open(struct csv *csv)
 	return own->at[SIMULATED] < 0 ? 0 : describe_device(csv, own);
 }
 
+static int find_column(const struct reader *reader, const char *name)
+{
+	const struct strings *columns = &reader->columns.list;
+	int column = names_find(&reader->columns, name);
+
+	for (size_t i = 0; column < 0 && i < columns->count; i++)
+		if (is_one_of(name, columns->items[i]))
+			column = (int)i;
+	return column;
+}
+
 /*
  * Reads "NAME=reason;NAME=reason". A name may itself hold '=' and ';', so each way of cutting it
  * is tried until a column has that name.
@@ -127,9 +137,9 @@ static int read_reasons(struct reader *reader, char *text)
 		if (*after == '=')
 			continue;
 		*equals = '\0';
-		column = names_find(&reader->columns, name);
+		column = find_column(reader, name);
 		if (column < 0 && strchr(name, ';'))
-			column = names_find(&reader->columns, strrchr(name, ';') + 1);
+			column = find_column(reader, strrchr(name, ';') + 1);
 		*equals = '=';
 		/* The user may have deleted the column. */
 		if (column < 0)
@@ -163,6 +173,8 @@ static int own_next(struct csv *csv)
 		reader->batch->drained[reader->sample] =
 			is_one_of(table_text(table, own->at[DRAINED]), "true|1");
 	reader_set_scope(reader, unguarded(table_text(table, own->at[SCOPE])));
+	if (own->at[STATUS] < 0)
+		return 1;
 	return read_reasons(reader, (char *)unguarded(table_text(table, own->at[STATUS]))) ? -1 : 1;
 }
 

@@ -19,7 +19,7 @@ static int plain_open(struct csv *csv)
 	struct reader *reader = &csv->reader;
 	const struct table *table = &csv->table;
 
-	plain->elapsed = table_find(table, "elapsed_s|elapsed s");
+	plain->elapsed = table_find(table, "elapsed_s");
 	plain->seconds = table_find(table, PERFCNTR_TIME);
 	plain->end = table_find(table, "time_ns");
 	plain->duration = table_find(table, "duration_ns");

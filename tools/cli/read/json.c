@@ -6,6 +6,8 @@
 #include "reader.h"
 #include "table.h"
 
+#define INDENT " \t"
+
 struct json {
 	struct reader reader;
 	json_t *row;
@@ -19,11 +21,11 @@ bool json_recognises(const char *line)
 	return (*line == '{' && strstr(line, "\"values\"")) || !strcmp(line, "\"values\": {");
 }
 
-/* Joins the lines from a lone '{' to the '}' in the first column. Returns their length. */
+/* Joins the lines from a lone '{' to the '}' that is indented alike. Returns their length. */
 static ssize_t join_lines(struct json *json)
 {
 	struct input *input = json->reader.input;
-	size_t length = 0;
+	size_t indent = strspn(input->line, INDENT), length = 0;
 	int more = 1;
 
 	for (; more > 0; more = input_next(input)) {
@@ -36,7 +38,7 @@ static ssize_t join_lines(struct json *json)
 		}
 		memcpy(json->text + length, input->line, input->length);
 		length += input->length;
-		if (*input->line == '}')
+		if (strspn(input->line, INDENT) == indent && input->line[indent] == '}')
 			break;
 	}
 	return more < 0 ? -1 : (ssize_t)length;
@@ -49,25 +51,28 @@ static int next_object(struct json *json)
 	const char *text;
 	json_error_t error;
 	ssize_t length;
+	size_t flags = 0;
 
 	do {
 		int more = input_next(input);
 
 		if (more <= 0)
 			return more;
-	} while (*input->line != '{' && !json_recognises(input->line + strspn(input->line, " \t")));
-	text = input->line;
-	length = (ssize_t)input->length;
+		text = input->line + strspn(input->line, INDENT);
+	} while (*text != '{');
+	length = (ssize_t)strlen(text);
 	if (length == 1) {
+		/* In an array, a comma follows. */
+		flags = JSON_DISABLE_EOF_CHECK;
 		length = join_lines(json);
 		text = json->text;
 	}
 	if (length < 0)
 		return -1;
 	json_decref(json->row);
-	json->row = json_loadb(text, length, 0, &error);
+	json->row = json_loadb(text, length, flags, &error);
 	if (!json->row && json_error_code(&error) == json_error_numeric_overflow)
-		json->row = json_loadb(text, length, JSON_DECODE_INT_AS_REAL, &error);
+		json->row = json_loadb(text, length, flags | JSON_DECODE_INT_AS_REAL, &error);
 	if (!json->row)
 		return input_fail(input,
 				  "this is not a whole JSON object (%s); expected one a line",

@@ -105,7 +105,7 @@ static int parse_number(struct likwid *likwid, const char *text, double *value)
 	if (kind == CELL_ABSENT)
 		*value = NAN;
 	else if (kind != CELL_NUMBER)
-		return input_fail(likwid->reader.input, "'%.40s' is not %s", text,
+		return input_fail(likwid->reader.input, "'%.200s' is not %s", text,
 				  kind == CELL_TEXT ? "a number" : "clear without --decimal");
 	return 0;
 }
@@ -196,6 +196,12 @@ static int take_row(struct likwid *likwid, const struct cell *cells, size_t coun
 	const struct input *input = likwid->reader.input;
 	const char *name = cells[0].text;
 
+	/* Nothing marks the end of the last CSV table, and a program's output may follow it. */
+	if (count != expected && likwid->part == PART_METRICS && likwid->delimiter != '|' &&
+	    input->ended) {
+		likwid->part = PART_NONE;
+		return 0;
+	}
 	if (count != expected || (likwid->delimiter == '|' && likwid->cells.count == count + 1))
 		return input_fail(input, "the row does not fit its table; is the file cut short?");
 	if (likwid->part == PART_EVENTS)

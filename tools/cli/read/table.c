@@ -1,18 +1,24 @@
 // SPDX-License-Identifier: MIT
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
 
 #include "table.h"
 
+static int fold(char c)
+{
+	return c == ' ' || c == '-' ? '_' : tolower((unsigned char)c);
+}
+
 bool is_one_of(const char *name, const char *names)
 {
-	size_t wanted = strlen(name);
-
 	for (;;) {
-		size_t length = strcspn(names, "|");
+		size_t length = strcspn(names, "|"), same = 0;
 
-		if (length == wanted && !strncasecmp(name, names, length))
+		while (same < length && fold(name[same]) == fold(names[same]))
+			same++;
+		if (same == length && !name[same])
 			return true;
 		if (!names[length])
 			return false;
@@ -60,7 +66,7 @@ int table_number(struct table *table, int column, double *value)
 	if (kind == CELL_ABSENT)
 		return 0;
 	if (kind == CELL_TEXT)
-		return input_fail(table->input, "'%.40s' in column %s is not a number", text,
+		return input_fail(table->input, "'%.200s' in column %s is not a number", text,
 				  table->columns[column].name);
 	if (kind == CELL_AMBIGUOUS || (table->assumed_point && table->decimal.seen & DECIMAL_COMMA))
 		return input_fail(
@@ -145,6 +151,17 @@ static bool is_prose(const struct table *table)
 	return misplaced_text || !fits(table);
 }
 
+/* Spreadsheet users add these, and they would count everything twice. A kernel may be "sum". */
+static bool is_total(const struct table *table)
+{
+	const char *label = table_text(table, 0);
+
+	if (starts_like_number(label))
+		return false;
+	return is_one_of(label, "total|totals|grand total") ||
+	       (table->columns[0].has_numbers && is_one_of(label, "sum|average|mean"));
+}
+
 static int check_row(const struct table *table)
 {
 	const struct cells *row = &table->row;
@@ -179,13 +196,13 @@ int table_next(struct table *table)
 	while ((more = cells_read(&table->row, input, table->layout.delimiter)) > 0) {
 		if (!table->row.used || repeats_header(table))
 			continue;
-		if (!is_prose(table))
+		if (!is_prose(table) && !is_total(table))
 			return check_row(table);
 		if (!table->trailer_line && strspn(table_text(table, 0), "#[`") == 0)
 			table->trailer_line = input->number;
 	}
 	if (!more && table->trailer_line && !table->quiet)
-		note("%s:%lu: the rows end here; the text below them is left out", input->name,
+		note("%s:%lu: the rows end here; what is below them is left out", input->name,
 		     table->trailer_line);
 	table->quiet |= !more;
 	return more;

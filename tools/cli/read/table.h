@@ -61,7 +61,10 @@ int table_rewind(struct table *table, bool last_pass);
 /* Reads a row, which then has a cell for each column. Returns 1, or 0 at the end. */
 int table_next(struct table *table);
 
-/* Returns the first column that has one of the @names, which are split at '|', in any case; or -1. */
+/*
+ * Returns the first column that has one of the @names, which are split at '|'; or -1. Case does not
+ * matter, and ' ', '-' and '_' are alike.
+ */
 int table_find(const struct table *table, const char *names);
 
 /* Whether @name is one of the @names, as for table_find(). */
