@@ -136,6 +136,7 @@ def test_likwid_event_in_two_registers_has_no_value_under_its_bare_name():
     ('{"values":{"A":1},"status":{"A":"odd"}}\n', ":1: 'odd' is not a status"),
     ('{"simulated":false,"values":{"A":1}}\n{"simulated":true,"values":{"A":1}}\n',
      ":2: simulated and measured rows are mixed"),
+    ("Index,KernelName,A\n,,-\n0,k,1\n", ":2: the row has no number in column Index"),
     ("row,scope,simulated,A,status\n0,,false,1,\n1,,true,1,\n", ":3: simulated and measured"),
 ], ids=lambda value: ascii(value[-24:]))
 def test_damaged_file_is_refused_with_its_line(content, message):

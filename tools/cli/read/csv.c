@@ -35,6 +35,16 @@ int csv_next_row(struct csv *csv)
 	return 1;
 }
 
+int csv_row_number(struct csv *csv, int cell, uint64_t *number)
+{
+	int found = table_integer(&csv->table, cell, number);
+
+	if (!found)
+		return input_fail(csv->reader.input, "the row has no number in column %s",
+				  csv->table.columns[cell].name);
+	return found < 0 ? -1 : 0;
+}
+
 int csv_set_times(struct csv *csv, int end, int duration, int time_column)
 {
 	struct reader *reader = &csv->reader;

@@ -47,6 +47,9 @@ int csv_add_column(struct csv *csv, int cell, const char *name, bool level);
 /* Reads a row, and sets its scope and the values of the columns that were added. */
 int csv_next_row(struct csv *csv);
 
+/* Reads the cell that numbers a tool's rows, which a row of units or dashes lacks. */
+int csv_row_number(struct csv *csv, int cell, uint64_t *number);
+
 /* Sets the sample's times from two columns in nanoseconds, either of which may be -1. */
 int csv_set_times(struct csv *csv, int end, int duration, int time_column);
 

@@ -165,7 +165,7 @@ static int own_next(struct csv *csv)
 		return more;
 	if (is_simulated(table, own->at[SIMULATED]) != reader->source.simulated)
 		return input_fail(reader->input, MIXED_ROWS);
-	if (table_integer(table, own->at[ROW], &block->row[reader->sample]) < 0 ||
+	if (csv_row_number(csv, own->at[ROW], &block->row[reader->sample]) ||
 	    table_integer(table, own->at[LOST], &block->lost[reader->sample]) < 0 ||
 	    csv_set_times(csv, own->at[END], own->at[DURATION], own->time))
 		return -1;

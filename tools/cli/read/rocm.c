@@ -37,6 +37,7 @@ int rocm_open(struct csv *csv)
 	struct table *table = &csv->table;
 	int more;
 
+	rocm->dispatch = table_find(table, ROCM_DISPATCH);
 	rocm->agent = table_find(table, AGENT);
 	rocm->begin = table_find(table, BEGIN);
 	rocm->end = table_find(table, END);
@@ -97,10 +98,11 @@ static int wide_next(struct csv *csv)
 	const struct rocm *rocm = csv->state;
 	int more = csv_next_row(csv);
 	double seconds;
+	uint64_t id;
 
 	if (more <= 0)
 		return more;
-	if (rocm_read_dispatch(csv, &seconds))
+	if (csv_row_number(csv, rocm->dispatch, &id) || rocm_read_dispatch(csv, &seconds))
 		return -1;
 	reader_set_seconds(&csv->reader, rocm->time, seconds);
 	return 1;

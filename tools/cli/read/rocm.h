@@ -19,7 +19,7 @@ struct property {
 };
 
 struct rocm {
-	int agent, begin, end; /* columns of the table, or -1 */
+	int dispatch, agent, begin, end; /* columns of the table, or -1 */
 	int time; /* the source's column, or -1 */
 	char *info_path; /* the file that describes the device, or NULL */
 	char *arch;

@@ -14,7 +14,7 @@
 
 struct gather {
 	struct rocm rocm;
-	int dispatch, name, value; /* columns of the table */
+	int name, value; /* columns of the table */
 	FILE *rows; /* a record for each dispatch: the wanted values, its length, then its scope */
 	FILE *index; /* sparse: at each dispatch's id, its row plus one */
 	double *record;
@@ -59,7 +59,6 @@ static int long_open(struct csv *csv)
 	struct gather *gather = csv->state = xcalloc(1, sizeof(*gather));
 	const struct table *table = &csv->table;
 
-	gather->dispatch = table_find(table, ROCM_DISPATCH);
 	gather->name = table_find(table, "Counter_Name");
 	gather->value = table_find(table, "Counter_Value");
 	if (rocm_open(csv) || list_counters(csv, gather))
@@ -128,13 +127,12 @@ static int begin_record(struct csv *csv, struct gather *gather)
 static int switch_record(struct csv *csv, struct gather *gather)
 {
 	uint64_t id, row_plus_one = 0;
-	int found = table_integer(&csv->table, gather->dispatch, &id);
 
-	if (found < 0)
+	if (csv_row_number(csv, gather->rocm.dispatch, &id))
 		return -1;
-	if (!found || id > MAX_DISPATCH_ID)
-		return input_fail(csv->reader.input, "the dispatch needs a number from 0 to %u",
-				  MAX_DISPATCH_ID);
+	if (id > MAX_DISPATCH_ID)
+		return input_fail(csv->reader.input,
+				  "the dispatch's number is past the limit of %u", MAX_DISPATCH_ID);
 	if (gather->num_rows && id == gather->id)
 		return 0;
 	gather->id = id;
@@ -164,7 +162,7 @@ static int gather_count(struct csv *csv, struct gather *gather)
 			reader->input,
 			"dispatch %s has %s twice. If these are instances, name them "
 			"%s[0], %s[1] and so on; if they are separate runs, split the file",
-			table_text(&csv->table, gather->dispatch), name, name, name);
+			table_text(&csv->table, gather->rocm.dispatch), name, name, name);
 	*place = value;
 	return 0;
 }

@@ -94,8 +94,8 @@ int table_integer(struct table *table, int column, uint64_t *value)
 	if (found <= 0)
 		return found;
 	if (number < 0 || number >= 0x1p64)
-		return input_fail(table->input, "'%s' in column %s is out of range",
-				  text, table->columns[column].name);
+		return input_fail(table->input, "'%s' in column %s is out of range", text,
+				  table->columns[column].name);
 	/* rocprofiler-compute averages the timestamps of its runs. */
 	*value = (uint64_t)round(number);
 	return 1;
