@@ -59,7 +59,7 @@ def write_counts(path: Path, counters: list[str], repeats: int) -> None:
 def duckdb_command(program: Path, counts: Path, counters: list[str], formulas: dict[str, str],
                    threads: int, result: Path) -> Command:
     types = ", ".join(f"'{name}': 'DOUBLE'" for name in counters)
-    select = ", ".join(f'{formula} AS "m_{name}"' for name, formula in formulas.items())
+    select = ", ".join(f"{formula} AS m{i}" for i, formula in enumerate(formulas.values()))
     return [program, "-c", f"SET threads={threads}; COPY (SELECT {select} FROM read_csv("
             f"'{counts}', header=true, auto_detect=false, columns={{{types}}})) TO '{result}'"]
 
@@ -67,9 +67,9 @@ def duckdb_command(program: Path, counts: Path, counters: list[str], formulas: d
 def check_agreement(ours: Path, theirs: Path, names: list[str]) -> None:
     with ours.open() as left, theirs.open() as right:
         for _, mine, peer in zip(range(2000), csv.DictReader(left), csv.DictReader(right)):
-            for name in names:
+            for i, name in enumerate(names):
                 if mine[name]:
-                    assert math.isclose(float(mine[name]), float(peer[f"m_{name}"]),
+                    assert math.isclose(float(mine[name]), float(peer[f"m{i}"]),
                                         rel_tol=1e-12), name
                 else:
                     assert f"{name}=divide_by_zero" in mine["status"], name
