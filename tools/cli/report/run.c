@@ -24,7 +24,7 @@ static int run_write(struct writer *writer, const struct batch *rows, const doub
 	struct run *run = container_of(writer, struct run, writer);
 	const struct perfcntr_block *block = rows->block;
 
-	for (size_t m = 0; m < run->num_figures; m++) {
+	for (size_t m = 0; m < run->num_figures && !rows->superseded; m++) {
 		struct figure *figure = &run->figures[m];
 
 		for (size_t i = 0, at = m * block->capacity; i < block->num_samples; i++, at++) {

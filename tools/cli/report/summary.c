@@ -14,8 +14,6 @@ static int summary_begin(struct writer *writer, const struct report *report)
 {
 	struct summary *summary = container_of(writer, struct summary, sink.ops);
 
-	if (summary->format == FORMAT_PERFETTO)
-		return fail_usage("a summary can be written as table, csv, json or html");
 	summary->sink.report = report;
 	summary->count = report->num_metrics;
 	summary->distributions = distributions_new(summary->count);
@@ -107,11 +105,8 @@ struct writer *summary_writer_new(FILE *file, enum format format)
 		.free = summary_free,
 		.wants_overall = true,
 	};
-	struct summary *summary;
+	struct summary *summary = sink_new(sizeof(*summary), &ops, file);
 
-	if (format == FORMAT_HTML)
-		return html_writer_new(file);
-	summary = sink_new(sizeof(*summary), &ops, file);
 	summary->format = format;
 	return &summary->sink.ops;
 }

@@ -5,6 +5,7 @@
 
 struct json {
 	struct sink sink;
+	struct buffer device; /* the members that are the same in each row */
 	struct buffer keys; /* ,"name": for each metric */
 	size_t *key_at; /* where each starts, and the last ends */
 };
@@ -14,6 +15,10 @@ static int json_begin(struct writer *writer, const struct report *report)
 	struct json *json = container_of(writer, struct json, sink.ops);
 
 	json->sink.report = report;
+	if (report->source->from_device)
+		put_format(&json->device, ",\"chip\":\"%s\",\"simulated\":%s",
+			   source_chip_name(report->source),
+			   report->source->simulated ? "true" : "false");
 	json->key_at = xcalloc(report->num_metrics + 1, sizeof(*json->key_at));
 	for (size_t m = 0; m < report->num_metrics; m++) {
 		put_char(&json->keys, ',');
@@ -47,8 +52,7 @@ static void put_bookkeeping(struct json *json, const struct batch *rows, size_t 
 		put_text(out, ",\"duration_ns\":");
 		put_integer(out, block->duration_ns[i]);
 	}
-	if (source->from_device)
-		put_text(out, source->simulated ? ",\"simulated\":true" : ",\"simulated\":false");
+	put_bytes(out, json->device.data, json->device.length);
 	if (block->lost[i]) {
 		put_text(out, ",\"lost\":");
 		put_integer(out, block->lost[i]);
@@ -129,6 +133,7 @@ static void json_free(struct writer *writer)
 {
 	struct json *json = container_of(writer, struct json, sink.ops);
 
+	free(json->device.data);
 	free(json->keys.data);
 	free(json->key_at);
 	sink_free(writer);
