@@ -62,7 +62,7 @@ static size_t find_name(const struct strings *list, const char *name, size_t len
 	size_t i = 0;
 
 	while (i < list->count &&
-	       (strncasecmp(list->items[i], name, length) || list->items[i][length]))
+	       (strncasecmp(list->items[i], name, length) != 0 || list->items[i][length]))
 		i++;
 	return i;
 }

@@ -100,7 +100,7 @@ static void halve(struct html *html)
 static size_t place_row(struct html *html, const struct batch *rows, size_t i)
 {
 	const struct perfcntr_block *block = rows->block;
-	struct point *last = html->num_points ? &html->points[html->num_points - 1] : NULL;
+	struct point *last = &html->points[html->num_points ? html->num_points - 1 : 0];
 	struct point row = {
 		.rows = 1,
 		.first_row = block->row[i],
@@ -111,9 +111,9 @@ static size_t place_row(struct html *html, const struct batch *rows, size_t i)
 		.undrained = html->sink.report->source->frames && !rows->drained[i],
 	};
 
-	if (last && row.start_ns < last->end_ns)
+	if (row.start_ns < last->end_ns)
 		html->in_time_order = false;
-	if (last && last->rows < html->rows_per_point) {
+	if (html->num_points && last->rows < html->rows_per_point) {
 		join_points(last, &row);
 		return html->num_points - 1;
 	}

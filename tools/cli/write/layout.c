@@ -1,0 +1,345 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A single row is a tall list. Several get a line each if the metrics fit across the page;
+ * otherwise the metrics run down it, with as many rows side by side as there is room for.
+ */
+#include <inttypes.h>
+#include <langinfo.h>
+#include <math.h>
+
+#include "table.h"
+
+#define BAR_WIDTH 20
+
+static void add_value(struct table *table, struct grid *grid, const struct row *row, size_t m)
+{
+	bool whole = table->sink.report->metrics[m].kind == PERFCNTR_METRIC_COUNTER &&
+		     row->status[m] == PERFCNTR_SCALED;
+	char text[NUMBER_MAX];
+
+	grid_add(grid,
+		 has_value(row->status[m]) ?
+			 format_readable(text, whole ? round(row->values[m]) : row->values[m]) :
+			 perfcntr_status_name(row->status[m]),
+		 ALIGN_RIGHT);
+}
+
+/* Two cells: the value, and a mark that the legend explains. */
+static void add_marked_value(struct table *table, struct grid *grid, const struct row *row,
+			     size_t m)
+{
+	char mark[NUMBER_MAX] = "";
+
+	if (row->status[m] == PERFCNTR_SCALED) {
+		snprintf(mark, sizeof(mark), row->shares[m] ? " ~%.0f%%" : " ~",
+			 100 * row->shares[m]);
+		table->scaled = true;
+	} else if (row->status[m] == PERFCNTR_PARTIAL) {
+		strcpy(mark, "*");
+		table->partial = true;
+	}
+	add_value(table, grid, row, m);
+	grid_add(grid, mark, ALIGN_ATTACHED);
+}
+
+static void add_name(struct table *table, struct grid *grid, size_t m, enum align align)
+{
+	const struct perfcntr_metric_info *metric = &table->sink.report->metrics[m];
+	char *name = xasprintf("%s%s", metric->name, metric->unverified ? " (?)" : "");
+
+	table->unverified |= metric->unverified;
+	grid_add(grid, name, align);
+	free(name);
+}
+
+static void add_bar(struct grid *grid, double percent)
+{
+	static const char *const eighths[] = { "·", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
+	bool unicode = !strcmp(nl_langinfo(CODESET), "UTF-8");
+	int left = (int)lround(fmin(fmax(percent, 0), 100) * BAR_WIDTH * 8 / 100);
+	char bar[BAR_WIDTH * sizeof("█")], *end = bar;
+
+	for (int i = 0; i < BAR_WIDTH; i++) {
+		int filled = left < 8 ? left : 8;
+
+		end = stpcpy(end, unicode ? eighths[filled] : filled >= 4 ? "#" : ".");
+		left -= filled;
+	}
+	grid_add(grid, bar, ALIGN_LEFT);
+}
+
+static void add_remarks(struct grid *grid, const struct perfcntr_metric_info *metric,
+			uint8_t status, double share)
+{
+	struct buffer text = { 0 };
+
+	if (status == PERFCNTR_SCALED || status == PERFCNTR_PARTIAL)
+		put_text(&text, perfcntr_status_name(status));
+	if (status == PERFCNTR_SCALED && share)
+		put_format(&text, " from %.3g%% of the time", 100 * share);
+	if (metric->unverified)
+		put_text(&text, text.length ? ", unverified formula" : "unverified formula");
+	grid_add(grid, buffer_string(&text), ALIGN_LEFT);
+	free(text.data);
+}
+
+static void separate_metrics(const struct table *table, struct grid *grid, size_t place)
+{
+	if (place && place == table->num_counters) {
+		grid_add(grid, "", ALIGN_LEFT);
+		grid_end_row(grid);
+	}
+}
+
+void layout_tall(struct table *table, const struct row *row)
+{
+	struct grid *grid = grid_new(5);
+
+	for (size_t place = 0; place < num_metrics(table); place++) {
+		size_t m = table->order[place];
+		const struct perfcntr_metric_info *metric = &table->sink.report->metrics[m];
+
+		separate_metrics(table, grid, place);
+		grid_add(grid, metric->name, ALIGN_LEFT);
+		add_value(table, grid, row, m);
+		grid_add(grid, has_value(row->status[m]) ? unit_symbol(metric->unit) : "",
+			 ALIGN_LEFT);
+		if (table->sink.terminal && has_value(row->status[m]) &&
+		    !strcmp(metric->unit, "percent"))
+			add_bar(grid, row->values[m]);
+		else
+			grid_add(grid, "", ALIGN_LEFT);
+		add_remarks(grid, metric, row->status[m], row->shares[m]);
+	}
+	grid_print(grid, &table->sink.out);
+	grid_free(grid);
+}
+
+static const char *format_seconds(char *text, uint64_t ns)
+{
+	snprintf(text, NUMBER_MAX, "%.4f", (double)ns / NSEC_PER_SEC);
+	return text;
+}
+
+static const char *format_warnings(char *text, const struct row *row)
+{
+	char *end = text;
+
+	*end = '\0';
+	if (row->lost)
+		end += sprintf(end, "%" PRIu64 " lost%s", row->lost, row->undrained ? ", " : "");
+	if (row->undrained)
+		stpcpy(end, "not drained");
+	return text;
+}
+
+void layout_tall_row(struct table *table, const struct row *row, bool alone)
+{
+	struct buffer *out = &table->sink.out;
+	char text[NUMBER_MAX];
+	size_t start;
+
+	put_text(out, alone ? "" : "\n");
+	start = out->length;
+	if (!alone)
+		put_format(out, "Row %" PRIu64 ", ", row->number);
+	if (put_terminal_text(out, row->scope))
+		put_text(out, ", ");
+	if (table->sink.report->source->timed && alone)
+		put_format(out, "Over %s s, ", format_seconds(text, row->duration_ns));
+	else if (table->sink.report->source->timed)
+		put_format(out, "at %s s, ", format_seconds(text, row->end_ns));
+	if (*format_warnings(text, row))
+		put_format(out, "%s, ", text);
+	if (out->length > start) {
+		out->length -= strlen(", ");
+		put_text(out, ":\n");
+	}
+	put_text(out, alone ? "\n" : "");
+	layout_tall(table, row);
+}
+
+/* The cells that tell rows apart. */
+enum label {
+	LABEL_ROW,
+	LABEL_TIME,
+	LABEL_SCOPE,
+	LABEL_WARNINGS,
+	NUM_LABELS
+};
+
+static const char *const label_names[] = { "row", "time (s)", "scope", "warning" };
+
+static const char *label_of(const struct table *table, const struct row *row, enum label label,
+			    char *text)
+{
+	switch (label) {
+	case LABEL_ROW:
+		snprintf(text, NUMBER_MAX, "%" PRIu64, row->number);
+		return text;
+	case LABEL_TIME:
+		return table->sink.report->source->timed ? format_seconds(text, row->end_ns) : "";
+	case LABEL_SCOPE:
+		return row->scope;
+	default:
+		return format_warnings(text, row);
+	}
+}
+
+static bool any_has_label(const struct table *table, const struct row *rows, size_t count,
+			  enum label label)
+{
+	char text[NUMBER_MAX];
+
+	for (size_t i = 0; i < count; i++)
+		if (*label_of(table, &rows[i], label, text))
+			return true;
+	return false;
+}
+
+static struct grid *lay_side_by_side(struct table *table, const struct row *rows, size_t count)
+{
+	struct grid *grid = grid_new(2 * count + 2);
+	char text[NUMBER_MAX];
+
+	for (enum label label = 0; label < NUM_LABELS; label++) {
+		if (!any_has_label(table, rows, count, label))
+			continue;
+		grid_add(grid, label_names[label], ALIGN_LEFT);
+		for (size_t i = 0; i < count; i++) {
+			grid_add(grid, label_of(table, &rows[i], label, text), ALIGN_RIGHT);
+			grid_add(grid, "", ALIGN_ATTACHED);
+		}
+		grid_end_row(grid);
+	}
+	for (size_t place = 0; place < num_metrics(table); place++) {
+		size_t m = table->order[place];
+
+		separate_metrics(table, grid, place);
+		add_name(table, grid, m, ALIGN_LEFT);
+		for (size_t i = 0; i < count; i++)
+			add_marked_value(table, grid, &rows[i], m);
+		grid_add(grid, unit_symbol(table->sink.report->metrics[m].unit), ALIGN_LEFT);
+	}
+	return grid;
+}
+
+static void print_side_by_side(struct table *table)
+{
+	size_t count = table->width / 12 + 1;
+
+	for (size_t first = 0; first < table->num_held; first += count) {
+		struct grid *grid;
+
+		if (count > table->num_held - first)
+			count = table->num_held - first;
+		for (;; count--) {
+			grid = lay_side_by_side(table, table->held + first, count);
+			if (count == 1 || grid_width(grid) <= table->width)
+				break;
+			grid_free(grid);
+		}
+		put_char(&table->sink.out, '\n');
+		grid_print(grid, &table->sink.out);
+		grid_free(grid);
+	}
+}
+
+static void add_headings(struct table *table)
+{
+	const struct perfcntr_metric_info *metrics = table->sink.report->metrics;
+	bool any_unit = false;
+
+	for (enum label label = 0; label < LABEL_WARNINGS; label++) {
+		bool used = any_has_label(table, table->held, table->num_held, label);
+
+		grid_add(table->lines, used ? label_names[label] : "", ALIGN_LEFT);
+	}
+	for (size_t m = 0; m < num_metrics(table); m++) {
+		add_name(table, table->lines, m, ALIGN_RIGHT);
+		grid_add(table->lines, "", ALIGN_ATTACHED);
+		any_unit |= *metrics[m].unit;
+	}
+	grid_end_row(table->lines);
+	if (!any_unit)
+		return;
+	for (enum label label = 0; label < LABEL_WARNINGS; label++)
+		grid_add(table->lines, "", ALIGN_LEFT);
+	for (size_t m = 0; m < num_metrics(table); m++) {
+		grid_add(table->lines, unit_symbol(metrics[m].unit), ALIGN_RIGHT);
+		grid_add(table->lines, "", ALIGN_ATTACHED);
+	}
+	grid_end_row(table->lines);
+}
+
+static void add_lines(struct table *table)
+{
+	char text[NUMBER_MAX];
+
+	for (const struct row *row = table->held; row < table->held + table->num_held; row++) {
+		for (enum label label = 0; label < LABEL_WARNINGS; label++)
+			grid_add(table->lines, label_of(table, row, label, text),
+				 label == LABEL_SCOPE ? ALIGN_LEFT : ALIGN_RIGHT);
+		for (size_t m = 0; m < num_metrics(table); m++)
+			add_marked_value(table, table->lines, row, m);
+		grid_add(table->lines, format_warnings(text, row), ALIGN_LEFT);
+	}
+}
+
+/* The headings come again whenever a column had to widen. */
+static void print_lines(struct table *table)
+{
+	add_lines(table);
+	if (grid_width(table->lines) != table->heading_width) {
+		grid_clear(table->lines);
+		add_headings(table);
+		add_lines(table);
+		table->heading_width = grid_width(table->lines);
+		put_char(&table->sink.out, '\n');
+	}
+	grid_print(table->lines, &table->sink.out);
+}
+
+static void choose_layout(struct table *table)
+{
+	table->started = true;
+	table->lines = grid_new(NUM_LABELS + 2 * num_metrics(table));
+	add_headings(table);
+	add_lines(table);
+	grid_clear(table->lines);
+	if (grid_width(table->lines) <= table->width)
+		return;
+	grid_free(table->lines);
+	table->lines = NULL;
+	table->scaled = table->partial = table->unverified = false;
+}
+
+void layout_held(struct table *table)
+{
+	if (!table->num_held)
+		return;
+	if (!table->started)
+		choose_layout(table);
+	if (table->lines)
+		print_lines(table);
+	else if (table->sink.report->source->live)
+		for (size_t i = 0; i < table->num_held; i++)
+			layout_tall_row(table, &table->held[i], false);
+	else
+		print_side_by_side(table);
+	table->num_held = 0;
+}
+
+void layout_legend(struct table *table)
+{
+	struct buffer *out = &table->sink.out;
+
+	if (table->scaled || table->partial || table->unverified)
+		put_char(out, '\n');
+	if (table->scaled)
+		put_text(out, "~   scaled up from the share of the time that it was measured\n");
+	if (table->partial)
+		put_text(out, "*   partial: some of what it should cover is left out\n");
+	if (table->unverified)
+		put_text(out, "(?) unverified formula\n");
+}

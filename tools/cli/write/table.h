@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* The table writer: table.c gathers rows, and layout.c sets them out. */
+#ifndef CLI_WRITE_TABLE_H
+#define CLI_WRITE_TABLE_H
+
+#include "write.h"
+
+#define MAX_HELD 64
+
+struct row {
+	uint64_t number, end_ns, duration_ns, lost;
+	char *scope;
+	bool undrained;
+	double *values, *shares; /* a share of 0 is unknown */
+	uint8_t *status;
+};
+
+struct table {
+	struct sink sink;
+	size_t width;
+	size_t *order; /* counters, then metrics */
+	size_t num_counters;
+	struct row held[MAX_HELD]; /* to see how many rows there are, and how wide */
+	size_t num_held;
+	uint64_t num_rows, start_ns;
+	struct grid *lines; /* if each row is a line */
+	size_t heading_width;
+	bool started, scaled, partial, unverified;
+};
+
+static inline size_t num_metrics(const struct table *table)
+{
+	return table->sink.report->num_metrics;
+}
+
+void layout_tall(struct table *table, const struct row *row);
+void layout_tall_row(struct table *table, const struct row *row, bool alone); /* with a heading */
+void layout_held(struct table *table); /* and let them go */
+void layout_legend(struct table *table);
+
+#endif
