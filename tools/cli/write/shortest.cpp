@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: MIT
+/* Its assertions check its own tables, and cost time on every number. */
+#ifndef NDEBUG
+#define NDEBUG
+#endif
+
 #if __has_include(<dragonbox/dragonbox.h>)
 #include <dragonbox/dragonbox.h>
 #else
