@@ -13,15 +13,20 @@
 
 static void add_value(struct table *table, struct grid *grid, const struct row *row, size_t m)
 {
-	bool whole = table->sink.report->metrics[m].kind == PERFCNTR_METRIC_COUNTER &&
-		     row->status[m] == PERFCNTR_SCALED;
+	const struct perfcntr_metric_info *metric = &table->sink.report->metrics[m];
+	double value = row->values[m];
 	char text[NUMBER_MAX];
 
-	grid_add(grid,
-		 has_value(row->status[m]) ?
-			 format_readable(text, whole ? round(row->values[m]) : row->values[m]) :
-			 perfcntr_status_name(row->status[m]),
-		 ALIGN_RIGHT);
+	if (metric->kind == PERFCNTR_METRIC_COUNTER && row->status[m] == PERFCNTR_SCALED &&
+	    fabs(value) >= 1)
+		value = round(value);
+	if (!has_value(row->status[m]))
+		snprintf(text, sizeof(text), "%s", perfcntr_status_name(row->status[m]));
+	else if (!strcmp(metric->unit, "percent") && fabs(value) >= 0.01 && fabs(value) < 1000)
+		snprintf(text, sizeof(text), "%.2f", value);
+	else
+		format_readable(text, value);
+	grid_add(grid, text, ALIGN_RIGHT);
 }
 
 /* Two cells: the value, and a mark that the legend explains. */
@@ -68,19 +73,19 @@ static void add_bar(struct grid *grid, double percent)
 	grid_add(grid, bar, ALIGN_LEFT);
 }
 
-static void add_remarks(struct grid *grid, const struct perfcntr_metric_info *metric,
-			uint8_t status, double share)
+static void add_remarks(struct table *table, const struct row *row, size_t m)
 {
-	struct buffer text = { 0 };
+	struct buffer *text = &table->text;
+	uint8_t status = row->status[m];
 
+	text->length = 0;
 	if (status == PERFCNTR_SCALED || status == PERFCNTR_PARTIAL)
-		put_text(&text, perfcntr_status_name(status));
-	if (status == PERFCNTR_SCALED && share)
-		put_format(&text, " from %.3g%% of the time", 100 * share);
-	if (metric->unverified)
-		put_text(&text, text.length ? ", unverified formula" : "unverified formula");
-	grid_add(grid, buffer_string(&text), ALIGN_LEFT);
-	free(text.data);
+		put_text(text, perfcntr_status_name(status));
+	if (status == PERFCNTR_SCALED && row->shares[m])
+		put_format(text, " from %.3g%% of the time", 100 * row->shares[m]);
+	if (table->sink.report->metrics[m].unverified)
+		put_text(text, text->length ? ", unverified formula" : "unverified formula");
+	grid_add(table->tall, buffer_string(text), ALIGN_LEFT);
 }
 
 static void separate_metrics(const struct table *table, struct grid *grid, size_t place)
@@ -93,7 +98,7 @@ static void separate_metrics(const struct table *table, struct grid *grid, size_
 
 void layout_tall(struct table *table, const struct row *row)
 {
-	struct grid *grid = grid_new(5);
+	struct grid *grid = table->tall;
 
 	for (size_t place = 0; place < num_metrics(table); place++) {
 		size_t m = table->order[place];
@@ -109,10 +114,9 @@ void layout_tall(struct table *table, const struct row *row)
 			add_bar(grid, row->values[m]);
 		else
 			grid_add(grid, "", ALIGN_LEFT);
-		add_remarks(grid, metric, row->status[m], row->shares[m]);
+		add_remarks(table, row, m);
 	}
 	grid_print(grid, &table->sink.out);
-	grid_free(grid);
 }
 
 static const char *format_seconds(char *text, uint64_t ns)
@@ -143,7 +147,7 @@ void layout_tall_row(struct table *table, const struct row *row, bool alone)
 	start = out->length;
 	if (!alone)
 		put_format(out, "Row %" PRIu64 ", ", row->number);
-	if (put_terminal_text(out, row->scope))
+	if (put_terminal_text(out, row->scope.data))
 		put_text(out, ", ");
 	if (table->sink.report->source->timed && alone)
 		put_format(out, "Over %s s, ", format_seconds(text, row->duration_ns));
@@ -180,7 +184,7 @@ static const char *label_of(const struct table *table, const struct row *row, en
 	case LABEL_TIME:
 		return table->sink.report->source->timed ? format_seconds(text, row->end_ns) : "";
 	case LABEL_SCOPE:
-		return row->scope;
+		return row->scope.data;
 	default:
 		return format_warnings(text, row);
 	}

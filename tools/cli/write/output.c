@@ -156,11 +156,19 @@ static void write_failed(void)
 						      strerror(errno));
 }
 
+/* Not through stdio, which would split it into several system calls and give up on a signal. */
 int output_send(FILE *file, struct buffer *buffer)
 {
-	if (!output.status && buffer->length &&
-	    (fwrite(buffer->data, buffer->length, 1, file) != 1 || fflush(file)))
+	if (fflush(file))
 		write_failed();
+	for (size_t sent = 0; sent < buffer->length && !output.status;) {
+		ssize_t count = write(fileno(file), buffer->data + sent, buffer->length - sent);
+
+		if (count >= 0)
+			sent += count;
+		else if (errno != EINTR)
+			write_failed();
+	}
 	buffer->length = 0;
 	return output.status;
 }

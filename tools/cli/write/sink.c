@@ -3,7 +3,9 @@
 
 #include "write.h"
 
-#define SEND_AT 65536
+/* Small enough to stay in the cache; but a live batch should cost one system call. */
+#define SEND_AT (64 << 10)
+#define SEND_LIVE_AT (4 << 20)
 
 struct writer *writer_new(FILE *file, enum format format)
 {
@@ -33,7 +35,9 @@ void *sink_new(size_t size, const struct writer *ops, FILE *file)
 
 int sink_row_done(struct sink *sink)
 {
-	return sink->out.length < SEND_AT ? 0 : output_send(sink->file, &sink->out);
+	size_t limit = sink->report->source->live ? SEND_LIVE_AT : SEND_AT;
+
+	return sink->out.length < limit ? 0 : output_send(sink->file, &sink->out);
 }
 
 /* A measurement cannot be repeated, so its rows go to their place at once. */

@@ -16,6 +16,7 @@ static int table_begin(struct writer *writer, const struct report *report)
 	table->width = DEFAULT_WIDTH;
 	if (!ioctl(fileno(table->sink.file), TIOCGWINSZ, &size) && size.ws_col)
 		table->width = size.ws_col;
+	table->tall = grid_new(TALL_COLUMNS);
 	table->order = xcalloc(count, sizeof(*table->order));
 	for (size_t m = 0; m < count; m++)
 		if (report->metrics[m].kind == PERFCNTR_METRIC_COUNTER)
@@ -46,8 +47,8 @@ static void hold(struct table *table, const struct batch *rows, const double *sh
 	row->duration_ns = block->duration_ns[i];
 	row->lost = block->lost[i];
 	row->undrained = table->sink.report->source->frames && !rows->drained[i];
-	free(row->scope);
-	row->scope = xstrdup(rows->scopes[i]);
+	row->scope.length = 0;
+	put_bytes(&row->scope, rows->scopes[i], strlen(rows->scopes[i]) + 1);
 	for (size_t m = 0, at = i; m < num_metrics(table); m++, at += block->capacity) {
 		row->values[m] = block->values[at];
 		row->status[m] = block->status[at];
@@ -108,12 +109,14 @@ static void table_free(struct writer *writer)
 	struct table *table = container_of(writer, struct table, sink.ops);
 
 	for (struct row *row = table->held; row < table->held + MAX_HELD; row++) {
-		free(row->scope);
+		free(row->scope.data);
 		free(row->values);
 		free(row->shares);
 		free(row->status);
 	}
+	grid_free(table->tall);
 	grid_free(table->lines);
+	free(table->text.data);
 	free(table->order);
 	sink_free(writer);
 }

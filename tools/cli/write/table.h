@@ -6,10 +6,11 @@
 #include "write.h"
 
 #define MAX_HELD 64
+#define TALL_COLUMNS 5 /* name, value, unit, bar and remarks */
 
 struct row {
 	uint64_t number, end_ns, duration_ns, lost;
-	char *scope;
+	struct buffer scope; /* a string */
 	bool undrained;
 	double *values, *shares; /* a share of 0 is unknown */
 	uint8_t *status;
@@ -23,6 +24,8 @@ struct table {
 	struct row held[MAX_HELD]; /* to see how many rows there are, and how wide */
 	size_t num_held;
 	uint64_t num_rows, start_ns;
+	struct grid *tall;
+	struct buffer text;
 	struct grid *lines; /* if each row is a line */
 	size_t heading_width;
 	bool started, scaled, partial, unverified;
