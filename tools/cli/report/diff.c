@@ -203,13 +203,14 @@ static struct change change_of(const struct diff *diff, size_t m)
 	return change;
 }
 
-/* A stored column may be an amount in one input and, for lack of its formula, not in the other. */
-static void agree_on_amounts(struct diff *diff)
+/* One input may have a metric's counters, and the other only a column of its results. */
+static void compare_like_with_like(struct diff *diff)
 {
 	for (size_t m = 0; m < diff->names.count; m++) {
 		struct figure *a = &diff->a.figures[m], *b = &diff->b.figures[m];
 
 		a->amount = b->amount = a->amount && b->amount;
+		a->averaged = b->averaged = a->averaged || b->averaged;
 	}
 }
 
@@ -373,7 +374,7 @@ static int compare(struct diff *diff, FILE *file)
 		status = choose_basis(diff);
 	if (status)
 		return status;
-	agree_on_amounts(diff);
+	compare_like_with_like(diff);
 	diff->undirected_count = should_undirected_count(diff);
 	status = print_changes(diff, file);
 	if (status)

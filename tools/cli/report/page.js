@@ -5,6 +5,7 @@
 const $ = id => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
 const PALETTE = ["#3b76f0", "#0d9c8c", "#9061e8", "#d9568f", "#4c9a2a", "#0c94c4"];
+const BETTER = { higher: " Higher is better.", lower: " Lower is better." };
 const LEFT = 46, RIGHT = 6, TOP = 6, BOTTOM = 16;
 
 const bits = (...names) => names.reduce((all, name) => all | 1 << data.statuses.indexOf(name), 0);
@@ -43,7 +44,9 @@ function number(value, format) {
 }
 
 const symbol = unit => unit === "percent" ? "%" : unit;
-const withUnit = (value, unit, format) => `${number(value, format)} ${symbol(unit)}`.trim();
+const withUnit = (value, unit, format) => `${number(value, format)} ${symbol(unit)}`.trim()
+  .replace(/ 1\//, "/").replace(/([KMGT]) (Hz|bytes)/, (_, prefix, base) =>
+    ` ${prefix.replace("K", "k")}${base === "Hz" ? base : "B"}`);
 const position = x => data.timed ? `${+x.toPrecision(7)} s` : number(x);
 const rowName = data.frames ? "frame" : "row";
 
@@ -246,7 +249,7 @@ function addChart(card, metric, color) {
   add(heading, "span", metric.total === null ? "–" : withUnit(metric.total, metric.unit, compact),
       "total").title = "Over the whole run";
   if (warnings.length) add(about, "p", warnings.join(", "), "warning");
-  add(about, "p", metric.description + (metric.better ? ` (${metric.better} is better)` : ""));
+  add(about, "p", metric.description + (BETTER[metric.better] ?? ""));
   add(about, "code", metric.formula);
   const canvas = add(plot, "canvas"), cursor = add(plot, "div", "", "cursor");
   canvas.setAttribute("role", "img");

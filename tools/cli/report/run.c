@@ -37,6 +37,7 @@ static int run_write(struct writer *writer, const struct batch *rows, const doub
 				continue;
 			moments_add(&figure->rates, block->values[at] / seconds);
 			figure->timed_sum += block->values[at];
+			figure->weighted_sum += block->values[at] * seconds;
 			figure->seconds += seconds;
 		}
 	}
@@ -98,6 +99,14 @@ static void probe(const struct run *run, struct perfcntr_program *program, unsig
 	free(status);
 }
 
+static bool is_stored_level(const struct run *run, const struct perfcntr_program *program, size_t m)
+{
+	const size_t *inputs;
+
+	return run->source->levels && perfcntr_program_needs(program, m, &inputs) == 1 &&
+	       run->source->levels[perfcntr_program_input_column(program, *inputs)];
+}
+
 /* Units are optional, so the formula itself is asked whether it grows with the run. */
 static int find_amounts(struct run *run, const struct strings *names)
 {
@@ -121,6 +130,9 @@ static int find_amounts(struct run *run, const struct strings *names)
 			run->figures[m].amount = votes[m] > 0;
 		}
 	}
+	for (size_t m = 0; m < names->count; m++)
+		run->figures[m].averaged =
+			!run->figures[m].amount && is_stored_level(run, program, m);
 	free(brief);
 	free(longer);
 	free(votes);
@@ -173,6 +185,8 @@ double figure_value(const struct figure *figure, enum basis basis)
 {
 	if (!has_value(figure->status))
 		return NAN;
+	if (figure->averaged)
+		return figure->seconds ? figure->weighted_sum / figure->seconds : figure->rows.mean;
 	if (!figure->amount || basis == PER_RUN)
 		return figure->total;
 	if (basis == PER_SECOND)

@@ -18,10 +18,12 @@ struct figure {
 	char *name, *unit;
 	enum perfcntr_better better;
 	bool amount; /* grows with the length of the run, as a count does and a ratio does not */
+	bool averaged; /* its inputs are gone, so it has no ratio of sums: only a mean of rows */
 	double total;
 	uint8_t status;
 	struct moments rows, rates; /* of each row's value, and of that per second */
-	double timed_sum, seconds; /* over the rows that have a value and a duration */
+	double timed_sum, weighted_sum,
+		seconds; /* over the rows that have a value and a duration */
 };
 
 struct run {
