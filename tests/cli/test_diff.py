@@ -1,0 +1,107 @@
+# SPDX-License-Identifier: MIT
+"""diff: what is compared, and when it fails a CI job."""
+
+import statistics
+
+import pytest
+from cli.outputs import IDLE, SCENE, record, sql, write_csv
+from support import cli, cli_json
+
+RATIO = ("--expr", "ratio=hits/tries")
+
+
+def changes(*args, **options):
+    return {row["name"]: row for row in cli_json("diff", *args, **options)}
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs")
+    return [record(folder / name, "--preset=texture", "--duration=4s",
+                   device=f"{SCENE},workload={name}") for name in ("scene", "tuned")]
+
+
+@pytest.fixture
+def tables(tmp_path):
+    return (write_csv(tmp_path / "a.csv", hits=[10, 40], tries=[20, 80]),
+            write_csv(tmp_path / "b.csv", hits=[10, 50, 60], tries=[100, 100, 100]))
+
+
+def test_ratios_are_of_the_sums_and_amounts_are_per_row(tables):
+    rows = changes(*tables, *RATIO, "--expr", "misses=tries-hits")
+    assert rows["ratio"] == {
+        "name": "ratio", "unit": "", "per": None, "a": 0.5, "a_spread": 0, "b": 0.4,
+        "b_spread": pytest.approx(statistics.stdev([0.1, 0.5, 0.6])),
+        "change_percent": pytest.approx(-20), "better": None, "verdict": "down", "status": "ok",
+        "exceeded": False, "simulated": False}
+    assert [rows["misses"][key] for key in ("per", "a", "b")] == ["row", 25, 60]
+    assert changes(*tables, "--per=run")["hits"]["b"] == 120
+
+
+def test_length_interval_and_gaps_do_not_count_as_change(tmp_path):
+    counter = "--counter=CP_ALWAYS_COUNT"
+    a = record(tmp_path / "a", counter, "--duration=1s", device=IDLE)
+    b = record(tmp_path / "b", counter, "--duration=3s", "--interval=500ms",
+               device=IDLE + ",at=700ms:reset")
+    row = changes(a, b)["CP_ALWAYS_COUNT"]
+    assert (row["per"], row["verdict"], row["status"]) == ("second", "same", "partial")
+    assert [row["a"], row["b"]] == pytest.approx([600e6, 600e6])
+
+
+def test_frames_are_compared_per_frame(tmp_path):
+    paths = [record(tmp_path / length, "--counter=CP_ALWAYS_COUNT", "--interval", length,
+                    "--count", count) for length, count in (("20ms", 3), ("10ms", 7))]
+    assert "needs frames" in cli("diff", *paths, "--per=frame", status=1).stderr
+    for path in paths:
+        sql(path, "UPDATE recording SET frames = 1")
+    row = changes(*paths)["CP_ALWAYS_COUNT"]
+    assert (row["per"], row["a"], row["b"], row["change_percent"]) == ("frame", 12e6, 6e6, -50)
+
+
+def test_the_fix_is_better_and_undoing_it_fails_the_job(runs):
+    scene, tuned = runs
+    assert changes(scene, tuned)["texture_l1_miss"]["verdict"] == "better"
+    cli("diff", scene, tuned, "--threshold", "texture_l1_miss=5%")
+    cli("diff", scene, scene, "--threshold", "0")
+    result = cli("diff", tuned, scene, "--threshold", "5%", status=1)
+    assert "texture_l1_miss changed by +" in result.stderr
+    assert "worse" in result.stdout and "simulated" in result.stdout
+
+
+def test_a_recording_equals_its_own_export(runs, tmp_path):
+    cli("eval", runs[0], "--format=csv", "-o", tmp_path / "out.csv")
+    rows = changes(runs[0], tmp_path / "out.csv", "--metric=texture_l1_miss",
+                   "--metric=texture_memory_read")
+    assert [row["verdict"] for row in rows.values()] == ["same", "same"]
+
+
+@pytest.mark.parametrize("thresholds, status", [
+    (["19%"], 1), (["21%"], 0), (["ratio=+5%"], 0), (["ratio=-5"], 1), (["5%", "RATIO=30%"], 0),
+    (["ratoi=5%"], 2), (["five"], 2), (["5%%"], 2), (["=5"], 2), (["nan"], 2)])
+def test_thresholds(tables, thresholds, status):
+    cli("diff", *tables, *RATIO, *(f"--threshold={text}" for text in thresholds), status=status)
+
+
+def test_a_value_that_appears_or_vanishes_does_not_pass(tmp_path):
+    zero = write_csv(tmp_path / "zero.csv", hits=[0], tries=[0])
+    some = write_csv(tmp_path / "some.csv", hits=[1], tries=[2])
+    assert "from 0" in cli("diff", zero, some, "--threshold=hits=5", status=1).stdout
+    assert "no value" in cli("diff", some, zero, *RATIO, "--threshold=5", status=1).stderr
+
+
+def test_other_chips_and_clocks_are_noted(tmp_path):
+    args = ("--counter=CP_ALWAYS_COUNT", "--count=5")
+    a = record(tmp_path / "a", *args)
+    assert cli("diff", a, a).stderr == ""
+    b = record(tmp_path / "b", *args, device="sim:a740,clock=virtual")
+    sql(b, "UPDATE samples SET CP_ALWAYS_COUNT = CP_ALWAYS_COUNT / 2")
+    notes = cli("diff", a, b).stderr
+    assert "a630, then a740" in notes and "600 MHz, then 300 MHz" in notes
+
+
+def test_what_only_one_side_has_is_named(tables, tmp_path):
+    other = write_csv(tmp_path / "c.csv", hits=[1], extra=[2])
+    result = cli("diff", tables[0], other)
+    assert "compared: tries" in result.stderr and "compared: extra" in result.stderr
+    unrelated = write_csv(tmp_path / "d.csv", extra=[2])
+    assert "no metric in common" in cli("diff", tables[0], unrelated, status=1).stderr

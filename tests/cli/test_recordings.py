@@ -1,0 +1,228 @@
+# SPDX-License-Identifier: MIT
+"""Recordings: what they hold, and what they survive."""
+
+import contextlib
+import os
+import resource
+import shutil
+import signal
+import sqlite3
+import subprocess
+import time
+
+import pytest
+from cli.outputs import HOSTILE, IDLE, SCENE, on_terminal, record, sql
+from support import CLI, ROOT, cli, cli_json, need_program, run
+
+CYCLES = ("--counter", "CP_ALWAYS_COUNT")
+
+
+def assert_sound(path):
+    """Returns how many samples an interrupted recording holds, none of them missing."""
+    assert os.listdir(path.parent) == [path.name]
+    (count, last), = sql(path, "SELECT count(*), max(row) FROM samples", mode="ro")
+    result = cli("eval", path, *CYCLES, "--format=csv")
+    assert "cut short" in result.stderr
+    assert len(result.stdout.splitlines()) - 1 == count == last + 1
+    return count
+
+
+def wait_for_samples(path, count):
+    deadline = time.monotonic() + 60
+    while time.monotonic() < deadline:
+        with contextlib.suppress(sqlite3.OperationalError):
+            if (sql(path, "SELECT max(id) FROM samples", mode="ro")[0][0] or 0) >= count:
+                return
+        time.sleep(0.02)
+    pytest.fail("the recording did not grow")
+
+
+@contextlib.contextmanager
+def recorder(path, device, *args):
+    with subprocess.Popen([CLI, "record", "--device", device, "-o", path, *CYCLES, *args],
+                          stderr=subprocess.DEVNULL) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("faults", ["", ",at=120ms:reset,at=330ms:sleep,at=450ms:wake"])
+@pytest.mark.parametrize("selection", [["--group", "SP"], ["--all"],
+                                       ["--set", "K=0.1", "--expr", "x=K*SP_BUSY_CYCLES/MAX_FREQ"]])
+def test_eval_gives_the_numbers_of_the_live_run(tmp_path, selection, faults):
+    args = (*selection, "--interval", "100ms", "--count", 8)
+    path = record(tmp_path / "run.db", *args, device=SCENE + faults)
+    assert cli_json("eval", path) == cli_json("--device", SCENE + faults, *args)
+
+
+def test_plain_sql_reads_counts_statuses_and_definitions(tmp_path):
+    path = record(tmp_path / "run.db", "--expr", "twice=2*SP_BUSY_CYCLES", "--interval=1s",
+                  "--count=4", device=IDLE + ",at=5ms:count SP 0 42,at=1500ms:reset")
+    assert sql(path, "SELECT row, duration_ns, SP_BUSY_CYCLES FROM samples LIMIT 2") == [
+        (0, 10 ** 9, 42), (1, 10 ** 9, None)]
+    assert sql(path, "SELECT value, status FROM counts WHERE counter = 'SP_BUSY_CYCLES' "
+                     "ORDER BY sample LIMIT 2") == [(42, "ok"), (None, "reset")]
+    assert sql(path, "SELECT chip, simulated, complete FROM recording") == [("a630", 1, 1)]
+    assert sql(path, "SELECT formula, value FROM definitions WHERE name IN ('twice', 'MAX_FREQ') "
+                     "ORDER BY name") == [("", 600e6), ("2*SP_BUSY_CYCLES", None)]
+    assert sql(path, "PRAGMA user_version") == [(1,)]
+    assert sql(path, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_the_definitions_in_force_beat_those_of_this_release(tmp_path):
+    path = record(tmp_path / "run.db", "--metric", "gpu_frequency", "--count=1")
+    sql(path, "UPDATE definitions SET formula = 'CP_ALWAYS_COUNT' WHERE name = 'gpu_frequency'")
+    for chip in ("a630", "a9999"):
+        sql(path, "UPDATE recording SET chip = ?", [chip])
+        assert cli_json("eval", path)[0]["values"] == {"gpu_frequency": 6_000_000}
+
+
+def test_losses_scopes_and_frames_are_read(tmp_path):
+    path = record(tmp_path / "run.db", *CYCLES, "--count=2")
+    sql(path, "UPDATE recording SET frames = 1")
+    sql(path, "UPDATE samples SET lost = 3 * row, drained = row, scope = 'pass ' || row")
+    assert [(row.get("lost"), row["drained"], row["scope"]) for row in cli_json("eval", path)] == [
+        (None, False, "pass 0"), (3, True, "pass 1")]
+    assert all(words in cli("eval", path).stdout for words in ("3 lost", "not drained"))
+
+
+def test_version_1_still_opens():
+    rows = cli_json("eval", ROOT / "tests/cli/data/version-1.db")
+    assert [(row["values"], row["status"]) for row in rows] == [
+        ({"SP_BUSY_CYCLES": 15000000, "busy": 25}, {}),
+        ({"SP_BUSY_CYCLES": None, "busy": None}, {"SP_BUSY_CYCLES": "reset", "busy": "reset"})]
+
+
+@pytest.mark.parametrize("damage, message", [
+    ("PRAGMA user_version = 7", "format version 7"),
+    ("PRAGMA application_id = 0", "not a perfcntr recording"),
+    ("DROP TABLE counters", "no such table"),
+    ("DELETE FROM recording", "malformed"),
+    ("UPDATE samples SET CP_ALWAYS_COUNT = 'many' WHERE id = 2", "sample 2 is damaged"),
+    ("UPDATE samples SET status = 'zz'", "sample 1 is damaged"),
+    ("UPDATE samples SET status = '0'", "sample 1 is damaged"),
+    ("UPDATE samples SET duration_ns = -1", "sample 1 is damaged"),
+    ("ALTER TABLE samples RENAME CP_ALWAYS_COUNT TO other", "no such column"),
+])
+def test_a_file_that_cannot_be_trusted_is_refused(tmp_path, damage, message):
+    path = record(tmp_path / "run.db", *CYCLES, "--count=2")
+    sql(path, damage)
+    assert message in cli("eval", path, status=1).stderr
+
+
+def test_a_truncated_copy_is_an_error(tmp_path):
+    path = record(tmp_path / "run.db", *CYCLES, "--count=5000")
+    os.truncate(path, path.stat().st_size // 2)
+    assert "malformed" in cli("eval", path, status=1).stderr
+
+
+def test_hostile_text_stays_text_in_sql(tmp_path):
+    for index, text in enumerate(HOSTILE):
+        defs = tmp_path / (text.replace("/", "") + ".xml")
+        defs.write_text('<a630><metric name="x" expr="time" descr="it\'s); --%Q"/></a630>')
+        path = record(tmp_path / f"{index}.db", "--defs", defs, "--metric=x", *CYCLES, "--count=1")
+        assert sql(path, "SELECT description, file FROM definitions WHERE name = 'x'") == [
+            ("it's); --%Q", str(defs))]
+
+
+@pytest.mark.parametrize("name", [":memory:", "file:x?mode=memory"])
+def test_a_name_that_is_special_to_sqlite_is_just_a_file(tmp_path, name):
+    record(name, *CYCLES, "--count=3", cwd=tmp_path)
+    assert len(cli_json("eval", name, cwd=tmp_path)) == 3
+
+
+def test_only_a_successful_start_with_force_replaces_a_file(tmp_path):
+    path = record(tmp_path / "run.db", *CYCLES, "--count=2")
+    assert "--force" in cli("record", "--device", IDLE, "-o", path, status=1).stderr
+    assert cli("record", "--device=sim", "-o", path, "--force", "--", tmp_path / "absent",
+               status=None).returncode
+    assert len(cli_json("eval", path)) == 2
+    record(path, *CYCLES, "--count=3000", "--force")
+    assert len(cli_json("eval", path)) == 3000
+    assert os.listdir(tmp_path) == ["run.db"]
+
+
+@pytest.mark.parametrize("device", ["sim:a630", SCENE])
+def test_kill_9_leaves_one_file_that_opens(tmp_path, device):
+    path = tmp_path / "run.db"
+    with recorder(path, device, "--interval=1ms"):
+        wait_for_samples(path, 300)
+    before = path.read_bytes()
+    (count,), = sql(path, "SELECT count(*) FROM samples", mode="ro")
+    assert count >= 300 and len(cli_json("eval", path)) == count
+    assert os.listdir(tmp_path) == ["run.db"] and path.read_bytes() == before
+
+
+@pytest.mark.deep
+def test_a_kill_before_any_write_loses_nothing_that_was_committed(tmp_path):
+    """Far enough for the tree of pages to grow a level, and with each old page written alone."""
+    strace, log, path = need_program("strace"), tmp_path / "log", tmp_path / "out/run.db"
+    command = [CLI, "record", "--device", SCENE, "--all", *CYCLES, "--count=3000", "-o", path]
+    environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
+    path.parent.mkdir()
+    run(strace, "-o", log, "-s0", "-e", "trace=pwrite64", *command, env=environment)
+    offsets = [int(line.split(", ")[-1].split(")")[0]) for line in log.read_text().splitlines()
+               if line.startswith("pwrite64")]
+    rewrites = [i for i, offset in enumerate(offsets) if i and offset <= max(offsets[:i])]
+    held = 0
+    for write in rewrites:
+        path.unlink()
+        run(strace, "-o", log, "-e", f"inject=pwrite64:signal=KILL:when={write + 1}", *command,
+            status=None, env=environment)
+        (count, last), = sql(path, "SELECT count(DISTINCT id + 0), max(id + 0) FROM samples",
+                             mode="ro")
+        assert count == (last or 0) >= held
+        cli("eval", path, *CYCLES, "--summary")
+        held = count
+    assert len(rewrites) > 100 and held > 0
+
+
+def test_a_full_disk_keeps_what_came_before(tmp_path):
+    path = tmp_path / "run.db"
+    result = cli("record", "--device", SCENE, *CYCLES, "-o", path, status=1,
+                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)))
+    count = assert_sound(path)
+    assert count > 5000 and f"the first {count} samples" in result.stderr
+    assert sql(path, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_query_holds_up_no_sample(tmp_path):
+    path = tmp_path / "run.db"
+    with recorder(path, "sim:a630") as process:
+        wait_for_samples(path, 1)
+        with contextlib.closing(sqlite3.connect(path)) as db:
+            db.execute("BEGIN")
+            (seen,), = db.execute("SELECT max(id) FROM samples")
+            time.sleep(0.6)
+        wait_for_samples(path, seen + 1)
+        process.send_signal(signal.SIGINT)
+        process.wait(60)
+    assert sql(path, "SELECT complete FROM recording") == [(1,)]
+    assert sql(path, "SELECT max(time_ns) - min(time_ns - duration_ns) - sum(duration_ns) "
+                     "FROM samples") == [(0,)]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_under_sudo_files_belong_to_the_invoking_user(tmp_path):
+    environment = {**os.environ, "SUDO_UID": "1234", "SUDO_GID": "4321"}
+    record(tmp_path / "run.db", *CYCLES, "--count=1", env=environment)
+    cli("eval", tmp_path / "run.db", "-o", tmp_path / "table", env=environment)
+    assert {(path.stat().st_uid, path.stat().st_gid) for path in tmp_path.iterdir()} == {
+        (1234, 4321)}
+
+
+def test_a_recording_opens_from_a_read_only_folder(tmp_path):
+    shutil.copy(ROOT / "tests/cli/data/version-1.db", tmp_path)
+    (tmp_path / "version-1.db").chmod(0o444)
+    tmp_path.chmod(0o555)
+    try:
+        assert len(cli_json("eval", tmp_path / "version-1.db")) == 2
+    finally:
+        tmp_path.chmod(0o755)
+
+
+def test_the_status_line_is_only_for_terminals(tmp_path):
+    args = ("record", "--device", IDLE, *CYCLES, "--count=100", "--force", "-o", tmp_path / "a")
+    assert "samples, 0 lost\x1b[K\r" in on_terminal(*args)
+    assert cli(*args).stderr.count("\n") == 1
