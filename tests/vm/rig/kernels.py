@@ -27,6 +27,16 @@ FILE_SHARING_MODULES = ["virtio_pci", "9pnet_virtio", "9p"]
 MSM_MODULES = ["qcom_aoss", "llcc_qcom", "governor_simpleondemand", "msm"]
 KEPT_MODULES = [*FILE_SHARING_MODULES, *MSM_MODULES, "cuse"]
 
+# Debian's configurations assume tools that modules do not need: pahole, and for 7.3, GCC 14.
+UNSET_OPTIONS = ["CONFIG_DEBUG_INFO_BTF_MODULES=", "CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT=",
+                 "CONFIG_PAHOLE_VERSION=0", "PAHOLE=false"]
+
+MODPOST_WRAPPER = """\
+#!/bin/sh
+lib=$(dirname "$0")/../../../x86_64-linux-gnu
+exec "$lib/ld-linux-x86-64.so.2" --library-path "$lib" "$0.real-lsb-64" "$@"
+"""
+
 
 @dataclass(frozen=True)
 class Kernel:
@@ -43,7 +53,7 @@ class Kernel:
         prefix = "aarch64-linux-gnu-" if self.arch == "arm64" else ""
         return run("make", "-s", JOBS, "-C", (self.folder / "headers").resolve(),
                    f"ARCH={'arm64' if prefix else 'x86'}", f"CROSS_COMPILE={prefix}",
-                   f"CC={program(prefix + 'gcc')}", "CONFIG_DEBUG_INFO_BTF_MODULES=", *args)
+                   f"CC={program(prefix + 'gcc')}", *UNSET_OPTIONS, *args)
 
     def module_files(self, names: list[str]) -> list[Path]:
         """Returns the files to load, in order. Modules that are built in need none."""
@@ -94,24 +104,35 @@ def unpack_vmlinux(bzimage: Path, vmlinux: Path) -> None:
     packed.unlink(missing_ok=True)
 
 
+def run_modpost_with_own_libc(suite: str, folder: Path) -> None:
+    """Of a later Debian's kernel build tools, only modpost needs that release's C library."""
+    Archive(suite, "amd64").unpack(["libc6"], folder)
+    modpost = next(folder.glob("usr/lib/linux-kbuild-*/scripts/mod/modpost"))
+    modpost.write_text(MODPOST_WRAPPER)
+
+
 def fetch_debian(name: str, arch: str, folder: Path) -> None:
     suite, metapackage = DEBIAN_KERNELS[name]
     archive = Archive(suite, arch)
     headers = archive.dependency(metapackage.format(arch=arch), r"linux-headers-\d[^\s,]*")
     release = headers.removeprefix("linux-headers-")
     common = archive.dependency(headers, r"linux-headers-[^\s,]*-common[^\s,]*")
-    archive.unpack([f"linux-image-{release}", headers, common], folder)
+    images = ["image"] if suite == "bookworm" else ["binary", "modules"]
+    archive.unpack([*(f"linux-{part}-{release}" for part in images), headers, common], folder)
     Archive(suite, "amd64").unpack([archive.dependency(headers, r"linux-kbuild-[^\s,:]*")], folder)
+    if suite != "bookworm":
+        run_modpost_with_own_libc(suite, folder)
 
     (folder / "headers").symlink_to(f"usr/src/{headers}")
     makefile = folder / "headers/Makefile"
-    makefile.write_text(makefile.read_text().replace(
-        "/usr/src/", "$(dir $(realpath $(lastword $(MAKEFILE_LIST))))../"))
+    makefile.write_text("packages := $(realpath $(dir $(lastword $(MAKEFILE_LIST)))..)\n"
+                        + makefile.read_text().replace("/usr/src/", "$(packages)/"))
     keep_needed_modules(folder, release)
+    image = next(folder.rglob("vmlinuz*"))
     if arch == "amd64":
-        unpack_vmlinux(folder / f"boot/vmlinuz-{release}", folder / "image")
+        unpack_vmlinux(image, folder / "image")
     else:
-        (folder / "image").symlink_to(f"boot/vmlinuz-{release}")
+        (folder / "image").symlink_to(image.relative_to(folder))
 
 
 def build_debug(folder: Path) -> None:
