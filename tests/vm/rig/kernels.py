@@ -24,7 +24,7 @@ DEBIAN_KERNELS = {
 NAMES = [*DEBIAN_KERNELS, "debug"]
 
 FILE_SHARING_MODULES = ["virtio_pci", "9pnet_virtio", "9p"]
-MSM_MODULES = ["qcom_aoss", "llcc_qcom", "governor_simpleondemand", "msm"]
+MSM_MODULES = ["qcom_hwspinlock", "llcc_qcom", "governor_simpleondemand", "msm"]
 KEPT_MODULES = [*FILE_SHARING_MODULES, *MSM_MODULES, "cuse"]
 
 # Debian's configurations assume tools that modules do not need: pahole, and for 7.3, GCC 14.

@@ -28,7 +28,7 @@ MSM_PARAMETERS = {"6.1": "vram=32m", "6.12": "vram=32m", "rt": "vram=32m",
                   "7.3": "enable_preemption=0"}
 
 # The device's driver binds some time after insmod returns, if it had to wait for a supplier.
-WAIT_FOR_GPU = "timeout 20 sh -c 'until [ -e /dev/dri/renderD128 ]; do sleep 0.05; done'"
+WAIT_FOR_GPU = "for _ in $(seq 200); do [ -e /dev/dri ] && break; sleep 0.1; done; ls /dev/dri"
 
 
 def fetch_firmware(folder: Path) -> None:
@@ -54,14 +54,14 @@ def build_model() -> Path:
     return cached(BUILD / f"model-{version}", compile_plugin) / "model.so"
 
 
-def build_device_tree(chip: str, qemu: list[str], scratch: Path) -> Path:
+def build_device_tree(chip: str, qemu: list[str], guest: Guest) -> Path:
     """Adds the GPU to the tree that QEMU makes for this machine."""
-    tree = scratch / "board.dtb"
+    tree = guest.scratch / "board.dtb"
     run(*qemu, "-M", f"dumpdtb={escape(tree)}")
     source = run("dtc", "-q", "-I", "dtb", "-O", "dts", tree)
     source += run("gcc", "-E", "-P", "-undef", "-nostdinc", "-x", "assembler-with-cpp",
                   f'-DCOMPATIBLE="{COMPATIBLES[chip]}"', f"-DGENERATION={chip[1]}",
-                  RIG / "board.dts")
+                  f"-DNEEDS_SOC={guest.kernel.name == '7.3':d}", RIG / "board.dts")
     run("dtc", "-q", "-o", tree, stdin=source.encode())
     return tree
 
@@ -70,7 +70,7 @@ def board(chip: str, guest: Guest, cpu_options: list[str], load_msm: bool) -> Ma
     # Firmware calls need EL2, and GICv2 cannot take the model's interrupts with two CPUs.
     qemu = [program("qemu-system-aarch64"), "-M", "virt,gic-version=3,virtualization=on",
             "-cpu", "cortex-a53", *cpu_options]
-    tree = build_device_tree(chip, Machine(qemu, []).command(), guest.scratch)
+    tree = build_device_tree(chip, Machine(qemu, []).command(), guest)
 
     ram = os.memfd_create("ram")
     os.ftruncate(ram, MEMORY_BYTES)

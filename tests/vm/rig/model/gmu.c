@@ -55,6 +55,9 @@ enum {
 };
 #define QMP_UP 0xffff
 
+/* The header of the boot loader's shared memory, which is left empty. */
+enum { SMEM_VERSION = 23, SMEM_INITIALIZED = 48, SMEM_AVAILABLE = 50 };
+
 static uint32_t *gmu;
 
 static uint32_t take(uint32_t offset)
@@ -126,9 +129,12 @@ void gmu_refresh(void)
 
 void gmu_init(void)
 {
-	uint32_t *qmp = physical(QMP_BASE);
+	uint32_t *qmp = physical(QMP_BASE), *smem = physical(SMEM_BASE);
 
 	gmu = physical(GPU_BASE);
+	smem[SMEM_VERSION] = 11 << 16;
+	smem[SMEM_INITIALIZED] = 1;
+	smem[SMEM_AVAILABLE] = 0x10000;
 	physical(LLCC_BASE)[LLCC_STATUS0] = 1 << 28; /* one bank */
 	qmp[QMP_MAGIC] = 0x4d41494c;
 	qmp[QMP_VERSION] = 1;
