@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: MIT
+"""perfcntr-cli frames, with Debian's vkcube on lavapipe under Xvfb."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import BUILD, cli, cli_json, json_lines, need_program, run
+
+VIRTUAL = ("--device", "sim:a740,clock=virtual")
+CYCLES_PER_SECOND = 600e6
+
+
+@pytest.fixture(scope="module")
+def env():
+    need_program("vkcube")
+    with subprocess.Popen([need_program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp"],
+                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        [lavapipe] = Path("/usr/share/vulkan/icd.d").glob(f"lvp_icd.{os.uname().machine}.json")
+        settings = {"DISPLAY": f":{server.stdout.readline().strip()}",
+                    "VK_ICD_FILENAMES": str(lavapipe), "MESA_SHADER_CACHE_DISABLE": "true"}
+        # A sanitized layer needs its runtime loaded first, and vkcube's leaks are not ours.
+        layer = BUILD / "tools/vklayer/libVkLayer_perfcntr_frames.so"
+        if "libasan" in run("ldd", layer).stdout:
+            settings["LD_PRELOAD"] = run("gcc", "-print-file-name=libasan.so").stdout.strip()
+            settings["ASAN_OPTIONS"] = "detect_leaks=0"
+        yield {**os.environ, **settings}
+        server.terminate()
+
+
+def cube(frames):
+    return ["vkcube", "--c", str(frames), "--width", "64", "--height", "64"]
+
+
+def test_each_presented_frame_is_a_row(env):
+    rows = cli_json("frames", "--device", "sim", "--group", "SP", "--counter", "CP_ALWAYS_COUNT",
+                    "--", *cube(12), env=env)
+    assert [(row["row"], row["scope"], row["drained"], row["simulated"]) for row in rows] == [
+        (number, "frame", True, True) for number in range(12)]
+    for before, row in zip(rows, rows[1:]):
+        assert row["time_ns"] - before["time_ns"] == row["duration_ns"] > 0
+        assert row["values"]["CP_ALWAYS_COUNT"] == pytest.approx(
+            row["duration_ns"] * CYCLES_PER_SECOND / 1e9, abs=2)
+        assert row["values"]["SP_BUSY_CYCLES"] > 0
+
+
+def test_draining_can_be_turned_off(env):
+    rows = cli_json("frames", *VIRTUAL, "--no-drain", "--", *cube(3), env=env)
+    assert [row["drained"] for row in rows] == [False] * 3
+
+
+def test_passes_change_only_between_frames(env):
+    names = ["VSC_BUSY_CYCLES", "VSC_WORKING_CYCLES", "VSC_EOT_NUM"]  # the group has two slots
+    selection = [word for name in names for word in ("--counter", name)]
+    rows = cli_json("frames", *VIRTUAL, *selection, "--", *cube(4), env=env)
+    measured = [{name for name in names if row["values"][name] is not None} for row in rows]
+    assert measured[2:] == measured[:2]
+    assert measured[0] | measured[1] == set(names) and not measured[0] & measured[1]
+    assert {reason for row in rows for reason in row["status"].values()} == {"missing_input"}
+
+
+def test_a_reset_marks_only_its_frame(env):
+    rows = cli_json("frames", "--device", "sim,clock=virtual,at=25ms:reset", "--counter",
+                    "SP_BUSY_CYCLES", "--", *cube(3), env=env)
+    assert [row["status"] for row in rows] == [{}, {"SP_BUSY_CYCLES": "reset"}, {}]
+
+
+def test_the_validation_layer_has_no_complaint(env):
+    below_ours = {**env, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
+                  "VK_LOADER_DEBUG": "layer"}
+    result = cli("frames", *VIRTUAL, "--format", "json", "--", *cube(5), env=below_ours)
+    assert 'Inserted device layer "VK_LAYER_KHRONOS_validation"' in result.stderr
+    assert "VUID" not in result.stdout + result.stderr
+    assert len(json_lines(result.stdout)) == 5
+
+
+def test_a_recording_gives_the_same_frames(env, tmp_path):
+    live = cli_json("frames", *VIRTUAL, "--", *cube(4), env=env)
+    cli("frames", *VIRTUAL, "-o", tmp_path / "run.db", "--", *cube(4), env=env)
+    assert cli_json("eval", tmp_path / "run.db") == live
+
+
+def test_a_launcher_and_its_exit_status_pass_through(env):
+    script = f"{' '.join(cube(2))}; {' '.join(cube(3))}; exit 7"
+    assert len(cli_json("frames", *VIRTUAL, "--", "sh", "-c", script, env=env, status=7)) == 5
+
+
+def test_count_ends_the_rows_but_not_the_program(env, tmp_path):
+    script = f"{' '.join(cube(20))} && touch {tmp_path}/finished"
+    assert len(cli_json("frames", *VIRTUAL, "--count", "3", "--", "sh", "-c", script, env=env)) == 3
+    assert (tmp_path / "finished").exists()
+
+
+def test_without_counters_the_program_still_runs(env, tmp_path):
+    script = f"{' '.join(cube(3))} && touch {tmp_path}/finished"
+    result = cli("frames", "--device", tmp_path / "no-gpu", "--", "sh", "-c", script, env=env)
+    assert result.stderr.count("no-gpu") == 1 and not result.stdout
+    assert (tmp_path / "finished").exists()
+
+
+def test_a_program_without_frames_is_pointed_out():
+    assert "presented no frame" in cli("frames", *VIRTUAL, "--", "true").stderr
+
+
+def test_a_bad_selection_starts_nothing(tmp_path):
+    cli("frames", *VIRTUAL, "--group", "XY", "--", "touch", tmp_path / "ran", status=1)
+    assert not (tmp_path / "ran").exists()

@@ -1,0 +1,1 @@
+cli_sources += files('frames.c', 'program.c', 'source.c')

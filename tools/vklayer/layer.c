@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: MIT
+/* VK_LAYER_PERFCNTR_frames: tells the CLI where an unmodified program's frames end. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <vulkan/vk_layer.h>
+
+#include "link.h"
+
+/* Queued work may be waiting for something that the program signals only after presenting. */
+#define DRAIN_TIMEOUT_NS 2000000000ULL
+
+/* An instance or a device, and the next layer's entry points for it. */
+struct object {
+	struct object *next;
+	void *key;
+	VkInstance instance;
+	PFN_vkGetInstanceProcAddr instance_proc;
+	PFN_vkDestroyInstance destroy_instance;
+	VkDevice device;
+	PFN_vkGetDeviceProcAddr device_proc;
+	PFN_vkQueuePresentKHR present;
+	PFN_vkQueueSubmit submit;
+	PFN_vkWaitForFences wait;
+	PFN_vkResetFences reset;
+	VkFence fence;
+	bool fence_pending;
+};
+
+#define NEXT_INSTANCE(object, name) ((PFN_##name)(object)->instance_proc((object)->instance, #name))
+#define NEXT_DEVICE(object, name) ((PFN_##name)(object)->device_proc((object)->device, #name))
+
+static pthread_mutex_t objects_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t frame_lock = PTHREAD_MUTEX_INITIALIZER; /* guards the link and fences */
+static struct object *objects;
+
+/* A handle starts with the loader's table, which an instance or device shares with its children. */
+static void *key_of(void *handle)
+{
+	return *(void **)handle;
+}
+
+static void remember(struct object *object, void *handle)
+{
+	pthread_mutex_lock(&objects_lock);
+	object->key = key_of(handle);
+	object->next = objects;
+	objects = object;
+	pthread_mutex_unlock(&objects_lock);
+}
+
+static struct object *look_up(void *handle, bool forget)
+{
+	struct object **link = &objects, *found;
+
+	pthread_mutex_lock(&objects_lock);
+	while ((*link)->key != key_of(handle))
+		link = &(*link)->next;
+	found = *link;
+	if (forget)
+		*link = found->next;
+	pthread_mutex_unlock(&objects_lock);
+	return found;
+}
+
+/* The loader's entry for the next layer. Those for instances and devices begin alike. */
+static void *find_link(const void *chain, VkStructureType type)
+{
+	VkLayerDeviceCreateInfo *info = (VkLayerDeviceCreateInfo *)chain;
+
+	while (info->sType != type || info->function != VK_LAYER_LINK_INFO)
+		info = (VkLayerDeviceCreateInfo *)info->pNext;
+	return info;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
+						      const VkAllocationCallbacks *allocator,
+						      VkInstance *instance)
+{
+	VkLayerInstanceCreateInfo *link =
+		find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+	struct object *object = calloc(1, sizeof(*object));
+	VkResult result;
+
+	if (!object)
+		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	object->instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+	link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+	result = NEXT_INSTANCE(object, vkCreateInstance)(info, allocator, instance);
+	if (result != VK_SUCCESS) {
+		free(object);
+		return result;
+	}
+	object->instance = *instance;
+	object->destroy_instance = NEXT_INSTANCE(object, vkDestroyInstance);
+	remember(object, *instance);
+	return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance instance,
+						   const VkAllocationCallbacks *allocator)
+{
+	struct object *object = instance ? look_up(instance, true) : NULL;
+
+	if (object)
+		object->destroy_instance(instance, allocator);
+	free(object);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice gpu,
+						    const VkDeviceCreateInfo *info,
+						    const VkAllocationCallbacks *allocator,
+						    VkDevice *device)
+{
+	VkLayerDeviceCreateInfo *link =
+		find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+	struct object *object = calloc(1, sizeof(*object));
+	VkResult result;
+
+	if (!object)
+		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	object->instance = look_up(gpu, false)->instance;
+	object->instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+	object->device_proc = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
+	link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+	result = NEXT_INSTANCE(object, vkCreateDevice)(gpu, info, allocator, device);
+	if (result != VK_SUCCESS) {
+		free(object);
+		return result;
+	}
+	object->device = *device;
+	object->present = NEXT_DEVICE(object, vkQueuePresentKHR);
+	object->submit = NEXT_DEVICE(object, vkQueueSubmit);
+	object->wait = NEXT_DEVICE(object, vkWaitForFences);
+	object->reset = NEXT_DEVICE(object, vkResetFences);
+	remember(object, *device);
+	return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice device,
+						 const VkAllocationCallbacks *allocator)
+{
+	struct object *object = device ? look_up(device, true) : NULL;
+
+	if (!object)
+		return;
+	if (object->fence_pending)
+		object->wait(device, 1, &object->fence, VK_TRUE, DRAIN_TIMEOUT_NS);
+	NEXT_DEVICE(object, vkDestroyFence)(device, object->fence, NULL);
+	NEXT_DEVICE(object, vkDestroyDevice)(device, allocator);
+	free(object);
+}
+
+/* The first frame begins here, so a helper program that never presents is left alone. */
+static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice device,
+						       const VkSwapchainCreateInfoKHR *info,
+						       const VkAllocationCallbacks *allocator,
+						       VkSwapchainKHR *swapchain)
+{
+	pthread_mutex_lock(&frame_lock);
+	link_open();
+	pthread_mutex_unlock(&frame_lock);
+	return NEXT_DEVICE(look_up(device, false), vkCreateSwapchainKHR)(device, info, allocator,
+									 swapchain);
+}
+
+/* Like vkQueueWaitIdle, which could wait for ever. After one timeout, it no longer waits at all. */
+static bool drain(struct object *object, VkQueue queue)
+{
+	const VkFenceCreateInfo info = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
+
+	if (!object->fence &&
+	    NEXT_DEVICE(object, vkCreateFence)(object->device, &info, NULL, &object->fence))
+		return false;
+	if (object->fence_pending || object->submit(queue, 0, NULL, object->fence) != VK_SUCCESS)
+		return false;
+	object->fence_pending =
+		object->wait(object->device, 1, &object->fence, VK_TRUE, DRAIN_TIMEOUT_NS) ||
+		object->reset(object->device, 1, &object->fence);
+	return !object->fence_pending;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfoKHR *info)
+{
+	struct object *object = look_up(queue, false);
+	VkResult result = object->present(queue, info);
+
+	/* What was not presented is counted with the next frame. */
+	if (result < 0)
+		return result;
+	pthread_mutex_lock(&frame_lock);
+	link_end_frame(link_wants_drain() && drain(object, queue));
+	pthread_mutex_unlock(&frame_lock);
+	return result;
+}
+
+/* Wraps only what the next layer has, since swapchains are an extension. */
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_proc(VkDevice device, const char *name)
+{
+	PFN_vkVoidFunction next = look_up(device, false)->device_proc(device, name);
+
+	if (!strcmp(name, "vkGetDeviceProcAddr"))
+		return (PFN_vkVoidFunction)device_proc;
+	if (!strcmp(name, "vkDestroyDevice"))
+		return (PFN_vkVoidFunction)destroy_device;
+	if (next && !strcmp(name, "vkCreateSwapchainKHR"))
+		return (PFN_vkVoidFunction)create_swapchain;
+	if (next && !strcmp(name, "vkQueuePresentKHR"))
+		return (PFN_vkVoidFunction)present;
+	return next;
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL instance_proc(VkInstance instance, const char *name)
+{
+	if (!strcmp(name, "vkGetInstanceProcAddr"))
+		return (PFN_vkVoidFunction)instance_proc;
+	if (!strcmp(name, "vkGetDeviceProcAddr"))
+		return (PFN_vkVoidFunction)device_proc;
+	if (!strcmp(name, "vkCreateInstance"))
+		return (PFN_vkVoidFunction)create_instance;
+	if (!strcmp(name, "vkDestroyInstance"))
+		return (PFN_vkVoidFunction)destroy_instance;
+	if (!strcmp(name, "vkCreateDevice"))
+		return (PFN_vkVoidFunction)create_device;
+	return instance ? look_up(instance, false)->instance_proc(instance, name) : NULL;
+}
+
+__attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+{
+	if (pVersionStruct->loaderLayerInterfaceVersion < 2)
+		return VK_ERROR_INITIALIZATION_FAILED;
+	pVersionStruct->loaderLayerInterfaceVersion = 2;
+	pVersionStruct->pfnGetInstanceProcAddr = instance_proc;
+	pVersionStruct->pfnGetDeviceProcAddr = device_proc;
+	pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
+	return VK_SUCCESS;
+}
