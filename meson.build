@@ -28,6 +28,7 @@ endforeach
 subdir('libperfcntr')
 if get_option('tools') and not meson.is_subproject()
   subdir('tools')
+  subdir('packaging')
 endif
 if get_option('tests').allowed() and not meson.is_subproject()
   subdir('tests')

@@ -16,6 +16,7 @@ libperfcntr = both_libraries('perfcntr', lib_sources,
   version: meson.project_version(),
   install: true)
 install_headers('include/perfcntr.h')
+install_headers('../kernel/uapi/perfcntr.h', subdir: 'linux')
 
 import('pkgconfig').generate(libperfcntr,
   description: 'Adreno GPU performance counters and derived metrics')

@@ -1,0 +1,101 @@
+perfcntr-cli(1)
+
+# NAME
+
+perfcntr-cli - measure an Adreno GPU, and evaluate counter files
+
+# SYNOPSIS
+
+*perfcntr-cli* [_COMMAND_] [_OPTION_...] [-- _PROGRAM_...]
+
+# COMMANDS
+
+*stat*
+	Measure counters and metrics: for one second, or while _PROGRAM_ runs.
+	This is the default. *--replay* runs _PROGRAM_ once for each pass, so
+	that nothing is scaled. *--share* hands it the open device.
+
+*list* devices|groups|slots|counters|metrics|presets
+	Show what there is to measure, and who holds each slot.
+
+*plan*
+	Show the passes and slots that a selection takes. With *--events* _FILE_,
+	this and *list* use an OProfile table in place of a GPU.
+
+*record* *-o* _FILE_
+	Keep raw counts in an SQLite file, for *eval* and *diff*.
+
+*frames* -- _PROGRAM_
+	Give a row for each frame that a Vulkan program presents. *--no-drain*
+	does not wait for the GPU after each. *--record* makes _FILE_ a recording.
+
+*top*
+	Watch the GPU live.
+
+*eval* _FILE_
+	Compute metrics from a recording, CSV, JSON, or ROCm, LIKWID or gem5
+	results. *--from* _T_ and *--to* _T_ choose a window, *--summary* gives
+	statistics in place of rows, *--scope* _COLUMN_ labels the rows, and
+	*--decimal* point|comma settles ambiguous numbers.
+
+*diff* _A_ _B_
+	Show how each metric changed. *--per* frame|second|row|run sets the basis,
+	and *--threshold* [_NAME_=]_P_% the change that makes it fail.
+
+*check* _FILE_...
+	Report what is wrong in definition files.
+
+*doctor*
+	Say which GPU is here and how to remove each obstacle. *--self-test* also
+	checks that it counts.
+
+# SELECTION
+
+Each may repeat. With none, the preset *overview* is measured.
+
+*--group* _G_
+	A group's most useful counters, and the metrics that they give.
+
+*--counter* _NAME_, *--metric* _NAME_, *--expr* _NAME_=_FORMULA_
+	One counter, one metric, or a metric of your own.
+
+*--preset* overview|compute|memory|texture|geometry
+	Metrics that go together.
+
+*--all*
+	Every metric; with *--group*, every counter of the group.
+
+*--defs* _FILE_, *--arch* _SECTION_, *--set* _NAME_=_VALUE_
+	Metrics from ROCm XML or YAML or a LIKWID group; the section to use; and a
+	constant for formulas.
+
+# OPTIONS
+
+*--device* _D_
+	A node's path, or sim[:_CHIP_][,seed=_N_][,clock=virtual] for the simulator.
+	The default is *$PERFCNTR_DEVICE*, else the real GPU.
+
+*--interval* _T_, *--count* _N_, *--duration* _T_
+	A row for every _T_, such as 100us, 20ms or 2s; and when to stop.
+
+*--format* table|csv|json|perfetto|html, *-o*, *--output* _FILE_, *--force*
+	How and where to write. Only *--force* overwrites a file.
+
+*--help*, *--version*
+
+# NOTES
+
+A value that is not plainly right has a reason. *scaled* and *partial* keep
+their number; *asleep*, *reset*, *stolen*, *lost*, *divide_by_zero* and
+*missing_input* have none.
+
+Measuring a real GPU needs *CAP_PERFMON*, and on a6xx and later before Linux 7.2
+*CAP_SYS_ADMIN*. Under *sudo*(8), _PROGRAM_ runs as the invoking user.
+
+# EXIT STATUS
+
+0 on success, 1 on failure, 2 for wrong usage. With a _PROGRAM_, its status.
+
+# SEE ALSO
+
+*libperfcntr*(3), *perfcntr*(4), and _command-line.md_ in the manual.
