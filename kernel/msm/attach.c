@@ -60,10 +60,10 @@ static const char *find_obstacle(const struct device *dev, const struct perfcntr
 		return "it is not bound to msm; bind it to the driver named adreno";
 	if (obstacle)
 		return obstacle;
-	if (!perfcntr_trace_connected())
-		return "msm's tracepoints are missing, and only they tell when it is on; use a kernel with CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS";
 	if (!window || resource_size(window) / sizeof(u32) <= chip->gen->last_register)
 		return "its kgsl_3d0_reg_memory does not cover the counters; correct the device tree";
+	if (!perfcntr_trace_connected())
+		return "msm's tracepoints are missing, and only they tell when it is on; use a kernel with CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS";
 	if (attached.dev)
 		return "msm's tracepoints cannot tell two GPUs apart; use the first";
 	return NULL;

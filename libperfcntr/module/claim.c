@@ -12,7 +12,7 @@
 #define READ_PATIENCE_NS (50 * NSEC_PER_MSEC)
 
 /* A job stalls the GPU, so one that did not help is not repeated at once. */
-#define JOB_SPACING_NS (50 * NSEC_PER_MSEC)
+#define JOB_SPACING_NS (20 * NSEC_PER_MSEC)
 #define SETTLE_STEP_NS (500 * NSEC_PER_USEC)
 
 /* How often a waiting stream looks for stopped counters, and at those under repair. */
@@ -123,7 +123,7 @@ static int read_and_repair(struct claim *claim, u64 patience_ns)
 
 	if (err || !can_repair(claim))
 		return err;
-	/* Another holder of the slots got there first. Our job must not pass for a later repair. */
+	/* Another holder of the slots may have repaired them while our job was running. */
 	if (claim->job.running && all_counting(claim))
 		return finish_job(claim, 0);
 	while (!err && !all_counting(claim)) {
