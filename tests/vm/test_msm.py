@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from msm.scenarios import COUNTERS, Scenarios, after, weight
 from support import cli_json
+from vm.msm.scenarios import COUNTERS, Scenarios, after, weight
 
 pytestmark = pytest.mark.guest
 scenario = Scenarios()

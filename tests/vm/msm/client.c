@@ -3,7 +3,7 @@
  * msm-client submit                Run an empty job from a DRM file of its own, as any program would.
  * msm-client read NAME,... STEP... Reserve counters. After each step, print what they gained, as the
  *                                  CLI's JSON would. A step is a shell command, or "settle" to read
- *                                  until all are counting.
+ *                                  until all are counting. $RENDER_NODE names the DRM node.
  * msm-client perf NAME COMMAND     Print what the perf event gained over the command.
  */
 #include <err.h>
@@ -98,14 +98,15 @@ static void print_row(const struct measurement *m)
 static void read_steps(char *names, char **steps)
 {
 	static struct measurement m;
+	struct perfcntr_open_opts opts = { sizeof(opts), getenv("RENDER_NODE") };
 	struct perfcntr_device *device;
 
 	while (names && m.count < ARRAY_SIZE(m.names))
 		m.names[m.count++] = strsep(&names, ",");
 	/* Twice, since a shared device must outlast a close. */
-	check(perfcntr_device_open(NULL, NULL, &device));
+	check(perfcntr_device_open(NULL, &opts, &device));
 	perfcntr_device_close(device);
-	check(perfcntr_device_open(NULL, NULL, &device));
+	check(perfcntr_device_open(NULL, &opts, &device));
 	check(perfcntr_counters_new(device, m.names, m.count, &m.counters));
 
 	for (take_reading(&m); *steps; steps++) {

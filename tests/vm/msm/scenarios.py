@@ -38,6 +38,8 @@ await() {{
     return 1
 }}
 
+fails() {{ ! "$@"; }}
+
 power_off() {{
     autosuspend_ms 1
     await 'grep -q suspended "$GPU/power/runtime_status"'
