@@ -14,7 +14,7 @@ scenario = Scenarios()
 def boot(request):
     since_this_test = "log() { dmesg | tail -n +$((logged + 1)); }"
     return scenario.boot(since_this_test, "logged=$(dmesg | wc -l)", msm="a630",
-                         kernel=request.param, options=["--msm-later"])
+                         kernel=request.param, options=["--no-driver"])
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_each_refusal_says_what_to_use_instead(out):
     assert "tracepoints are missing" in untraced and "CONFIG_FTRACE" in untraced
 
 
-@scenario("load-msm; calm; msm-client read $COUNTERS 'gpu-model burst 1000'")
+@scenario("modprobe msm; calm; msm-client read $COUNTERS 'gpu-model burst 1000'")
 def test_msm_may_be_loaded_second(out):
     assert out.counts(0) == after(1000)
 
