@@ -12,8 +12,8 @@ scenario = Scenarios()
 
 @pytest.fixture(scope="module", params=["6.12", pytest.param("6.1", marks=pytest.mark.deep)])
 def boot(request):
-    since_this_test = "log() { dmesg | tail -n +$((logged + 1)); }"
-    return scenario.boot(since_this_test, "logged=$(dmesg | wc -l)", msm="a630",
+    setup = "insmod sleep-blocker.ko; log() { dmesg | tail -n +$((logged + 1)); }"
+    return scenario.boot(setup, "logged=$(dmesg | wc -l)", msm="a630",
                          kernel=request.param, options=["--no-driver"])
 
 
@@ -127,8 +127,7 @@ def test_perf_event_counts_while_sysprof_is_held(out):
 
 
 @scenario("""
-    echo devices >/sys/power/pm_test
-    echo 1 >/sys/module/suspend/parameters/pm_test_delay
+    echo 0 >/sys/power/pm_async
     msm-client read $COUNTERS 'gpu-model stats; echo freeze >/sys/power/state; gpu-model stats' \
         settle 'gpu-model burst 1000'
 """)

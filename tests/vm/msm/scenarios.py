@@ -91,13 +91,14 @@ class Scenarios:
             return test
         return register
 
-    def boot(self, setup="", before_each="", **guest_options):
+    def boot(self, setup="", before_each="", options=(), **guest_options):
         """Runs every script, in order. Returns a function that gives a test its output."""
         parts = [PRELUDE, setup]
         for name, script in self.scripts.items():
             parts += [f"echo '=== {name}'", f"(set -e\n{before_each}\n{script}\n) 2>&1",
                       'echo "=== exit $?"']
-        printed = guest("\n".join(parts), **guest_options).stdout
+        options = [*options, "--timeout", "300"]
+        printed = guest("\n".join(parts), options=options, **guest_options).stdout
         found = re.findall(r"^=== (test_\w+)\n(.*?)=== exit (\d+)$", printed, re.M | re.S)
         results = {name: (text, status) for name, text, status in found}
 
