@@ -14,6 +14,9 @@ from .host import RigError
 EXIT_TIMEOUT = 124
 EXIT_FAILURE = 125
 
+# Poison fresh memory. Making 256 legacy terminals would take half of the boot.
+DEBUG_ARGUMENTS = ["slub_debug=P", "page_poison=1", "pty.legacy_count=0"]
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
@@ -50,7 +53,7 @@ def boot(args: argparse.Namespace, kernel: kernels.Kernel, scratch: Path) -> int
     cpus = ["-icount", "shift=0,sleep=off"] if args.icount else ["-smp", str(args.cpus)]
     machine = msm.board(args.msm, guest, cpus, not args.no_driver) if args.msm else pc(cpus)
     if kernel.name == "debug":
-        machine.kernel_arguments += ["slub_debug=P", "page_poison=1"]
+        machine.kernel_arguments += DEBUG_ARGUMENTS
     in_time = guest.run(" ".join(args.command), machine, args.timeout)
 
     problems = guest.problems()

@@ -133,5 +133,5 @@ void outputs(unsigned long unused)
 	check_longer_argument(device);
 	close(args.fd);
 	close(device);
-	printf("pointer_bits %zu\n", 8 * sizeof(void *));
+	printf("outputs_as_%zu_bit 1\n", 8 * sizeof(void *));
 }
