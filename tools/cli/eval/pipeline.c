@@ -269,7 +269,7 @@ static int evaluate_all(struct pipeline *pipeline)
 	struct batch *samples = &pipeline->samples;
 
 	for (;;) {
-		int count;
+		int count, status;
 
 		samples->ends_row = samples->superseded = false;
 		count = source->ops->read(source, samples);
@@ -279,8 +279,9 @@ static int evaluate_all(struct pipeline *pipeline)
 		if (pipeline->overall.totals && !samples->superseded &&
 		    sum_add(&pipeline->overall, samples->block, 0, count))
 			return EXIT_FAILURE;
-		if (source->merges_rows ? evaluate_merged(pipeline) : evaluate_each(pipeline))
-			return EXIT_FAILURE;
+		status = source->merges_rows ? evaluate_merged(pipeline) : evaluate_each(pipeline);
+		if (status)
+			return status;
 		progress_update(&pipeline->progress);
 	}
 }
@@ -289,10 +290,12 @@ static int finish(struct pipeline *pipeline)
 {
 	struct writer *writer = pipeline->writer;
 	struct sum *sum = &pipeline->overall;
+	int status = pipeline->row.started ? finish_row(pipeline, pipeline->row.scope) : 0;
 
-	if (pipeline->row.started &&
-	    (finish_row(pipeline, pipeline->row.scope) || write_rows(pipeline, &pipeline->rows)))
-		return EXIT_FAILURE;
+	if (!status)
+		status = write_rows(pipeline, &pipeline->rows);
+	if (status)
+		return status;
 	if (!sum->totals)
 		return writer->end(writer, NULL);
 	perfcntr_totals_get(sum->totals, sum->values, sum->status, sum->shares);

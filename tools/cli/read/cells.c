@@ -8,7 +8,8 @@ static void reserve_text(struct cells *cells, size_t size)
 	if (size <= cells->text_room)
 		return;
 	cells->text_room = 2 * size;
-	cells->text = xreallocarray(cells->text, cells->text_room, 1);
+	cells->text = xreallocarray(cells->text, cells->text_room + CELL_PADDING, 1);
+	cells->ends = xreallocarray(cells->ends, cells->text_room, sizeof(*cells->ends));
 }
 
 static void reserve_cells(struct cells *cells, size_t count)
@@ -24,14 +25,15 @@ static bool is_blank(char c)
 	return c == ' ' || c == '\t';
 }
 
-static void trim(struct cell *cell)
+static inline struct cell trimmed(struct cell cell)
 {
-	while (cell->length && is_blank(cell->text[cell->length - 1]))
-		cell->text[--cell->length] = '\0';
-	while (is_blank(*cell->text)) {
-		cell->text++;
-		cell->length--;
+	while (cell.length && is_blank(cell.text[cell.length - 1]))
+		cell.text[--cell.length] = '\0';
+	while (is_blank(*cell.text)) {
+		cell.text++;
+		cell.length--;
 	}
+	return cell;
 }
 
 static int finish(struct cells *cells, const struct input *input)
@@ -47,25 +49,29 @@ static int finish(struct cells *cells, const struct input *input)
 /* Nearly every row of a big file has no quotes, and libcsv would take most of the time. */
 static int split_unquoted(struct cells *cells, const struct input *input, char delimiter)
 {
-	char *next, *end;
-	size_t count = 0;
+	const char *line = input->line;
+	size_t length = input->length, count = 0, start = 0;
+	uint32_t *ends;
 
-	reserve_text(cells, input->length + 1);
-	next = memcpy(cells->text, input->line, input->length);
-	end = next + input->length;
-	*end = delimiter;
-	while (next <= end && count <= MAX_CELLS) {
-		struct cell cell = { .text = next };
-
-		while (*next != delimiter)
-			next++;
-		cell.length = next - cell.text;
-		*next++ = '\0';
-		trim(&cell);
-		reserve_cells(cells, count + 1);
-		cells->items[count++] = cell;
+	reserve_text(cells, length + 1);
+	ends = cells->ends;
+	memcpy(cells->text, line, length);
+	/* Without a branch, which cells of changing length would defeat. */
+	for (size_t i = 0; i < length; i++) {
+		ends[count] = i;
+		count += line[i] == delimiter;
 	}
+	ends[count++] = length;
 	cells->count = count;
+	if (count > MAX_CELLS)
+		return finish(cells, input);
+	reserve_cells(cells, count);
+	for (size_t i = 0; i < count; start = ends[i++] + 1) {
+		struct cell cell = { cells->text + start, ends[i] - start };
+
+		cell.text[cell.length] = '\0';
+		cells->items[i] = trimmed(cell);
+	}
 	return finish(cells, input);
 }
 
@@ -125,7 +131,7 @@ static int end_quoted(struct cells *cells, const struct input *input)
 	for (size_t i = 0; i < cells->count; i++) {
 		cells->items[i].text = next;
 		next += cells->items[i].length + 1;
-		trim(&cells->items[i]);
+		cells->items[i] = trimmed(cells->items[i]);
 	}
 	return finish(cells, input);
 }
@@ -175,4 +181,5 @@ void cells_free(struct cells *cells)
 		csv_free(&cells->parser);
 	free(cells->items);
 	free(cells->text);
+	free(cells->ends);
 }

@@ -21,7 +21,7 @@ int csv_next_row(struct csv *csv)
 		const struct binding *wanted = &csv->wanted[i];
 		const struct cell *cell = &csv->table.row.items[wanted->cell];
 		double value;
-		int found = digits_parse(cell->text, cell->length, &value) ?
+		int found = cell_digits(cell, &value) ?
 				    1 :
 				    table_number(&csv->table, wanted->cell, &value);
 

@@ -31,7 +31,7 @@ enum cell_kind number_parse(const char *text, size_t length, struct decimal *dec
 /* float.cpp: whether all of the text is a number in C's notation. */
 bool float_parse(const char *text, size_t length, double *value);
 
-/* Most cells are short runs of digits, and this is quicker for them than a call. */
+/* Whether all of the text is a whole number of up to 18 digits. */
 static inline bool digits_parse(const char *text, size_t length, double *value)
 {
 	long long sum = 0;
