@@ -48,7 +48,20 @@ def test_selection_gives_each_name_once():
 
 def test_what_the_file_lacks_is_named():
     assert "NO_SUCH" in refusal("--expr", "x=NO_SUCH*2")
-    assert "inputs of no metric" in refusal("--defs", ROOT / "docs/examples/likwid/MEM.txt")
+    group = ("--defs", ROOT / "docs/examples/likwid/MEM.txt")
+    assert "inputs of no metric" in refusal(*group, "--all")
+    assert "inputs of no metric" in cli("eval", LOG, *group).stderr and names(*group) == COUNTERS
+
+
+def test_recording_gives_what_its_run_showed_for_its_own_chip(tmp_path):
+    run = ("--device", "sim:a630,clock=virtual", "--counter", COUNTERS[0], "--counter", COUNTERS[1],
+           "--duration", "40ms")
+    cli("record", *run, "-o", tmp_path / "run.db")
+    saved, live = (cli_json(*args, "--interval", "20ms")
+                   for args in (("eval", tmp_path / "run.db"), run))
+    assert len(live) == 2 and [row["values"] for row in saved] == [row["values"] for row in live]
+    assert "time_alus_working" in cli_json("eval", tmp_path / "run.db", "--all")[0]["values"]
+    assert "another chip" in cli("eval", tmp_path / "run.db", "--arch", "a740", status=1).stderr
 
 
 def test_coarser_interval_gives_the_ratio_of_the_sums():

@@ -202,11 +202,11 @@ static int choose_default(struct chooser *chooser, const struct options *options
 	if (chooser->outputs->count)
 		return 0;
 	if (options->defs.count || !source->fallback.count)
-		return explain_no_metric(chooser);
-	if (!source->chip && has_adreno_counters(source))
+		explain_no_metric(chooser);
+	else if (!source->chip && has_adreno_counters(source))
 		note("for metrics, name the chip that these counters are from, as in --arch a740");
 	choose_each(chooser, &source->fallback);
-	return 0;
+	return chooser->outputs->count ? 0 : EXIT_FAILURE;
 }
 
 static int choose_outputs(struct chooser *chooser, const struct options *options)
@@ -258,22 +258,35 @@ static int restore_mapping(struct source *source, struct perfcntr_catalog *catal
 	return status;
 }
 
+/* --arch is a chip if there is one of that name, and else a section for --defs. */
+static int take_chip(struct options *options, struct source *source)
+{
+	const struct perfcntr_chip *chip;
+
+	if (!options->arch)
+		return 0;
+	if (perfcntr_chip_find(options->arch, &chip)) {
+		if (options->defs.count || !strncmp(options->arch, "gfx", strlen("gfx")))
+			return 0;
+		return fail("--arch names a chip, or a section of --defs: %s",
+			    perfcntr_last_error());
+	}
+	if (source->chip && source->chip != chip)
+		return fail("%s is from another chip than %s; leave out --arch", source->name,
+			    options->arch);
+	source->chip = chip;
+	options->arch = NULL;
+	return 0;
+}
+
 static int make_catalog(const struct options *options, struct source *source,
 			struct perfcntr_catalog **catalog)
 {
 	struct options rest = *options;
-	const struct perfcntr_chip *chip;
-	int status = 0;
+	int status = take_chip(&rest, source);
 
-	if (options->arch && !source->chip && !source->arch) {
-		if (!perfcntr_chip_find(options->arch, &chip)) {
-			source->chip = chip;
-			rest.arch = NULL;
-		} else if (!options->defs.count) {
-			return fail("--arch names a chip, or a section of --defs: %s",
-				    perfcntr_last_error());
-		}
-	}
+	if (status)
+		return status;
 	if (perfcntr_catalog_new(source->chip, catalog))
 		return fail_library();
 	if (source->ops->define)
