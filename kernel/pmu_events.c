@@ -3,6 +3,7 @@
 #include <linux/device.h>
 #include <linux/overflow.h>
 #include <linux/slab.h>
+#include <linux/string_helpers.h>
 
 #include "internal.h"
 
@@ -34,6 +35,7 @@ static void add_event(struct perfcntr_pmu_events *events, const char *prefix, co
 	struct event_attr *event = &events->attrs[events->count];
 
 	snprintf(event->name, sizeof(event->name), "%s%s", prefix, name);
+	string_upper(event->name, event->name);
 	event->config = config;
 	sysfs_attr_init(&event->attr.attr);
 	event->attr.attr.name = event->name;

@@ -55,6 +55,23 @@ static void add_clipped(const char *text, attr_t attributes)
 	add_text(text, COLS - 1 - getcurx(stdscr), attributes);
 }
 
+/* Breaks at spaces. Leaves the cursor at the start of the next line. */
+static void add_wrapped(const char *text, int lines, attr_t attributes)
+{
+	for (; *text && lines > 0; lines--) {
+		size_t length = strnlen(text, COLS);
+		const char *space = length == (size_t)COLS ? memrchr(text, ' ', length) : NULL;
+		char *line =
+			xasprintf("%.*s", (int)(space ? (size_t)(space - text) : length), text);
+		int y = getcury(stdscr);
+
+		add_text(line, COLS, attributes);
+		move(y + 1, 0);
+		text += strlen(line) + (space != NULL);
+		free(line);
+	}
+}
+
 static void draw_title(const struct view *view)
 {
 	const struct perfcntr_device_info *device = &view->selection.info;
@@ -212,9 +229,8 @@ static void draw_help(const struct perfcntr_metric_info *info, int y)
 
 	mvhline(y, 0, unicode ? ACS_HLINE : '-', COLS);
 	move(y + 1, 0);
-	add_text(formula, 2 * COLS - 1, A_BOLD);
-	move(getcury(stdscr) + 1, 0);
-	add_text(info->description, 3 * COLS - 1, A_NORMAL);
+	add_wrapped(formula, 2, A_BOLD);
+	add_wrapped(info->description, 3, A_NORMAL);
 	if (info->unverified)
 		mvaddstr(y + HELP_LINES - 1, 0, "The source of this formula calls it unverified.");
 	free(formula);
@@ -231,7 +247,7 @@ void draw(const struct view *view, struct screen *screen)
 		draw_tabs(view);
 		move(FIRST_LINE, 0);
 		if (view->error)
-			add_text(view->error, height * COLS - 1, COLOR_PAIR(PAIR_WARNING));
+			add_wrapped(view->error, height, COLOR_PAIR(PAIR_WARNING));
 		draw_lines(view, screen, height);
 		if (help)
 			draw_help(&view->lines[screen->selected].info, FIRST_LINE + height);

@@ -3,6 +3,7 @@
  * The yardstick for the read ioctl. It gives perfcntr.ko a GPU whose registers are plain memory, at
  * a set cost for each read, and has an ioctl of its own that does nothing but such reads.
  */
+#include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 
