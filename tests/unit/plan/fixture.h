@@ -4,13 +4,10 @@
 #define PLAN_FIXTURE_H
 
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
+#include "../check.h"
 #include "internal.h"
-
-#include <cmocka.h>
 
 #define QUIET "sim:a630,clock=virtual,workload=none"
 #define MS 1000000ULL
@@ -24,8 +21,6 @@
 
 #define NAMES(...) \
 	(const char *[]){ __VA_ARGS__ }, ARRAY_SIZE(((const char *[]){ __VA_ARGS__ }))
-#define assert_ok(call) assert_int_equal(call, 0)
-#define assert_says(text) assert_non_null(strstr(perfcntr_last_error(), text))
 #define plan_test(test) cmocka_unit_test_teardown(test, tear_down)
 
 static struct perfcntr_device *device;

@@ -83,10 +83,10 @@ static void a_full_group_is_refused_with_its_holder(void **state)
 	open_device(QUIET);
 	hold(NAMES(V3, V4));
 	assert_int_equal(try_plan(NAMES("SP_BUSY_CYCLES", V0)), -EBUSY);
-	assert_says("group VSC is full");
-	assert_says("2 usable slots");
+	assert_error_has("group VSC is full");
+	assert_error_has("2 usable slots");
 	snprintf(pid, sizeof(pid), "(%d)", getpid());
-	assert_says(pid);
+	assert_error_has(pid);
 	assert_ok(try_plan(NAMES(V3, V4)));
 }
 
@@ -98,8 +98,8 @@ static void a_formula_too_wide_for_a_pass_is_refused(void **state)
 	open_device(QUIET);
 	define("wide", V0 " + " V1 " + " V2);
 	assert_int_equal(perfcntr_plan_new(device, catalog, NAMES(V0, "wide"), &opts, &plan), -E2BIG);
-	assert_says("wide needs 3 counters of group VSC");
-	assert_says("2 usable slots");
+	assert_error_has("wide needs 3 counters of group VSC");
+	assert_error_has("2 usable slots");
 	assert_int_equal(refused, 1);
 }
 
@@ -112,7 +112,7 @@ static void what_the_chip_lacks_is_refused(void **state)
 	open_device(QUIET);
 	assert_ok(perfcntr_catalog_define(catalog, &foreign));
 	assert_int_equal(try_plan(NAMES(V0, "SQ_WAVES")), -ENOENT);
-	assert_says("SQ_WAVES");
+	assert_error_has("SQ_WAVES");
 	assert_int_equal(perfcntr_plan_new(device, NULL, NAMES(V0, V1, "nothing"), &opts, &plan),
 			 -ENOENT);
 	assert_int_equal(refused, 2);

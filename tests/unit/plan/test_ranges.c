@@ -132,7 +132,7 @@ static void a_slot_taken_since_planning_is_planned_around(void **state)
 	pass_with_draw(0, 1, 10);
 	hold(NAMES(V4));
 	assert_int_equal(perfcntr_ranges_begin_pass(ranges, 1), -EBUSY);
-	assert_says("VSC");
+	assert_error_has("VSC");
 	assert_int_equal(slots_used("VSC"), 1);
 	assert_ok(perfcntr_plan_revise(plan, 1));
 	pass_with_draw(1, 1, 10);

@@ -245,7 +245,7 @@ static void bad_lengths_are_refused_and_reserve_nothing(void **state)
 	plan_passes(QUIET, 3);
 	assert_int_equal(try_session((struct perfcntr_session_opts){ .interval_ns = 3 * MS - 1 }),
 			 -ERANGE);
-	assert_says("3 passes need an interval of at least 3ms");
+	assert_error_has("3 passes need an interval of at least 3ms");
 	assert_int_equal(try_session((struct perfcntr_session_opts){ .duration_ns = MS }), -ERANGE);
 	assert_int_equal(try_session((struct perfcntr_session_opts){ .one_pass = true, .pass = 3 }),
 			 -EINVAL);

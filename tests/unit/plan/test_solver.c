@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The solver against brute force, and against problems built around a known best answer. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
+#include "../check.h"
 #include "plan/solver.h"
-
-#include <cmocka.h>
 
 #define MAX_COUNTERS 1024
 #define MAX_DEMANDS 1024

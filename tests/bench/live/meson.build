@@ -1,0 +1,1 @@
+executable('bench-live', 'live.c', dependencies: perfcntr_static_dep)
