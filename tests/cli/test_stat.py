@@ -146,7 +146,7 @@ def test_records_default_interval_stretches_to_hold_every_pass(tmp_path):
     (("--group", "SPP"), 1, "SPP"),
     (("--counter", "SP_BUSY_CYCLE"), 1, "did you mean SP_BUSY_CYCLES"),
     (("--metric", "time_alus_workin"), 1, "did you mean time_alus_working"),
-    (("--preset", "fast"), 1, "there are overview"),
+    (("--preset", "fast"), 1, "no preset"),
     (("--expr", "x=SP_BUSY_CYCLES +* 2"), None, "^"),
     (("--expr", "x=NO_SUCH + 1"), 1, "NO_SUCH"),
     (("--expr", "a=b", "--expr", "b=a"), 1, "a -> b"),

@@ -108,10 +108,9 @@ static int plan_for_device(const struct options *options)
 
 	for (size_t i = 0; !status && i < selection.outputs.count; i++) {
 		const char *name = selection.outputs.items[i];
-		struct perfcntr_metric_info info = { .size = sizeof(info) };
+		struct perfcntr_metric_info info = catalog_entry(
+			selection.catalog, perfcntr_catalog_find(selection.catalog, name));
 
-		perfcntr_catalog_describe(selection.catalog,
-					  perfcntr_catalog_find(selection.catalog, name), &info);
 		strings_add(&shown.metrics, info.kind == PERFCNTR_METRIC_COUNTER ? NULL : name);
 	}
 	if (!status)
@@ -119,6 +118,21 @@ static int plan_for_device(const struct options *options)
 	free(shown.metrics.items);
 	selection_free(&selection);
 	return status;
+}
+
+static void note_assumptions(const struct perfcntr_events *events, const struct strings *names)
+{
+	for (size_t i = 0; i < names->count; i++) {
+		struct perfcntr_event_info info = { .size = sizeof(info) };
+		size_t index;
+
+		if (perfcntr_events_match(events, names->items[i], &index, 1) > 0 &&
+		    !perfcntr_events_describe(events, index, &info) && info.slots_assumed) {
+			note("the table does not say which counters take %s; assuming %d", info.name,
+			     __builtin_popcountll(info.slots));
+			return;
+		}
+	}
 }
 
 static int plan_for_events(const struct options *options)
@@ -133,10 +147,12 @@ static int plan_for_events(const struct options *options)
 		return fail_usage(
 			"with --events, select each event by --counter, and nothing else");
 	if (perfcntr_events_load(events_path, &events) ||
-	    perfcntr_plan_new_for_events(events, names->items, names->count, &plan))
+	    perfcntr_plan_new_for_events(events, names->items, names->count, &plan)) {
 		status = fail_library();
-	else
+	} else {
+		note_assumptions(events, names);
 		status = show(&(struct shown){ .plan = plan }, options);
+	}
 	perfcntr_plan_free(plan);
 	perfcntr_events_free(events);
 	return status;

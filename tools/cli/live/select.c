@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* From the selection options to a plan for a device. */
-#include <ctype.h>
 #include <string.h>
 
 #include "live.h"
@@ -20,18 +19,10 @@ struct chooser {
 	unsigned char *needs; /* an enum need for each entry of the catalog */
 };
 
-static struct perfcntr_metric_info entry_at(const struct selection *selection, size_t index)
-{
-	struct perfcntr_metric_info info = { .size = sizeof(info) };
-
-	perfcntr_catalog_describe(selection->catalog, index, &info);
-	return info;
-}
-
 static void choose_entry(struct chooser *chooser, size_t index, enum need need)
 {
 	if (!chooser->needs[index])
-		strings_add(&chooser->selection->outputs, entry_at(chooser->selection, index).name);
+		strings_add(&chooser->selection->outputs, catalog_entry(chooser->selection->catalog, index).name);
 	if (chooser->needs[index] < need)
 		chooser->needs[index] = need;
 }
@@ -87,33 +78,20 @@ static int choose_group(struct chooser *chooser, const char *name, bool all)
 
 static int choose_preset(struct chooser *chooser, const char *name)
 {
-	const struct perfcntr_chip *chip = chooser->selection->info.chip;
-	const struct perfcntr_preset *preset;
-	char known[256] = "";
+	const struct perfcntr_preset *preset = preset_find(chooser->selection->info.chip, name);
 
-	for (unsigned int i = 0; (preset = perfcntr_chip_preset_at(chip, i)); i++) {
-		size_t length = strlen(known);
-
-		if (!strcasecmp(preset->name, name))
-			return choose_each(chooser, preset->members, preset->num_members, OPTIONAL);
-		snprintf(known + length, sizeof(known) - length, "%s%s", i ? ", " : "",
-			 preset->name);
-	}
-	return fail("no preset '%s'; there are %s", name, known);
+	return preset ? choose_each(chooser, preset->members, preset->num_members, OPTIONAL) :
+			EXIT_FAILURE;
 }
 
 static int choose_expr(struct chooser *chooser, const char *expr)
 {
-	char *name = xstrdup(expr + strspn(expr, " \t"));
-	size_t length = strcspn(name, "=");
-	int status;
+	int index = catalog_find_expr(chooser->selection->catalog, expr);
 
-	while (length && isblank((unsigned char)name[length - 1]))
-		length--;
-	name[length] = '\0';
-	status = choose(chooser, name, REQUIRED);
-	free(name);
-	return status;
+	if (index < 0)
+		return fail_library();
+	choose_entry(chooser, index, REQUIRED);
+	return 0;
 }
 
 /* Every metric, or only those that the user's files define. */
@@ -122,7 +100,7 @@ static void choose_metrics(struct chooser *chooser, bool builtin)
 	const struct selection *selection = chooser->selection;
 
 	for (size_t i = 0; i < perfcntr_catalog_count(selection->catalog); i++) {
-		struct perfcntr_metric_info info = entry_at(selection, i);
+		struct perfcntr_metric_info info = catalog_entry(selection->catalog, i);
 
 		if (info.kind == PERFCNTR_METRIC_DERIVED &&
 		    (builtin || strcmp(info.file, selection->builtin_file) != 0))
@@ -144,7 +122,7 @@ static void choose_implied(struct chooser *chooser)
 	opts.num_columns = columns.count;
 	opts.allow_missing = true;
 	for (size_t i = 0; i < perfcntr_catalog_count(selection->catalog); i++) {
-		struct perfcntr_metric_info info = entry_at(selection, i);
+		struct perfcntr_metric_info info = catalog_entry(selection->catalog, i);
 		struct perfcntr_program *program;
 		size_t inputs;
 
@@ -263,8 +241,8 @@ int selection_change(const struct options *options, struct selection *selection)
 static char *builtin_file(const struct selection *selection)
 {
 	for (size_t i = perfcntr_catalog_count(selection->catalog); i--;)
-		if (entry_at(selection, i).kind == PERFCNTR_METRIC_DERIVED)
-			return xstrdup(entry_at(selection, i).file);
+		if (catalog_entry(selection->catalog, i).kind == PERFCNTR_METRIC_DERIVED)
+			return xstrdup(catalog_entry(selection->catalog, i).file);
 	return xstrdup("");
 }
 
