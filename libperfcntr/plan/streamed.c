@@ -33,10 +33,14 @@ static void admit(struct perfcntr_session *session, struct perfcntr_block *block
 	/* A late slice still has every count, and no row goes missing. */
 	block->lost[i] = opts->interval_ns ? from->lost[i] : 0;
 
+	if (!opts->interval_ns) {
+		session->ended = from->time_ns[i] >= session->end_ns;
+		return;
+	}
+	/* Periods are counted, not timed, so that jitter cannot add a row. */
 	streamed->periods += 1 + from->lost[i];
-	session->row += opts->interval_ns != 0;
 	session->ended =
-		(opts->num_rows && session->row == opts->num_rows) ||
+		++session->row == opts->num_rows ||
 		(opts->duration_ns && streamed->periods * streamed->period_ns >= opts->duration_ns);
 }
 
@@ -66,7 +70,7 @@ static u64 time_to_wait(const struct perfcntr_session *session, u64 now, u64 dea
 	u64 wait_ns = until > now ? min(until - now, PERFCNTR_IOC_MAX_PERIOD_NS) : 0;
 
 	if (session->opts.num_rows && session->opts.interval_ns && rows_left < BATCH_NS / period_ns)
-		return min(wait_ns, rows_left * period_ns);
+		return min(wait_ns, rows_left * period_ns + PERFCNTR_SLICE_NS);
 	return wait_ns;
 }
 
