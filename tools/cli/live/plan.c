@@ -32,6 +32,7 @@ static int write_json(const struct shown *shown, unsigned int pass, FILE *file)
 {
 	json_t *counters = json_array(), *metrics = json_array(), *line;
 	int failed = 0;
+	char *text;
 
 	for (size_t i = 0; i < perfcntr_plan_num_counters(shown->plan, pass); i++) {
 		struct perfcntr_planned_counter counter = counter_at(shown, pass, i);
@@ -46,10 +47,11 @@ static int write_json(const struct shown *shown, unsigned int pass, FILE *file)
 			failed |= json_array_append_new(metrics,
 							json_string(metric_at(shown, pass, i)));
 	line = json_pack("{si so so}", "pass", pass, "counters", counters, "metrics", metrics);
-	if (!failed) {
-		json_dumpf(line, file, JSON_COMPACT);
-		putc('\n', file);
-	}
+	text = failed ? NULL : json_dumps(line, JSON_COMPACT);
+	failed = !text;
+	if (text)
+		fprintf(file, "%s\n", text);
+	free(text);
 	json_decref(line);
 	return failed ? fail("a name in pass %u is not UTF-8, which JSON needs", pass) : 0;
 }
