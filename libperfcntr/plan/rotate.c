@@ -48,7 +48,7 @@ static void begin_cycle(struct perfcntr_session *session)
 	if (!rotation->row_is_whole)
 		begin_row(session);
 	left_ns = rotation->row_end_ns - min(rotation->covered_ns, rotation->row_end_ns);
-	if (left_ns < 2 * length_ns)
+	if (left_ns < 2 * length_ns || (passes == 1 && session->opts.interval_ns))
 		length_ns = left_ns;
 	rotation->cycle_end_ns = rotation->covered_ns + length_ns;
 	rotation->least_slice_ns =

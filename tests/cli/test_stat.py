@@ -107,10 +107,17 @@ def test_defs_alone_selects_the_files_metrics(tmp_path):
 def test_a_likwid_group_runs_live(tmp_path):
     group = tmp_path / "tiles.txt"
     group.write_text("SHORT Tiles\n\nEVENTSET\nPMC0 VSC_INPUT_TILES\n\n"
-                     "METRICS\nTile rate PMC0/time\n\nLONG\nTiles.\n")
+                     "METRICS\nTile rate PMC0/time\nCycle [ns] 1e9*inverseClock\n\nLONG\nTiles.\n")
     [row] = cli_json("--device", QUIET + ",at=1ms:count:VSC:4:50", "--defs", group, "--duration",
                      "500ms")
     assert row["values"]["Tile rate"] == pytest.approx(100)
+    assert row["values"]["Cycle [ns]"] == pytest.approx(1e9 / 600e6)
+
+
+def test_a_group_for_other_hardware_is_an_error(tmp_path):
+    group = tmp_path / "cpu.txt"
+    group.write_text("EVENTSET\nPMC0 RETIRED_INSTRUCTIONS\nMETRICS\nRuntime time\nWork PMC0\n")
+    assert "RETIRED_INSTRUCTIONS" in cli(*A630, "--defs", group, status=1).stderr
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -224,10 +224,12 @@ static void a_plan_may_need_no_counter(void **state)
 	open_device(QUIET);
 	define("ms", "1000 * time");
 	assert_ok(try_plan(NAMES("ms")));
-	START(.interval_ns = MS / 10, .num_rows = 30);
+	START(.interval_ns = 30 * MS, .num_rows = 5);
+	assert_int_equal(take(-1), 1);
+	assert_int_equal(run.duration_ns, 30 * MS);
 	finish();
-	assert_int_equal(run.num_rows, 30);
-	assert_true(fabs(run.values[0] - 3) < 1e-9);
+	assert_int_equal(run.num_rows, 5);
+	assert_true(fabs(run.values[0] - 150) < 1e-9);
 }
 
 static void a_timeout_is_not_the_end(void **state)

@@ -30,7 +30,7 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 		child_ended |= child && info->si_pid == child;
 		return;
 	}
-	end_wanted = true;
+	end_wanted = signal;
 	/* What the terminal sends has reached the command too. */
 	if (child && info->si_code != SI_KERNEL && info->si_pid != child)
 		kill(child, signal);
@@ -168,6 +168,8 @@ int command_start(char **argv, const char *const *settings)
 	pid_t pid;
 
 	signals_catch();
+	if (end_wanted)
+		return 128 + end_wanted;
 	if (pipe2(report, O_CLOEXEC))
 		return refuse_command(argv[0], errno);
 	/* The handler must not run before it knows the child, or in the child. */

@@ -168,27 +168,39 @@ static int choose_outputs(struct chooser *chooser, const struct options *options
 	return selection->outputs.count ? 0 : fail("--defs gave no metric to measure");
 }
 
-static int make_plan(struct chooser *chooser)
+/* Plans, and drops each optional output that is refused. @reasons receives why. */
+static int plan_what_fits(const struct chooser *chooser, struct strings *reasons)
 {
 	struct selection *selection = chooser->selection;
-	struct strings *outputs = &selection->outputs, reasons = { 0 };
-	size_t refused = SIZE_MAX;
-	const struct perfcntr_plan_opts opts = { .size = sizeof(opts), .refused = &refused };
-	int status = 0;
+	struct strings *outputs = &selection->outputs;
 
-	while (perfcntr_plan_new(selection->device, selection->catalog, outputs->items,
-				 outputs->count, &opts, &selection->plan)) {
-		strings_add(&reasons, xstrdup(perfcntr_last_error()));
-		if (refused == SIZE_MAX || outputs->count == 1 ||
-		    chooser->needs[perfcntr_catalog_find(selection->catalog,
-							 outputs->items[refused])] == REQUIRED) {
-			status = fail("%s", reasons.items[reasons.count - 1]);
+	while (outputs->count) {
+		size_t refused = SIZE_MAX;
+		const struct perfcntr_plan_opts opts = { .size = sizeof(opts), .refused = &refused };
+
+		if (!perfcntr_plan_new(selection->device, selection->catalog, outputs->items,
+				       outputs->count, &opts, &selection->plan))
 			break;
-		}
+		if (refused == SIZE_MAX ||
+		    chooser->needs[perfcntr_catalog_find(selection->catalog,
+							 outputs->items[refused])] == REQUIRED)
+			return fail_library();
+		strings_add(reasons, xstrdup(perfcntr_last_error()));
 		memmove(&outputs->items[refused], &outputs->items[refused + 1],
 			(--outputs->count - refused) * sizeof(*outputs->items));
-		refused = SIZE_MAX;
 	}
+	return 0;
+}
+
+static int make_plan(const struct chooser *chooser)
+{
+	struct strings reasons = { 0 };
+	int status = plan_what_fits(chooser, &reasons);
+	const struct perfcntr_plan *plan = chooser->selection->plan;
+
+	/* A file for other hardware may leave nothing but its run time. */
+	if (!status && reasons.count && !(plan && perfcntr_plan_num_counters(plan, 0)))
+		status = fail("%s", reasons.items[0]);
 	for (size_t i = 0; i < reasons.count; i++) {
 		if (!status && i < MAX_NOTES)
 			note("left out: %s", reasons.items[i]);
@@ -254,6 +266,11 @@ int selection_open(const struct options *options, struct selection *selection)
 	if (perfcntr_device_open(options->device, NULL, &selection->device) ||
 	    perfcntr_device_describe(selection->device, &selection->info) ||
 	    perfcntr_catalog_new_for_device(selection->device, &selection->catalog))
+		return fail_library();
+	/* LIKWID's groups turn cycles into seconds with this. */
+	if (options->defs.count && selection->info.max_freq_hz &&
+	    perfcntr_catalog_set_constant(selection->catalog, "inverseClock",
+					  1.0 / (double)selection->info.max_freq_hz))
 		return fail_library();
 	selection->builtin_file = builtin_file(selection);
 	status = definitions_apply(options, NULL, selection->catalog);
