@@ -7,8 +7,9 @@
 #include <perfcntr.h>
 
 // The header gives each function's type, and nothing is linked.
-#define LOAD(name) \
-	const auto name = reinterpret_cast<decltype(&perfcntr_##name)>(dlsym(library, "perfcntr_" #name))
+#define LOAD(name)        \
+	const auto name = \
+		reinterpret_cast<decltype(&perfcntr_##name)>(dlsym(library, "perfcntr_" #name))
 
 static int count(void *library)
 {

@@ -19,8 +19,7 @@
 #define V3 "VSC_EOT_NUM"
 #define V4 "VSC_INPUT_TILES"
 
-#define NAMES(...) \
-	(const char *[]){ __VA_ARGS__ }, ARRAY_SIZE(((const char *[]){ __VA_ARGS__ }))
+#define NAMES(...) (const char *[]){ __VA_ARGS__ }, ARRAY_SIZE(((const char *[]){ __VA_ARGS__ }))
 #define plan_test(test) cmocka_unit_test_teardown(test, tear_down)
 
 static struct perfcntr_device *device;

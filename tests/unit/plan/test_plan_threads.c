@@ -68,7 +68,8 @@ static int verify(const struct perfcntr_ranges *table)
 		double value;
 		u8 status;
 
-		CHECK(!perfcntr_ranges_get(table, perfcntr_ranges_find(table, key), &value, &status));
+		CHECK(!perfcntr_ranges_get(table, perfcntr_ranges_find(table, key), &value,
+					   &status));
 		CHECK(value == key);
 	}
 	return 0;

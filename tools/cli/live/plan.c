@@ -130,8 +130,8 @@ static void note_assumptions(const struct perfcntr_events *events, const struct 
 
 		if (perfcntr_events_match(events, names->items[i], &index, 1) > 0 &&
 		    !perfcntr_events_describe(events, index, &info) && info.slots_assumed) {
-			note("the table does not say which counters take %s; assuming %d", info.name,
-			     __builtin_popcountll(info.slots));
+			note("the table does not say which counters take %s; assuming %d",
+			     info.name, __builtin_popcountll(info.slots));
 			return;
 		}
 	}

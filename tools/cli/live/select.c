@@ -22,7 +22,8 @@ struct chooser {
 static void choose_entry(struct chooser *chooser, size_t index, enum need need)
 {
 	if (!chooser->needs[index])
-		strings_add(&chooser->selection->outputs, catalog_entry(chooser->selection->catalog, index).name);
+		strings_add(&chooser->selection->outputs,
+			    catalog_entry(chooser->selection->catalog, index).name);
 	if (chooser->needs[index] < need)
 		chooser->needs[index] = need;
 }
@@ -176,7 +177,8 @@ static int plan_what_fits(const struct chooser *chooser, struct strings *reasons
 
 	while (outputs->count) {
 		size_t refused = SIZE_MAX;
-		const struct perfcntr_plan_opts opts = { .size = sizeof(opts), .refused = &refused };
+		const struct perfcntr_plan_opts opts = { .size = sizeof(opts),
+							 .refused = &refused };
 
 		if (!perfcntr_plan_new(selection->device, selection->catalog, outputs->items,
 				       outputs->count, &opts, &selection->plan))
