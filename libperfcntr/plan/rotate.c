@@ -18,7 +18,7 @@ static int start(struct perfcntr_session *session)
 	return err;
 }
 
-/* Rows end on a grid. One that begins late runs on to a later line, and stands for those between. */
+/* Rows end on a grid. One that begins late ends on a later line, and covers those between. */
 static void begin_row(struct perfcntr_session *session)
 {
 	struct perfcntr_rotation *rotation = &session->rotation;

@@ -42,7 +42,7 @@ def planner() -> None:
 
 
 def library() -> None:
-    for task, unit, raw in [("ranges", "range", "two reads"), ("session", "sample", "a raw stream")]:
+    for task, unit, raw in [("ranges", "range", "two reads"), ("session", "sample", "raw stream")]:
         for count in (10_000, 100_000, 1_000_000):
             runs = [output([BUILD / "tests/bench/live/bench-live", task, str(count)]).split()
                     for _ in range(3)]

@@ -9,7 +9,8 @@ pytestmark = pytest.mark.guest
 SCRIPT = r"""
 insmod perfcntr.ko
 insmod perfcntr-sim.ko chip=a630 workload=none
-inject() { echo "$*" > /sys/module/perfcntr_sim/parameters/inject; }
+export FAULTS=/sys/module/perfcntr_sim/parameters/inject
+inject() { echo "$*" > $FAULTS; }
 measure() { perfcntr-cli --format json "$@"; }
 section() { echo "== $1"; shift; "$@" 2>&1; echo "status $?"; }
 sudo() { env SUDO_UID=1000 SUDO_GID=1000 "$@"; }
@@ -19,10 +20,9 @@ stream() {
     until [ -s $file ]; do sleep 0.1; done
 }
 
-section command measure --counter VSC_EOT_NUM -- \
-    sh -c 'echo count VSC 3 77 > /sys/module/perfcntr_sim/parameters/inject'
+section command measure --counter VSC_EOT_NUM -- sh -c 'echo count VSC 3 77 > $FAULTS'
 section replay measure --group VSC --all --replay -- sh -c \
-    'for id in 0 1 2 3 4; do echo count VSC $id 1$id > /sys/module/perfcntr_sim/parameters/inject; done'
+    'for id in 0 1 2 3 4; do echo count VSC $id 1$id > $FAULTS; done'
 
 stream fast --counter VSC_EOT_NUM --interval 1ms; fast=$!
 stream slow --counter VSC_EOT_NUM --interval 30ms; slow=$!
@@ -83,7 +83,8 @@ def test_counting_starts_before_the_command(sections):
 
 def test_replay_is_exact(sections):
     [row] = rows(sections["replay"])
-    assert [value for name, value in row["values"].items() if name.isupper()] == [10, 11, 12, 13, 14]
+    counts = [value for name, value in row["values"].items() if name.isupper()]
+    assert counts == [10, 11, 12, 13, 14]
 
 
 def test_two_streams_hold_one_slot_and_agree(sections):

@@ -19,7 +19,7 @@ static unsigned int passes[MAX_DEMANDS], seed;
 
 static size_t below(size_t limit)
 {
-	return (size_t)rand_r(&seed) % limit;
+	return (u64)rand_r(&seed) * limit / (RAND_MAX + 1ULL);
 }
 
 static void reset(size_t num_banks, size_t num_modes, size_t num_counters)
