@@ -141,8 +141,8 @@ static int refuse(const struct planner *planner, const char *output)
 	if (needed > usable)
 		return perfcntr_fail(
 			E2BIG,
-			"%s needs %u counters of group %s in one pass, and the group has %u usable slot%s",
-			output, needed, survey->group.name, usable, usable == 1 ? "" : "s");
+			"%s needs %u counters at once from group %s, which has %u usable slots",
+			output, needed, survey->group.name, usable);
 	return perfcntr_fail(
 		EBUSY,
 		"group %s is %s for %s, which needs %u of its %u usable slots: %u held by %s",

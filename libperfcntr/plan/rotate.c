@@ -2,6 +2,9 @@
 /* A session of several passes: each in turn holds the slots for a slice of time. */
 #include "session.h"
 
+#define SLICE_PER_CHANGE 5
+#define MAX_SLICE_NS (200 * NSEC_PER_MSEC)
+
 static unsigned int passes_per_cycle(const struct perfcntr_session *session)
 {
 	return session->opts.one_pass ? 1 : session->plan->num_passes;
@@ -35,13 +38,23 @@ static void begin_row(struct perfcntr_session *session)
 				   session->end_ns);
 }
 
+/*
+ * Slices start short, so that even a brief run is spread over all passes. They are longer where a
+ * change of pass waits for the GPU, so that most of the time is still measured.
+ */
+static u64 slice_length(const struct perfcntr_rotation *rotation)
+{
+	u64 ramp_ns = min((rotation->cycles + 1) * PERFCNTR_MIN_SLICE_NS, PERFCNTR_SLICE_NS);
+	u64 change_ns = rotation->changes ? rotation->changing_ns / rotation->changes : 0;
+
+	return min(max(ramp_ns, SLICE_PER_CHANGE * change_ns), MAX_SLICE_NS);
+}
+
 static void begin_cycle(struct perfcntr_session *session)
 {
 	struct perfcntr_rotation *rotation = &session->rotation;
 	unsigned int passes = passes_per_cycle(session);
-	/* Slices start short, so that even a brief run is spread over all passes. */
-	u64 slice_ns = min((rotation->cycles + 1) * PERFCNTR_MIN_SLICE_NS, PERFCNTR_SLICE_NS);
-	u64 length_ns = passes * slice_ns, left_ns;
+	u64 length_ns = passes * slice_length(rotation), left_ns;
 	/* Cycles open with varying passes, or one could fall in step with the frames. */
 	u32 opening = (rotation->cycles * 0x9e3779b97f4a7c15ULL) >> 40;
 
@@ -97,8 +110,11 @@ static int begin_slice(struct perfcntr_session *session, struct perfcntr_block *
 			return err;
 		}
 	}
-	if (now > rotation->covered_ns)
+	if (now > rotation->covered_ns) {
+		rotation->changes++;
+		rotation->changing_ns += now - rotation->covered_ns;
 		add_sample(session, block, session->plan->num_passes, now);
+	}
 	left_ns = rotation->cycle_end_ns - min(now, rotation->cycle_end_ns);
 	rotation->slice_end_ns =
 		now + max(left_ns / rotation->slices_left, rotation->least_slice_ns);

@@ -23,6 +23,7 @@ struct perfcntr_rotation {
 	u64 least_slice_ns;
 	u64 lost_rows;
 	u64 cycles;
+	u64 changes, changing_ns; /* of pass: how many took time, and how much in all */
 	unsigned int pass;
 	unsigned int slices_left; /* in this cycle, the open one included */
 	bool row_is_whole; /* a cycle of it has ended */

@@ -99,7 +99,7 @@ def test_defs_alone_selects_the_files_metrics(tmp_path):
                     f'<metric name="wide" expr="{"+".join(VSC)}"></metric></a6xx>\n')
     result = cli(*A630, "--defs", defs, "--format", "json")
     assert list(json.loads(result.stdout)["values"]) == ["twice"]
-    assert "left out: wide needs 5 counters of group VSC" in result.stderr
+    assert "left out: wide needs 5 counters at once from group VSC" in result.stderr
     assert names("--defs", defs, "--counter", VSC[1]) == [VSC[1]]
     cli(*A630, "--defs", defs, "--metric", "wide", status=1)
 
@@ -157,7 +157,7 @@ def test_records_default_interval_stretches_to_hold_every_pass(tmp_path):
     (("--expr", "x=SP_BUSY_CYCLES +* 2"), None, "^"),
     (("--expr", "x=NO_SUCH + 1"), 1, "NO_SUCH"),
     (("--expr", "a=b", "--expr", "b=a"), 1, "a -> b"),
-    (("--expr", "x=" + "+".join(VSC)), 1, "group VSC in one pass, and the group has 2"),
+    (("--expr", "x=" + "+".join(VSC)), 1, "group VSC, which has 2 usable slots"),
     (("--defs", "absent.xml"), 1, "absent.xml"),
     (("--device", "sim:a999"), 1, "a999"),
     (("--interval", "99us"), 2, "from 100us to 1h"),

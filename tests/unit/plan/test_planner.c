@@ -99,7 +99,7 @@ static void a_formula_too_wide_for_a_pass_is_refused(void **state)
 	define("wide", V0 " + " V1 " + " V2);
 	assert_int_equal(perfcntr_plan_new(device, catalog, NAMES(V0, "wide"), &opts, &plan),
 			 -E2BIG);
-	assert_error_has("wide needs 3 counters of group VSC");
+	assert_error_has("wide needs 3 counters at once from group VSC");
 	assert_error_has("2 usable slots");
 	assert_int_equal(refused, 1);
 }

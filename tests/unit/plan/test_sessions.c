@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
+#include "device/backend.h"
 #include "fixture.h"
 
+#define SIM_HZ 600e6
 #define MAX_ROWS 64
 #define MAX_OUTPUTS 8
 #define START(...) start((struct perfcntr_session_opts){ __VA_ARGS__ })
@@ -145,14 +147,31 @@ static void scaling_recovers_a_steady_count(void **state)
 	assert_true(fabs(run.shares[0] - 1.0 / 3) < 1e-6);
 }
 
-static void changing_passes_takes_time_that_is_in_no_share(void **state)
+static const struct perfcntr_backend *sim_backend;
+
+/* As when selects go through the ring of a busy GPU. */
+static int claim_slowly(struct perfcntr_counters *counters, u32 *failed)
 {
-	plan_passes("sim:a630,workload=none", 2);
-	START(.duration_ns = 20 * MS);
+	perfcntr_device_sleep_until(device, perfcntr_device_now(device) + 15 * MS);
+	return sim_backend->claim(counters, failed);
+}
+
+static void slow_changes_are_in_no_share_and_lengthen_the_slices(void **state)
+{
+	static struct perfcntr_backend slow;
+
+	plan_passes(QUIET, 3);
+	sim_backend = device->backend;
+	slow = *sim_backend;
+	slow.claim = claim_slowly;
+	device->backend = &slow;
+	START(.duration_ns = 2000 * MS);
 	finish();
-	assert_int_equal(run.rows[0].passes, 7);
-	assert_int_equal(run.status[1], PERFCNTR_SCALED);
-	assert_true(run.shares[1] + run.shares[3] < 1);
+	assert_int_equal(run.duration_ns, 2000 * MS);
+	assert_int_equal(run.rows[0].passes, 0xf);
+	assert_int_equal(run.status[0], PERFCNTR_SCALED);
+	assert_true(fabs(run.values[0] / (2 * SIM_HZ) - 1) < 1e-5);
+	assert_in_range(100 * (run.shares[1] + run.shares[3] + run.shares[5]), 75, 90);
 }
 
 static void a_reset_spoils_only_its_slice(void **state)
@@ -260,7 +279,7 @@ int main(void)
 		plan_test(one_pass_counts_exactly),
 		plan_test(limits_are_exact_for_any_number_of_passes),
 		plan_test(scaling_recovers_a_steady_count),
-		plan_test(changing_passes_takes_time_that_is_in_no_share),
+		plan_test(slow_changes_are_in_no_share_and_lengthen_the_slices),
 		plan_test(a_reset_spoils_only_its_slice),
 		plan_test(slots_taken_between_slices_are_not_an_error),
 		plan_test(stopping_completes_the_row),
