@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from vm.msm.scenarios import COUNTERS, Scenarios, after, weight
+from support import guest
+from vm.msm.scenarios import COUNTERS, PRELUDE, Output, Scenarios, after, weight
 
 pytestmark = pytest.mark.guest
 scenario = Scenarios()
@@ -137,11 +138,17 @@ def test_system_sleep_is_marked_and_counting_resumes(out):
     assert out.counts(2) == after(1000)
 
 
-@scenario("""
-    fails perfcntr-cli $SELECTION --interval 1ms -o /tmp/unbind.json -- sh -c '
-        echo 7f000000.gpu >$GPU/driver/unbind; sleep 1'
-    test ! -e /dev/perfcntr0
-    rmmod perfcntr
-""")
-def test_unbinding_the_gpu_ends_a_measurement(out):
-    assert "the GPU behind /dev/perfcntr0 is gone" in out.text
+def test_unbinding_and_unloading_msm_end_a_measurement():
+    """msm's own teardown warns, and oopses if a DRM file is open. On a5xx, perf needs none."""
+    result = guest(PRELUDE + """
+        insmod perfcntr.ko; calm; msm-client submit
+        msm-client perf SP_BUSY_CYCLES '
+            gpu-model burst 1000; sleep 0.5; echo 7f000000.gpu >$GPU/driver/unbind; sleep 0.1'
+        test ! -e /dev/perfcntr0 && rmmod msm && rmmod perfcntr && echo unloaded 1
+    """, msm="a530", status=None)
+    out = Output(result.stdout)
+    assert out.figures == {"perf": [1000 * weight("SP", 0)], "unloaded": [1]}, result.stderr
+    for warning in re.findall("WARNING: .*", result.stderr):
+        assert " at drivers/gpu/drm/" in warning
+    assert "[perfcntr]" not in result.stderr
+    assert "GPU model:" not in result.stderr
