@@ -48,6 +48,13 @@ def test_length_interval_and_gaps_do_not_count_as_change(tmp_path):
     assert [row["a"], row["b"]] == pytest.approx([600e6, 600e6])
 
 
+def test_a_longer_runtime_is_a_change(tmp_path):
+    paths = [write_csv(tmp_path / f"{time}.csv", time=[time], hits=[60]) for time in (2, 3)]
+    rows = changes(*paths, "--expr=ms=1000*time", "--expr=n=hits")
+    assert [(row["per"], row["a"], row["b"]) for row in rows.values()] == [
+        ("row", 2000, 3000), ("second", 30, 20)]
+
+
 def test_frames_are_compared_per_frame(tmp_path):
     paths = [record(tmp_path / length, "--counter=CP_ALWAYS_COUNT", "--interval", length,
                     "--count", count) for length, count in (("20ms", 3), ("10ms", 7))]

@@ -52,7 +52,7 @@ static int write_failed(struct recorder *recorder, int code)
 	clear_status(recorder);
 	if (!recorder->kept)
 		return fail("cannot write to %s: %s", recorder->name, cause);
-	return fail("cannot write to %s: %s; it holds the first %" PRIu64 " samples",
+	return fail("cannot write to %s: %s; it holds at least the first %" PRIu64 " samples",
 		    recorder->name, cause, recorder->saved_samples);
 }
 

@@ -181,6 +181,7 @@ static void note_conditions(const struct diff *diff)
 
 struct change {
 	const struct figure *figure;
+	enum basis basis;
 	double a, b, a_spread, b_spread, percent;
 	enum perfcntr_better better;
 	uint8_t status;
@@ -189,12 +190,14 @@ struct change {
 static struct change change_of(const struct diff *diff, size_t m)
 {
 	const struct figure *a = &diff->a.figures[m], *b = &diff->b.figures[m];
+	enum basis basis = a->duration && diff->basis == PER_SECOND ? PER_ROW : diff->basis;
 	struct change change = {
 		.figure = a,
-		.a = figure_value(a, diff->basis),
-		.b = figure_value(b, diff->basis),
-		.a_spread = figure_spread(a, diff->basis),
-		.b_spread = figure_spread(b, diff->basis),
+		.basis = basis,
+		.a = figure_value(a, basis),
+		.b = figure_value(b, basis),
+		.a_spread = figure_spread(a, basis),
+		.b_spread = figure_spread(b, basis),
 		.better = a->better ? a->better : b->better,
 		.status = a->status > b->status ? a->status : b->status,
 	};
@@ -269,7 +272,7 @@ static void list_change(const struct diff *diff, struct listing *listing, size_t
 
 	listing_text(listing, change.figure->name);
 	listing_text(listing, table ? unit_symbol(unit) : unit);
-	listing_text(listing, change.figure->amount ? basis_names[diff->basis] : NULL);
+	listing_text(listing, change.figure->amount ? basis_names[change.basis] : NULL);
 	listing_number(listing, change.a);
 	listing_number(listing, change.a_spread);
 	listing_number(listing, change.b);

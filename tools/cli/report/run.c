@@ -99,12 +99,17 @@ static void probe(const struct run *run, struct perfcntr_program *program, unsig
 	free(status);
 }
 
-static bool is_stored_level(const struct run *run, const struct perfcntr_program *program, size_t m)
+static void classify_by_input(struct run *run, const struct perfcntr_program *program, size_t m)
 {
+	struct figure *figure = &run->figures[m];
 	const size_t *inputs;
+	size_t column;
 
-	return run->source->levels && perfcntr_program_needs(program, m, &inputs) == 1 &&
-	       run->source->levels[perfcntr_program_input_column(program, *inputs)];
+	if (perfcntr_program_needs(program, m, &inputs) != 1)
+		return;
+	column = perfcntr_program_input_column(program, *inputs);
+	figure->averaged = run->source->levels && run->source->levels[column];
+	figure->duration = !strcmp(run->source->columns[column], PERFCNTR_TIME);
 }
 
 /* Units are optional, so the formula itself is asked whether it grows with the run. */
@@ -131,8 +136,7 @@ static int find_amounts(struct run *run, const struct strings *names)
 		}
 	}
 	for (size_t m = 0; m < names->count; m++)
-		run->figures[m].averaged =
-			!run->figures[m].amount && is_stored_level(run, program, m);
+		classify_by_input(run, program, m);
 	free(brief);
 	free(longer);
 	free(votes);

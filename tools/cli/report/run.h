@@ -19,6 +19,7 @@ struct figure {
 	enum perfcntr_better better;
 	bool amount; /* grows with the length of the run, as a count does and a ratio does not */
 	bool averaged; /* its inputs are gone, so it has no ratio of sums: only a mean of rows */
+	bool duration; /* an amount of time, which per second would always be the same */
 	double total;
 	uint8_t status;
 	struct moments rows, rates; /* of each row's value, and of that per second */
