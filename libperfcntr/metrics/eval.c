@@ -6,13 +6,18 @@
 #include "program.h"
 
 #define MAX_LANES 8
-#define MAX_ROW_LENGTH 128
+#define MAX_ROW_LENGTH 256
 #define ROWS_BUDGET (1 << 17) /* doubles for constants and temporaries, to stay in the cache */
 
 struct lanes {
-	bool (*copy_finite)(double *to, const double *from, size_t count);
+	bool (*all_finite)(const double *values, size_t count);
 	bool (*run_rows)(const struct perfcntr_program *program, size_t count);
 };
+
+static int count_steps(const struct steps *steps)
+{
+	return steps->to[0] == steps->to[1] ? 1 : 2;
+}
 
 /* SSE2 and NEON. Elsewhere the compiler splits the vectors. */
 #define LANES 2
@@ -46,39 +51,88 @@ const struct lanes *perfcntr_choose_lanes(void)
 	return &lanes_baseline;
 }
 
-#define A slots[step->a]
-#define B slots[step->b]
-#define C slots[step->c]
-#define D slots[step->d]
+/* Returns the sum of the results. */
+static double run_calls(const struct run *run, const double *slots, double *to)
+{
+	double sum = 0;
 
-static void run_slots(const struct perfcntr_program *program)
+	for (const struct steps *steps = run->first; steps < run->end; steps++)
+		for (int i = 0; i < count_steps(steps); i++)
+			sum += to[steps->to[i]] = perfcntr_calculate(
+				steps->d[i], slots[steps->a[i]], slots[steps->b[i]]);
+	return sum;
+}
+
+/* One sample is bound by loads and divisions, so both are done two at a time. */
+typedef double pair __attribute__((vector_size(16)));
+
+static inline uint64_t both(const uint32_t *slots)
+{
+	uint64_t packed;
+
+	memcpy(&packed, slots, sizeof(packed));
+	return packed;
+}
+
+static inline pair gather(const double *slots, uint64_t packed)
+{
+	return (pair){ slots[(uint32_t)packed], slots[packed >> 32] };
+}
+
+static inline void scatter(double *slots, uint64_t packed, pair values)
+{
+	slots[(uint32_t)packed] = values[0];
+	slots[packed >> 32] = values[1];
+}
+
+#define A gather(slots, both(steps->a))
+#define B gather(slots, both(steps->b))
+#define C gather(slots, both(steps->c))
+#define D gather(slots, both(steps->d))
+
+/* Runs the tape on the inputs that are in their slots. Returns false if a result may not be finite. */
+static bool run_slots(const struct perfcntr_program *program, double *outputs)
 {
 	const struct run *run = program->runs, *last = run + program->num_runs;
-	const struct step *step = program->steps;
 	double *slots = program->slots;
+	pair sum = { 0 };
 
 	for (; run < last; run++) {
-		const struct step *end = step + run->count;
+		const struct steps *steps = run->first, *end = run->end;
+		double *to = run->delivers ? outputs : slots;
 
 		switch (run->kind) {
-#define X(name, result)                           \
-	case STEP_##name:                         \
-		do                                \
-			slots[step->to] = result; \
-		while (++step < end);             \
+#define X(name, result)                                       \
+	case STEP_##name:                                     \
+		do {                                          \
+			pair values = result;                 \
+                                                              \
+			sum += values;                        \
+			scatter(to, both(steps->to), values); \
+		} while (++steps < end);                      \
 		break;
 			ARITHMETIC_STEPS(X)
 #undef X
 		default:
-			for (; step < end; step++)
-				slots[step->to] = perfcntr_calculate(step->d, A, B);
+			__builtin_unreachable();
+		case STEP_CALL:
+			sum += run_calls(run, slots, to);
 		}
 	}
+	return isfinite(sum[0] + sum[1]);
 }
 
-static bool all_ok(const uint8_t *status, size_t count)
+static inline bool all_ok(const uint8_t *status, size_t count)
 {
-	return !count || (!status[0] && !memcmp(status, status + 1, count - 1));
+	uint64_t __attribute__((vector_size(16))) any = { 0 }, next;
+
+	if (count < sizeof(next))
+		return !count || (!status[0] && !memcmp(status, status + 1, count - 1));
+	for (size_t i = 0; i < count; i += sizeof(next)) {
+		memcpy(&next, status + min(i, count - sizeof(next)), sizeof(next));
+		any |= next;
+	}
+	return !(any[0] | any[1]);
 }
 
 /* A sample's inputs, @stride apart. */
@@ -166,15 +220,14 @@ void perfcntr_program_eval(struct perfcntr_program *program, const double *input
 {
 	size_t num_inputs = program->num_inputs, num_outputs = program->num_outputs;
 	bool marked = input_status && !all_ok(input_status, num_inputs), finite;
-	struct sample sample = { program->slots, input_status, 1 };
+	struct sample sample = { program->slots + num_outputs, input_status, 1 };
 
 	if (!num_outputs)
 		return;
 	if (num_inputs)
-		memcpy(program->slots, inputs, num_inputs * sizeof(*inputs));
-	run_slots(program);
+		memcpy(program->slots + num_outputs, inputs, num_inputs * sizeof(*inputs));
 	memcpy(output_status, program->least_status, num_outputs);
-	finite = program->lanes->copy_finite(outputs, program->slots + num_inputs, num_outputs);
+	finite = run_slots(program, outputs);
 	if (finite && !marked)
 		return;
 	for (size_t i = 0; i < num_outputs; i++)
@@ -211,30 +264,28 @@ static int make_rows(struct perfcntr_program *program)
 static bool run_block(struct perfcntr_program *program, const struct perfcntr_block *inputs,
 		      struct perfcntr_block *outputs)
 {
-	size_t num_inputs = program->num_inputs, first = 0;
+	size_t num_outputs = program->num_outputs, first = 0;
 	bool finite = true;
 
 	while (inputs->num_samples - first >= MAX_LANES) {
 		size_t left = inputs->num_samples - first;
 		size_t count = min(left / MAX_LANES * MAX_LANES, program->row_length);
 
-		for (size_t i = 0; i < num_inputs; i++)
-			program->rows[i] = &inputs->values[i * inputs->capacity + first];
-		for (size_t i = 0; i < program->num_outputs; i++)
-			program->rows[num_inputs + i] =
-				&outputs->values[i * outputs->capacity + first];
+		for (size_t i = 0; i < program->num_inputs; i++)
+			program->rows[num_outputs + i] =
+				&inputs->values[i * inputs->capacity + first];
+		for (size_t i = 0; i < num_outputs; i++)
+			program->rows[i] = &outputs->values[i * outputs->capacity + first];
 		finite &= program->lanes->run_rows(program, count);
 		first += count;
 	}
 	for (; first < inputs->num_samples; first++) {
-		for (size_t i = 0; i < num_inputs; i++)
-			program->slots[i] = inputs->values[i * inputs->capacity + first];
-		run_slots(program);
-		for (size_t i = 0; i < program->num_outputs; i++)
-			outputs->values[i * outputs->capacity + first] =
-				program->slots[num_inputs + i];
-		finite &= program->lanes->copy_finite(NULL, program->slots + num_inputs,
-						      program->num_outputs);
+		for (size_t i = 0; i < program->num_inputs; i++)
+			program->slots[num_outputs + i] =
+				inputs->values[i * inputs->capacity + first];
+		finite &= run_slots(program, program->slots);
+		for (size_t i = 0; i < num_outputs; i++)
+			outputs->values[i * outputs->capacity + first] = program->slots[i];
 	}
 	return finite;
 }
@@ -256,7 +307,7 @@ static void settle_column(const struct perfcntr_program *program, size_t index, 
 	memset(status, program->least_status[index], count);
 	for (size_t i = 0; i < output->num_needs; i++)
 		marked |= program->marked[output->needs[i]];
-	if (!marked && (finite || program->lanes->copy_finite(NULL, values, count)))
+	if (!marked && (finite || program->lanes->all_finite(values, count)))
 		return;
 	for (size_t i = 0; i < count; i++) {
 		struct sample sample = sample_of(inputs, i);

@@ -6,8 +6,11 @@
 #include "columns.h"
 #include "graph.h"
 
-/* Subtracting (b - b) changes no bit of a result, unless b is infinite: then it is not 0 but NaN. */
-#define DIVIDE(a, b) ((a) / (b) - ((b) - (b)))
+/* +0, which has no bit set and changes nothing that it is subtracted from; or else NaN. */
+#define ZERO_IF_FINITE(x) ((x) - (x))
+
+/* Without the second term, 1/(1/0) would be 0. */
+#define DIVIDE(a, b) ((a) / (b)-ZERO_IF_FINITE(b))
 
 /* Name, result. Those of several operations save their loads and stores; none rounds otherwise. */
 #define ARITHMETIC_STEPS(X)                      \
@@ -31,14 +34,20 @@ enum step_kind {
 	STEP_CALL, /* perfcntr_calculate(), with the operation in @d */
 };
 
-/* Operands are slots: first the inputs, then the outputs, the constants and the temporaries. */
-struct step {
-	uint32_t to, a, b, c, d;
+/*
+ * Two independent steps of one kind, or the same one twice. Operands are slots: first the outputs,
+ * then the inputs, the constants and the temporaries.
+ */
+struct steps {
+	_Alignas(8) uint32_t to[2];
+	uint32_t a[2], b[2], c[2], d[2];
 };
 
-/* Neighbouring steps of one kind, which cost one dispatch. */
+/* Steps of one kind, which cost one dispatch. */
 struct run {
-	uint32_t kind, count;
+	const struct steps *first, *end;
+	enum step_kind kind;
+	bool delivers; /* nothing reads its results, so they go straight to the caller */
 };
 
 struct output {
@@ -59,7 +68,6 @@ struct perfcntr_program {
 	size_t num_nodes;
 	bool lenient;
 
-	struct step *steps;
 	struct run *runs;
 	const struct lanes *lanes;
 	size_t num_runs, num_constants, num_slots;

@@ -3,6 +3,8 @@
 #include "program.h"
 
 #define NO_SLOT UINT32_MAX
+#define OUTPUT_USES (1 << 24) /* more than all the nodes can add */
+#define LAST_LEVEL UINT32_MAX /* for the steps that no other waits for */
 
 /* A step whose operands are still nodes. */
 struct draft {
@@ -12,8 +14,9 @@ struct draft {
 };
 
 struct use {
-	uint32_t count, level, slot;
-	bool fused;
+	uint64_t count;
+	uint32_t level, slot;
+	bool needed; /* some step takes it as an operand */
 };
 
 struct assembler {
@@ -29,15 +32,20 @@ static enum op op_of(const struct node *node)
 	return node->op == OP_ADD_MEASURED ? OP_ADD : node->op;
 }
 
-static bool can_fuse(const struct assembler *as, uint32_t node, enum op op)
+/* A shared product of leaves, such as 100*X, is cheaper to repeat than to wait for. */
+static bool can_fuse(const struct assembler *as, uint32_t index, enum op op)
 {
-	return op_of(&as->nodes[node]) == op && as->uses[node].count == 1;
+	const struct node *node = &as->nodes[index];
+
+	if (op_of(node) != op)
+		return false;
+	return as->uses[index].count == 1 || (op == OP_MUL && !has_operands(&as->nodes[node->a]) &&
+					      !has_operands(&as->nodes[node->b]));
 }
 
 /* Makes a node's operands the two from @first on. */
 static void fuse(struct assembler *as, struct draft *draft, int first, uint32_t node)
 {
-	as->uses[node].fused = true;
 	draft->operands[first] = as->nodes[node].a;
 	draft->operands[first + 1] = as->nodes[node].b;
 }
@@ -94,6 +102,8 @@ static void choose_step(struct assembler *as, uint32_t index)
 	default:
 		draft->kind = node->op == OP_PARTIAL ? STEP_COPY : STEP_CALL;
 	}
+	for (size_t i = 0; i < ARRAY_SIZE(draft->operands); i++)
+		as->uses[draft->operands[i]].needed = true;
 }
 
 static void count_uses(struct assembler *as)
@@ -101,33 +111,41 @@ static void count_uses(struct assembler *as)
 	const struct perfcntr_program *program = as->program;
 
 	for (size_t i = 0; i < program->num_nodes; i++) {
-		as->uses[i].slot = i < program->num_inputs ? i : NO_SLOT;
+		as->uses[i].slot = i < program->num_inputs ? program->num_outputs + i : NO_SLOT;
 		if (has_operands(&as->nodes[i])) {
 			as->uses[as->nodes[i].a].count++;
 			as->uses[as->nodes[i].b].count++;
 		}
 	}
 	for (size_t i = 0; i < program->num_outputs; i++)
-		as->uses[program->outputs[i].node].count += 2;
+		as->uses[program->outputs[i].node].count += OUTPUT_USES;
 }
 
-/* A step writes straight into its output's slot; any other output is a copy. */
+/* An output that no step reads is delivered by the step that computes it; any other is copied. */
+static void place_output(struct assembler *as, uint32_t index)
+{
+	uint32_t node = as->program->outputs[index].node;
+	struct use *use = &as->uses[node];
+
+	if (use->slot == NO_SLOT && has_operands(&as->nodes[node])) {
+		use->slot = index;
+		if (!use->needed && use->count < 2 * OUTPUT_USES) {
+			use->level = LAST_LEVEL;
+			return;
+		}
+	}
+	as->drafts[as->num_drafts++] =
+		(struct draft){ LAST_LEVEL, STEP_COPY, node, { node, node, node, node }, index };
+}
+
 static void assign_slots(struct assembler *as)
 {
 	struct perfcntr_program *program = as->program;
+	uint32_t next = program->num_outputs + program->num_inputs;
 	size_t num_computed = as->num_drafts;
-	uint32_t next = program->num_inputs;
 
-	for (size_t i = 0; i < program->num_outputs; i++, next++) {
-		uint32_t node = program->outputs[i].node;
-
-		if (has_operands(&as->nodes[node]) && as->uses[node].slot == NO_SLOT)
-			as->uses[node].slot = next;
-		else
-			as->drafts[as->num_drafts++] = (struct draft){
-				UINT32_MAX, STEP_COPY, node, { node, node, node, node }, next
-			};
-	}
+	for (uint32_t i = 0; i < program->num_outputs; i++)
+		place_output(as, i);
 	for (size_t i = program->num_inputs; i < program->num_nodes; i++) {
 		if (!has_operands(&as->nodes[i])) {
 			as->uses[i].slot = next++;
@@ -159,34 +177,48 @@ static int compare_drafts(const void *left, const void *right)
 	return a->to < b->to ? -1 : a->to > b->to;
 }
 
+static bool share_a_run(const struct draft *a, const struct draft *b)
+{
+	return a->kind == b->kind && a->level == b->level;
+}
+
+static void write_step(const struct assembler *as, const struct draft *draft, struct steps *steps,
+		       int which)
+{
+	steps->to[which] = draft->to;
+	steps->a[which] = as->uses[draft->operands[0]].slot;
+	steps->b[which] = as->uses[draft->operands[1]].slot;
+	steps->c[which] = as->uses[draft->operands[2]].slot;
+	steps->d[which] = draft->kind == STEP_CALL ? as->nodes[draft->node].op :
+						     as->uses[draft->operands[3]].slot;
+}
+
 static int write_tape(struct assembler *as)
 {
 	struct perfcntr_program *program = as->program;
-	const struct use *uses = as->uses;
+	const struct draft *draft = as->drafts, *end = draft + as->num_drafts;
+	struct steps *steps;
 
-	if (!arena_array(&program->arena, program->steps, as->num_drafts) ||
+	if (!arena_array(&program->arena, steps, as->num_drafts) ||
 	    !arena_array(&program->arena, program->runs, as->num_drafts) ||
 	    !arena_array(&program->arena, program->slots, program->num_slots))
 		return -ENOMEM;
 	for (size_t i = program->num_inputs; i < program->num_nodes; i++)
 		if (!has_operands(&as->nodes[i]))
-			program->slots[uses[i].slot] =
+			program->slots[as->uses[i].slot] =
 				as->nodes[i].op == OP_NUMBER ? as->nodes[i].number : NAN;
 	qsort(as->drafts, as->num_drafts, sizeof(*as->drafts), compare_drafts);
-	for (size_t i = 0; i < as->num_drafts; i++) {
-		const struct draft *draft = &as->drafts[i];
-		const uint32_t *from = draft->operands;
-
-		program->steps[i] = (struct step){
-			draft->to,
-			uses[from[0]].slot,
-			uses[from[1]].slot,
-			uses[from[2]].slot,
-			draft->kind == STEP_CALL ? as->nodes[draft->node].op : uses[from[3]].slot,
-		};
-		if (!i || draft->kind != draft[-1].kind)
-			program->runs[program->num_runs++].kind = draft->kind;
-		program->runs[program->num_runs - 1].count++;
+	for (; draft < end; draft++) {
+		if (draft == as->drafts || !share_a_run(draft - 1, draft))
+			program->runs[program->num_runs++] = (struct run){
+				.first = steps,
+				.kind = draft->kind,
+				.delivers = draft->level == LAST_LEVEL,
+			};
+		write_step(as, draft, steps, 0);
+		draft += draft + 1 < end && share_a_run(draft, draft + 1);
+		write_step(as, draft, steps, 1);
+		program->runs[program->num_runs - 1].end = ++steps;
 	}
 	return 0;
 }
@@ -201,7 +233,8 @@ int perfcntr_tape_build(struct perfcntr_program *program)
 	    arena_array(&scratch, as.drafts, program->num_nodes + program->num_outputs)) {
 		count_uses(&as);
 		for (uint32_t i = program->num_nodes; i--;)
-			if (has_operands(&as.nodes[i]) && !as.uses[i].fused)
+			if (has_operands(&as.nodes[i]) &&
+			    (as.uses[i].needed || as.uses[i].count >= OUTPUT_USES))
 				choose_step(&as, i);
 		assign_slots(&as);
 		err = write_tape(&as);
