@@ -9,11 +9,6 @@
 #define MAX_ROW_LENGTH 256
 #define ROWS_BUDGET (1 << 17) /* doubles for constants and temporaries, to stay in the cache */
 
-struct lanes {
-	bool (*all_finite)(const double *values, size_t count);
-	bool (*run_rows)(const struct perfcntr_program *program, size_t count);
-};
-
 static int count_steps(const struct steps *steps)
 {
 	return steps->to[0] == steps->to[1] ? 1 : 2;
@@ -85,6 +80,7 @@ static inline void scatter(double *slots, uint64_t packed, pair values)
 	slots[packed >> 32] = values[1];
 }
 
+#define K ((pair){ steps->k[0], steps->k[1] })
 #define A gather(slots, both(steps->a))
 #define B gather(slots, both(steps->b))
 #define C gather(slots, both(steps->c))
@@ -120,19 +116,6 @@ static bool run_slots(const struct perfcntr_program *program, double *outputs)
 		}
 	}
 	return isfinite(sum[0] + sum[1]);
-}
-
-static inline bool all_ok(const uint8_t *status, size_t count)
-{
-	uint64_t __attribute__((vector_size(16))) any = { 0 }, next;
-
-	if (count < sizeof(next))
-		return !count || (!status[0] && !memcmp(status, status + 1, count - 1));
-	for (size_t i = 0; i < count; i += sizeof(next)) {
-		memcpy(&next, status + min(i, count - sizeof(next)), sizeof(next));
-		any |= next;
-	}
-	return !(any[0] | any[1]);
 }
 
 /* A sample's inputs, @stride apart. */

@@ -154,7 +154,9 @@ uint32_t perfcntr_graph_apply(struct graph *graph, enum op op, uint32_t a, uint3
 	if (op == OP_DIV && has_exact_reciprocal(&right))
 		return perfcntr_graph_apply(graph, OP_MUL, a,
 					    perfcntr_graph_number(graph, 1 / right.number));
-	if ((op == OP_ADD || op == OP_MUL) && a > b) {
+	/* One order for both spellings, with a number first. */
+	if ((op == OP_ADD || op == OP_MUL) && left.op != OP_NUMBER &&
+	    (a > b || right.op == OP_NUMBER)) {
 		node.a = b;
 		node.b = a;
 	}

@@ -29,6 +29,7 @@ TARGET static bool NAMED(all_finite)(const double *values, size_t count)
 	return !count && NAMED(is_zero)(flags);
 }
 
+#define K k
 #define A (*(const vector *)&a[i])
 #define B (*(const vector *)&b[i])
 #define C (*(const vector *)&c[i])
@@ -40,7 +41,7 @@ TARGET static inline bits NAMED(run_step)(double *const *rows, enum step_kind ki
 {
 	const double *a = rows[steps->a[which]], *b = rows[steps->b[which]];
 	const double *c = rows[steps->c[which]], *d = kind == STEP_CALL ? a : rows[steps->d[which]];
-	double *to = rows[steps->to[which]];
+	double *to = rows[steps->to[which]], k = steps->k[which];
 	bits flags = { 0 };
 
 	if (to == a) /* an output that other steps read is in its place already */
@@ -79,6 +80,7 @@ TARGET static bool NAMED(run_rows)(const struct perfcntr_program *program, size_
 
 static const struct lanes NAMED(lanes) = { NAMED(all_finite), NAMED(run_rows) };
 
+#undef K
 #undef A
 #undef B
 #undef C

@@ -12,20 +12,24 @@
 /* Without the second term, 1/(1/0) would be 0. */
 #define DIVIDE(a, b) ((a) / (b)-ZERO_IF_FINITE(b))
 
-/* Name, result. Those of several operations save their loads and stores; none rounds otherwise. */
-#define ARITHMETIC_STEPS(X)                      \
-	X(COPY, A)                               \
-	X(ADD, A + B)                            \
-	X(SUB, A - B)                            \
-	X(MUL, (A * B))                          \
-	X(DIV, DIVIDE(A, B))                     \
-	X(ADD_ADD, A + B + C)                    \
-	X(MUL_ADD, (A * B) + C)                  \
-	X(ADD_MUL, (A + B) * C)                  \
-	X(DIV_MUL, DIVIDE(A, B) * C)             \
-	X(MUL_DIV, DIVIDE((A * B), C))           \
-	X(MUL_DIV_MUL, DIVIDE((A * B), (C * D))) \
-	X(MUL_DIV_ADD, DIVIDE((A * B), C + D))
+/*
+ * Name and result, where K is A if that is a constant. Fusing operations saves loads and stores,
+ * and rounds no differently.
+ */
+#define ARITHMETIC_STEPS(X)                        \
+	X(COPY, A)                                 \
+	X(ADD, A + B)                              \
+	X(SUB, A - B)                              \
+	X(MUL, (A * B))                            \
+	X(DIV, DIVIDE(A, B))                       \
+	X(SCALE, (K * B))                          \
+	X(ADD_ADD, A + B + C)                      \
+	X(ADD_MUL, (A + B) * C)                    \
+	X(DIV_MUL, DIVIDE(A, B) * C)               \
+	X(SCALE_ADD, (K * B) + C)                  \
+	X(SCALE_DIV, DIVIDE((K * B), C))           \
+	X(SCALE_DIV_MUL, DIVIDE((K * B), (C * D))) \
+	X(SCALE_DIV_ADD, DIVIDE((K * B), C + D))
 
 enum step_kind {
 #define X(name, result) STEP_##name,
@@ -39,8 +43,8 @@ enum step_kind {
  * then the inputs, the constants and the temporaries.
  */
 struct steps {
-	_Alignas(8) uint32_t to[2];
-	uint32_t a[2], b[2], c[2], d[2];
+	double k[2];
+	uint32_t to[2], a[2], b[2], c[2], d[2];
 };
 
 /* Steps of one kind, which cost one dispatch. */
@@ -81,6 +85,12 @@ struct perfcntr_program {
 	bool *marked; /* for blocks: the inputs in which some sample has a status */
 };
 
+/* The loops of lanes.h, for one width of vector. */
+struct lanes {
+	bool (*all_finite)(const double *values, size_t count);
+	bool (*run_rows)(const struct perfcntr_program *program, size_t count);
+};
+
 /* compile.c: adds the outputs to a graph whose inputs are columns, and gives their nodes. */
 int perfcntr_compile(const struct columns *columns, const char *const *outputs, size_t count,
 		     bool allow_missing, struct graph *graph, uint32_t *nodes);
@@ -90,6 +100,19 @@ const struct lanes *perfcntr_choose_lanes(void);
 
 /* tape.c */
 int perfcntr_tape_build(struct perfcntr_program *program);
+
+static inline bool all_ok(const uint8_t *status, size_t count)
+{
+	uint64_t __attribute__((vector_size(16))) any = { 0 }, next;
+
+	if (count < sizeof(next))
+		return !count || (!status[0] && !memcmp(status, status + 1, count - 1));
+	for (size_t i = 0; i < count; i += sizeof(next)) {
+		memcpy(&next, status + min(i, count - sizeof(next)), sizeof(next));
+		any |= next;
+	}
+	return !(any[0] | any[1]);
+}
 
 /* An input's status, once its value is taken into account. */
 static inline uint8_t input_status_of(double value, uint8_t status)

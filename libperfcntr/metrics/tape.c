@@ -27,52 +27,78 @@ struct assembler {
 	size_t num_drafts;
 };
 
-static enum op op_of(const struct node *node)
-{
-	return node->op == OP_ADD_MEASURED ? OP_ADD : node->op;
-}
-
-/* A shared product of leaves, such as 100*X, is cheaper to repeat than to wait for. */
-static bool can_fuse(const struct assembler *as, uint32_t index, enum op op)
+/* The step that would do just this node. */
+static enum step_kind kind_of(const struct assembler *as, uint32_t index)
 {
 	const struct node *node = &as->nodes[index];
 
-	if (op_of(node) != op)
+	switch (node->op) {
+	case OP_PARTIAL:
+		return STEP_COPY;
+	case OP_ADD:
+	case OP_ADD_MEASURED:
+		return STEP_ADD;
+	case OP_SUB:
+		return STEP_SUB;
+	case OP_MUL:
+		return as->nodes[node->a].op == OP_NUMBER ? STEP_SCALE : STEP_MUL;
+	case OP_DIV:
+		return STEP_DIV;
+	default:
+		return STEP_CALL;
+	}
+}
+
+/* A shared multiple of an input, such as 100*X, is cheaper to repeat than to store. */
+static bool can_fuse(const struct assembler *as, uint32_t index, enum step_kind kind)
+{
+	if (kind_of(as, index) != kind)
 		return false;
-	return as->uses[index].count == 1 || (op == OP_MUL && !has_operands(&as->nodes[node->a]) &&
-					      !has_operands(&as->nodes[node->b]));
+	return as->uses[index].count == 1 ||
+	       (kind == STEP_SCALE && as->nodes[as->nodes[index].b].op == OP_INPUT);
 }
 
 /* Makes a node's operands the two from @first on. */
-static void fuse(struct assembler *as, struct draft *draft, int first, uint32_t node)
+static void fuse(const struct assembler *as, struct draft *draft, int first, uint32_t node)
 {
 	draft->operands[first] = as->nodes[node].a;
 	draft->operands[first + 1] = as->nodes[node].b;
 }
 
-/* Tries (A inner B) op C, and for an operation that commutes, C op (A inner B). */
-static bool fuse_three(struct assembler *as, struct draft *draft, enum op inner,
-		       enum step_kind kind)
+/* Finds (A inner B) outer C, and if the outer operation commutes, C outer (A inner B). */
+static void fuse_three(const struct assembler *as, struct draft *draft)
 {
+	static const struct {
+		enum step_kind inner, outer, fused;
+	} rules[] = {
+		{ STEP_ADD, STEP_ADD, STEP_ADD_ADD },	  { STEP_SCALE, STEP_ADD, STEP_SCALE_ADD },
+		{ STEP_ADD, STEP_MUL, STEP_ADD_MUL },	  { STEP_ADD, STEP_SCALE, STEP_ADD_MUL },
+		{ STEP_DIV, STEP_MUL, STEP_DIV_MUL },	  { STEP_DIV, STEP_SCALE, STEP_DIV_MUL },
+		{ STEP_SCALE, STEP_DIV, STEP_SCALE_DIV },
+	};
 	const struct node *node = &as->nodes[draft->node];
-	bool left = can_fuse(as, node->a, inner);
 
-	if (!left && (node->op == OP_DIV || !can_fuse(as, node->b, inner)))
-		return false;
-	fuse(as, draft, 0, left ? node->a : node->b);
-	draft->operands[2] = draft->operands[3] = left ? node->b : node->a;
-	draft->kind = kind;
-	return true;
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
+		bool left = can_fuse(as, node->a, rules[i].inner);
+		bool right = node->op != OP_DIV && can_fuse(as, node->b, rules[i].inner);
+
+		if (draft->kind == rules[i].outer && (left || right)) {
+			fuse(as, draft, 0, left ? node->a : node->b);
+			draft->operands[2] = draft->operands[3] = left ? node->b : node->a;
+			draft->kind = rules[i].fused;
+		}
+	}
 }
 
-static void choose_division(struct assembler *as, struct draft *draft, uint32_t divisor)
+static void fuse_divisor(const struct assembler *as, struct draft *draft, uint32_t divisor)
 {
-	if (!fuse_three(as, draft, OP_MUL, STEP_MUL_DIV)) {
-		draft->kind = STEP_DIV;
-	} else if (can_fuse(as, divisor, OP_MUL) || can_fuse(as, divisor, OP_ADD)) {
-		draft->kind = as->nodes[divisor].op == OP_MUL ? STEP_MUL_DIV_MUL : STEP_MUL_DIV_ADD;
-		fuse(as, draft, 2, divisor);
-	}
+	if (can_fuse(as, divisor, STEP_MUL) || can_fuse(as, divisor, STEP_SCALE))
+		draft->kind = STEP_SCALE_DIV_MUL;
+	else if (can_fuse(as, divisor, STEP_ADD))
+		draft->kind = STEP_SCALE_DIV_ADD;
+	else
+		return;
+	fuse(as, draft, 2, divisor);
 }
 
 static void choose_step(struct assembler *as, uint32_t index)
@@ -80,28 +106,14 @@ static void choose_step(struct assembler *as, uint32_t index)
 	const struct node *node = &as->nodes[index];
 	struct draft *draft = &as->drafts[as->num_drafts++];
 
-	*draft =
-		(struct draft){ .node = index, .operands = { node->a, node->b, node->a, node->a } };
-	switch (op_of(node)) {
-	case OP_ADD:
-		if (!fuse_three(as, draft, OP_ADD, STEP_ADD_ADD) &&
-		    !fuse_three(as, draft, OP_MUL, STEP_MUL_ADD))
-			draft->kind = STEP_ADD;
-		break;
-	case OP_MUL:
-		if (!fuse_three(as, draft, OP_DIV, STEP_DIV_MUL) &&
-		    !fuse_three(as, draft, OP_ADD, STEP_ADD_MUL))
-			draft->kind = STEP_MUL;
-		break;
-	case OP_DIV:
-		choose_division(as, draft, node->b);
-		break;
-	case OP_SUB:
-		draft->kind = STEP_SUB;
-		break;
-	default:
-		draft->kind = node->op == OP_PARTIAL ? STEP_COPY : STEP_CALL;
-	}
+	*draft = (struct draft){
+		.kind = kind_of(as, index),
+		.node = index,
+		.operands = { node->a, node->b, node->a, node->a },
+	};
+	fuse_three(as, draft);
+	if (draft->kind == STEP_SCALE_DIV)
+		fuse_divisor(as, draft, node->b);
 	for (size_t i = 0; i < ARRAY_SIZE(draft->operands); i++)
 		as->uses[draft->operands[i]].needed = true;
 }
@@ -185,6 +197,7 @@ static bool share_a_run(const struct draft *a, const struct draft *b)
 static void write_step(const struct assembler *as, const struct draft *draft, struct steps *steps,
 		       int which)
 {
+	steps->k[which] = as->nodes[draft->operands[0]].number;
 	steps->to[which] = draft->to;
 	steps->a[which] = as->uses[draft->operands[0]].slot;
 	steps->b[which] = as->uses[draft->operands[1]].slot;

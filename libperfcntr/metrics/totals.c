@@ -5,9 +5,14 @@
  */
 #include "program.h"
 
+/* Keeps what rounding loses, so that a hundred samples of 0.01 s make 1 s. */
+struct sum {
+	double value, error;
+};
+
 /* Weights are nanoseconds, or 1 for a sample of unknown length. */
 struct tally {
-	double *sums; /* for each need; NaN until it is seen. A level's is its mean. */
+	struct sum *sums; /* for each need; NaN until it is seen. A level's is its mean. */
 	struct {
 		double measured;
 		double spoiled; /* by a fault or an empty cell */
@@ -28,6 +33,7 @@ struct perfcntr_totals {
 	struct tally *tallies;
 
 	/* Room to work in. */
+	struct sum *sums;
 	double *inputs, *outputs;
 	uint8_t *input_status, *output_status;
 };
@@ -44,6 +50,7 @@ static int allocate(struct perfcntr_totals *totals)
 	struct arena *arena = &totals->arena;
 
 	if (!arena_array(arena, totals->levels, program->num_inputs) ||
+	    !arena_array(arena, totals->sums, program->num_inputs) ||
 	    !arena_array(arena, totals->inputs, program->num_inputs) ||
 	    !arena_array(arena, totals->input_status, program->num_inputs) ||
 	    !arena_array(arena, totals->outputs, program->num_outputs) ||
@@ -96,13 +103,22 @@ void perfcntr_totals_clear(struct perfcntr_totals *totals)
 
 		memset(&tally->state, 0, sizeof(tally->state));
 		for (size_t j = 0; j < totals->program->outputs[i].num_needs; j++)
-			tally->sums[j] = NAN;
+			tally->sums[j] = (struct sum){ NAN, 0 };
 	}
 }
 
 static double weight_of(const struct perfcntr_block *block, size_t sample)
 {
 	return block->duration_ns[sample] ? (double)block->duration_ns[sample] : 1;
+}
+
+/* Knuth's two-sum. */
+static inline void add_to(struct sum *sum, double value)
+{
+	double total = sum->value + value, taken = total - sum->value;
+
+	sum->error += (sum->value - (total - taken)) + (value - taken);
+	sum->value = total;
 }
 
 /* A running mean, which leaves a level that never changes exact. */
@@ -125,6 +141,9 @@ static size_t measure_stretch(struct perfcntr_totals *totals, const struct perfc
 		uint8_t wanted = input_status_of(values[0], status[0]);
 		size_t alike = 1;
 
+		if (!wanted && all_ok(status, length) &&
+		    totals->program->lanes->all_finite(values, length))
+			alike = length;
 		while (alike < length && input_status_of(values[alike], status[alike]) == wanted)
 			alike++;
 		totals->input_status[i] = wanted;
@@ -142,15 +161,18 @@ static struct stretch sum_stretch(struct perfcntr_totals *totals,
 		stretch.weight += weight_of(block, first + j);
 	for (size_t i = 0; i < totals->program->num_inputs; i++) {
 		const double *values = &block->values[i * block->capacity + first];
-		double sum = values[0], weight = weight_of(block, first);
+		struct sum sum = { values[0], 0 };
+		double weight = weight_of(block, first);
 
 		for (size_t j = 1; j < count && !totals->levels[i]; j++)
-			sum += values[j];
+			add_to(&sum, values[j]);
 		for (size_t j = 1; j < count && totals->levels[i]; j++) {
-			sum = blend(sum, weight, values[j], weight_of(block, first + j));
+			sum.value =
+				blend(sum.value, weight, values[j], weight_of(block, first + j));
 			weight += weight_of(block, first + j);
 		}
-		totals->inputs[i] = sum;
+		totals->sums[i] = sum;
+		totals->inputs[i] = sum.value;
 	}
 	return stretch;
 }
@@ -209,16 +231,19 @@ static void add_stretch(struct perfcntr_totals *totals, size_t index, const stru
 	}
 	for (size_t i = 0; i < output->num_needs; i++) {
 		size_t input = output->needs[i];
-		double *sum = &tally->sums[i], value = totals->inputs[input];
+		struct sum *sum = &tally->sums[i], added = totals->sums[input];
 
 		if (totals->input_status[input] > PERFCNTR_PARTIAL)
 			continue;
-		if (isnan(*sum))
-			*sum = value;
-		else if (totals->levels[input])
-			*sum = blend(*sum, tally->state.measured, value, stretch->weight);
-		else
-			*sum += value;
+		if (isnan(sum->value)) {
+			*sum = added;
+		} else if (totals->levels[input]) {
+			sum->value = blend(sum->value, tally->state.measured, added.value,
+					   stretch->weight);
+		} else {
+			add_to(sum, added.value);
+			sum->error += added.error;
+		}
 	}
 	tally->state.measured += stretch->weight;
 	tally->state.status = max(tally->state.status, status);
@@ -259,10 +284,11 @@ static double total_of(const struct perfcntr_totals *totals, size_t index, size_
 	const struct tally *tally = &totals->tallies[index];
 	double own = tally->state.measured + tally->state.spoiled;
 	double elsewhere = time_elsewhere(totals, tally);
+	double total = tally->sums[need].value + tally->sums[need].error;
 
 	if (!elsewhere || totals->levels[totals->program->outputs[index].needs[need]])
-		return tally->sums[need];
-	return tally->sums[need] * ((own + elsewhere) / own);
+		return total;
+	return total * ((own + elsewhere) / own);
 }
 
 /* Whether an output's totals agree with those that are set already; with @set, sets them too. */

@@ -80,6 +80,14 @@ static void ratio_is_the_ratio_of_the_sums(void **state)
 	assert_true(shares[RATIO] == 1);
 }
 
+static void short_samples_add_up_without_drift(void **state)
+{
+	for (int i = 0; i < 1000; i++)
+		add(0, 0.001, 6e5, 1, 1, 0);
+	total(false);
+	assert_total(RATE, 6e8, "ok");
+}
+
 static void passes_are_scaled_and_never_stitched(void **state)
 {
 	add(1, 2, NAN, NAN, 30, PERFCNTR_MISSING_INPUT);
@@ -156,6 +164,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(ratio_is_the_ratio_of_the_sums),
+		TEST(short_samples_add_up_without_drift),
 		TEST(passes_are_scaled_and_never_stitched),
 		TEST(counter_in_two_passes_serves_each_separately),
 		TEST(replays_are_not_added_up),
