@@ -129,22 +129,28 @@ static int read_line(struct group *group, char *text, unsigned int number, enum 
 static int read_lines(struct group *group, char *text)
 {
 	enum part part = PART_NONE;
+	unsigned int number = 0;
 	int err = 0;
 
-	for (unsigned int number = 1; !err && *text; number++) {
+	while (!err && *text) {
 		char *end = text + strcspn(text, "\r\n");
 		char *next = end + (*end != '\0') + starts_with(end, "\r\n");
 
 		*end = '\0';
-		err = read_line(group, text, number, &part);
+		err = read_line(group, text, ++number, &part);
 		text = next;
 	}
-	if (!err && !group->events.count)
+	if (err)
+		return err;
+	if (!group->events.count)
 		return perfcntr_fail(
 			ENOEXEC,
 			"%s:1: neither ROCm definitions nor a LIKWID group with an EVENTSET",
 			group->path);
-	return err;
+	if (!group->metrics.count)
+		return perfcntr_fail(EINVAL, "%s:%u: the group ends without a metric under METRICS",
+				     group->path, number);
+	return 0;
 }
 
 /* One byte too many is kept, for the parser to refuse. */

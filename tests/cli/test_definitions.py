@@ -149,7 +149,7 @@ def test_includes_are_relative_to_their_file(tmp_path):
     ("", "defs:1: neither ROCm"),
     ("\0\1\2", "defs:1: not UTF-8 text"),
     ("EVENTSET\nPMC0\n", "defs:2: expected a counter and an event"),
-    (GROUP[:30], "defs:4: "),
+    (GROUP[:31], "defs:4: the group ends without a metric"),
     ("name: tests\non: push\n", "defs:1: expected a ROCm metric"),
     (NEW_YAML[:90], "defs:"),
     ("a: " + "[" * 100000, "defs:1: more than 64 levels"),

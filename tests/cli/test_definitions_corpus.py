@@ -2,6 +2,7 @@
 """Other tools' real definition files, against readers and evaluators written again in Python."""
 
 import csv
+import functools
 import random
 import re
 
@@ -29,8 +30,10 @@ def read_xml(path, sections):
     return sections
 
 
+@functools.cache
 def read_yaml(path):
-    document, sections = pytest.importorskip("yaml").safe_load(path.read_text()), {}
+    yaml = pytest.importorskip("yaml")
+    document, sections = yaml.load(path.read_text(), yaml.CSafeLoader), {}
     if "rocprofiler-sdk" in document:
         entries = [(counter["name"], each["architectures"], each)
                    for counter in document["rocprofiler-sdk"]["counters"]
