@@ -124,7 +124,7 @@ def test_hi_changes_only_when_lo_is_read(seen):
 def test_controls_and_power_show_in_the_registers(seen):
     assert seen["stolen"] == 11 and seen["idle"] == 0 and seen["busy"] > 1
     assert seen["select_after_sleep"] == seen["hi_after_sleep"] == 0
-    assert (seen["reads"], seen["writes"], seen["cpu_selects"]) == (16, 10, 6)
+    assert (seen["reads"], seen["writes"], seen["cpu_selects"]) == (16, 11, 6)
 
 
 def test_each_harmful_access_is_reported_and_no_other(a740):

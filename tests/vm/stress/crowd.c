@@ -29,7 +29,7 @@ static struct ledger {
 		_Atomic uint64_t begun, done;
 	} accounts[ARRAY_SIZE(groups)][IDS];
 	_Atomic unsigned long exact, gaps, records, refusals, removals_seen;
-} *ledger;
+} * ledger;
 
 struct batch {
 	int claim;
@@ -136,7 +136,8 @@ static void use(const struct batch *batch)
 	}
 	if (below(2))
 		still_there(request(batch->claim,
-				    below(2) ? PERFCNTR_IOC_RELEASE : PERFCNTR_IOC_STOP_STREAM, NULL));
+				    below(2) ? PERFCNTR_IOC_RELEASE : PERFCNTR_IOC_STOP_STREAM,
+				    NULL));
 	close(batch->claim);
 	if (stream.ring) {
 		drain(batch, &stream);

@@ -114,8 +114,8 @@ static unsigned int spoil_request(unsigned int number)
 
 static bool is_documented(int err)
 {
-	static const int errors[] = { 0,       E2BIG,  EBADF,  EBUSY,  EEXIST, EFAULT, EINVAL,
-				      ENODATA, ENOENT, ENOTTY, ERANGE, EUSERS };
+	static const int errors[] = { 0,      E2BIG,   EBADF,  EBUSY,  EEXIST, EFAULT,
+				      EINVAL, ENODATA, ENOENT, ENOTTY, ERANGE, EUSERS };
 
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
 		if (err == -errors[i])

@@ -21,13 +21,13 @@
 #define PAGE_BYTES ((size_t)4096)
 #define MILLISECOND 1000000ULL
 
-#define require(condition)                                                                     \
-	do {                                                                                   \
-		if (!(condition)) {                                                            \
+#define require(condition)                                                                    \
+	do {                                                                                  \
+		if (!(condition)) {                                                           \
 			fprintf(stderr, "%s:%d: failed: %s (errno %d)\n", __FILE__, __LINE__, \
-				#condition, errno);                                            \
-			_exit(1);                                                              \
-		}                                                                              \
+				#condition, errno);                                           \
+			_exit(1);                                                             \
+		}                                                                             \
 	} while (0)
 
 struct stream {

@@ -7,7 +7,11 @@
 
 #define BOARD_TEXT_SIZE 1024
 
-enum board_domain { BOARD_CX, BOARD_GX, BOARD_DOMAINS };
+enum board_domain {
+	BOARD_CX,
+	BOARD_GX,
+	BOARD_DOMAINS
+};
 
 struct board_range {
 	__u64 start;

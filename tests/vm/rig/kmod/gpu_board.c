@@ -29,7 +29,8 @@ static int domain_off(struct generic_pm_domain *domain)
 static int add_domains(struct device *dev)
 {
 	static struct generic_pm_domain *list[] = { &domains[BOARD_CX], &domains[BOARD_GX] };
-	static struct genpd_onecell_data provider = { .domains = list, .num_domains = BOARD_DOMAINS };
+	static struct genpd_onecell_data provider = { .domains = list,
+						      .num_domains = BOARD_DOMAINS };
 	int i, err;
 
 	for (i = 0; i < BOARD_DOMAINS; i++) {

@@ -42,25 +42,20 @@ static bool on_pipe(const struct slot *slot, enum pipe pipe)
 
 struct slot *slot_by_name(const char *group, uint64_t index)
 {
-	for_each_slot(slot)
-		if (slot->index == index && !strcmp(group_names[slot->group_number], group))
-			return slot;
+	for_each_slot(slot) if (slot->index == index &&
+				!strcmp(group_names[slot->group_number], group)) return slot;
 	return NULL;
 }
 
 struct slot *slot_by_counter(uint32_t lo_offset)
 {
-	for_each_slot(slot)
-		if (counter_offset(slot) == lo_offset)
-			return slot;
+	for_each_slot(slot) if (counter_offset(slot) == lo_offset) return slot;
 	return NULL;
 }
 
 struct slot *slot_by_select(uint32_t offset)
 {
-	for_each_slot(slot)
-		if (select_offset(slot) == offset)
-			return slot;
+	for_each_slot(slot) if (select_offset(slot) == offset) return slot;
 	return NULL;
 }
 
@@ -69,10 +64,8 @@ void counters_tick(uint64_t ticks)
 	model.ticks += ticks;
 	if (!enabled)
 		return;
-	for_each_slot(slot)
-		if (slot->select < WEIGHTS_PER_GROUP)
-			slot->count += ticks * (TOP_WEIGHT - WEIGHTS_PER_GROUP * slot->group_number -
-						slot->select);
+	for_each_slot(slot) if (slot->select < WEIGHTS_PER_GROUP) slot->count +=
+		ticks * (TOP_WEIGHT - WEIGHTS_PER_GROUP * slot->group_number - slot->select);
 }
 
 /* Counts the time since the last call. Call it before anything changes what is counted. */
@@ -88,7 +81,8 @@ void counters_catch_up(void)
 void counters_show(void)
 {
 	counters_catch_up();
-	for_each_slot(slot) {
+	for_each_slot(slot)
+	{
 		slot->shown = slot->count;
 		model.gpu[counter_offset(slot)] = (uint32_t)slot->shown;
 	}
@@ -104,25 +98,21 @@ static void show_select(uint32_t offset)
 {
 	uint32_t id = 0;
 
-	for_each_slot(slot)
-		if (select_offset(slot) == offset && on_pipe(slot, gpu_aperture()))
-			id = slot->select;
+	for_each_slot(slot) if (select_offset(slot) == offset && on_pipe(slot, gpu_aperture())) id =
+		slot->select;
 	model.gpu[offset] = id;
 }
 
 void counters_aperture_moved(void)
 {
-	for_each_slot(slot)
-		if (slot->group->pipe == PIPE_BR)
-			show_select(select_offset(slot));
+	for_each_slot(slot) if (slot->group->pipe == PIPE_BR) show_select(select_offset(slot));
 }
 
 void counters_select(uint32_t offset, enum pipe pipe, uint32_t id)
 {
 	counters_catch_up();
-	for_each_slot(slot)
-		if (select_offset(slot) == offset && on_pipe(slot, pipe))
-			slot->select = id;
+	for_each_slot(slot) if (select_offset(slot) == offset && on_pipe(slot, pipe)) slot->select =
+		id;
 	show_select(offset);
 }
 
@@ -135,14 +125,12 @@ void counters_set_enabled(bool on)
 void counters_zero(void)
 {
 	counters_catch_up();
-	for_each_slot(slot)
-		slot->count = 0;
+	for_each_slot(slot) slot->count = 0;
 }
 
 void counters_reset(void)
 {
 	counters_zero();
-	for_each_slot(slot)
-		slot->select = 0;
+	for_each_slot(slot) slot->select = 0;
 	enabled = false;
 }

@@ -35,8 +35,16 @@
 #define GPU_ACK BIT(31)
 
 /* The host-firmware interface: a table of queues, in dwords. */
-enum { HFI_COMMAND_QUEUE = 6, HFI_RESPONSE_QUEUE = 18 };
-enum { QUEUE_ADDRESS = 1, QUEUE_READ = 10, QUEUE_WRITE = 11, QUEUE_DWORDS = 1024 };
+enum {
+	HFI_COMMAND_QUEUE = 6,
+	HFI_RESPONSE_QUEUE = 18
+};
+enum {
+	QUEUE_ADDRESS = 1,
+	QUEUE_READ = 10,
+	QUEUE_WRITE = 11,
+	QUEUE_DWORDS = 1024
+};
 #define HFI_ACK_HEADER (126 | 4 << 8 | 1 << 16)
 #define HFI_SEQUENCE_MASK 0xfff00000
 
@@ -56,7 +64,11 @@ enum {
 #define QMP_UP 0xffff
 
 /* The header of the boot loader's shared memory, which is left empty. */
-enum { SMEM_VERSION = 23, SMEM_INITIALIZED = 48, SMEM_AVAILABLE = 50 };
+enum {
+	SMEM_VERSION = 23,
+	SMEM_INITIALIZED = 48,
+	SMEM_AVAILABLE = 50
+};
 
 static uint32_t *gmu;
 

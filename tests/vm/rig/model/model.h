@@ -33,7 +33,12 @@
 #define INT_CP_SW BIT(8)
 #define INT_CACHE_FLUSH_TS BIT(20)
 
-enum pipe { PIPE_NONE, PIPE_BR, PIPE_BV, PIPE_BOTH };
+enum pipe {
+	PIPE_NONE,
+	PIPE_BR,
+	PIPE_BV,
+	PIPE_BOTH
+};
 
 /* The registers that move from one generation to the next. */
 struct layout {
@@ -71,7 +76,10 @@ static inline void split(uint32_t *halves, uint64_t value)
 }
 
 /* memory.c */
-enum stream { STREAM_GPU = 0, STREAM_GMU = 5 };
+enum stream {
+	STREAM_GPU = 0,
+	STREAM_GMU = 5
+};
 
 bool memory_init(int ram_fd);
 uint32_t *physical(uint64_t address);

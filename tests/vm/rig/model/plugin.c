@@ -12,7 +12,10 @@
 struct qemu_block;
 struct qemu_insn;
 struct qemu_hwaddr;
-enum { QEMU_NO_REGISTERS = 0, QEMU_LOADS_AND_STORES = 3 };
+enum {
+	QEMU_NO_REGISTERS = 0,
+	QEMU_LOADS_AND_STORES = 3
+};
 
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*)(uint64_t, struct qemu_block *));
 void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_insn *insn, void (*)(unsigned int, void *),
@@ -115,7 +118,8 @@ static void translated(uint64_t id, struct qemu_block *block)
 	for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {
 		struct qemu_insn *insn = qemu_plugin_tb_get_insn(block, i);
 		uint64_t pc = qemu_plugin_insn_vaddr(insn);
-		void *data = (void *)(uintptr_t)pc; /* NOLINT(performance-no-int-to-ptr): a cookie */
+		void *data =
+			(void *)(uintptr_t)pc; /* NOLINT(performance-no-int-to-ptr): a cookie */
 		uint32_t opcode;
 
 		memcpy(&opcode, qemu_plugin_insn_data(insn), sizeof(opcode));

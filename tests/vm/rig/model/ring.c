@@ -26,7 +26,12 @@ enum opcode {
 };
 
 /* The dwords of a5xx's preemption record. */
-enum { RECORD_RPTR = 4, RECORD_WPTR = 5, RECORD_RPTR_ADDR = 6, RECORD_RING_BASE = 8 };
+enum {
+	RECORD_RPTR = 4,
+	RECORD_WPTR = 5,
+	RECORD_RPTR_ADDR = 6,
+	RECORD_RING_BASE = 8
+};
 
 /* The ring, at depth 0, or an indirect buffer. */
 struct commands {

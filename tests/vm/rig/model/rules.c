@@ -11,7 +11,11 @@
  * Work can always arrive between a module's look at the status and its write, so new work does not
  * outdate the look at once, but when the module next reads a counter.
  */
-static enum { NOT_SEEN_IDLE, SEEN_IDLE, SEEN_IDLE_BEFORE_WORK } last_look;
+static enum {
+	NOT_SEEN_IDLE,
+	SEEN_IDLE,
+	SEEN_IDLE_BEFORE_WORK
+} last_look;
 
 void report(const char *format, ...)
 {
