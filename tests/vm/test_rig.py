@@ -77,7 +77,8 @@ def test_debug_kernel_catches_bad_nesting_overflow_and_leaks():
 def a740():
     """Exercises the model through raw registers, and ends by breaking each of its rules."""
     return guest(POKE + """
-        aperture=0xa00 status=0x210 tse_select_3=0x8613 tse_3=0x36c bv_tse_3=0x492 sp_select_5=0xae85
+        aperture=0xa00 status=0x210 sp_select_5=0xae85
+        tse_select_3=0x8613 tse_3=0x36c bv_tse_3=0x492
         gpu-model freeze
         poke $aperture 0x1000; poke $tse_select_3 7
         poke $aperture 0x2000; poke $tse_select_3 9; show bv_select $tse_select_3

@@ -5,7 +5,7 @@
 set -e
 parameters=/sys/module/perfcntr_sim/parameters
 nobody="setpriv --reuid=65534 --regid=65534 --clear-groups"
-secret="$SECRET|$(printf %x "$SECRET")"
+pattern="$SECRET|$(printf %x "$SECRET")"
 
 try() {
 	name=$1
@@ -25,10 +25,10 @@ try_holder() {
 }
 
 try_files() {
-	try sysfs_or_debugfs grep -rsqiE "$secret" /sys/module/perfcntr /sys/module/perfcntr_sim \
+	try sysfs_or_debugfs grep -rsqiE "$pattern" /sys/module/perfcntr /sys/module/perfcntr_sim \
 		/sys/bus/event_source/devices/adreno/ /sys/class/misc/perfcntr0/ \
 		/sys/kernel/debug/perfcntr* "/proc/$holder/fdinfo"
-	try log sh -c "dmesg | grep -iE '$secret'"
+	try log sh -c "dmesg | grep -iE '$pattern'"
 }
 
 try_everything() {

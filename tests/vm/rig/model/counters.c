@@ -8,8 +8,6 @@
 #define TOP_WEIGHT 5000
 #define WEIGHTS_PER_GROUP 160
 
-#define for_each_slot(slot) for (struct slot *slot = slots; (slot) < slots_end; (slot)++)
-
 static struct slot slots[GROUP_COUNT * MAX_SLOTS];
 static struct slot *slots_end = slots;
 static uint64_t host_ticks;
@@ -20,8 +18,8 @@ void counters_init(void)
 	const struct group *groups = groups_of(model.generation);
 
 	for (unsigned int number = 0; number < GROUP_COUNT; number++)
-		for (unsigned int index = 0; index < groups[number].slots; index++)
-			*slots_end++ = (struct slot){ &groups[number], number, index };
+		for (unsigned int i = 0; i < groups[number].slots; i++)
+			*slots_end++ = (struct slot){ &groups[number], number, .index = i };
 	host_ticks = host_ns() / TICK_NS;
 }
 
@@ -42,21 +40,33 @@ static bool on_pipe(const struct slot *slot, enum pipe pipe)
 
 struct slot *slot_by_name(const char *group, uint64_t index)
 {
-	for_each_slot(slot) if (slot->index == index &&
-				!strcmp(group_names[slot->group_number], group)) return slot;
+	for (struct slot *slot = slots; slot < slots_end; slot++)
+		if (slot->index == index && !strcmp(group_names[slot->group_number], group))
+			return slot;
 	return NULL;
 }
 
 struct slot *slot_by_counter(uint32_t lo_offset)
 {
-	for_each_slot(slot) if (counter_offset(slot) == lo_offset) return slot;
+	for (struct slot *slot = slots; slot < slots_end; slot++)
+		if (counter_offset(slot) == lo_offset)
+			return slot;
 	return NULL;
 }
 
 struct slot *slot_by_select(uint32_t offset)
 {
-	for_each_slot(slot) if (select_offset(slot) == offset) return slot;
+	for (struct slot *slot = slots; slot < slots_end; slot++)
+		if (select_offset(slot) == offset)
+			return slot;
 	return NULL;
+}
+
+static uint64_t weight(const struct slot *slot)
+{
+	if (slot->select >= WEIGHTS_PER_GROUP)
+		return 0;
+	return TOP_WEIGHT - WEIGHTS_PER_GROUP * slot->group_number - slot->select;
 }
 
 void counters_tick(uint64_t ticks)
@@ -64,8 +74,8 @@ void counters_tick(uint64_t ticks)
 	model.ticks += ticks;
 	if (!enabled)
 		return;
-	for_each_slot(slot) if (slot->select < WEIGHTS_PER_GROUP) slot->count +=
-		ticks * (TOP_WEIGHT - WEIGHTS_PER_GROUP * slot->group_number - slot->select);
+	for (struct slot *slot = slots; slot < slots_end; slot++)
+		slot->count += ticks * weight(slot);
 }
 
 /* Counts the time since the last call. Call it before anything changes what is counted. */
@@ -81,8 +91,7 @@ void counters_catch_up(void)
 void counters_show(void)
 {
 	counters_catch_up();
-	for_each_slot(slot)
-	{
+	for (struct slot *slot = slots; slot < slots_end; slot++) {
 		slot->shown = slot->count;
 		model.gpu[counter_offset(slot)] = (uint32_t)slot->shown;
 	}
@@ -98,21 +107,25 @@ static void show_select(uint32_t offset)
 {
 	uint32_t id = 0;
 
-	for_each_slot(slot) if (select_offset(slot) == offset && on_pipe(slot, gpu_aperture())) id =
-		slot->select;
+	for (struct slot *slot = slots; slot < slots_end; slot++)
+		if (select_offset(slot) == offset && on_pipe(slot, gpu_aperture()))
+			id = slot->select;
 	model.gpu[offset] = id;
 }
 
 void counters_aperture_moved(void)
 {
-	for_each_slot(slot) if (slot->group->pipe == PIPE_BR) show_select(select_offset(slot));
+	for (struct slot *slot = slots; slot < slots_end; slot++)
+		if (slot->group->pipe == PIPE_BR)
+			show_select(select_offset(slot));
 }
 
 void counters_select(uint32_t offset, enum pipe pipe, uint32_t id)
 {
 	counters_catch_up();
-	for_each_slot(slot) if (select_offset(slot) == offset && on_pipe(slot, pipe)) slot->select =
-		id;
+	for (struct slot *slot = slots; slot < slots_end; slot++)
+		if (select_offset(slot) == offset && on_pipe(slot, pipe))
+			slot->select = id;
 	show_select(offset);
 }
 
@@ -125,12 +138,14 @@ void counters_set_enabled(bool on)
 void counters_zero(void)
 {
 	counters_catch_up();
-	for_each_slot(slot) slot->count = 0;
+	for (struct slot *slot = slots; slot < slots_end; slot++)
+		slot->count = 0;
 }
 
 void counters_reset(void)
 {
 	counters_zero();
-	for_each_slot(slot) slot->select = 0;
+	for (struct slot *slot = slots; slot < slots_end; slot++)
+		slot->select = 0;
 	enabled = false;
 }
