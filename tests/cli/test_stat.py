@@ -123,9 +123,10 @@ def test_a_group_for_other_hardware_is_an_error(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("selection", [("--group", "VSC"), THREE_PASSES])
 def test_a_signal_ends_with_the_totals(number, selection):
-    with subprocess.Popen([CLI, "--device", "sim:a630", *selection, "--interval", "20ms"],
+    with subprocess.Popen([CLI, "--device", "sim:a630", *selection, "--interval", "5ms"],
                           stdout=subprocess.PIPE, text=True) as process:
-        process.stdout.readline()
+        for _ in range(30):
+            process.stdout.readline()
         process.send_signal(number)
         rest = process.stdout.read()
     assert process.returncode == 0

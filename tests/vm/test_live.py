@@ -24,7 +24,7 @@ section command measure --counter VSC_EOT_NUM -- sh -c 'echo count VSC 3 77 > $F
 section replay measure --group VSC --all --replay -- sh -c \
     'for id in 0 1 2 3 4; do echo count VSC $id 1$id > $FAULTS; done'
 
-stream fast --counter VSC_EOT_NUM --interval 1ms; fast=$!
+stream fast --counter VSC_EOT_NUM --interval 5ms; fast=$!
 stream slow --counter VSC_EOT_NUM --interval 30ms; slow=$!
 section shared_plan perfcntr-cli plan --format json --counter VSC_EOT_NUM --counter VSC_BUSY_CYCLES
 section crowded measure --group VSC --counter VSC_INPUT_TILES --duration 200ms
