@@ -97,20 +97,10 @@ static int search(struct perfcntr_drm *drm)
 	int err = -ENODEV;
 
 	count = min(count, MAX_DRM_DEVICES);
-	for (int i = 0; i < count && err; i++) {
-		char cause[512];
-		int result;
-
-		if (devices[i]->bustype != DRM_BUS_PLATFORM ||
-		    !(devices[i]->available_nodes & 1 << DRM_NODE_RENDER))
-			continue;
-		snprintf(cause, sizeof(cause), "%s", perfcntr_last_error());
-		result = open_path(drm, devices[i]->nodes[DRM_NODE_RENDER]);
-		if (result == -ENODEV) /* another driver's node must not hide an earlier failure */
-			perfcntr_set_error("%s", cause);
-		else
-			err = result;
-	}
+	for (int i = 0; i < count && err == -ENODEV; i++)
+		if (devices[i]->bustype == DRM_BUS_PLATFORM &&
+		    devices[i]->available_nodes & 1 << DRM_NODE_RENDER)
+			err = open_path(drm, devices[i]->nodes[DRM_NODE_RENDER]);
 	drmFreeDevices(devices, count);
 	return err;
 }

@@ -94,30 +94,15 @@ def test_running_gpu_gives_counts(out):
 
 
 @scenario("power_off; calm; msm-client read $FILL 'gpu-model burst 10000000'")
-def test_every_slot_counts_its_own_countable_across_a_carry(board, out):
+def test_every_slot_and_twin_counts_its_own_countable_across_a_carry(board, out):
     counters = board.fill()
+    assert ("BV_LRZ" in dict(counters.values())) == board.chip.startswith("a7")
     assert out.counts(0, counters) == after(10_000_000, counters)
 
 
 @scenario("""
-    [ -z "${FILL##*BV_*}" ] || exit 0
-    TWINS=LRZ.LRZ_BUSY_CYCLES,BV_LRZ.LRZ_STARVE_CYCLES_RAS
-    TWINS=$TWINS,HLSQ.HLSQ_STALL_CYCLES_UCHE,BV_HLSQ.HLSQ_BUSY_CYCLES
-    msm-client read $TWINS,SP.SP_BUSY_CYCLES,BV_SP.SP_ALU_WORKING_CYCLES 'gpu-model burst 1000'
-""")
-def test_twins_are_counted_apart(board, out):
-    twins = {
-        "LRZ.LRZ_BUSY_CYCLES": ("LRZ", 0), "BV_LRZ.LRZ_STARVE_CYCLES_RAS": ("BV_LRZ", 1),
-        "HLSQ.HLSQ_STALL_CYCLES_UCHE": ("HLSQ", 1), "BV_HLSQ.HLSQ_BUSY_CYCLES": ("BV_HLSQ", 0),
-        "SP.SP_BUSY_CYCLES": ("SP", 0), "BV_SP.SP_ALU_WORKING_CYCLES": ("BV_SP", 1),
-    }
-    expected = [after(1000, twins)] if board.chip.startswith("a7") else []
-    assert [row["values"] for row in out.rows] == expected
-
-
-@scenario("""
-    msm-client read $COUNTERS '
-        echo 600 >$GPU/power/autosuspend_delay_ms; gpu-model burst 500; sleep 1.3; gpu-model burst 500'
+    msm-client read $COUNTERS 'echo 600 >$GPU/power/autosuspend_delay_ms
+        gpu-model burst 500; sleep 1.3; gpu-model burst 500'
     await 'gpu-model stats | grep -q "powered 0"'
     gpu-model stats; sleep 0.1; gpu-model stats
 """)
