@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """Measuring beside Debian's msm driver, on the modelled GPU.
 
 The rig fails a boot after any access to the GPU while it is off, any write to a reserved slot, and

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """Attaching to msm's GPU and letting go of it, and who may measure it. One a630, step by step."""
 
 import re

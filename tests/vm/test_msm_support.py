@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """Which GPU the module sees in a device tree, and on which kernels it accepts it."""
 
 import pytest

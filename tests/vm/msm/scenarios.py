@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """Lets each test carry its own shell script, while all of a file's scripts share one boot."""
 
 import json
