@@ -232,7 +232,11 @@ int perfcntr_catalog_match(const struct perfcntr_catalog *catalog, const char *n
 {
 	int index = perfcntr_names_find_any_case(&catalog->by_name, name);
 
-	return index < 0 ? perfcntr_catalog_match_counter(catalog, name) : index;
+	if (index < 0)
+		index = perfcntr_catalog_match_counter(catalog, name);
+	return index < 0 || perfcntr_catalog_broken(catalog, catalog->entries.at[index].name) ?
+		       -ENOENT :
+		       index;
 }
 
 int perfcntr_catalog_find(const struct perfcntr_catalog *catalog, const char *name)

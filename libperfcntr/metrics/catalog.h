@@ -27,9 +27,8 @@ struct perfcntr_catalog {
 	VECTOR(const char *) sections;
 };
 
-/* Each gives an entry's index, or -1 and no message. */
+/* The index of the chip's counter that @name stands for, or -1. */
 int perfcntr_catalog_match_counter(const struct perfcntr_catalog *catalog, const char *name);
-int perfcntr_catalog_match(const struct perfcntr_catalog *catalog, const char *name);
 
 /* The problem of a broken metric, or NULL. */
 const char *perfcntr_catalog_broken(const struct perfcntr_catalog *catalog, const char *name);

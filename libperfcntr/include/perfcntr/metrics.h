@@ -93,6 +93,10 @@ size_t perfcntr_catalog_count(const struct perfcntr_catalog *catalog);
 
 /** perfcntr_catalog_find() - Return: an index, or -ENOENT with the nearest name in the message. */
 int perfcntr_catalog_find(const struct perfcntr_catalog *catalog, const char *name);
+
+/** perfcntr_catalog_match() - The same with no message, so quick where most names are not there. */
+int perfcntr_catalog_match(const struct perfcntr_catalog *catalog, const char *name);
+
 int perfcntr_catalog_describe(const struct perfcntr_catalog *catalog, size_t index,
 			      struct perfcntr_metric_info *info);
 
@@ -114,7 +118,8 @@ struct perfcntr_program_opts {
 /**
  * perfcntr_program_new() - Compile metrics, counters or columns. It outlives the catalog.
  *
- * Return: 0, -ENOENT for a name that nothing supplies, or -ELOOP for a cycle, named in the message.
+ * Return: 0; -ENOENT for a name that nothing supplies; -ELOOP for a cycle, named in the message; or
+ * -E2BIG for formulas that expand too far.
  */
 int perfcntr_program_new(const struct perfcntr_catalog *catalog, const char *const *outputs,
 			 size_t num_outputs, const struct perfcntr_program_opts *opts,

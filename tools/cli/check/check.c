@@ -102,7 +102,7 @@ static void collect(struct findings *findings, const struct perfcntr_catalog *ca
 		struct perfcntr_metric_info info = catalog_entry(catalog, i);
 
 		if (*info.file && strcmp(info.file, PERFCNTR_BUILT_IN) != 0 &&
-		    perfcntr_catalog_find(catalog, info.name) >= 0 &&
+		    perfcntr_catalog_match(catalog, info.name) >= 0 &&
 		    compiles(findings, catalog, &info))
 			strings_add(&findings->metrics, xstrdup(info.name));
 	}

@@ -29,8 +29,9 @@ char *definitions_read(const char *path, struct text *text)
 	*text = (struct text){ 0 };
 	if (!file)
 		return xasprintf("cannot open %s: %s", path, strerror(errno));
-	text->bytes = xcalloc(MAX_DEFINITIONS_SIZE + 2, 1);
+	text->bytes = xreallocarray(NULL, MAX_DEFINITIONS_SIZE + 2, 1);
 	text->length = fread(text->bytes, 1, MAX_DEFINITIONS_SIZE + 1, file);
+	text->bytes[text->length] = '\0';
 	if (ferror(file))
 		error = xasprintf("cannot read %s: %s", path, strerror(errno));
 	if (file != stdin)
@@ -76,33 +77,22 @@ static char *assignment_name(const char *assignment)
 					 NULL;
 }
 
-/* The entry that @name stands for. Its name is NULL if there is none. */
-static struct perfcntr_metric_info look_up(const struct perfcntr_catalog *catalog, const char *name)
-{
-	struct perfcntr_metric_info info = { .size = sizeof(info) };
-	int index = perfcntr_catalog_find(catalog, name);
-
-	if (index >= 0)
-		perfcntr_catalog_describe(catalog, index, &info);
-	return info;
-}
-
 static int set_constant(struct perfcntr_catalog *catalog, const char *name, const char *text)
 {
-	struct perfcntr_metric_info known = look_up(catalog, name);
+	int known = perfcntr_catalog_match(catalog, name);
 	char *end;
 	double value = strtod(text, &end);
 
 	if (end == text || end[strspn(end, " \t")] || !isfinite(value))
 		return fail_usage("--set %s takes a number, not '%s'", name, text);
-	if (perfcntr_catalog_set_constant(catalog, known.name ? known.name : name, value))
+	if (perfcntr_catalog_set_constant(
+		    catalog, known < 0 ? name : catalog_entry(catalog, known).name, value))
 		return fail_library();
 	return 0;
 }
 
 static int define_metric(struct perfcntr_catalog *catalog, const char *name, const char *text)
 {
-	struct perfcntr_metric_info known = look_up(catalog, name);
 	struct perfcntr_metric_info info = {
 		.size = sizeof(info),
 		.name = name,
@@ -110,9 +100,12 @@ static int define_metric(struct perfcntr_catalog *catalog, const char *name, con
 		.kind = PERFCNTR_METRIC_DERIVED,
 	};
 
-	if (known.name && !strcmp(known.name, name) && known.kind == PERFCNTR_METRIC_CONSTANT)
+	if (perfcntr_catalog_define(catalog, &info))
+		return fail_library();
+	if (catalog_entry(catalog, perfcntr_catalog_match(catalog, name)).kind ==
+	    PERFCNTR_METRIC_CONSTANT)
 		return fail_usage("%s is a constant; change it with --set", name);
-	return perfcntr_catalog_define(catalog, &info) ? fail_library() : 0;
+	return 0;
 }
 
 static int assign_each(const struct strings *assignments, const char *usage,
