@@ -187,6 +187,10 @@ def test_gem5_totals_count_each_event_once(ticks, total):
     assert summary["total"] == total
 
 
+def test_units_that_ran_side_by_side_count_their_time_once():
+    assert "over 2.4e-06 s" in cli("eval", "-", "--summary", input=GEM5).stdout
+
+
 def spread(text):
     return "".join(json.dumps(row, indent=2) + "\n" for row in json_lines(text))
 

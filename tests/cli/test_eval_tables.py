@@ -111,6 +111,10 @@ def test_bad_file_is_refused_with_its_line(content, message):
     assert message in refusal(content)
 
 
+def test_needed_column_of_text_is_named_with_its_value():
+    assert ":2: '45%' in column B is not a number" in refusal("A,B\n1,45%\n", "--expr", "x=B")
+
+
 def test_missing_file_and_folder_are_named(tmp_path):
     assert "absent.csv: No such file" in cli("eval", tmp_path / "absent.csv", status=1).stderr
     assert "Is a directory" in cli("eval", tmp_path, status=1).stderr

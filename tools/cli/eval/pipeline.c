@@ -39,7 +39,7 @@ struct pipeline {
 	double *shares; /* of the rows, if they are merged */
 	struct open_row row;
 	struct sum overall;
-	uint64_t num_rows;
+	uint64_t num_rows, next_row;
 	struct progress progress;
 };
 
@@ -263,6 +263,20 @@ static int evaluate_merged(struct pipeline *pipeline)
 	return status;
 }
 
+/* Threads or compute units that share a row ran side by side, so its time counts once. */
+static int add_to_overall(struct pipeline *pipeline, const struct perfcntr_block *block)
+{
+	const struct source *source = pipeline->source;
+	int status = sum_add(&pipeline->overall, block, 0, block->num_samples);
+
+	for (size_t i = 0; !source->merges_rows && !source->timed && i < block->num_samples; i++) {
+		if (block->row[i] + 1 == pipeline->next_row)
+			pipeline->overall.duration_ns -= block->duration_ns[i];
+		pipeline->next_row = block->row[i] + 1;
+	}
+	return status;
+}
+
 static int evaluate_all(struct pipeline *pipeline)
 {
 	struct source *source = pipeline->source;
@@ -277,7 +291,7 @@ static int evaluate_all(struct pipeline *pipeline)
 			return count ? EXIT_FAILURE : 0;
 		samples->block->num_samples = count;
 		if (pipeline->overall.totals && !samples->superseded &&
-		    sum_add(&pipeline->overall, samples->block, 0, count))
+		    add_to_overall(pipeline, samples->block))
 			return EXIT_FAILURE;
 		status = source->merges_rows ? evaluate_merged(pipeline) : evaluate_each(pipeline);
 		if (status)

@@ -33,12 +33,14 @@ static int plain_open(struct csv *csv)
 		bool is_clock = i == plain->elapsed || i == plain->end;
 		int column;
 
-		if (!*cells->name || column_is_text(cells) || i == plain->seconds)
+		if (!*cells->name || is_one_of(cells->name, PERFCNTR_TIME))
 			continue;
 		column = csv_add_column(csv, i, cells->name, is_clock);
 		if (column < 0)
 			return -1;
-		if (i != csv->scope && i != plain->duration && !(is_clock && reader->source.timed))
+		/* Text is on offer too, so that a formula that needs it is told what is wrong. */
+		if (!column_is_text(cells) && i != csv->scope && i != plain->duration &&
+		    !(is_clock && reader->source.timed))
 			reader_list_column(reader, &reader->source.fallback, column);
 	}
 	return 0;

@@ -6,32 +6,21 @@
  */
 #include <string.h>
 
+#include "likwid.h"
 #include "reader.h"
 #include "table.h"
 
 #define RUNTIME "Runtime (RDTSC) [s]"
 #define REGION_RUNTIME "RDTSC Runtime [s]"
 #define INVERSE_CLOCK "inverseClock"
-#define DELIMITERS "|,;\t"
 #define MAX_VALUES (16 << 20)
-
-enum part {
-	PART_NONE,
-	PART_REGION,
-	PART_EVENTS,
-	PART_METRICS,
-};
 
 struct likwid {
 	struct reader reader;
 	struct cells cells;
 	struct decimal decimal;
 	int time, inverse_clock;
-	bool has_timeline;
-
-	/* What the lines so far have said about the next table. */
-	double hertz, promised_events;
-	char *region;
+	struct likwid_notes notes;
 
 	/* The table that the current line is in. */
 	enum part part;
@@ -47,55 +36,6 @@ struct likwid {
 	size_t next_thread;
 	uint64_t num_results;
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncasecmp(text, start, strlen(start));
-}
-
-/* Returns what follows @word and the delimiter after it, which is stored; or NULL. */
-static const char *after_cell(const char *line, const char *word, char *delimiter)
-{
-	line += strspn(line, "| \"");
-	if (!starts_with(line, word))
-		return NULL;
-	line += strlen(word);
-	line += strspn(line, " \"");
-	*delimiter = *line;
-	return *line && strchr(DELIMITERS, *line) ? line + 1 : NULL;
-}
-
-static bool is_events_heading(const char *line, char *delimiter)
-{
-	line = after_cell(line, "Event", delimiter);
-	return line && after_cell(line, "Counter", delimiter);
-}
-
-/* The heading, or a row: group, metrics, threads, the time, then each metric for each thread. */
-static bool is_timeline(const char *line)
-{
-	double numbers[3];
-	size_t count = 0;
-
-	if (starts_with(line, "# GID"))
-		return true;
-	for (; *line; count++) {
-		size_t length = strcspn(line, " ");
-
-		if (count < ARRAY_SIZE(numbers) && !digits_parse(line, length, &numbers[count]))
-			return false;
-		line += length + strspn(line + length, " ");
-	}
-	return count > 4 && (double)count == 4 + numbers[1] * numbers[2];
-}
-
-bool likwid_recognises(const char *line)
-{
-	char delimiter;
-
-	return starts_with(line, "CPU type:\t") || is_events_heading(line, &delimiter) ||
-	       is_timeline(line);
-}
 
 /* NaN stands for "-", which is a count that was not measured. */
 static int parse_number(struct likwid *likwid, const char *text, double *value)
@@ -232,15 +172,15 @@ static int begin_result(struct likwid *likwid, const struct cell *threads, size_
 		return input_fail(reader->input, "more than the limit of %d values in a table",
 				  MAX_VALUES);
 	free(likwid->label);
-	likwid->label = likwid->region;
-	likwid->region = NULL;
+	likwid->label = likwid->notes.region;
+	likwid->notes.region = NULL;
 	if (!reader->slots)
 		return 0;
 	likwid->values = xreallocarray(likwid->values, num_values, sizeof(*likwid->values));
 	for (size_t i = 0; i < num_values; i++)
 		likwid->values[i] = NAN;
-	for (size_t i = 0; i < count && likwid->hertz > 0; i++)
-		set_value(likwid, i, likwid->inverse_clock, 1 / likwid->hertz);
+	for (size_t i = 0; i < count && likwid->notes.hertz > 0; i++)
+		set_value(likwid, i, likwid->inverse_clock, 1 / likwid->notes.hertz);
 	return 0;
 }
 
@@ -282,7 +222,7 @@ static int end_table(struct likwid *likwid, bool at_end)
 {
 	bool drawn = likwid->delimiter == '|';
 	bool cut = drawn ? at_end && !likwid->ruled :
-			   at_end && (double)likwid->num_events < likwid->promised_events;
+			   at_end && (double)likwid->num_events < likwid->notes.promised_events;
 
 	if (likwid->part == PART_EVENTS && (cut || !likwid->num_events))
 		return input_fail(likwid->reader.input,
@@ -291,76 +231,20 @@ static int end_table(struct likwid *likwid, bool at_end)
 	return 0;
 }
 
-static void note_clock(struct likwid *likwid, char *text)
-{
-	char *unit = strstr(text, " GHz"), *comma;
-
-	if (!unit)
-		return;
-	*unit = '\0';
-	text += strspn(text, DELIMITERS " \"");
-	comma = strchr(text, ',');
-	if (comma)
-		*comma = '.';
-	likwid->hertz = float_parse(text, strlen(text), &likwid->hertz) ? likwid->hertz * 1e9 : 0;
-}
-
-/* "Region NAME, Group 1: L3", or "TABLE,Region NAME,Group 1 Raw,L3,5" with the number of events. */
-static void note_title(struct likwid *likwid, const char *line)
-{
-	const char *region = strstr(line, "Region "), *group = strstr(line, "Group ");
-	const char *end = line + strlen(line), *digits;
-
-	if (!group || strstr(group, " Metric") || strstr(group, " STAT"))
-		return;
-	if (region && region + strlen("Region ") < group) {
-		region += strlen("Region ");
-		while (group > region && strchr(DELIMITERS " \"", group[-1]))
-			group--;
-		free(likwid->region);
-		likwid->region = xasprintf("%.*s", (int)(group - region), region);
-	}
-	while (strchr(DELIMITERS " \"", end[-1]))
-		end--;
-	for (digits = end; digits[-1] >= '0' && digits[-1] <= '9';)
-		digits--;
-	if (!digits_parse(digits, end - digits, &likwid->promised_events))
-		likwid->promised_events = 0;
-}
-
-static enum part heading_of(const char *line, char *delimiter)
-{
-	if (is_events_heading(line, delimiter))
-		return PART_EVENTS;
-	if (after_cell(line, "Region Info", delimiter))
-		return PART_REGION;
-	return after_cell(line, "Metric", delimiter) ? PART_METRICS : PART_NONE;
-}
-
-static bool is_in_table(const struct likwid *likwid, const char *line)
-{
-	char delimiter;
-
-	if (likwid->delimiter == '|')
-		return *line == '|';
-	return strchr(line, likwid->delimiter) && !after_cell(line, "TABLE", &delimiter) &&
-	       !after_cell(line, "STRUCT", &delimiter);
-}
-
 /* Returns 1 if the line is the next result's. */
 static int take_line(struct likwid *likwid, char *line)
 {
 	char delimiter = 0;
-	enum part part = heading_of(line, &delimiter);
+	enum part part = likwid_heading(line, &delimiter);
 	const struct cell *cells;
 	size_t count;
 
-	if (!line[strspn(line, DELIMITERS " \"")])
+	if (!line[strspn(line, LIKWID_PADDING)])
 		return 0;
 	likwid->ruled = *line == '+';
-	if (likwid->ruled || starts_with(line, "|-"))
+	if (likwid->ruled || !strncmp(line, "|-", 2))
 		return 0;
-	if (!part && likwid->part && is_in_table(likwid, line)) {
+	if (!part && likwid->part && likwid_is_row(line, likwid->delimiter)) {
 		cells = split(likwid, &count);
 		return cells ? take_row(likwid, cells, count) : -1;
 	}
@@ -370,12 +254,7 @@ static int take_line(struct likwid *likwid, char *line)
 		likwid->delimiter = delimiter;
 		return take_heading(likwid, part);
 	}
-	line += *line == '"';
-	if (starts_with(line, "CPU clock:"))
-		note_clock(likwid, line + strlen("CPU clock:"));
-	else if (starts_with(line, "Region ") || starts_with(line, "TABLE"))
-		note_title(likwid, line);
-	likwid->has_timeline |= is_timeline(line);
+	likwid_take_note(&likwid->notes, line);
 	return 0;
 }
 
@@ -416,7 +295,7 @@ static int likwid_open(struct reader *reader)
 		;
 	if (more || likwid->num_results)
 		return more;
-	if (likwid->has_timeline)
+	if (likwid->notes.has_timeline)
 		return input_fail(
 			reader->input,
 			"likwid-perfctr's timeline holds metrics but no counts to evaluate; "
@@ -430,7 +309,7 @@ static int likwid_start(struct reader *reader)
 	struct likwid *likwid = (struct likwid *)reader;
 
 	likwid->num_results = 0;
-	likwid->hertz = 0;
+	likwid->notes.hertz = 0;
 	input_rewind(reader->input, true);
 	return 0;
 }
@@ -471,7 +350,7 @@ static void likwid_free(struct reader *reader)
 	names_free(&likwid->events);
 	cells_free(&likwid->cells);
 	free(likwid->values);
-	free(likwid->region);
+	free(likwid->notes.region);
 	free(likwid->label);
 }
 
