@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from vm.backends.steps import Steps
+from vm.backends.steps import PATIENT_GPU, Steps
 
 pytestmark = pytest.mark.guest
 
@@ -28,7 +28,7 @@ STEPS = {
 
 @pytest.fixture(scope="module")
 def step():
-    return Steps(STEPS, msm="a630", options=["--no-driver"])
+    return Steps(STEPS, before_each=PATIENT_GPU, msm="a630", options=["--no-driver"])
 
 
 def fixes(text):

@@ -51,6 +51,9 @@ STEPS = {
         ln -s /dev/kgsl-3d0 /tmp/gpu; perfcntr-cli doctor --device /tmp/gpu; perfcntr-cli doctor
         rm /dev/perfcntr7 /dev/dri/renderD128""",
     "without_sysfs": 'unshare -m sh -c "mount -t tmpfs none /sys; perfcntr-cli doctor"',
+    "unknown_frequency": """
+        stat="perfcntr-cli --expr top=MAX_FREQ+0*SP_BUSY_CYCLES --duration 10ms --format json"
+        unshare -m sh -fc "mount -t tmpfs none /sys; $stat --set MAX_FREQ=5; $stat || true" """,
     "switch": f"""
         echo 0 > {KGSL}/perfcounter
         remedy Fix perfcntr-cli doctor; perfcntr-cli doctor > /dev/null
@@ -171,6 +174,12 @@ def test_nodes_are_known_by_what_they_are_and_not_by_name(step):
 def test_kgsl_works_with_sysfs_hidden_as_on_android(step):
     assert "Using /dev/kgsl-3d0" in step("without_sysfs")
     assert "frequency is unknown" in step("without_sysfs")
+
+
+def test_an_unknown_top_frequency_is_not_taken_as_zero(step):
+    given, unknown = step("unknown_frequency").split("\n", 1)
+    assert json.loads(given)["values"]["top"] == 5
+    assert "MAX_FREQ" in unknown or json.loads(unknown)["status"] == {"top": "missing_input"}
 
 
 def test_doctors_commands_turn_the_switch_on_and_off(step):

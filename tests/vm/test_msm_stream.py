@@ -6,7 +6,7 @@ import re
 import pytest
 
 from support import json_lines
-from vm.backends.steps import Steps
+from vm.backends.steps import PATIENT_GPU, Steps
 
 pytestmark = [pytest.mark.guest, pytest.mark.deep]
 
@@ -15,7 +15,7 @@ WEIGHTS = {"SP_BUSY_CYCLES": 3240, "CP_ALWAYS_COUNT": 5000, "SP_ALU_WORKING_CYCL
            "TP_BUSY_CYCLES": 3400, "HLSQ_BUSY_CYCLES": 4360}
 TWINS = {"BV_SP.SP_BUSY_CYCLES": 1000, "BV_HLSQ.HLSQ_BUSY_CYCLES": 1800}
 STAT = "perfcntr-cli --format json"
-POWERED = 'gpu-model stats | grep -q "^powered 1"'
+POWER_OFF = "until gpu-model stats | grep -q 'powered 0'; do sleep 0.1; done"
 
 
 def options(names):
@@ -24,20 +24,26 @@ def options(names):
 
 def steps(weights):
     return {
-        "main_job": f"{STAT} --group SP",
+        "main_job": f"echo 1500 > $DELAY; {STAT} --group SP --duration 4s",
         "self_test": "perfcntr-cli doctor --self-test",
         "burst": f"""
             gpu-model freeze
-            {STAT} {options(weights)} -- gpu-model burst 3000000
+            {STAT} {options(weights)} -- sh -c "gpu-model burst 1000000
+                msm-client submit; msm-client submit; gpu-model burst 2000000"
             gpu-model thaw""",
-        "stream": f"{STAT} {options(weights)} --interval 1ms --count 500",
+        "stream": f"{STAT} {options(weights)} --interval 1ms --duration 1s",
         "passes": f"{STAT} --group VSC --all --duration 3s",
         "second_process": """
             perfcntr-cli --counter SP_BUSY_CYCLES -o /tmp/first -- sh -c \\
                 "perfcntr-cli --counter TP_BUSY_CYCLES || echo status \\$?" """,
         "suspend": f"""
-            backend-measure 'while {POWERED}; do sleep 0.1; done' SP_BUSY_CYCLES""",
-        "sleeps_afterwards": f"while {POWERED}; do sleep 0.1; done",
+            backend-measure "echo 1 > $DELAY; {POWER_OFF}; echo 20000 > $DELAY" SP_BUSY_CYCLES""",
+        "hang": f"""
+            gpu-model stats > /tmp/stats
+            {STAT} {options(weights)} --interval 50ms -- sh -c "sleep 0.5; gpu-model hang
+                msm-client submit; msm-client submit; sleep 2; gpu-model stats >> /tmp/stats" """,
+        "hang_stats": "cat /tmp/stats",
+        "sleeps_afterwards": f"echo 66 > $DELAY; {POWER_OFF}",
         "unprivileged": """
             cp $(command -v perfcntr-cli) /tmp/cli; chmod 666 /dev/dri/renderD128
             fails as_user /tmp/cli doctor; fails as_user /tmp/cli --group SP""",
@@ -61,7 +67,7 @@ def weights(chip):
 
 @pytest.fixture(scope="module")
 def step(chip, weights):
-    return Steps(steps(weights), kernel="7.3", msm=chip)
+    return Steps(steps(weights), before_each=PATIENT_GPU, kernel="7.3", msm=chip)
 
 
 def test_group_sp_counts_on_an_idle_gpu_with_no_module(step):
@@ -75,7 +81,7 @@ def test_self_test_passes(step, chip):
     assert " 0 failed, 0 skipped" in step("self_test")
 
 
-def test_a_burst_is_counted_exactly(step, weights):
+def test_bursts_are_counted_exactly_across_context_switches(step, weights):
     row, = json_lines(step("burst"))
     assert row["values"] == {name: 3000000 * weight for name, weight in weights.items()}
 
@@ -103,6 +109,15 @@ def test_a_second_process_is_told_why_it_cannot_measure(step):
 
 def test_a_suspend_between_two_reads_is_reported(step):
     assert step.counts("suspend") == {"SP_BUSY_CYCLES": "asleep"}
+
+
+def test_a_hang_is_recovered_while_streaming_and_the_interval_marked(step, weights):
+    before, after = map(int, re.findall(r"resets (\d+)", step("hang_stats")))
+    assert after > before and "hung 1" not in step("hang_stats")
+    rows = json_lines(step("hang"))
+    assert any(row["status"] for row in rows) and not rows[-1]["status"]
+    assert all(row["values"][name] % weight == 0
+               for row in rows if not row["status"] for name, weight in weights.items())
 
 
 def test_the_gpu_sleeps_again_afterwards(step):

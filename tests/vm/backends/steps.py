@@ -16,6 +16,10 @@ PRELUDE = """
         sh -c "$(sed -n "s/^ *$1: *\\(sudo \\)*//p" /tmp/doctor | head -n 1)"
     }
 """
+# A guest on a loaded host can stall for longer than msm lets a GPU idle.
+PATIENT_GPU = """
+    DELAY=$(echo /sys/bus/platform/devices/*.gpu/power/autosuspend_delay_ms)
+    [ ! -e /dev/dri/renderD128 ] || echo 20000 > $DELAY"""
 
 
 class Steps:
