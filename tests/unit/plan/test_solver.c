@@ -126,7 +126,7 @@ static void compare_with_brute_force(void (*generate)(void))
 /* Banks with some slots reserved or held, and a few counters that share a held slot. */
 static void generate_formulas(void)
 {
-	u64 vacant[3];
+	u64 vacant[2] = { 0 };
 
 	reset(1 + below(2), 1, 10 + below(8));
 	for (size_t bank = 0; bank < problem.num_banks; bank++)
