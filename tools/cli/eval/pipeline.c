@@ -78,7 +78,7 @@ static void sum_free(struct sum *sum)
 static void describe(const struct perfcntr_catalog *catalog, const char *name,
 		     struct perfcntr_metric_info *info)
 {
-	int index = perfcntr_catalog_find(catalog, name);
+	int index = perfcntr_catalog_match(catalog, name);
 
 	*info = (struct perfcntr_metric_info){
 		.size = sizeof(*info),

@@ -59,7 +59,7 @@ static void choose_each(struct chooser *chooser, const struct strings *names)
 /* Under the catalog's spelling, so that asking twice gives one column. */
 static void choose_named(struct chooser *chooser, const char *name)
 {
-	int index = perfcntr_catalog_find(chooser->catalog, name);
+	int index = perfcntr_catalog_match(chooser->catalog, name);
 
 	choose(chooser, index < 0 ? name : catalog_entry(chooser->catalog, index).name);
 }

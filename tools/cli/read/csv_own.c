@@ -62,9 +62,11 @@ static int describe_device(struct csv *csv, const struct own *own)
 /* A metric may be named Lost, so case counts unless the whole header has had it changed. */
 static void find_bookkeeping(const struct table *table, int *at)
 {
-	bool exact = !strcmp(table->columns[table_find(table, "row")].name, "row");
+	bool as_written = !strcmp(table->columns[table_find(table, "row")].name, "row");
 
 	for (int i = 0; i < NUM_BOOKKEEPING; i++) {
+		bool exact = as_written && !strchr(bookkeeping[i], '_');
+
 		at[i] = exact ? -1 : table_find(table, bookkeeping[i]);
 		for (int column = (int)table->width; exact && column--;)
 			if (!strcmp(table->columns[column].name, bookkeeping[i]))
