@@ -21,7 +21,7 @@ struct diff {
 	const char *clock;
 	enum basis basis;
 	struct threshold *thresholds;
-	bool undirected_count; /* whether a bare threshold watches metrics with no better direction */
+	bool undirected_count; /* a bare threshold watches metrics with no direction too */
 };
 
 static const char *const basis_names[NUM_BASES] = { "frame", "second", "row", "run" };
