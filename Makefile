@@ -72,7 +72,7 @@ deb:
 
 # Keeps the guests' kernels, which are slow to fetch.
 clean:
-	rm -rf $(filter-out build/vm,$(wildcard build/*))
+	rm -rf $(filter-out build/vm-cache,$(wildcard build/*))
 	rm -f perfcntr-cli *.ko *.mod *.mod.c *.o .*.cmd .*.o Module.symvers modules.order \
 		registers/tables.c kernel/sim/rates.c
 	find kernel registers \( -name '*.o' -o -name '.*.cmd' \) -delete

@@ -3,6 +3,8 @@
 
 #include "internal.h"
 
+#define CACHE_LINE 64
+
 const char *perfcntr_status_name(enum perfcntr_status status)
 {
 	static const char *const names[] = {
@@ -20,6 +22,17 @@ const char *perfcntr_status_name(enum perfcntr_status status)
 	return (size_t)status < ARRAY_SIZE(names) ? names[status] : NULL;
 }
 
+/* The evaluator's vectors are faster when they do not straddle cache lines. */
+static double *new_values(size_t count)
+{
+	void *values;
+
+	if (count > SIZE_MAX / sizeof(double) ||
+	    posix_memalign(&values, CACHE_LINE, count * sizeof(double)))
+		return NULL;
+	return memset(values, 0, count * sizeof(double));
+}
+
 int perfcntr_block_new(size_t num_columns, size_t capacity, struct perfcntr_block **block)
 {
 	struct perfcntr_block *made;
@@ -34,7 +47,7 @@ int perfcntr_block_new(size_t num_columns, size_t capacity, struct perfcntr_bloc
 	*made = (struct perfcntr_block){
 		.capacity = capacity,
 		.num_columns = num_columns,
-		.values = calloc(cells, sizeof(*made->values)),
+		.values = new_values(cells),
 		.status = calloc(cells, sizeof(*made->status)),
 		.time_ns = calloc(capacity, sizeof(*made->time_ns)),
 		.duration_ns = calloc(capacity, sizeof(*made->duration_ns)),

@@ -83,6 +83,17 @@ int perfcntr_copy_out(void *theirs, const void *ours, size_t size)
 	return 0;
 }
 
+void perfcntr_merge_list(char *list, size_t size, char *items)
+{
+	for (char *item; (item = strsep(&items, ","));) {
+		size_t length = strlen(list);
+
+		item += strspn(item, " ");
+		if (*item && !strstr(list, item))
+			snprintf(list + length, size - length, "%s%s", length ? ", " : "", item);
+	}
+}
+
 /* Levenshtein's, ignoring case. */
 static size_t edit_distance(const char *a, const char *b, size_t b_length)
 {

@@ -21,6 +21,9 @@ int perfcntr_fail_errno(const char *format, ...) __attribute__((format(printf, 1
 int perfcntr_copy_in(void *ours, size_t size, const void *theirs);
 int perfcntr_copy_out(void *theirs, const void *ours, size_t size);
 
+/* Adds to a comma-separated list each of @items, another such, that it lacks. Spoils @items. */
+void perfcntr_merge_list(char *list, size_t size, char *items);
+
 /* Zero one, set @wanted, and offer it every candidate. */
 struct perfcntr_suggestion {
 	const char *wanted;

@@ -108,14 +108,15 @@ def test_debian_packages_work(deb_root, tmp_path):
 @pytest.mark.guest
 def test_dkms_builds_modules_that_do_the_main_job(deb_root):
     release = guest("uname -r", kernel="6.1").stdout.strip()
-    cache = ROOT / os.environ.get("PERFCNTR_VM_CACHE", "build/vm")
-    [headers] = cache.glob(f"*/usr/src/linux-headers-{release}")
+    cache = ROOT / os.environ.get("PERFCNTR_VM_CACHE", "build/vm-cache")
+    [headers] = cache.glob(f"linux-6.1-amd64/usr/src/linux-headers-{release}")
     [source] = deb_root.glob("usr/src/perfcntr-*")
     tree = deb_root / "var/lib/dkms"
     tree.mkdir(parents=True)
     run("fakeroot", need_program("/usr/sbin/dkms"), "build", source.name.replace("-", "/"),
         "--sourcetree", source.parent, "--dkmstree", tree, "-k", release,
-        "--kernelsourcedir", headers, timeout=600)
+        "--kernelsourcedir", headers, timeout=600,
+        env={**os.environ, "MAKEFLAGS": "CONFIG_DEBUG_INFO_BTF_MODULES="})  # that needs pahole
 
     [modules] = tree.glob(f"perfcntr/*/{release}/*/module")
     table = guest(f"cd {modules} && insmod perfcntr.ko && insmod perfcntr-sim.ko && "

@@ -19,18 +19,6 @@ static int resolve(struct perfcntr_counters *counters, const char *const *names)
 	return 0;
 }
 
-/* Adds each of the comma-separated @holders that @list lacks. */
-static void add_holders(char *list, size_t size, char *holders)
-{
-	for (char *holder; (holder = strsep(&holders, ","));) {
-		size_t length = strlen(list);
-
-		holder += strspn(holder, " ");
-		if (*holder && !strstr(list, holder))
-			snprintf(list + length, size - length, "%s%s", length ? ", " : "", holder);
-	}
-}
-
 static int explain_full(struct perfcntr_device *device, u32 group, const char *name)
 {
 	const struct perfcntr_group_table *table = &device->chip->gen->groups[group];
@@ -44,7 +32,7 @@ static int explain_full(struct perfcntr_device *device, u32 group, const char *n
 			continue;
 		reserved += info.reserved;
 		taken += info.used && !info.reserved;
-		add_holders(holders, sizeof(holders), info.holders);
+		perfcntr_merge_list(holders, sizeof(holders), info.holders);
 	}
 	return perfcntr_fail(
 		EBUSY,

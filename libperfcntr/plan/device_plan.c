@@ -29,20 +29,6 @@ static const struct perfcntr_chip *chip_of(const struct perfcntr_device *device)
 	return info.chip;
 }
 
-static void add_holders(struct survey *survey, char *holders)
-{
-	char *rest, *holder;
-
-	for (holder = strtok_r(holders, ",", &rest); holder; holder = strtok_r(NULL, ",", &rest)) {
-		size_t length = strlen(survey->holders);
-
-		holder += *holder == ' ';
-		if (!strstr(survey->holders, holder))
-			snprintf(survey->holders + length, sizeof(survey->holders) - length, "%s%s",
-				 length ? ", " : "", holder);
-	}
-}
-
 static int survey_group(struct planner *planner, unsigned int group)
 {
 	struct survey *survey = &planner->surveys[group];
@@ -61,7 +47,7 @@ static int survey_group(struct planner *planner, unsigned int group)
 		if (!slot.used && !slot.reserved)
 			survey->vacant |= 1ULL << i;
 		else if (!slot.reserved)
-			add_holders(survey, slot.holders);
+			perfcntr_merge_list(survey->holders, sizeof(survey->holders), slot.holders);
 	}
 	return 0;
 }
