@@ -153,3 +153,9 @@ def test_unbinding_and_unloading_msm_end_a_measurement():
         assert " at drivers/gpu/drm/" in warning
     assert "[perfcntr]" not in result.stderr
     assert "GPU model:" not in result.stderr
+
+
+@pytest.mark.deep
+def test_module_declines_beside_an_msm_with_its_own_stream():
+    log = guest("insmod perfcntr.ko && dmesg && test ! -e /dev/perfcntr0", "7.3", "a630").stdout
+    assert "msm hands out the counters itself; perfcntr-cli uses that" in log
