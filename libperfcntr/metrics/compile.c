@@ -310,6 +310,7 @@ static int fail_absent(const struct compiler *c, const char *output, uint32_t no
 {
 	const struct absence *absence = &c->absences.at[c->graph->nodes.at[node].a];
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): absent() adds one for each node */
 	switch (absence->why) {
 	case BROKEN:
 		return perfcntr_fail(ENOENT, "%s",
@@ -365,7 +366,8 @@ int perfcntr_compile(const struct columns *columns, const char *const *outputs, 
 
 int perfcntr_catalog_reject_cycles(struct perfcntr_catalog *catalog)
 {
-	struct columns none = { .catalog = catalog };
+	static const char *const no_names[1];
+	struct columns none = { .catalog = catalog, .names = no_names };
 	struct graph graph = { 0 };
 	struct compiler c;
 	int err;

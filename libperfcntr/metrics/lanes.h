@@ -35,9 +35,10 @@ TARGET static bool NAMED(all_finite)(const double *values, size_t count)
 #define C (*(const vector *)&c[i])
 #define D (*(const vector *)&d[i])
 
-/* Returns bits that are all zero if every result is finite. */
-TARGET static inline bits NAMED(run_step)(double *const *rows, enum step_kind kind,
-					  const struct steps *steps, int which, size_t count)
+/* Sets bits of @all_flags unless every result is finite. */
+TARGET static inline void NAMED(run_step)(double *const *rows, enum step_kind kind,
+					  const struct steps *steps, int which, size_t count,
+					  bits *all_flags)
 {
 	const double *a = rows[steps->a[which]], *b = rows[steps->b[which]];
 	const double *c = rows[steps->c[which]], *d = kind == STEP_CALL ? a : rows[steps->d[which]];
@@ -45,7 +46,7 @@ TARGET static inline bits NAMED(run_step)(double *const *rows, enum step_kind ki
 	bits flags = { 0 };
 
 	if (to == a) /* an output that other steps read is in its place already */
-		return flags;
+		return;
 	switch (kind) {
 #define X(name, result)                                        \
 	case STEP_##name:                                      \
@@ -63,7 +64,7 @@ TARGET static inline bits NAMED(run_step)(double *const *rows, enum step_kind ki
 			to[i] = perfcntr_calculate(steps->d[which], a[i], b[i]);
 		flags |= !NAMED(all_finite)(to, count);
 	}
-	return flags;
+	*all_flags |= flags;
 }
 
 /* Runs the tape over rows of @count values, a multiple of LANES. Returns whether all was finite. */
@@ -74,7 +75,7 @@ TARGET static bool NAMED(run_rows)(const struct perfcntr_program *program, size_
 	for (const struct run *run = program->runs; run < program->runs + program->num_runs; run++)
 		for (const struct steps *steps = run->first; steps < run->end; steps++)
 			for (int i = 0; i < count_steps(steps); i++)
-				flags |= NAMED(run_step)(program->rows, run->kind, steps, i, count);
+				NAMED(run_step)(program->rows, run->kind, steps, i, count, &flags);
 	return NAMED(is_zero)(flags);
 }
 

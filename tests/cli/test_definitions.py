@@ -132,8 +132,8 @@ def test_broken_formula_costs_only_its_metric(form, line):
 def test_includes_are_relative_to_their_file(tmp_path):
     (tmp_path / "sub").mkdir()
     write("sub/base.xml", XML)
-    write("sub/top.xml", '#include "base.xml"\n<gfx3 base=gfx2><metric name=X expr=Twice+1/></gfx3>')
-    assert values("--defs", "sub/top.xml", "--arch", "gfx3")["X"] == 11
+    write("sub/top.xml", '#include "base.xml"\n<gfx3 base=gfx2><metric name=X expr=Twice/></gfx3>')
+    assert values("--defs", "sub/top.xml", "--arch", "gfx3")["X"] == 10
 
 
 @pytest.mark.parametrize("text, message", [

@@ -61,7 +61,8 @@ def evaluate_rocm(name, formulas, instances):
     formula = re.sub(r"accumulate\((\w+), ?HIGH_RES\)", r"\1_ACCUM", formulas[name])
     formula = re.sub(r"accumulate\((\w+), ?LOW_RES\)", r"\1_ACCUM_LOW_RES", formula)
     return eval(re.sub(r"reduce\((?P<reduced>\w+), ?(?P<fold>\w+)\)|"
-                       r"(?P<old>\w+)\((?P<first>\w+),(?P<count>\d+)\)|[A-Za-z]\w*", replace, formula))
+                       r"(?P<old>\w+)\((?P<first>\w+),(?P<count>\d+)\)|[A-Za-z]\w*",
+                       replace, formula))
 
 
 @pytest.mark.parametrize("arch", ["gfx908", "gfx90a", "gfx942", "gfx1100"])
@@ -89,7 +90,8 @@ def test_every_rocm_metric_agrees_with_python(file, arch, tmp_path):
     [row] = cli_json("eval", tmp_path / "counts.csv", "--defs", path, "--arch", arch,
                      *(f"--set={name}={value}" for name, value in CONSTANTS.items()))
     assert len(expected) > 20 and not row["status"]
-    assert {name: row["values"].get(name) for name in expected} == pytest.approx(expected, rel=1e-12)
+    found = {name: row["values"].get(name) for name in expected}
+    assert found == pytest.approx(expected, rel=1e-12)
 
 
 def test_rocm_and_oprofile_files_have_no_errors():

@@ -100,9 +100,9 @@ static void write_out(FILE *out, const char *formula)
 		char word[128];
 		int length = 0;
 
-		if (sscanf(formula, "reduce(%127[^,],%*[a-z])%n", word, &length) == 1)
-			write_name(out, word);
-		else if (sscanf(formula, "%127[A-Za-z0-9_.]%n", word, &length) != 1)
+		if (sscanf(formula, "reduce(%127[^,],%*[a-z])%n", word, &length) != 1)
+			sscanf(formula, "%127[A-Za-z0-9_.]%n", word, &length);
+		if (!length)
 			fputc(*formula++, out);
 		else if (isdigit(*word) || formula[length] == '(')
 			fputs(word, out);

@@ -24,7 +24,7 @@ static size_t seen[PERFCNTR_MISSING_INPUT + 1];
 
 static int below(int limit)
 {
-	return (int)(nrand48(seed) % limit);
+	return (int)(erand48(seed) * limit);
 }
 
 /* Makes a tree that may use the first @known metrics, and writes it as a formula. */

@@ -18,7 +18,7 @@ static const char *wanted_arch;
 static const struct option_spec check_options[] = {
 	{ "arch", "SECTION", OPTION_STRING, &wanted_arch,
 	  "only this section; or the Adreno that the file is for, such as a6xx" },
-	{ NULL },
+	{ 0 },
 };
 
 /* Digits compare as numbers, which puts messages in the order of their lines. */
@@ -75,25 +75,35 @@ static const struct perfcntr_chip *chip_of(const char *section)
 	return found;
 }
 
-/* Only on an Adreno is every input known. ROCm's formulas take theirs from other files. */
-static bool compiles(struct findings *findings, const struct perfcntr_catalog *catalog,
-		     const struct perfcntr_metric_info *info)
+/*
+ * Only on an Adreno is every input known: ROCm's formulas take theirs from other files. There the
+ * metrics are compiled together, and a list that fails is halved until the culprits stand alone.
+ */
+static void add_metrics(struct findings *findings, const struct perfcntr_catalog *catalog,
+			const char *const *names, size_t count)
 {
-	struct perfcntr_program *program;
+	struct perfcntr_program *program = NULL;
 
-	if (!perfcntr_catalog_chip(catalog))
-		return true;
-	if (perfcntr_program_new(catalog, &info->name, 1, NULL, &program)) {
+	if (!perfcntr_catalog_chip(catalog) ||
+	    !perfcntr_program_new(catalog, names, count, NULL, &program)) {
+		perfcntr_program_free(program);
+		for (size_t i = 0; i < count; i++)
+			strings_add(&findings->metrics, xstrdup(names[i]));
+	} else if (count > 1) {
+		add_metrics(findings, catalog, names, count / 2);
+		add_metrics(findings, catalog, names + count / 2, count - count / 2);
+	} else {
+		struct perfcntr_metric_info info =
+			catalog_entry(catalog, perfcntr_catalog_match(catalog, names[0]));
+
 		strings_add(&findings->errors,
-			    xasprintf("%s:%u: %s", info->file, info->line, perfcntr_last_error()));
-		return false;
+			    xasprintf("%s:%u: %s", info.file, info.line, perfcntr_last_error()));
 	}
-	perfcntr_program_free(program);
-	return true;
 }
 
 static void collect(struct findings *findings, const struct perfcntr_catalog *catalog)
 {
+	struct strings names = { 0 };
 	const char *problem;
 
 	for (size_t i = 0; (problem = perfcntr_catalog_problem(catalog, i)); i++)
@@ -102,10 +112,12 @@ static void collect(struct findings *findings, const struct perfcntr_catalog *ca
 		struct perfcntr_metric_info info = catalog_entry(catalog, i);
 
 		if (*info.file && strcmp(info.file, PERFCNTR_BUILT_IN) != 0 &&
-		    perfcntr_catalog_match(catalog, info.name) >= 0 &&
-		    compiles(findings, catalog, &info))
-			strings_add(&findings->metrics, xstrdup(info.name));
+		    perfcntr_catalog_match(catalog, info.name) >= 0)
+			strings_add(&names, info.name);
 	}
+	if (names.count)
+		add_metrics(findings, catalog, names.items, names.count);
+	free(names.items);
 	drop_repeats(&findings->metrics);
 	drop_repeats(&findings->errors);
 }
