@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Any bytes as msm's stream. The first sets the width of a record, the second the size of a read. */
+/* Any bytes as msm's stream. The first sets a record's width, the second a read's size. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>

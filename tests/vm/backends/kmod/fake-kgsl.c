@@ -337,14 +337,13 @@ static struct class kgsl_class = { .name = "kgsl", .dev_groups = kgsl_groups };
 static int __init fake_kgsl_init(void)
 {
 	int major = register_chrdev(0, "kgsl", &kgsl_fops);
+	int err = major < 0 ? major : class_register(&kgsl_class);
 
+	if (err)
+		return err;
 	reset();
-	if (major < 0)
-		return major;
-	return misc_register(&bystander)	   ?:
-		       class_register(&kgsl_class) ?:
-						     PTR_ERR_OR_ZERO(
-							     device_create(&kgsl_class, NULL, MKDEV(major, 0), NULL, "kgsl-3d0"));
+	err = PTR_ERR_OR_ZERO(device_create(&kgsl_class, NULL, MKDEV(major, 0), NULL, "kgsl-3d0"));
+	return err ? err : misc_register(&bystander);
 }
 module_init(fake_kgsl_init);
 
