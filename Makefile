@@ -20,7 +20,6 @@ $(BUILD)/build.ninja:
 	meson setup $(BUILD) $(if $(CI),-Dwerror=true)
 
 userspace: $(BUILD)/build.ninja
-	@meson setup --reconfigure $(BUILD) >/dev/null
 	ninja -C $(BUILD)
 	@ln -sf $(BUILD)/tools/cli/perfcntr-cli .
 

@@ -20,11 +20,8 @@ add_project_arguments('-DHAVE_LIBDRM=@0@'.format(libdrm.found().to_int()), langu
 
 fs = import('fs')
 lib_sources = []
-foreach dir : ['registers', 'kernel']
-  if fs.exists(dir / 'meson.build')
-    subdir(dir)
-  endif
-endforeach
+subdir('registers')
+subdir('kernel')
 subdir('libperfcntr')
 if get_option('tools') and not meson.is_subproject()
   subdir('tools')

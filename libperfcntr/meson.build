@@ -1,9 +1,13 @@
 lib_sources += files('block.c', 'internal.c')
-foreach dir : ['chip', 'device', 'module', 'msm', 'kgsl', 'probe', 'metrics', 'events', 'plan']
-  if fs.exists(dir / 'meson.build')
-    subdir(dir)
-  endif
-endforeach
+subdir('chip')
+subdir('device')
+subdir('events')
+subdir('kgsl')
+subdir('metrics')
+subdir('module')
+subdir('msm')
+subdir('plan')
+subdir('probe')
 
 lib_include = include_directories('include')
 lib_deps = [libm, libdrm, dependency('threads')]
@@ -12,7 +16,8 @@ libperfcntr = both_libraries('perfcntr', lib_sources,
   include_directories: [lib_include, include_directories('..')],
   dependencies: lib_deps,
   gnu_symbol_visibility: 'hidden',
-  override_options: ['b_lundef=false'],
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'libperfcntr.map',
+  link_depends: 'libperfcntr.map',
   version: meson.project_version(),
   install: true)
 install_headers('include/perfcntr.h')
@@ -28,6 +33,6 @@ meson.override_dependency('perfcntr', perfcntr_dep)
 perfcntr_static_dep = declare_dependency(link_with: libperfcntr.get_static_lib(),
   include_directories: lib_include, dependencies: lib_deps)
 
-if get_option('tests').allowed() and not meson.is_subproject() and fs.exists('examples/meson.build')
+if get_option('tests').allowed() and not meson.is_subproject()
   subdir('examples')
 endif

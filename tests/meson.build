@@ -3,16 +3,25 @@ if not cmocka.found()
   subdir_done()
 endif
 
-foreach dir : ['unit/chip', 'unit/device', 'unit/metrics', 'unit/events', 'unit/plan', 'unit/msm', 'unit/cli', 'vm/guest', 'vm/stress', 'vm/msm', 'vm/backends', 'bench/formulas', 'bench/sampling', 'bench/live']
-  if fs.exists(dir / 'meson.build')
-    subdir(dir)
-  endif
-endforeach
+subdir('unit/chip')
+subdir('unit/device')
+subdir('unit/events')
+subdir('unit/metrics')
+subdir('unit/msm')
+subdir('unit/plan')
+
+subdir('vm/backends')
+subdir('vm/guest')
+subdir('vm/msm')
+subdir('vm/stress')
+
+subdir('bench/formulas')
+subdir('bench/live')
 
 if get_option('fuzz')
-  foreach dir : ['fuzz/core', 'fuzz/msm', 'fuzz/metrics', 'fuzz/events', 'fuzz/readers']
-    if fs.exists(dir / 'meson.build')
-      subdir(dir)
-    endif
-  endforeach
+  subdir('fuzz/core')
+  subdir('fuzz/events')
+  subdir('fuzz/metrics')
+  subdir('fuzz/msm')
+  subdir('fuzz/readers')
 endif

@@ -40,6 +40,12 @@ def cli_json(*args, **options):
     return json_lines(cli(*args[:end], "--format", "json", *args[end:], **options).stdout)
 
 
+def only(names, rows):
+    """Rows of JSON output, without the values and statuses of other names."""
+    return [{key: {name: item for name, item in field.items() if name in names}
+             if isinstance(field, dict) else field for key, field in row.items()} for row in rows]
+
+
 def need_shared(path):
     """Returns a path under ../shared, or skips: the project does not ship that data."""
     if not (SHARED / path).exists():

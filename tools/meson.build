@@ -1,5 +1,2 @@
-foreach dir : ['cli', 'vklayer']
-  if fs.exists(dir / 'meson.build')
-    subdir(dir)
-  endif
-endforeach
+subdir('cli')
+subdir('vklayer')

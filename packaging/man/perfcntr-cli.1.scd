@@ -92,6 +92,14 @@ their number; *asleep*, *reset*, *stolen*, *lost*, *divide_by_zero* and
 Measuring a real GPU needs *CAP_PERFMON*, and on a6xx and later before Linux 7.2
 *CAP_SYS_ADMIN*. Under *sudo*(8), _PROGRAM_ runs as the invoking user.
 
+# ENVIRONMENT
+
+*PERFCNTR_DEVICE*
+	The default for *--device*.
+
+*PERFCNTR_VECTOR_BITS*
+	128 or 256 keeps the evaluator from wider vectors on x86-64.
+
 # EXIT STATUS
 
 0 on success, 1 on failure, 2 for wrong usage. With a _PROGRAM_, its status.

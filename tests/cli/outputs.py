@@ -32,10 +32,17 @@ def sql(path, statement, parameters=(), mode="rw"):
         return db.execute(statement, parameters).fetchall()
 
 
+def forget_builtin_metrics(path):
+    """Leaves eval only what the test defines."""
+    sql(path, "DELETE FROM definitions WHERE kind = 'derived'")
+    sql(path, "UPDATE recording SET chip = 'none'")
+
+
 def record_hostile(path):
     """A recording with a metric and a scope for each hostile text. Each metric is 7."""
     record(path, "--counter", "CP_ALWAYS_COUNT", "--count", len(HOSTILE))
     sql(path, "DELETE FROM outputs")
+    forget_builtin_metrics(path)
     for row, text in enumerate(HOSTILE):
         sql(path, "INSERT INTO definitions (name, kind, formula, unit, category, description) "
                   "VALUES (?1, 'derived', '7 + 0 * CP_ALWAYS_COUNT', ?1, ?1, ?1)", [text])

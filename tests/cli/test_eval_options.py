@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from support import ROOT, cli, cli_json
+from support import ROOT, cli, cli_json, only
 
 LOG = ROOT / "docs/examples/adreno-log.txt"
 COUNTERS = ["SP_BUSY_CYCLES", "SP_ALU_WORKING_CYCLES", "SP_STALL_CYCLES_TP"]
@@ -53,14 +53,15 @@ def test_what_the_file_lacks_is_named():
     assert "inputs of no metric" in cli("eval", LOG, *group).stderr and names(*group) == COUNTERS
 
 
-def test_recording_gives_what_its_run_showed_for_its_own_chip(tmp_path):
+def test_recording_gives_what_its_run_showed_and_every_metric_that_it_allows(tmp_path):
     run = ("--device", "sim:a630,clock=virtual", "--counter", COUNTERS[0], "--counter", COUNTERS[1],
            "--duration", "40ms")
     cli("record", *run, "-o", tmp_path / "run.db")
     saved, live = (cli_json(*args, "--interval", "20ms")
                    for args in (("eval", tmp_path / "run.db"), run))
-    assert len(live) == 2 and [row["values"] for row in saved] == [row["values"] for row in live]
-    assert "time_alus_working" in cli_json("eval", tmp_path / "run.db", "--all")[0]["values"]
+    assert len(live) == 2 and only(COUNTERS, saved) == live
+    assert list(saved[0]["values"])[:2] == COUNTERS[:2]
+    assert "time_alus_working" in saved[0]["values"]
     assert "another chip" in cli("eval", tmp_path / "run.db", "--arch", "a740", status=1).stderr
 
 

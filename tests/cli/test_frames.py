@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, cli, cli_json, json_lines, need_program, run
+from support import BUILD, cli, cli_json, json_lines, need_program, only, run
 
 VIRTUAL = ("--device", "sim:a740,clock=virtual")
 CYCLES_PER_SECOND = 600e6
@@ -79,7 +79,7 @@ def test_the_validation_layer_has_no_complaint(env):
 def test_a_recording_gives_the_same_frames(env, tmp_path):
     live = cli_json("frames", *VIRTUAL, "--", *cube(4), env=env)
     cli("frames", *VIRTUAL, "-o", tmp_path / "run.db", "--", *cube(4), env=env)
-    assert cli_json("eval", tmp_path / "run.db") == live
+    assert only(live[0]["values"], cli_json("eval", tmp_path / "run.db")) == live
 
 
 def test_a_launcher_and_its_exit_status_pass_through(env):

@@ -52,7 +52,7 @@ def look_at(source, *args, shares=()):
 def test_charts_show_values_gaps_and_formulas(tmp_path):
     path = record(tmp_path / "run.db", "--metric=gpu_frequency", "--metric=texture_l1_miss",
                   "--interval=100ms", "--count=10", device=SCENE + ",at=250ms:reset")
-    page = look_at(path, shares=[0.05, 0.25])
+    page = look_at(path, "--metric=gpu_frequency", "--metric=texture_l1_miss", shares=[0.05, 0.25])
     assert page["names"] == ["gpu_frequency", "texture_l1_miss"]
     assert len(page["categories"]) == 2
     assert "Simulated" in page["header"] and "a630" in page["header"]

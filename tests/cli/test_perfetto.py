@@ -7,7 +7,8 @@ import struct
 from collections import defaultdict
 
 import pytest
-from cli.outputs import HOSTILE, IDLE, on_terminal, record, record_hostile, sql, write_csv
+from cli.outputs import (HOSTILE, IDLE, forget_builtin_metrics, on_terminal, record, record_hostile,
+                         sql, write_csv)
 from support import ROOT, cli, need_program, run
 
 MS = 1_000_000
@@ -78,6 +79,7 @@ class Trace:
 def timed(path, *spans):
     """A recording whose samples span (start ms, end ms, count)."""
     record(path, "--counter=SP_BUSY_CYCLES", "--count", len(spans), device=IDLE)
+    forget_builtin_metrics(path)
     for row, (start, end, count) in enumerate(spans):
         sql(path, "UPDATE samples SET time_ns = ?, duration_ns = ?, SP_BUSY_CYCLES = ?, status = ? "
                   "WHERE row = ?",

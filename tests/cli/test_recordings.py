@@ -12,7 +12,7 @@ import time
 
 import pytest
 from cli.outputs import HOSTILE, IDLE, SCENE, on_terminal, record, sql
-from support import CLI, ROOT, cli, cli_json, need_program, run
+from support import CLI, ROOT, cli, cli_json, need_program, only, run
 
 CYCLES = ("--counter", "CP_ALWAYS_COUNT")
 
@@ -53,7 +53,8 @@ def recorder(path, device, *args):
 def test_eval_gives_the_numbers_of_the_live_run(tmp_path, selection, faults):
     args = (*selection, "--interval", "100ms", "--count", 8)
     path = record(tmp_path / "run.db", *args, device=SCENE + faults)
-    assert cli_json("eval", path) == cli_json("--device", SCENE + faults, *args)
+    live = cli_json("--device", SCENE + faults, *args)
+    assert only(live[0]["values"], cli_json("eval", path)) == live
 
 
 def test_plain_sql_reads_counts_statuses_and_definitions(tmp_path):
@@ -88,7 +89,7 @@ def test_losses_scopes_and_frames_are_read(tmp_path):
 
 
 def test_version_1_still_opens():
-    rows = cli_json("eval", ROOT / "tests/cli/data/version-1.db")
+    rows = only(["SP_BUSY_CYCLES", "busy"], cli_json("eval", ROOT / "tests/cli/data/version-1.db"))
     assert [(row["values"], row["status"]) for row in rows] == [
         ({"SP_BUSY_CYCLES": 15000000, "busy": 25}, {}),
         ({"SP_BUSY_CYCLES": None, "busy": None}, {"SP_BUSY_CYCLES": "reset", "busy": "reset"})]

@@ -5,11 +5,8 @@
 
 #include "cli.h"
 
-extern const struct command stat_command __attribute__((weak)), list_command __attribute__((weak)),
-	plan_command __attribute__((weak)), record_command __attribute__((weak)),
-	eval_command __attribute__((weak)), check_command __attribute__((weak)),
-	diff_command __attribute__((weak)), top_command __attribute__((weak)),
-	doctor_command __attribute__((weak)), frames_command __attribute__((weak));
+extern const struct command stat_command, list_command, plan_command, record_command,
+	frames_command, top_command, eval_command, diff_command, check_command, doctor_command;
 
 static const struct command *const commands[] = {
 	&stat_command, &list_command, &plan_command, &record_command, &frames_command,
@@ -19,7 +16,7 @@ static const struct command *const commands[] = {
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i] && !strcmp(name, commands[i]->name))
+		if (!strcmp(name, commands[i]->name))
 			return commands[i];
 	return NULL;
 }
@@ -38,8 +35,7 @@ static void help(const struct command *command)
 		puts("Measure an Adreno GPU, and evaluate counter files.\n\n"
 		     "Commands (stat is the default; each takes --help):");
 		for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-			if (commands[i])
-				printf("  %-8s %s\n", commands[i]->name, commands[i]->summary);
+			printf("  %-8s %s\n", commands[i]->name, commands[i]->summary);
 		putchar('\n');
 	}
 	options_help(command ? command : &stat_command);

@@ -40,7 +40,6 @@ struct source {
 	size_t num_columns;
 	struct strings outputs; /* what to report when the user selects nothing; may be empty */
 	struct strings fallback; /* what to report if that leaves nothing, and no metric applies */
-	bool adds_metrics; /* report the metrics that apply even if there are @outputs */
 	const struct perfcntr_chip *chip; /* or NULL */
 	const char *arch; /* the ROCm section that the file suggests, or NULL */
 	unsigned int num_passes; /* 0 counts as 1 */

@@ -195,8 +195,6 @@ static int choose_default(struct chooser *chooser, const struct options *options
 	const struct source *source = chooser->source;
 
 	choose_each(chooser, &source->outputs);
-	if (source->outputs.count && !source->adds_metrics && !options->defs.count)
-		return 0;
 	if (choose_metrics(chooser, -1))
 		return EXIT_FAILURE;
 	if (chooser->outputs->count)

@@ -185,7 +185,7 @@ int reader_open(const struct reader_format *format, struct input *input,
 	struct reader *reader = xcalloc(1, format->size);
 	int failed;
 
-	reader->source = (struct source){ .ops = &ops, .name = input->name, .adds_metrics = true };
+	reader->source = (struct source){ .ops = &ops, .name = input->name };
 	reader->format = format;
 	reader->opts = *opts;
 	reader->input = input;
