@@ -41,8 +41,8 @@ def clients():
     """Checks outputs as a 64-bit and a 32-bit client, then looks for a count without the right."""
     client = BUILD / "stress-32"
     BUILD.mkdir(parents=True, exist_ok=True)
-    run(need_program("i686-linux-gnu-gcc"), "-static", "-O2", "-Wall", "-Werror", "-D_GNU_SOURCE",
-        "-o", client, *ROOT.glob("tests/vm/stress/*.c"))
+    run(need_program("i686-linux-gnu-gcc"), "-static", "-O2", "-Wall", "-Werror", "-Wno-psabi",
+        "-D_GNU_SOURCE", "-o", client, *ROOT.glob("tests/vm/stress/*.c"))
     return on_debug_kernel(f"""
         stress outputs; "{client}" outputs; "{client}" fuzz 20000 2; "{client}" cycles 1
         SECRET={SECRET} sh "{ROOT}/tests/vm/stress/snoop.sh" """)

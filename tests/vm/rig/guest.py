@@ -45,9 +45,11 @@ class Machine:
 
 
 def pc(cpu_options: list[str]) -> Machine:
-    # On a loaded host, the kernel's checks of its timers fail for no fault of the guest's.
+    # On a loaded host the kernel's checks of its timers fail, and it can misjudge the TSC's rate
+    # severalfold. The HPET's rate is fixed.
+    clock = "tsc=reliable" if "-icount" in cpu_options else "clocksource=hpet"
     return Machine([program("qemu-system-x86_64"), "-M", "q35,sata=off,smbus=off", *cpu_options],
-                   ["console=ttyS0", "reboot=t", "no_timer_check", "tsc=reliable"])
+                   ["console=ttyS0", "reboot=t", "no_timer_check", clock])
 
 
 def escape(path: Path) -> str:

@@ -89,7 +89,7 @@ static void make_plausible(union arguments *args, unsigned int number)
 		args->commit.token = ((union arguments *)(buffer + PAGE_BYTES))->pending.token;
 		break;
 	case PERFCNTR_IOC_START_STREAM:
-		args->stream.period_ns = below(16) ? 50 * MILLISECOND : 100000 * (1ULL + below(20));
+		args->stream.period_ns = below(32) ? 200 * MILLISECOND : 100000 * (1ULL + below(99));
 		args->stream.capacity = 1U << below(7);
 		args->stream.watermark = 1 + below(args->stream.capacity);
 		break;
@@ -123,11 +123,24 @@ static bool is_documented(int err)
 	return false;
 }
 
+/* Claims and streams come and go less often than they are used. */
+static int pick_request(void)
+{
+	for (;;) {
+		int index = (int)below(ARRAY_SIZE(requests));
+		unsigned int number = requests[index];
+		bool ends = number == PERFCNTR_IOC_RELEASE || number == PERFCNTR_IOC_STOP_STREAM;
+
+		if (!below(ends ? 64 : number == PERFCNTR_IOC_CLAIM ? 12 : 1))
+			return index;
+	}
+}
+
 /* Returns the index of the request if it succeeded, or -1. */
 static int call_once(void)
 {
 	union arguments *args = (void *)(buffer + PAGE_BYTES), made;
-	int err, index = (int)below(ARRAY_SIZE(requests));
+	int err, index = pick_request();
 	unsigned int number = requests[index], spoiled = spoil_request(number);
 	bool for_device = _IOC_NR(number) < _IOC_NR(PERFCNTR_IOC_READ);
 	int fd = for_device == !!below(32) ? device : first_file + (int)below(FILES);
@@ -185,7 +198,7 @@ void fuzz(unsigned long calls)
 
 		if (index >= 0)
 			successes[index]++;
-		if (i % 128 == 0) {
+		if (i % 256 == 0) {
 			abuse_a_ring();
 			scribbles += stream.ring != NULL;
 		}
