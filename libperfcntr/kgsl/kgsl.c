@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "../module/drm.h"
-#include "../msm/tally.h"
+#include "../device/tally.h"
 #include "../probe/node.h"
 #include "abi.h"
 

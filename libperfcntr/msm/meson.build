@@ -1,1 +1,1 @@
-lib_sources += files('config.c', 'decoder.c', 'msm.c', 'sampler.c', 'tally.c')
+lib_sources += files('config.c', 'decoder.c', 'msm.c', 'sampler.c')

@@ -11,7 +11,7 @@
 #include "../device/backend.h"
 #include "../module/drm.h"
 #include "decoder.h"
-#include "tally.h"
+#include "../device/tally.h"
 
 /* How often msm samples, unless a stream needs more. A read waits this long. */
 #define MSM_BASE_PERIOD_NS (2ULL * NSEC_PER_MSEC)

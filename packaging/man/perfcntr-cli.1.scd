@@ -103,6 +103,8 @@ Measuring a real GPU needs *CAP_PERFMON*, and on a6xx and later before Linux 7.2
 # EXIT STATUS
 
 0 on success, 1 on failure, 2 for wrong usage. With a _PROGRAM_, its status.
+*doctor* fails if no GPU can be measured, *check* if a definition is broken, and
+*diff* if a threshold is passed.
 
 # SEE ALSO
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "../../../libperfcntr/msm/decoder.h"
-#include "../../../libperfcntr/msm/tally.h"
+#include "../../../libperfcntr/device/tally.h"
 #include "../check.h"
 
 #define MS 1000000ULL
