@@ -218,6 +218,13 @@ def test_own_output_reads_back_whole(form, change):
     assert "time_alus_working" in cli_json("eval", "-", input=saved)[0]["values"]
 
 
+def test_stored_metric_is_found_in_any_case():
+    [row] = cli_json("eval", "-", input="ROW,SCOPE,CHIP,SIMULATED,TIME_ALUS_WORKING,STATUS\n"
+                                        "0,,a630,TRUE,21.5,time_alus_working=scaled\n")
+    assert row["values"] == {"time_alus_working": 21.5}
+    assert row["status"] == {"time_alus_working": "scaled"} and row["simulated"]
+
+
 def test_awkward_names_and_scopes_survive_own_csv():
     row = {"row": 7, "scope": '=a,"b"', "time_ns": 2 ** 60 + 1, "duration_ns": 5,
            "values": {"-x=1;y": 1.5, "y": None, "status": 2, "Row": 3},

@@ -8,7 +8,7 @@
 /* A block and what only the CLI knows about its samples. */
 struct batch {
 	struct perfcntr_block *block;
-	const char **scopes; /* one for each sample; they start as "", and last until the next read */
+	const char **scopes; /* one for each sample; "" at first, and valid until the next read */
 	bool *drained; /* one for each sample, if the source has frames */
 	bool ends_row; /* a source that merges rows sets it to have the last one written at once */
 	bool superseded; /* later samples count the same events again, so totals leave these out */

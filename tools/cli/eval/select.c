@@ -50,12 +50,6 @@ static void choose(struct chooser *chooser, const char *name)
 		strings_add(chooser->outputs, name);
 }
 
-static void choose_each(struct chooser *chooser, const struct strings *names)
-{
-	for (size_t i = 0; i < names->count; i++)
-		choose(chooser, names->items[i]);
-}
-
 /* Under the catalog's spelling, so that asking twice gives one column. */
 static void choose_named(struct chooser *chooser, const char *name)
 {
@@ -194,7 +188,8 @@ static int choose_default(struct chooser *chooser, const struct options *options
 {
 	const struct source *source = chooser->source;
 
-	choose_each(chooser, &source->outputs);
+	for (size_t i = 0; i < source->outputs.count; i++)
+		choose_named(chooser, source->outputs.items[i]);
 	if (choose_metrics(chooser, -1))
 		return EXIT_FAILURE;
 	if (chooser->outputs->count)
@@ -203,7 +198,8 @@ static int choose_default(struct chooser *chooser, const struct options *options
 		explain_no_metric(chooser);
 	else if (!source->chip && has_adreno_counters(source))
 		note("for metrics, name the chip that these counters are from, as in --arch a740");
-	choose_each(chooser, &source->fallback);
+	for (size_t i = 0; i < source->fallback.count; i++)
+		choose(chooser, source->fallback.items[i]);
 	return chooser->outputs->count ? 0 : EXIT_FAILURE;
 }
 
