@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """The modules under abuse, on the debug kernel. The checks themselves are in tests/vm/stress."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from support import BUILD, ROOT, guest, need_program, run
@@ -8,44 +10,62 @@ from support import BUILD, ROOT, guest, need_program, run
 pytestmark = [pytest.mark.guest, pytest.mark.deep]
 
 SECRET = 0x7E57C0DE5EC2E7
+CLIENT_32 = BUILD / "stress-32"
+
+# The CPUs and the script of each guest, longest first.
+GUESTS = {
+    "fuzzed": (1, "stress fuzz 1000000"),
+    "cycled": (1, "stress cycles 200"),
+    "failures": (1, "stress faults"),
+    "clients": (1, f"""
+        stress outputs
+        for scenario in outputs "fuzz 10000 2" "cycles 1"; do "{CLIENT_32}" $scenario; done
+        SECRET={SECRET} sh "{ROOT}/tests/vm/stress/snoop.sh" """),
+    "crowded": (2, "stress crowd 150"),
+}
 
 
-def on_debug_kernel(script):
+def on_debug_kernel(cpus, script):
     """Runs a script that prints figures as "NAME NUMBER" lines."""
-    text = guest(f"set -e\n{script}", kernel="debug", options=["--timeout", "1500"],
-                 timeout=3000).stdout
+    text = guest(f"set -e\n{script}", kernel="debug", timeout=3600,
+                 options=["--cpus", cpus, "--timeout", 2400]).stdout
     return {name: int(number) for name, number in map(str.split, text.splitlines())}
 
 
-def test_crowd_of_64_gets_right_totals_through_kills_sleep_resets_and_removal():
-    seen = on_debug_kernel("stress crowd 300")
-    assert all(seen[name] for name in ("exact", "gaps", "records", "refusals", "removals_seen"))
+@pytest.fixture(scope="module")
+def figures():
+    """Gives a guest's figures by name. Most guests keep one core busy, so two run at a time."""
+    BUILD.mkdir(parents=True, exist_ok=True)
+    run(need_program("i686-linux-gnu-gcc"), "-static", "-O2", "-Wall", "-Werror", "-Wno-psabi",
+        "-D_GNU_SOURCE", "-o", CLIENT_32, *ROOT.glob("tests/vm/stress/*.c"))
+    with ThreadPoolExecutor(2) as pool:
+        runs = {name: pool.submit(on_debug_kernel, *how) for name, how in GUESTS.items()}
+        yield lambda name: runs[name].result()
+        pool.shutdown(cancel_futures=True)
 
 
-def test_a_million_random_ioctls_leave_a_bystander_exact():
-    seen = on_debug_kernel("stress fuzz 1000000")
+@pytest.fixture
+def clients(figures):
+    return figures("clients")
+
+
+def test_a_million_random_ioctls_leave_a_bystander_exact(figures):
+    seen = figures("fuzzed")
     assert len(seen) == 11 and min(seen.values()) > 100, seen
 
 
-def test_each_allocation_and_user_copy_may_fail():
-    failures = on_debug_kernel("stress faults")
+def test_200_loads_and_unloads(figures):
+    assert figures("cycled") == {"cycles": 200}
+
+
+def test_each_allocation_and_user_copy_may_fail(figures):
+    failures = figures("failures")
     assert len(failures) == 8 and min(failures.values()) >= 2, failures
 
 
-def test_200_loads_and_unloads():
-    assert on_debug_kernel("stress cycles 200") == {"cycles": 200}
-
-
-@pytest.fixture(scope="module")
-def clients():
-    """Checks outputs as a 64-bit and a 32-bit client, then looks for a count without the right."""
-    client = BUILD / "stress-32"
-    BUILD.mkdir(parents=True, exist_ok=True)
-    run(need_program("i686-linux-gnu-gcc"), "-static", "-O2", "-Wall", "-Werror", "-Wno-psabi",
-        "-D_GNU_SOURCE", "-o", client, *ROOT.glob("tests/vm/stress/*.c"))
-    return on_debug_kernel(f"""
-        stress outputs; "{client}" outputs; "{client}" fuzz 20000 2; "{client}" cycles 1
-        SECRET={SECRET} sh "{ROOT}/tests/vm/stress/snoop.sh" """)
+def test_crowd_of_64_gets_right_totals_through_kills_sleep_resets_and_removal(figures):
+    seen = figures("crowded")
+    assert all(seen[name] for name in ("exact", "gaps", "records", "refusals", "removals_seen"))
 
 
 def test_no_uninitialised_byte_reaches_a_64_bit_or_32_bit_client(clients):

@@ -89,7 +89,8 @@ static void make_plausible(union arguments *args, unsigned int number)
 		args->commit.token = ((union arguments *)(buffer + PAGE_BYTES))->pending.token;
 		break;
 	case PERFCNTR_IOC_START_STREAM:
-		args->stream.period_ns = below(32) ? 200 * MILLISECOND : 100000 * (1ULL + below(99));
+		args->stream.period_ns =
+			below(32) ? 200 * MILLISECOND : 100000 * (1ULL + below(99));
 		args->stream.capacity = 1U << below(7);
 		args->stream.watermark = 1 + below(args->stream.capacity);
 		break;

@@ -43,6 +43,7 @@ int main(int argc, char **argv)
 	require(argc > 1);
 	while (strcmp(argv[1], scenarios[i].name) != 0)
 		require(++i < ARRAY_SIZE(scenarios));
+	setlinebuf(stdout);
 	srandom(argc > 3 ? strtoul(argv[3], NULL, 0) : 1);
 	require(!load_module("perfcntr.ko", ""));
 	require(!load_simulator());
