@@ -3,6 +3,8 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -67,3 +69,20 @@ def guest(script, kernel=None, msm=None, options=(), timeout=600, **run_options)
     flags = (["--kernel", kernel] if kernel else []) + (["--msm", msm] if msm else [])
     return run(ROOT / "tests/vm/run", *flags, *options, "--", script, timeout=timeout,
                **run_options)
+
+
+def guest_steps(prelude, steps, before_each="", **options):
+    """Runs named scripts in one boot. The result gives one's output, after checking its status."""
+    script = prelude + "".join(
+        f"\necho @@ {name}; (set -e; {before_each}\neval {shlex.quote(text)}) 2>&1; echo @@ exit $?"
+        for name, text in steps.items())
+    found = re.findall(r"^@@ (\w+)\n(.*?)@@ exit (\d+)$", guest(script, **options).stdout,
+                       re.S | re.M)
+    results = {name: (status, output) for name, output, status in found}
+
+    def output_of(name):
+        status, output = results[name]
+        assert status == "0", output
+        return output
+
+    return output_of

@@ -5,13 +5,12 @@ import re
 
 import pytest
 
-from support import guest, json_lines
+from support import guest_steps, json_lines
 
 pytestmark = pytest.mark.guest
 
 PRELUDE = """
     P=/sys/module/perfcntr_sim/parameters
-    step() { echo "@@ $1"; ( set -e; eval "$2" ) 2>&1; echo "@@ exit $?"; }
     holders() { perfcntr-cli list slots --group SP --format json; }
     await() { until eval "$1"; do sleep 0.1; done; }
 """
@@ -72,18 +71,7 @@ STEPS = {
     "6.1", "6.12", pytest.param("rt", marks=pytest.mark.deep),
     pytest.param("debug", marks=pytest.mark.deep)])
 def step(request):
-    """Gives the output of a step by name, after checking that the step succeeded."""
-    script = PRELUDE + "".join(f"step {name} '{text}'\n" for name, text in STEPS.items())
-    text = guest(script, kernel=request.param, timeout=1800).stdout
-    results = {name: (status, output) for name, output, status in
-               re.findall(r"^@@ (\w+)\n(.*?)^@@ exit (\d+)$", text, re.S | re.M)}
-
-    def output_of(name):
-        status, output = results[name]
-        assert status == "0", output
-        return output
-
-    return output_of
+    return guest_steps(PRELUDE, STEPS, kernel=request.param, timeout=1800)
 
 
 def perf_counts(text):

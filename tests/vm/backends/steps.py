@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: MIT
-"""Runs many named shell steps in one boot."""
+"""Shell helpers for the back ends' tests, and a reader for what they print."""
 
 import re
-import shlex
 
-from support import guest
+from support import guest_steps
 
 # `remedy Fix COMMAND...` runs the first fix that a doctor prints, and `remedy Undo` its undoing.
 PRELUDE = """
@@ -26,17 +25,10 @@ class Steps:
     """Gives the output of a step by name, after checking that the step succeeded."""
 
     def __init__(self, steps, before_each="", **options):
-        script = PRELUDE + "".join(
-            f"echo @@ {name}; (set -e; {before_each}\neval {shlex.quote(text)}) 2>&1; "
-            "echo @@ exit $?\n" for name, text in steps.items())
-        text = guest(script, timeout=1800, **options).stdout
-        self.results = {name: (status, output) for name, output, status in
-                        re.findall(r"^@@ (\w+)\n(.*?)^@@ exit (\d+)$", text, re.S | re.M)}
+        self.output_of = guest_steps(PRELUDE, steps, before_each, timeout=1800, **options)
 
     def __call__(self, name):
-        status, output = self.results[name]
-        assert status == "0", output
-        return output
+        return self.output_of(name)
 
     def counts(self, name):
         """Gives what backend-measure printed: for each counter, a number or a reason."""
