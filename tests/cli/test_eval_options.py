@@ -106,3 +106,22 @@ def test_failure_leaves_the_old_output(tmp_path):
     (tmp_path / "out.csv").write_text("precious")
     cli("eval", "-", "-o", tmp_path / "out.csv", "--force", input="A,B\n1,2\n3", status=1)
     assert (tmp_path / "out.csv").read_text() == "precious"
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_output_of_several_passes_is_never_joined_into_a_ratio(tmp_path, form):
+    run = ("--device", "sim:a630,clock=virtual", "--group", "SP", "--all")
+    cli(*run, "--format", form, "-o", tmp_path / "run")
+    [live], [saved] = cli_json(*run), cli_json("eval", tmp_path / "run")
+    assert only(live["values"], [saved])[0]["values"] == live["values"]
+    assert cli_json("eval", tmp_path / "run", "--expr", "rate=SP_BUSY_CYCLES/time")
+    refused = cli("eval", tmp_path / "run", "--expr", "x=SP_ICL1_MISSES/SP_BUSY_CYCLES", status=1)
+    assert "might join two" in refused.stderr
+
+
+def test_a_stored_metric_adds_up_as_its_formula_does(tmp_path):
+    (tmp_path / "run.csv").write_text("row,scope,chip,simulated,gpu_busy_cycles,alu_per_vertex\n"
+                                      "0,,a630,true,10.5,4\n1,,a630,true,20.5,6\n")
+    totals = {row["name"]: row["total"]
+              for row in cli_json("eval", tmp_path / "run.csv", "--summary")}
+    assert (totals["gpu_busy_cycles"], totals["alu_per_vertex"]) == (31, 5)

@@ -20,6 +20,14 @@ int catalog_find_expr(const struct perfcntr_catalog *catalog, const char *expr);
 /* Returns NULL after printing which presets there are. */
 const struct perfcntr_preset *preset_find(const struct perfcntr_chip *chip, const char *name);
 
+/* For each output, whether it is an amount: one that grows with the run, unlike a ratio or rate. */
+void find_amounts(struct perfcntr_program *program, const bool *levels, bool *amounts);
+
+/* Decides how a file's stored metrics add up, and which must not be computed again. */
+int stored_results_settle(struct source *source, struct perfcntr_catalog *catalog);
+bool may_join_passes(const struct source *source, const struct perfcntr_program *program,
+		     size_t output);
+
 /*
  * Makes the catalog and chooses the outputs for a file's source, as eval does. Even after a
  * failure, free the catalog and the list, whose names are the catalog's or the source's.

@@ -36,7 +36,7 @@ struct source {
 	const struct source_ops *ops;
 	const char *name; /* the file or device, for messages and titles */
 	const char *const *columns; /* with PERFCNTR_TIME, where durations are known */
-	const bool *levels; /* NULL, or for each column as in struct perfcntr_totals_opts */
+	bool *levels; /* NULL, or for each column as in struct perfcntr_totals_opts */
 	size_t num_columns;
 	struct strings outputs; /* what to report when the user selects nothing; may be empty */
 	struct strings fallback; /* what to report if that leaves nothing, and no metric applies */
@@ -48,6 +48,7 @@ struct source {
 	bool simulated;
 	bool live; /* rows are to be shown as they come */
 	bool frames; /* each row is a frame */
+	bool hides_passes; /* its values are scaled from passes that it does not name */
 	bool replayed; /* as in struct perfcntr_totals_opts */
 	bool merges_rows; /* neighbours with the same row and scope are parts of one result */
 };

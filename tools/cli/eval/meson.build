@@ -1,1 +1,2 @@
-cli_sources += files('eval.c', 'lookup.c', 'pipeline.c', 'progress.c', 'select.c', 'window.c')
+cli_sources += files('eval.c', 'lookup.c', 'pipeline.c', 'progress.c', 'select.c', 'stored.c',
+  'window.c')

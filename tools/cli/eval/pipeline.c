@@ -94,14 +94,15 @@ static void describe(const struct perfcntr_catalog *catalog, const char *name,
 		perfcntr_catalog_describe(catalog, index, info);
 }
 
-/* A file may hold a metric in place of its inputs, and then a share or a rate must not be summed. */
-static bool is_stored_ratio(const struct perfcntr_catalog *catalog, const char *column)
+static int refuse_joined_passes(const struct pipeline *pipeline, const struct strings *outputs)
 {
-	struct perfcntr_metric_info info;
-
-	describe(catalog, column, &info);
-	return info.kind == PERFCNTR_METRIC_DERIVED &&
-	       (!strcmp(info.unit, "percent") || strstr(info.unit, "Hz") || strchr(info.unit, '/'));
+	for (size_t i = 0; i < outputs->count; i++)
+		if (may_join_passes(pipeline->source, pipeline->program, i))
+			return fail(
+				"%s does not say which pass measured what, so %s might join two; "
+				"ask for it in the run, or use record",
+				pipeline->source->name, outputs->items[i]);
+	return 0;
 }
 
 static int compile(struct pipeline *pipeline, const struct perfcntr_catalog *catalog,
@@ -126,13 +127,12 @@ static int compile(struct pipeline *pipeline, const struct perfcntr_catalog *cat
 		size_t column = perfcntr_program_input_column(pipeline->program, i);
 
 		pipeline->columns[i] = column;
-		pipeline->levels[i] = (source->levels && source->levels[column]) ||
-				      is_stored_ratio(catalog, source->columns[column]);
+		pipeline->levels[i] = source->levels && source->levels[column];
 	}
 	pipeline->metrics = xcalloc(outputs->count, sizeof(*pipeline->metrics));
 	for (size_t i = 0; i < outputs->count; i++)
 		describe(catalog, outputs->items[i], &pipeline->metrics[i]);
-	return 0;
+	return refuse_joined_passes(pipeline, outputs);
 }
 
 static int prepare(struct pipeline *pipeline)

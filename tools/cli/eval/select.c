@@ -101,7 +101,8 @@ static bool applies(const struct chooser *chooser, size_t metric, int group)
 	const size_t *inputs;
 	size_t count = perfcntr_program_needs(chooser->program, metric, &inputs);
 
-	if (!perfcntr_program_can_compute(chooser->program, metric))
+	if (!perfcntr_program_can_compute(chooser->program, metric) ||
+	    may_join_passes(chooser->source, chooser->program, metric))
 		return false;
 	for (size_t i = 0; i < count; i++)
 		if (group < 0 ||
@@ -289,7 +290,7 @@ static int make_catalog(const struct options *options, struct source *source,
 		status = definitions_apply(&rest, source->arch, *catalog);
 	if (!status && options->defs.count && source->ops->define && !source->from_device)
 		status = restore_mapping(source, *catalog);
-	return status;
+	return status ? status : stored_results_settle(source, *catalog);
 }
 
 int select_for_file(const struct options *options, struct source *source,

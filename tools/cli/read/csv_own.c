@@ -53,6 +53,7 @@ static int describe_device(struct csv *csv, const struct own *own)
 	if (more <= 0)
 		return more;
 	source->from_device = true;
+	source->hides_passes = strcasestr(table_text(table, own->at[STATUS]), "=scaled");
 	source->simulated = is_simulated(table, own->at[SIMULATED]);
 	if (perfcntr_chip_find(table_text(table, own->at[CHIP]), &source->chip))
 		source->chip = NULL;

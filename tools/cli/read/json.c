@@ -104,6 +104,17 @@ static int survey(struct json *json, struct names *fractional)
 	return more;
 }
 
+static bool has_scaled_value(const json_t *row)
+{
+	const char *name;
+	json_t *reason;
+
+	json_object_foreach(json_object_get(row, "status"), name, reason)
+		if (json_is_string(reason) && !strcmp(json_string_value(reason), "scaled"))
+			return true;
+	return false;
+}
+
 static int json_open(struct reader *reader)
 {
 	struct json *json = (struct json *)reader;
@@ -118,6 +129,7 @@ static int json_open(struct reader *reader)
 	source->frames = json_object_get(json->row, "drained");
 	source->from_device = json_object_get(json->row, "simulated");
 	source->simulated = json_is_true(json_object_get(json->row, "simulated"));
+	source->hides_passes = has_scaled_value(json->row);
 	chip = json_string_value(json_object_get(json->row, "chip"));
 	if (!chip || perfcntr_chip_find(chip, &source->chip))
 		source->chip = NULL;

@@ -213,7 +213,7 @@ int schema_read_source(sqlite3 *db, struct source *source, bool *complete)
 				    &source->outputs);
 	source->columns = description.columns.items;
 	source->num_columns = description.columns.count;
-	source->levels = (const bool *)description.levels.data;
+	source->levels = (bool *)description.levels.data;
 	*complete = description.complete;
 	return code || description.found ? code : SQLITE_CORRUPT;
 }
@@ -229,7 +229,7 @@ void schema_free_source(struct source *source)
 {
 	free_texts(source->columns, source->num_columns);
 	free_texts(source->outputs.items, source->outputs.count);
-	free((void *)source->levels);
+	free(source->levels);
 }
 
 static void take_definition(sqlite3_stmt *query, void *catalog)

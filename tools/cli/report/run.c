@@ -4,9 +4,6 @@
 #include "pipeline.h"
 #include "run.h"
 
-#define NUM_PROBES 9
-#define STRETCH 1024
-
 static int run_begin(struct writer *writer, const struct report *report)
 {
 	struct run *run = container_of(writer, struct run, writer);
@@ -79,26 +76,6 @@ bool run_can_compute(const struct run *run, const char *name)
 	return true;
 }
 
-/* Evaluates a made-up sample, @stretch times as long. */
-static void probe(const struct run *run, struct perfcntr_program *program, unsigned int seed,
-		  double stretch, double *outputs)
-{
-	size_t count = perfcntr_program_num_inputs(program);
-	double *inputs = xcalloc(count, sizeof(*inputs));
-	uint8_t *status = xcalloc(run->num_figures, sizeof(*status));
-	const bool *levels = run->source->levels;
-
-	for (size_t i = 0; i < count; i++) {
-		size_t column = perfcntr_program_input_column(program, i);
-
-		inputs[i] = ldexp(rand_r(&seed) % 1000 + 1000, rand_r(&seed) % 20);
-		inputs[i] *= levels && levels[column] ? 1 : stretch;
-	}
-	perfcntr_program_eval(program, inputs, NULL, outputs, status);
-	free(inputs);
-	free(status);
-}
-
 static void classify_by_input(struct run *run, const struct perfcntr_program *program, size_t m)
 {
 	struct figure *figure = &run->figures[m];
@@ -112,34 +89,20 @@ static void classify_by_input(struct run *run, const struct perfcntr_program *pr
 	figure->duration = !strcmp(run->source->columns[column], PERFCNTR_TIME);
 }
 
-/* Units are optional, so the formula itself is asked whether it grows with the run. */
-static int find_amounts(struct run *run, const struct strings *names)
+static int classify(struct run *run, const struct strings *names)
 {
-	double *brief, *longer;
 	struct perfcntr_program *program;
-	int *votes;
+	bool *amounts;
 
 	if (compile(run, names->items, names->count, &program))
 		return fail("%s: %s", run->source->name, perfcntr_last_error());
-	brief = xcalloc(names->count, sizeof(*brief));
-	longer = xcalloc(names->count, sizeof(*longer));
-	votes = xcalloc(names->count, sizeof(*votes));
-	for (unsigned int seed = 0; seed < NUM_PROBES; seed++) {
-		probe(run, program, seed, 1, brief);
-		probe(run, program, seed, STRETCH, longer);
-		for (size_t m = 0; m < names->count; m++) {
-			double growth = longer[m] / brief[m];
-
-			if (isfinite(growth))
-				votes[m] += growth > sqrt(STRETCH) ? 1 : -1;
-			run->figures[m].amount = votes[m] > 0;
-		}
-	}
-	for (size_t m = 0; m < names->count; m++)
+	amounts = xcalloc(names->count, sizeof(*amounts));
+	find_amounts(program, run->source->levels, amounts);
+	for (size_t m = 0; m < names->count; m++) {
+		run->figures[m].amount = amounts[m];
 		classify_by_input(run, program, m);
-	free(brief);
-	free(longer);
-	free(votes);
+	}
+	free(amounts);
 	perfcntr_program_free(program);
 	return 0;
 }
@@ -164,7 +127,7 @@ int run_measure(struct run *run, const struct strings *names)
 
 	run->figures = xcalloc(names->count, sizeof(*run->figures));
 	run->num_figures = names->count;
-	status = find_amounts(run, names);
+	status = classify(run, names);
 	if (!status)
 		status = pipeline_run(run->source, run->catalog, names, &run->writer);
 	if (!status && !run->num_rows)
