@@ -70,8 +70,8 @@ void perfcntr_core_poll_power(struct perfcntr_core *core, u64 now)
  * Reading lo is said to latch hi, so lo comes first. That is not relied on: if hi is what it was
  * before lo was read, no carry came in between. So a second try is needed only after a carry.
  */
-static u64 read_counter(struct perfcntr_core *core, const struct perfcntr_slot_regs *regs,
-			u64 previous)
+static inline u64 read_counter(struct perfcntr_core *core, const struct perfcntr_slot_regs *regs,
+			       u64 previous)
 {
 	u32 lo, before, hi = previous >> 32;
 	int attempts = READ_ATTEMPTS;
@@ -104,6 +104,13 @@ static bool select_holds(struct perfcntr_core *core, const struct perfcntr_slot 
 	if (aperture)
 		reg_write(core, core->gen->aperture, saved);
 	return select == slot->countable;
+}
+
+static bool select_intact(struct perfcntr_core *core, const struct perfcntr_slot *slot)
+{
+	if (slot->group->access == PERFCNTR_SELECT_APERTURE)
+		return select_holds(core, slot, false);
+	return reg_read(core, slot->regs->select) == slot->countable;
 }
 
 static bool cpu_may_write(struct perfcntr_core *core, const struct perfcntr_slot *slot)
@@ -187,7 +194,7 @@ static void check_batch(struct perfcntr_core *core, struct perfcntr_slot **slots
 		if (slot->state == PERFCNTR_SLOT_LIVE) {
 			if (raw[i] < slot->raw)
 				interrupt(core, slot, PERFCNTR_IOC_RESET);
-			else if (!select_holds(core, slot, false))
+			else if (!select_intact(core, slot))
 				interrupt(core, slot, PERFCNTR_IOC_STOLEN);
 			else
 				add_to_total(slot, raw[i]);
@@ -202,17 +209,20 @@ void perfcntr_core_check(struct perfcntr_core *core, struct perfcntr_slot *const
 			 u64 now)
 {
 	struct perfcntr_slot *batch[SLOTS_PER_ENTRY];
+	u64 round = core->round;
 	u32 i = 0;
 
 	while (i < count) {
 		u32 size = 0;
 
 		for (; i < count && size < SLOTS_PER_ENTRY; i++) {
-			if (slots[i]->checked_in == core->round)
+			struct perfcntr_slot *slot = slots[i];
+
+			if (slot->checked_in == round)
 				continue;
-			slots[i]->checked_in = core->round;
-			slots[i]->sampled_in = core->round;
-			batch[size++] = slots[i];
+			slot->checked_in = round;
+			slot->sampled_in = round;
+			batch[size++] = slot;
 		}
 		if (!size || !enter(core, now))
 			return;

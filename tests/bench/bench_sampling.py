@@ -4,7 +4,7 @@
 from benchlib import ROOT, output, report
 
 CLIENTS = (1, 4)
-LOOPS = (0, 50, 150)
+LOOPS = (0, 45, 145)
 SCRIPT = f"""
     insmod perfcntr.ko
     insmod perfcntr-sim.ko chip=a630 workload=none
