@@ -308,21 +308,21 @@ static int fail_not_offered(const struct compiler *c, const char *output, const 
 
 static int fail_absent(const struct compiler *c, const char *output, uint32_t node)
 {
-	const struct absence *absence = &c->absences.at[c->graph->nodes.at[node].a];
-
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): absent() adds one for each node */
-	switch (absence->why) {
+	struct absence absence = c->absences.at[c->graph->nodes.at[node].a];
+
+	switch (absence.why) {
 	case BROKEN:
 		return perfcntr_fail(ENOENT, "%s",
-				     perfcntr_catalog_broken(c->catalog, absence->name));
+				     perfcntr_catalog_broken(c->catalog, absence.name));
 	case SUMMED:
 		return perfcntr_fail(ENOENT, "%s needs each instance of %s, but has only their sum",
-				     output, absence->name);
+				     output, absence.name);
 	case NOT_ACCUMULATED:
 		return perfcntr_fail(ENOENT, "%s needs %s accumulated, which was not measured",
-				     output, absence->name);
+				     output, absence.name);
 	default:
-		return fail_not_offered(c, output, absence->name);
+		return fail_not_offered(c, output, absence.name);
 	}
 }
 
