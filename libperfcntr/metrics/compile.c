@@ -284,6 +284,7 @@ static uint32_t compile_tokens(struct compiler *c, const struct token *tokens, s
 			i += tokens[i].count;
 	}
 	c->depth--;
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a formula is never empty */
 	return c->graph->err ? 0 : c->stack.at[--c->stack.count];
 }
 
@@ -308,7 +309,6 @@ static int fail_not_offered(const struct compiler *c, const char *output, const 
 
 static int fail_absent(const struct compiler *c, const char *output, uint32_t node)
 {
-	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): absent() adds one for each node */
 	struct absence absence = c->absences.at[c->graph->nodes.at[node].a];
 
 	switch (absence.why) {
