@@ -74,7 +74,7 @@ def guest(script, kernel=None, msm=None, options=(), timeout=600, **run_options)
 def guest_steps(prelude, steps, before_each="", **options):
     """Runs named scripts in one boot. The result gives one's output, after checking its status."""
     script = prelude + "".join(
-        f"\necho @@ {name}; (set -e; {before_each}\neval {shlex.quote(text)}) 2>&1; echo @@ exit $?"
+        f"\necho @@ {name}; (set -e\n{before_each}\neval {shlex.quote(text)}) 2>&1; echo @@ exit $?"
         for name, text in steps.items())
     found = re.findall(r"^@@ (\w+)\n(.*?)@@ exit (\d+)$", guest(script, **options).stdout,
                        re.S | re.M)

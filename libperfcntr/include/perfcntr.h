@@ -100,12 +100,711 @@ struct perfcntr_block {
 int perfcntr_block_new(size_t num_columns, size_t capacity, struct perfcntr_block **block);
 void perfcntr_block_free(struct perfcntr_block *block);
 
-#include "perfcntr/chip.h"
-#include "perfcntr/device.h"
-#include "perfcntr/probe.h"
-#include "perfcntr/metrics.h"
-#include "perfcntr/events.h"
-#include "perfcntr/plan.h"
+/* Chips: what each GPU can count. This is static data, and needs no device. */
+
+struct perfcntr_chip;
+
+struct perfcntr_chip_info {
+	size_t size;
+	const char *name; /* "a630" */
+	const char *generation; /* "a6xx" */
+	uint32_t id;
+	unsigned int num_sp; /* 0 if unknown */
+	unsigned int num_groups;
+	unsigned int num_counters;
+};
+
+struct perfcntr_group_info {
+	size_t size;
+	const char *name;
+	unsigned int num_slots; /* reserved ones included */
+	uint32_t reserved; /* a bit for each slot that belongs to the kernel driver */
+	unsigned int first_counter; /* a group's counters are numbered consecutively */
+	unsigned int num_counters;
+};
+
+#define PERFCNTR_COUNTER_NAME_MAX 80
+
+struct perfcntr_counter_info {
+	size_t size;
+	char name[PERFCNTR_COUNTER_NAME_MAX]; /* unique: a twin's is BV_SP.SP_BUSY_CYCLES */
+	const char *countable; /* without the group */
+	unsigned int group;
+	uint32_t id; /* what is written to the select */
+};
+
+/** perfcntr_chip_at() - The known chips, from index 0 until it gives NULL. */
+const struct perfcntr_chip *perfcntr_chip_at(unsigned int index);
+
+/** perfcntr_chip_find() - Look up a name such as "a630". Return: 0 or -ENOENT. */
+int perfcntr_chip_find(const char *name, const struct perfcntr_chip **chip);
+
+/* Return: 0, or -EINVAL for an index out of range. */
+int perfcntr_chip_describe(const struct perfcntr_chip *chip, struct perfcntr_chip_info *info);
+int perfcntr_chip_describe_group(const struct perfcntr_chip *chip, unsigned int group,
+				 struct perfcntr_group_info *info);
+int perfcntr_chip_describe_counter(const struct perfcntr_chip *chip, unsigned int counter,
+				   struct perfcntr_counter_info *info);
+
+/** perfcntr_chip_find_group() - Return: the index of the group @name, in any case, or -ENOENT. */
+int perfcntr_chip_find_group(const struct perfcntr_chip *chip, const char *name);
+
+/**
+ * perfcntr_chip_find_counter() - Look up a counter.
+ * @name: In any case, with or without A7XX_, A8XX_ and PERF_; GROUP.NAME picks among twins.
+ *
+ * Return: the counter's index, or -ENOENT with the nearest name in the message.
+ */
+int perfcntr_chip_find_counter(const struct perfcntr_chip *chip, const char *name);
+
+/** perfcntr_chip_match_counter() - The same, but a miss is quick and leaves no message. */
+int perfcntr_chip_match_counter(const struct perfcntr_chip *chip, const char *name);
+
+/** perfcntr_chip_definitions() - The text of the built-in metrics, in the ROCm XML form. */
+const char *perfcntr_chip_definitions(const struct perfcntr_chip *chip);
+
+/** struct perfcntr_preset - Counters and metrics that go well together. */
+struct perfcntr_preset {
+	const char *name;
+	const char *description;
+	const char *const *members;
+	size_t num_members;
+};
+
+/** perfcntr_chip_preset_at() - The chip's presets, from index 0 until it gives NULL. */
+const struct perfcntr_preset *perfcntr_chip_preset_at(const struct perfcntr_chip *chip,
+						      unsigned int index);
+
+/** perfcntr_chip_group_preset() - A group's most useful counters, best first. They fit one pass. */
+const struct perfcntr_preset *perfcntr_chip_group_preset(const struct perfcntr_chip *chip,
+							 unsigned int group);
+
+/* Devices: reserving, reading and streaming raw counters. */
+
+struct perfcntr_device;
+struct perfcntr_counters;
+
+struct perfcntr_open_opts {
+	size_t size;
+	const char *render_node; /* the GPU's DRM node, if it should not be searched for */
+};
+
+/**
+ * perfcntr_device_open() - Open a GPU.
+ * @spec: A node's path, or sim[:CHIP][,seed=N][,clock=virtual][,workload=W][,at=TIME:FAULT]...
+ *	  NULL takes the device that a parent shared, else $PERFCNTR_DEVICE, else the real GPU. It
+ *	  never falls back to the simulator.
+ *
+ * Return: 0, -ENODEV if there is no GPU, -EPERM or -EACCES without the privilege, or -EINVAL for a
+ * bad @spec. The message says what was tried and what to do.
+ */
+int perfcntr_device_open(const char *spec, const struct perfcntr_open_opts *opts,
+			 struct perfcntr_device **device);
+void perfcntr_device_close(struct perfcntr_device *device);
+
+enum perfcntr_capability {
+	PERFCNTR_CAN_READ_NOW = 1 << 0, /* otherwise a read waits for the next record */
+	PERFCNTR_CAN_SHARE = 1 << 1, /* other processes can measure at the same time */
+	PERFCNTR_CAN_STREAM = 1 << 2, /* otherwise samples are taken only while a read waits */
+	PERFCNTR_CAN_NAME_HOLDERS = 1 << 3,
+};
+
+struct perfcntr_device_info {
+	size_t size;
+	const struct perfcntr_chip *chip;
+	const char *path; /* opens this device again */
+	const char *backend; /* "module", "msm", "kgsl" or "sim" */
+	uint64_t max_freq_hz; /* 0 if unknown */
+	uint32_t capabilities;
+	bool simulated;
+	bool virtual_clock;
+};
+
+int perfcntr_device_describe(const struct perfcntr_device *device,
+			     struct perfcntr_device_info *info);
+
+struct perfcntr_slot_info {
+	size_t size;
+	uint32_t select; /* dword offsets */
+	uint32_t lo;
+	uint32_t hi;
+	bool reserved; /* by the kernel driver */
+	bool used;
+	int counter; /* what a used slot counts; -1 if the back end cannot tell */
+	char holders[256]; /* "name (pid), ...", as far as known */
+};
+
+int perfcntr_device_describe_slot(struct perfcntr_device *device, unsigned int group,
+				  unsigned int slot, struct perfcntr_slot_info *info);
+
+/** perfcntr_device_now() - The device's clock in nanoseconds: CLOCK_BOOTTIME, unless virtual. */
+uint64_t perfcntr_device_now(struct perfcntr_device *device);
+
+/** perfcntr_device_sleep_until() - Wait on the device's clock. Return: 0 or -EINTR. */
+int perfcntr_device_sleep_until(struct perfcntr_device *device, uint64_t time_ns);
+
+/**
+ * perfcntr_device_share() - Let a program that this process executes use the open device.
+ * @setting: Receives NAME=VALUE, to be put in that program's environment.
+ *
+ * Clears close-on-exec on the device's files, so call it just before executing that program.
+ *
+ * Return: 0, or -EOPNOTSUPP if the back end's privilege does not travel with a file.
+ */
+int perfcntr_device_share(struct perfcntr_device *device, const char **setting);
+
+/**
+ * perfcntr_device_inject() - Disturb the library's simulator with a fault such as "reset".
+ *
+ * Return: 0, -EINVAL for an unknown fault, or -EOPNOTSUPP on another back end.
+ */
+int perfcntr_device_inject(struct perfcntr_device *device, const char *fault);
+
+/**
+ * perfcntr_counters_new() - Reserve and program counters by name, all or nothing.
+ *
+ * Return: 0, -ENOENT for an unknown name, or -EBUSY if a group is full; the message then gives the
+ * group, its size and who holds it.
+ */
+int perfcntr_counters_new(struct perfcntr_device *device, const char *const *names, size_t count,
+			  struct perfcntr_counters **counters);
+void perfcntr_counters_free(struct perfcntr_counters *counters);
+
+/** struct perfcntr_reading - A running total. Compare two with perfcntr_reading_delta(). */
+struct perfcntr_reading {
+	uint64_t total; /* never decreases; stands still during a gap */
+	uint32_t gaps; /* how often counting was interrupted */
+	uint8_t status; /* PERFCNTR_OK while it is counting */
+	uint8_t last_gap; /* the cause of the latest interruption */
+	uint16_t unused;
+};
+
+/**
+ * perfcntr_counters_read() - Read every counter, in the order named, with one timestamp.
+ *
+ * Counters that a reset or a theft stopped are programmed again.
+ *
+ * Return: 0, or -ENODEV if the GPU is gone.
+ */
+int perfcntr_counters_read(struct perfcntr_counters *counters, struct perfcntr_reading *readings,
+			   uint64_t *time_ns);
+
+/** perfcntr_reading_delta() - Return: PERFCNTR_OK with @count set, or why there is no count. */
+enum perfcntr_status perfcntr_reading_delta(const struct perfcntr_reading *from,
+					    const struct perfcntr_reading *to, uint64_t *count);
+
+struct perfcntr_stream_opts {
+	size_t size;
+	uint64_t period_ns; /* 100 us to 1 h; default 10 ms */
+	size_t capacity; /* samples kept for a slow reader; default 2 s' worth, within 8 MiB */
+	size_t watermark; /* samples that end a wait; default 20 ms' worth */
+};
+
+/**
+ * perfcntr_counters_start_stream() - Sample the counters periodically. Once for each set.
+ *
+ * Return: 0, -ERANGE for a period or capacity outside the limits, or -EUSERS for too many streams.
+ */
+int perfcntr_counters_start_stream(struct perfcntr_counters *counters,
+				   const struct perfcntr_stream_opts *opts);
+
+/**
+ * perfcntr_counters_read_stream() - Replace a block's samples with the next from the stream.
+ * @block: Its first columns receive the counters, in the order named. Each sample is a row.
+ * @timeout_ns: How long to wait for the watermark; negative for ever.
+ *
+ * Return: the number of samples; 0 after a timeout or once a stopped stream is empty; -EINTR; or
+ * -ENODEV if the GPU is gone.
+ */
+int perfcntr_counters_read_stream(struct perfcntr_counters *counters, struct perfcntr_block *block,
+				  int64_t timeout_ns);
+
+/** perfcntr_counters_stop_stream() - End it with a last, shorter sample. Then read what is left. */
+int perfcntr_counters_stop_stream(struct perfcntr_counters *counters);
+
+/* Probing: which GPUs are here, and what stands in the way of each back end. */
+
+struct perfcntr_probe;
+
+enum perfcntr_obstacle {
+	PERFCNTR_NEEDS_DRIVER = 1 << 0, /* an Adreno that has no node */
+	PERFCNTR_NEEDS_MODULE =
+		1 << 1, /* msm has no counter stream, and perfcntr.ko is not loaded */
+	PERFCNTR_NEEDS_ATTACH = 1 << 2, /* perfcntr.ko is loaded, and has not taken this GPU */
+	PERFCNTR_NEEDS_ACCESS = 1 << 3, /* the node's mode, or a security policy, shuts us out */
+	PERFCNTR_NEEDS_PERFMON = 1 << 4, /* CAP_PERFMON */
+	PERFCNTR_NEEDS_SYSPROF = 1 << 5, /* CAP_SYS_ADMIN, to stop msm from zeroing the counters */
+	PERFCNTR_NEEDS_SWITCH = 1 << 6, /* KGSL's perfcounter file in sysfs is 0 */
+	PERFCNTR_NEEDS_TABLES = 1 << 7, /* a chip that the library does not know */
+};
+
+/**
+ * struct perfcntr_candidate - One way to reach a GPU.
+ * @path: For perfcntr_device_open(). A GPU with no node has its folder in sysfs.
+ * @backend: "module", "msm" or "kgsl".
+ * @driver: What runs the GPU: "msm", "kgsl", "perfcntr-sim" or "none".
+ * @chip: NULL if it cannot be told.
+ * @chip_id: As the driver gave it; 0 if it cannot be told.
+ * @simulated: It belongs to perfcntr-sim.ko.
+ * @chosen: It is opened when no device is named.
+ * @error: 0 if it opens, else a negative errno value.
+ * @message: With @error, why; else "".
+ * @obstacles: With @error, an enum perfcntr_obstacle for each cause that is recognised.
+ *
+ * Only a probe makes one, so members may be added.
+ */
+struct perfcntr_candidate {
+	const char *path;
+	const char *backend;
+	const char *driver;
+	const struct perfcntr_chip *chip;
+	uint32_t chip_id;
+	bool simulated;
+	bool chosen;
+	int error;
+	const char *message;
+	uint32_t obstacles;
+};
+
+/**
+ * perfcntr_probe_new() - Find the candidates, and try to open each. None stays open.
+ * @path: The one node to look at, or NULL for all.
+ *
+ * Return: 0, also if there are none; or, if @path is not a GPU's node, -ENOENT or -ENODEV.
+ */
+int perfcntr_probe_new(const char *path, struct perfcntr_probe **result);
+void perfcntr_probe_free(struct perfcntr_probe *probe);
+
+/** perfcntr_probe_at() - The candidates, from index 0 until it gives NULL. */
+const struct perfcntr_candidate *perfcntr_probe_at(const struct perfcntr_probe *probe,
+						   unsigned int index);
+
+/* Metrics: a catalog holds definitions; a program is some of them, compiled. */
+
+struct perfcntr_catalog;
+struct perfcntr_program;
+struct perfcntr_totals;
+
+enum perfcntr_metric_kind {
+	PERFCNTR_METRIC_COUNTER, /* measured, and a whole number */
+	PERFCNTR_METRIC_DERIVED,
+	PERFCNTR_METRIC_CONSTANT,
+};
+
+enum perfcntr_better {
+	PERFCNTR_BETTER_UNKNOWN,
+	PERFCNTR_BETTER_HIGHER,
+	PERFCNTR_BETTER_LOWER,
+};
+
+/** PERFCNTR_BUILT_IN - The file that a chip's own metrics are said to come from. */
+#define PERFCNTR_BUILT_IN "built-in"
+
+/** struct perfcntr_metric_info - A catalog entry. Strings that come back are never NULL. */
+struct perfcntr_metric_info {
+	size_t size;
+	const char *name;
+	const char *formula; /* "" for a counter */
+	const char *description;
+	const char *unit; /* "percent", "Hz", "bytes", "bytes/s", "1/s", "cycles", "" and so on */
+	const char *category;
+	const char *file; /* where it was defined */
+	unsigned int line;
+	enum perfcntr_metric_kind kind;
+	enum perfcntr_better better;
+	bool unverified; /* its source doubts the formula */
+	double value; /* of a constant */
+	uint8_t uuid[16]; /* from the name alone, so stable across releases and chips */
+};
+
+/**
+ * perfcntr_catalog_new() - Make a catalog.
+ * @chip: Start with this chip's counters, constants and built-in metrics; NULL for an empty one.
+ */
+int perfcntr_catalog_new(const struct perfcntr_chip *chip, struct perfcntr_catalog **catalog);
+
+/** perfcntr_catalog_new_for_device() - The same, plus MAX_FREQ where the device knows it. */
+int perfcntr_catalog_new_for_device(const struct perfcntr_device *device,
+				    struct perfcntr_catalog **catalog);
+void perfcntr_catalog_free(struct perfcntr_catalog *catalog);
+
+/** perfcntr_catalog_chip() - The chip that it was made with, or NULL. */
+const struct perfcntr_chip *perfcntr_catalog_chip(const struct perfcntr_catalog *catalog);
+
+struct perfcntr_load_opts {
+	size_t size;
+	const char *arch; /* the section of a ROCm file; default the chip's, or the only one */
+};
+
+/**
+ * perfcntr_catalog_load() - Add a ROCm XML file or a LIKWID group, told apart by content.
+ *
+ * Definitions replace earlier ones of the same name. A broken formula costs only its own metric,
+ * and is listed by perfcntr_catalog_problem().
+ *
+ * Return: 0; -ENOENT if the file or the section is not there; -ENOEXEC for another kind of text;
+ * or an error with file and line if the file as a whole cannot be used.
+ */
+int perfcntr_catalog_load(struct perfcntr_catalog *catalog, const char *path,
+			  const struct perfcntr_load_opts *opts);
+
+/** perfcntr_catalog_load_text() - The same from memory; @path is for messages and includes. */
+int perfcntr_catalog_load_text(struct perfcntr_catalog *catalog, const char *path, const char *text,
+			       size_t length, const struct perfcntr_load_opts *opts);
+
+/** perfcntr_catalog_section() - The sections of the last file read, even if it failed to load. */
+const char *perfcntr_catalog_section(const struct perfcntr_catalog *catalog, size_t index);
+
+/** perfcntr_catalog_problem() - "file:line: what" for each broken metric, until it gives NULL. */
+const char *perfcntr_catalog_problem(const struct perfcntr_catalog *catalog, size_t index);
+
+/**
+ * perfcntr_catalog_define() - Add or replace an entry. What describe() gives, this takes back.
+ * @info: Needs a name, and a formula unless it is a counter or a constant. Strings are copied.
+ *
+ * A constant is replaced only by another constant: a device's facts beat a file's formulas.
+ *
+ * Return: 0, or -EINVAL with a caret under the place where the formula is wrong.
+ */
+int perfcntr_catalog_define(struct perfcntr_catalog *catalog,
+			    const struct perfcntr_metric_info *info);
+int perfcntr_catalog_set_constant(struct perfcntr_catalog *catalog, const char *name, double value);
+
+size_t perfcntr_catalog_count(const struct perfcntr_catalog *catalog);
+
+/** perfcntr_catalog_find() - Return: an index, or -ENOENT with the nearest name in the message. */
+int perfcntr_catalog_find(const struct perfcntr_catalog *catalog, const char *name);
+
+/** perfcntr_catalog_match() - The same with no message, so quick where most names are not there. */
+int perfcntr_catalog_match(const struct perfcntr_catalog *catalog, const char *name);
+
+int perfcntr_catalog_describe(const struct perfcntr_catalog *catalog, size_t index,
+			      struct perfcntr_metric_info *info);
+
+/**
+ * struct perfcntr_program_opts - What a program may read.
+ * @columns: The names of the values on offer, such as a file's header. NULL offers the catalog's
+ *	     counters and PERFCNTR_TIME. A name matches exactly, else as the same counter of the
+ *	     chip, else in any case. NAME[i] is an instance of NAME. A defined metric is computed
+ *	     from its inputs; if they are absent, a column of its name is used.
+ * @allow_missing: An output that needs what is not on offer is PERFCNTR_MISSING_INPUT, and no error.
+ */
+struct perfcntr_program_opts {
+	size_t size;
+	const char *const *columns;
+	size_t num_columns;
+	bool allow_missing;
+};
+
+/**
+ * perfcntr_program_new() - Compile metrics, counters or columns. It outlives the catalog.
+ *
+ * Return: 0; -ENOENT for a name that nothing supplies; -ELOOP for a cycle, named in the message; or
+ * -E2BIG for formulas that expand too far.
+ */
+int perfcntr_program_new(const struct perfcntr_catalog *catalog, const char *const *outputs,
+			 size_t num_outputs, const struct perfcntr_program_opts *opts,
+			 struct perfcntr_program **program);
+void perfcntr_program_free(struct perfcntr_program *program);
+
+/* The inputs are the columns that the outputs need, in the order in which they were offered. */
+size_t perfcntr_program_num_inputs(const struct perfcntr_program *program);
+const char *perfcntr_program_input_name(const struct perfcntr_program *program, size_t input);
+size_t perfcntr_program_input_column(const struct perfcntr_program *program, size_t input);
+size_t perfcntr_program_num_outputs(const struct perfcntr_program *program);
+
+/** perfcntr_program_needs() - The inputs of one output, rising. Return: how many. */
+size_t perfcntr_program_needs(const struct perfcntr_program *program, size_t output,
+			      const size_t **inputs);
+
+/** perfcntr_program_can_compute() - False for an output that @allow_missing let through. */
+bool perfcntr_program_can_compute(const struct perfcntr_program *program, size_t output);
+
+/**
+ * perfcntr_program_eval() - Evaluate one sample.
+ * @input_status: NULL if every input is PERFCNTR_OK.
+ */
+void perfcntr_program_eval(struct perfcntr_program *program, const double *inputs,
+			   const uint8_t *input_status, double *outputs, uint8_t *output_status);
+
+/**
+ * perfcntr_program_eval_block() - Evaluate each sample of a block whose columns are the inputs.
+ * @outputs: Receives a column for each output, and the samples' times, losses, rows and passes.
+ *
+ * Return: 0, or -EINVAL if a block is too small.
+ */
+int perfcntr_program_eval_block(struct perfcntr_program *program,
+				const struct perfcntr_block *inputs,
+				struct perfcntr_block *outputs);
+
+/**
+ * struct perfcntr_totals_opts - How samples add up.
+ * @replayed: Each pass was a whole run of the same work, not a share of one run: nothing is scaled.
+ * @levels: For each input, true if it is a level, such as a clock rate, to average and not to sum.
+ */
+struct perfcntr_totals_opts {
+	size_t size;
+	bool replayed;
+	const bool *levels;
+};
+
+/**
+ * perfcntr_totals_new() - Evaluate a program over many samples: a ratio is the ratio of the sums.
+ *
+ * Each output is computed from the samples that hold all of its inputs, so nothing is stitched
+ * from two passes. Time in other passes makes it PERFCNTR_SCALED, and samples that a fault or an
+ * empty cell spoiled make it PERFCNTR_PARTIAL. With no such sample, it has their status.
+ */
+int perfcntr_totals_new(struct perfcntr_program *program, const struct perfcntr_totals_opts *opts,
+			struct perfcntr_totals **totals);
+void perfcntr_totals_free(struct perfcntr_totals *totals);
+void perfcntr_totals_clear(struct perfcntr_totals *totals);
+
+/** perfcntr_totals_add() - Add @count samples from @first of a block of the program's inputs. */
+int perfcntr_totals_add(struct perfcntr_totals *totals, const struct perfcntr_block *inputs,
+			size_t first, size_t count);
+
+/**
+ * perfcntr_totals_get() - Evaluate what was added.
+ * @shares: NULL, or receives for each output the share of the time, 0 to 1, that it was measured.
+ */
+void perfcntr_totals_get(struct perfcntr_totals *totals, double *outputs, uint8_t *status,
+			 double *shares);
+
+/* Event tables: OProfile's description of a CPU's events and of the counters that can take them. */
+
+struct perfcntr_events;
+
+struct perfcntr_event_info {
+	size_t size;
+	const char *name;
+	const char *description;
+	uint32_t code;
+	uint64_t slots; /* a bit for each counter that can take it */
+	int group; /* n of _GRPn: events measured together share it; -1 if there is none */
+	bool slots_assumed; /* the table leaves the counters to the CPU, so @slots is an estimate */
+	size_t num_masks; /* entries of its unit mask */
+};
+
+struct perfcntr_mask_info {
+	size_t size;
+	const char *name; /* "" if it has only a number */
+	const char *description;
+	uint32_t value;
+};
+
+/**
+ * perfcntr_events_load() - Read an events file, its includes and its unit masks.
+ * @path: The file, or the folder that holds it.
+ *
+ * Return: 0, or an error with file and line.
+ */
+int perfcntr_events_load(const char *path, struct perfcntr_events **events);
+void perfcntr_events_free(struct perfcntr_events *events);
+
+size_t perfcntr_events_count(const struct perfcntr_events *events);
+int perfcntr_events_describe(const struct perfcntr_events *events, size_t index,
+			     struct perfcntr_event_info *info);
+int perfcntr_events_describe_mask(const struct perfcntr_events *events, size_t index, size_t entry,
+				  struct perfcntr_mask_info *info);
+
+/**
+ * perfcntr_events_match() - Find every event that can stand for a name.
+ * @name: An event, with OProfile's optional :count:mask:kernel:user. A bare name matches each of
+ *	  its _GRPn forms.
+ * @indices: Receives the first @room matches.
+ *
+ * Return: the number of matches; -ENOENT, with the nearest name in the message; or -EINVAL for a
+ * count, mask or flag that the event cannot take.
+ */
+int perfcntr_events_match(const struct perfcntr_events *events, const char *name, size_t *indices,
+			  size_t room);
+
+/*
+ * Plans: the passes that a set of metrics takes. A session carries them out over time, and ranges
+ * over replays of the same work.
+ */
+
+struct perfcntr_plan;
+struct perfcntr_session;
+struct perfcntr_ranges;
+
+/**
+ * struct perfcntr_plan_opts - How to plan.
+ * @refused: If one output cannot be measured, receives its index. Otherwise it is left alone.
+ */
+struct perfcntr_plan_opts {
+	size_t size;
+	size_t *refused;
+};
+
+/**
+ * perfcntr_plan_new() - Spread metrics and counters over as few passes as can be found.
+ * @catalog: NULL for the device's built-in metrics. The plan outlives it.
+ *
+ * All inputs of an output share a pass. Slots that others hold now are avoided, or shared where
+ * they count what is needed. A plan reserves nothing.
+ *
+ * Return: 0, -ENOENT for what the device cannot count, -E2BIG for a formula that needs more slots
+ * than a group has, or -EBUSY if it needs more than others have left; the message names the group.
+ */
+int perfcntr_plan_new(struct perfcntr_device *device, const struct perfcntr_catalog *catalog,
+		      const char *const *outputs, size_t num_outputs,
+		      const struct perfcntr_plan_opts *opts, struct perfcntr_plan **plan);
+
+/**
+ * perfcntr_plan_new_for_events() - Plan events of an OProfile table. It can only be described.
+ * @names: As for perfcntr_events_match(). They are the plan's outputs and its inputs.
+ *
+ * Return: 0, -ENOENT for an unknown name, or -E2BIG for an event that no counter takes.
+ */
+int perfcntr_plan_new_for_events(const struct perfcntr_events *events, const char *const *names,
+				 size_t count, struct perfcntr_plan **plan);
+void perfcntr_plan_free(struct perfcntr_plan *plan);
+
+/**
+ * perfcntr_plan_revise() - Plan again around the slots that are held now.
+ * @first_pass: Earlier passes stay as they are. The number of passes may change.
+ *
+ * Not while the plan has a session, or a pass of its ranges is open.
+ *
+ * Return: as perfcntr_plan_new(). After an error the plan is unchanged.
+ */
+int perfcntr_plan_revise(struct perfcntr_plan *plan, unsigned int first_pass);
+
+/** perfcntr_plan_program() - The outputs, compiled. It belongs to the plan; NULL for events. */
+struct perfcntr_program *perfcntr_plan_program(struct perfcntr_plan *plan);
+
+/** perfcntr_plan_num_passes() - At least 1. */
+unsigned int perfcntr_plan_num_passes(const struct perfcntr_plan *plan);
+
+/** perfcntr_plan_output_pass() - Return: the pass that measures an output, or -EINVAL. */
+int perfcntr_plan_output_pass(const struct perfcntr_plan *plan, size_t output);
+
+/** perfcntr_plan_num_counters() - How many counters a pass has; 0 past the last pass. */
+size_t perfcntr_plan_num_counters(const struct perfcntr_plan *plan, unsigned int pass);
+
+/** struct perfcntr_planned_counter - A counter's place in a pass. */
+struct perfcntr_planned_counter {
+	size_t size;
+	const char *name; /* for an event, the form that was chosen, such as PM_CYC_GRP3 */
+	const char *group; /* for an event, "GRP3" or "" */
+	size_t input; /* of the plan's program */
+	unsigned int slot; /* what it gets, unless slots change hands first */
+	bool shared; /* another user has it selected already */
+};
+
+int perfcntr_plan_describe_counter(const struct perfcntr_plan *plan, unsigned int pass,
+				   size_t index, struct perfcntr_planned_counter *info);
+
+/** perfcntr_plan_min_interval() - The shortest row that a session can give, in nanoseconds. */
+uint64_t perfcntr_plan_min_interval(const struct perfcntr_plan *plan);
+
+/**
+ * struct perfcntr_session_opts - How to measure. Without a limit, it runs until it is stopped.
+ * @interval_ns: The length of a row, up to an hour. 0 makes the whole run one row.
+ * @duration_ns: End after this long.
+ * @num_rows: End after this many rows.
+ * @one_pass: Measure only @pass, for callers that repeat their work for each.
+ */
+struct perfcntr_session_opts {
+	size_t size;
+	uint64_t interval_ns;
+	uint64_t duration_ns;
+	uint64_t num_rows;
+	bool one_pass;
+	unsigned int pass;
+};
+
+/**
+ * perfcntr_session_new() - Prepare to measure a plan, and reserve the counters of its first pass.
+ *
+ * Return: 0, -ERANGE for an interval outside the limits, or -EBUSY if slots were taken since
+ * planning.
+ */
+int perfcntr_session_new(const struct perfcntr_plan *plan, const struct perfcntr_session_opts *opts,
+			 struct perfcntr_session **session);
+void perfcntr_session_free(struct perfcntr_session *session);
+
+/** perfcntr_session_start() - Start counting. Once for each session. */
+int perfcntr_session_start(struct perfcntr_session *session);
+
+/**
+ * perfcntr_session_read() - Replace a block's samples with the next.
+ * @block: Its first columns receive the inputs of the plan's program.
+ * @timeout_ns: How long to wait; negative for ever.
+ *
+ * With one pass and an interval, each sample is a row. Otherwise a row is made of short slices, to
+ * be added up with perfcntr_totals_add(). Several passes take turns, only while this call runs, and
+ * each row holds all of them. The time that it takes to change passes is a slice with no counts,
+ * whose pass is perfcntr_plan_num_passes(). A slice whose slots another user took is PERFCNTR_LOST.
+ *
+ * Return: the number of samples; 0 at the end; -EAGAIN after a timeout; -EINTR; or -ENODEV if the
+ * GPU is gone.
+ */
+int perfcntr_session_read(struct perfcntr_session *session, struct perfcntr_block *block,
+			  int64_t timeout_ns);
+
+/** perfcntr_session_stop() - End early. Then read what is left, which completes the row. */
+void perfcntr_session_stop(struct perfcntr_session *session);
+
+/**
+ * perfcntr_ranges_new() - Make an empty table of range by output, to be filled a pass at a time.
+ *
+ * For the rule on threads, a plan and its ranges are one object.
+ */
+int perfcntr_ranges_new(struct perfcntr_plan *plan, struct perfcntr_ranges **ranges);
+void perfcntr_ranges_free(struct perfcntr_ranges *ranges);
+
+/**
+ * perfcntr_ranges_begin_pass() - Reserve a pass's counters. Repeating a pass replaces its results.
+ *
+ * Return: 0, or -EBUSY if slots were taken since planning: perfcntr_plan_revise() from this pass
+ * works around them.
+ */
+int perfcntr_ranges_begin_pass(struct perfcntr_ranges *ranges, unsigned int pass);
+
+/**
+ * perfcntr_ranges_end_pass() - Release the counters, and enter the pass's results in the table.
+ *
+ * Return: 0, or -EINVAL if a range was still open. The pass ends anyway, with that range lost.
+ */
+int perfcntr_ranges_end_pass(struct perfcntr_ranges *ranges);
+
+/**
+ * perfcntr_ranges_begin() - Open a range, inside any that are open. Drain the GPU first.
+ * @key: Names the same work in each pass. Within a pass, ranges with one key add up, and one
+ *	 inside another with its key is counted once.
+ */
+int perfcntr_ranges_begin(struct perfcntr_ranges *ranges, uint64_t key);
+
+/** perfcntr_ranges_end() - Close the innermost open range. Drain the GPU first. */
+int perfcntr_ranges_end(struct perfcntr_ranges *ranges);
+
+/** struct perfcntr_range_info - A row of the table. Rows are in the order first seen. */
+struct perfcntr_range_info {
+	size_t size;
+	uint64_t key;
+	uint64_t repeats; /* in the latest pass that had it */
+	uint64_t duration_ns; /* of those repeats together */
+	unsigned int depth; /* how many ranges were open around it when first seen */
+	bool bounded_by_records; /* it begins and ends at the back end's next record, not at once */
+};
+
+size_t perfcntr_ranges_count(const struct perfcntr_ranges *ranges);
+
+/** perfcntr_ranges_find() - Return: the row of a key, or -ENOENT. */
+int perfcntr_ranges_find(const struct perfcntr_ranges *ranges, uint64_t key);
+int perfcntr_ranges_describe(const struct perfcntr_ranges *ranges, size_t row,
+			     struct perfcntr_range_info *info);
+
+/**
+ * perfcntr_ranges_get() - Fetch a row: a value and an enum perfcntr_status for each output.
+ *
+ * An output is PERFCNTR_MISSING_INPUT until its pass has ended with this range in it.
+ */
+int perfcntr_ranges_get(const struct perfcntr_ranges *ranges, size_t row, double *values,
+			uint8_t *status);
 
 #pragma GCC visibility pop
 

@@ -5,7 +5,7 @@ import json
 import re
 from collections import defaultdict
 
-from support import guest
+from support import guest_steps
 
 # The model's counting rule, from docs/testing.md. The ids are those of msm's register XML.
 GROUPS = """CP RBBM PC VFD HLSQ VPC CCU TSE RAS UCHE TP SP RB VSC LRZ CMP UFC BV_CP BV_PC BV_VFD
@@ -94,18 +94,6 @@ class Scenarios:
 
     def boot(self, setup="", before_each="", options=(), **guest_options):
         """Runs every script, in order. Returns a function that gives a test its output."""
-        parts = [PRELUDE, setup]
-        for name, script in self.scripts.items():
-            parts += [f"echo '=== {name}'", f"(set -e\n{before_each}\n{script}\n) 2>&1",
-                      'echo "=== exit $?"']
-        options = [*options, "--timeout", "300"]
-        printed = guest("\n".join(parts), options=options, **guest_options).stdout
-        found = re.findall(r"^=== (test_\w+)\n(.*?)=== exit (\d+)$", printed, re.M | re.S)
-        results = {name: (text, status) for name, text, status in found}
-
-        def output_for(request):
-            text, status = results[request.function.__name__]
-            print(text)
-            assert status == "0"
-            return Output(text)
-        return output_for
+        output_of = guest_steps(PRELUDE + setup, self.scripts, before_each,
+                                options=[*options, "--timeout", "300"], **guest_options)
+        return lambda request: Output(output_of(request.function.__name__))
