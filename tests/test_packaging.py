@@ -18,18 +18,18 @@ PROGRAM = r"""
 
 int main(void)
 {
-	const char *name = "CP_ALWAYS_COUNT";
-	struct perfcntr_counters *counters;
-	struct perfcntr_device *device;
-	struct perfcntr_reading reading;
+    const char *name = "CP_ALWAYS_COUNT";
+    struct perfcntr_counters *counters;
+    struct perfcntr_device *device;
+    struct perfcntr_reading reading;
 
-	if (perfcntr_device_open("sim,clock=virtual", NULL, &device) ||
-	    perfcntr_counters_new(device, &name, 1, &counters) ||
-	    perfcntr_device_sleep_until(device, 1000000) ||
-	    perfcntr_counters_read(counters, &reading, NULL))
-		return 1;
-	printf("%llu\n", (unsigned long long)reading.total);
-	return 0;
+    if (perfcntr_device_open("sim,clock=virtual", NULL, &device) ||
+        perfcntr_counters_new(device, &name, 1, &counters) ||
+        perfcntr_device_sleep_until(device, 1000000) ||
+        perfcntr_counters_read(counters, &reading, NULL))
+        return 1;
+    printf("%llu\n", (unsigned long long)reading.total);
+    return 0;
 }
 """
 CYCLES_IN_A_MILLISECOND = "600000\n"

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """The planner, ranges and sessions, and what streaming costs in system calls and allocations."""
 
 import random

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """-- COMMAND: its exit status, its surroundings, signals, and --replay."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """The library's examples run, and its rules on threads hold under ThreadSanitizer."""
 
 import os

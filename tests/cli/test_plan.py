@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """plan, for devices and for OProfile tables."""
 
 import itertools

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """stat on the library's simulator: what is selected, for how long, and how a run ends."""
 
 import json

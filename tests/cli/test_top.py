@@ -75,7 +75,7 @@ def test_pause_holds_the_screen(terminal):
 def test_help_gives_the_selected_formula_as_text(terminal, tmp_path):
     (tmp_path / "defs.xml").write_text(
         '<a5xx>\n<metric name="first" expr="time" descr="x"></metric>\n'
-        '<metric name="second" expr="2*SP_BUSY_CYCLES" descr="100%s \x1b[2Jsafe"></metric>\n</a5xx>')
+        '<metric name="second" expr="2*SP_BUSY_CYCLES" descr="100%s \x1b[2Jsafe"></metric></a5xx>')
     terminal.start("--device", "sim", "--defs", str(tmp_path / "defs.xml"))
     terminal.wait_for("second")
     terminal.press("Down", "?")

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: MIT
 """stat through the module: sharing, streams, sudo, and a device that goes away. One boot."""
 
 import pytest
