@@ -42,31 +42,31 @@ static int explain_full(struct perfcntr_device *device, u32 group, const char *n
 }
 
 int perfcntr_counters_new(struct perfcntr_device *device, const char *const *names, size_t count,
-			  struct perfcntr_counters **result)
+			  struct perfcntr_counters **counters)
 {
-	struct perfcntr_counters *counters;
+	struct perfcntr_counters *made;
 	u32 failed = UINT32_MAX;
 	int err;
 
 	if (!count || count > PERFCNTR_IOC_MAX_COUNTERS)
 		return perfcntr_fail(EINVAL, "a set holds 1 to %d counters, not %zu",
 				     PERFCNTR_IOC_MAX_COUNTERS, count);
-	counters = calloc(1, sizeof(*counters) + count * sizeof(counters->counters[0]));
-	if (!counters)
+	made = calloc(1, sizeof(*made) + count * sizeof(made->counters[0]));
+	if (!made)
 		return perfcntr_no_memory();
-	counters->device = device;
-	counters->count = count;
+	made->device = device;
+	made->count = count;
 
-	err = resolve(counters, names);
+	err = resolve(made, names);
 	if (!err)
-		err = device->backend->claim(counters, &failed);
+		err = device->backend->claim(made, &failed);
 	if (err == -EBUSY && failed < count)
-		err = explain_full(device, counters->counters[failed].group, names[failed]);
+		err = explain_full(device, made->counters[failed].group, names[failed]);
 	if (err) {
-		free(counters);
+		free(made);
 		return err;
 	}
-	*result = counters;
+	*counters = made;
 	return 0;
 }
 

@@ -32,7 +32,7 @@ int perfcntr_counter_index(const struct perfcntr_chip *chip, u32 group, u32 coun
 	return found ? (int)(table->first_counter + (found - table->countables)) : -1;
 }
 
-static const char *setting(const char *name)
+static const char *environment(const char *name)
 {
 	const char *value = getenv(name);
 
@@ -42,12 +42,12 @@ static const char *setting(const char *name)
 static int open_any(const char *spec, const struct perfcntr_open_opts *opts,
 		    struct perfcntr_device **device)
 {
-	const char *shared = spec ? NULL : setting(PERFCNTR_SHARED_ENV);
+	const char *shared = spec ? NULL : environment(PERFCNTR_SHARED_ENV);
 
 	if (shared && !strncmp(shared, "module:", strlen("module:")))
 		return perfcntr_module_open_shared(shared, device);
 	if (!spec)
-		spec = shared ? shared : setting("PERFCNTR_DEVICE");
+		spec = shared ? shared : environment("PERFCNTR_DEVICE");
 	if (spec && !strncmp(spec, "sim", 3) && strchr(":,", spec[3]))
 		return perfcntr_sim_open(spec, device);
 	return perfcntr_open_node(spec, opts, device);
@@ -120,7 +120,7 @@ int perfcntr_device_sleep_until(struct perfcntr_device *device, uint64_t time_ns
 	return perfcntr_sleep_boottime(time_ns);
 }
 
-int perfcntr_device_share(struct perfcntr_device *device, const char **result)
+int perfcntr_device_share(struct perfcntr_device *device, const char **setting)
 {
 	int err;
 
@@ -129,7 +129,7 @@ int perfcntr_device_share(struct perfcntr_device *device, const char **result)
 				     device->backend->name);
 	err = device->backend->share(device);
 	if (!err)
-		*result = device->shared;
+		*setting = device->shared;
 	return err;
 }
 

@@ -22,7 +22,7 @@ struct perfcntr_sim_device {
 };
 
 /* Sets up the clock, the GPU and the schedule of a zeroed device. */
-int perfcntr_sim_apply_spec(struct perfcntr_sim_device *sim, const char *spec);
+int perfcntr_sim_apply_spec(struct perfcntr_sim_device *sim, const char *text);
 int perfcntr_sim_read_fault(const struct perfcntr_sim_device *sim, const char *text,
 			    struct perfcntr_sim_fault *fault);
 

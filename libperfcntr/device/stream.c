@@ -170,7 +170,7 @@ static int drain(struct perfcntr_counters *counters, struct perfcntr_block *bloc
 
 	while (block->num_samples < block->capacity) {
 		struct perfcntr_reading *taken = stream->current;
-		uint64_t time_ns, lost;
+		uint64_t time_ns = 0, lost = 0;
 		int found = is_native(counters) ? counters->device->backend->next_record(
 							  counters, taken, &time_ns, &lost) :
 						  next_polled(counters, &time_ns, &lost);

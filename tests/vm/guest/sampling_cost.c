@@ -21,17 +21,17 @@ static int claim_many(uint32_t count)
 /* Prints register reads, and the samples of 64 counters that all @clients got from them. */
 static void count_reads(int clients)
 {
-	struct perfcntr_ioc_ring *rings[16];
+	struct perfcntr_ioc_ring *ring = start_stream(claim_many(64), 100000, 4096, 200);
 	uint64_t reads;
 	uint32_t head;
 
-	for (int i = 0; i < clients; i++)
-		rings[i] = start_stream(claim_many(64), 100000, 4096, 200);
+	for (int i = 1; i < clients; i++)
+		start_stream(claim_many(64), 100000, 4096, 200);
 	reads = read_number(SIM_PARAMETERS "reads");
-	head = ring_head(rings[0]);
+	head = ring_head(ring);
 	usleep(300000);
 	printf("%llu %u\n", (unsigned long long)(read_number(SIM_PARAMETERS "reads") - reads),
-	       ring_head(rings[0]) - head);
+	       ring_head(ring) - head);
 }
 
 static int compare(const void *a, const void *b)
@@ -40,7 +40,7 @@ static int compare(const void *a, const void *b)
 }
 
 /* The median leaves out the batches in which a timer fired. */
-static int time_ioctl(int fd, unsigned long request, void *args)
+static int time_ioctl(int fd, unsigned long request, uintptr_t arg)
 {
 	int costs[BATCHES];
 
@@ -49,7 +49,7 @@ static int time_ioctl(int fd, unsigned long request, void *args)
 
 		clock_gettime(CLOCK_MONOTONIC, &start);
 		for (int j = 0; j < CALLS; j++)
-			assert_ok(call(fd, request, args));
+			assert_ok(ioctl(fd, request, arg));
 		clock_gettime(CLOCK_MONOTONIC, &end);
 		costs[i] = (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec;
 	}
@@ -64,10 +64,10 @@ static void time_read(void)
 	struct perfcntr_ioc_read args = { .values_ptr = (uintptr_t)values, .num_values = 32 };
 	int bare = open("/dev/bare-read", O_RDONLY);
 
-	printf("%d", time_ioctl(claim_many(32), PERFCNTR_IOC_READ, &args));
+	printf("%d", time_ioctl(claim_many(32), PERFCNTR_IOC_READ, (uintptr_t)&args));
 	/* lo, hi and select of each; the enable; lo and hi of the cycle counter. */
-	printf(" %d", time_ioctl(bare, _IO('x', 0), (void *)(32 * 3 + 3)));
-	printf(" %d\n", time_ioctl(bare, _IO('x', 0), NULL));
+	printf(" %d", time_ioctl(bare, _IO('x', 0), 32 * 3 + 3));
+	printf(" %d\n", time_ioctl(bare, _IO('x', 0), 0));
 }
 
 int main(int argc, char **argv)
