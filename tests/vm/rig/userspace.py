@@ -65,7 +65,7 @@ def build_folder(arch: str) -> Path:
 
 
 def configure(arch: str, build: Path) -> None:
-    options = ["-Dwerror=true"]
+    options = ["-Dwerror=true"] if os.environ.get("CI") else []
     if arch == "arm64":
         cross_file = build.with_suffix(".ini")
         cross_file.write_text(CROSS_FILE.format(root=system_root(arch),
@@ -76,13 +76,6 @@ def configure(arch: str, build: Path) -> None:
     run("meson", "setup", *options, build, ROOT)
 
 
-def has_new_folders(build: Path) -> bool:
-    """Tells of a meson.build that appeared since the last setup, which ninja cannot notice."""
-    configured = (build / "build.ninja").stat().st_mtime
-    return any(file.stat().st_mtime > configured for top in ROOT.iterdir() if top.name != "build"
-               for file in top.glob("**/meson.build"))
-
-
 def programs(arch: str) -> list[Path]:
     """Builds the programs that go on the guest's PATH, and returns them."""
     build = build_folder(arch)
@@ -90,8 +83,6 @@ def programs(arch: str) -> list[Path]:
         progress(f"building {build}")
         if not (build / "build.ninja").exists():
             configure(arch, build)
-        elif has_new_folders(build):
-            run("meson", "setup", "--reconfigure", build, ROOT)
         targets = json.loads((build / "meson-info/intro-targets.json").read_text())
         files = [Path(target["filename"][0]) for target in targets
                  if target["type"] == "executable"]
