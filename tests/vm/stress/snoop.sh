@@ -42,6 +42,7 @@ try_everything() {
 insmod perfcntr.ko
 insmod perfcntr-sim.ko chip=a630 workload=none
 echo -1 >/proc/sys/kernel/perf_event_paranoid
+echo 0 >/proc/sys/kernel/dmesg_restrict
 chmod 755 /sys/kernel/debug
 perfcntr-cli --counter SP_BUSY_CYCLES --interval 100ms --format csv -o /tmp/counts -- sh -c \
 	"echo count SP 0 $SECRET >$parameters/inject; : >/tmp/up; until [ -e /tmp/stop ]; do sleep 1; done" &
