@@ -34,6 +34,20 @@ REQUESTS = {
     "COMMIT": 0x4010bb13, "START_STREAM": 0xc018bb14, "STOP_STREAM": 0xbb15,
 }
 
+# Add a function only if bionic's libc.map.txt or libm.map.txt has it at API level 28.
+ANDROID_HAS = set("""
+    abort access acos aligned_alloc asin asprintf atan bsearch calloc cbrt ceil clock_gettime
+    clock_nanosleep close cos dup exp fabs fclose fcntl ferror fflush fgets fileno floor fmax fmin
+    fmod fnmatch fopen fprintf fputc fputs fread free freelocale frexp fscanf fstat fwrite getenv
+    getline getpid glob globfree ioctl log log10 log2 malloc memchr memcmp memcpy memmem memmove
+    memrchr memset mmap munmap newlocale open open_memstream poll posix_memalign pow ppoll prctl
+    pthread_mutex_destroy pthread_mutex_init pthread_mutex_lock pthread_mutex_unlock pthread_once
+    qsort read realloc realpath round sin snprintf sprintf sqrt sscanf stat stpcpy strcasecmp
+    strcasestr strchr strchrnul strcmp strcpy strcspn strdup strerror strlen strncasecmp strncmp
+    strncpy strndup strnlen strpbrk strrchr strsep strspn strstr strtod strtod_l strtok_r strtol
+    strtoll strtoul strtoull syscall tan tolower toupper trunc uselocale vasprintf vsnprintf write
+""".split())
+
 
 @pytest.mark.parametrize("compiler", ["gcc", "i686-linux-gnu-gcc", "aarch64-linux-gnu-gcc"])
 def test_ioctl_layouts_are_fixed_and_have_no_holes(compiler):
@@ -64,11 +78,19 @@ def test_static_library_keeps_to_its_prefix():
 
 def test_library_never_prints_exits_or_starts_a_thread():
     needed = re.findall(r"NEEDED +lib(\w+)", run("objdump", "-p", LIBRARY).stdout)
-    assert set(needed) - {"asan", "ubsan"} <= {"c", "m", "drm"}
+    assert set(needed) <= {"c", "m", "drm"}
     imported = set(re.findall(r" U (\w+)", run("nm", "--dynamic", LIBRARY).stdout))
     assert "calloc" in imported
     assert not imported & {"stdout", "stderr", "printf", "puts", "perror", "exit", "_exit", "abort",
                            "pthread_create", "setlocale", "signal", "sigaction"}
+
+
+def test_the_library_calls_only_what_android_has():
+    symbols = run("nm", "--dynamic", "--undefined-only", LIBRARY).stdout
+    # Names with an underscore first come from the compiler and from glibc's headers.
+    used = {name.removesuffix("64") for name in re.findall(r" ([a-z]\w*)@GLIBC", symbols)}
+    assert "ioctl" in used
+    assert used - ANDROID_HAS == set()
 
 
 @pytest.mark.parametrize("language", [["gcc", "-xc", "-std=c99"], ["g++", "-xc++", "-std=c++11"]])
