@@ -14,8 +14,8 @@ from .host import RigError
 EXIT_TIMEOUT = 124
 EXIT_FAILURE = 125
 
-# Poison fresh memory.
-DEBUG_ARGUMENTS = ["slub_debug=P", "page_poison=1"]
+# Poison fresh memory. Making 256 legacy terminals would take half of the boot.
+DEBUG_ARGUMENTS = ["slub_debug=P", "page_poison=1", "pty.legacy_count=0"]
 
 
 def parse_arguments() -> argparse.Namespace:
