@@ -71,7 +71,9 @@ STEPS = {
     "6.1", "6.12", pytest.param("rt", marks=pytest.mark.deep),
     pytest.param("debug", marks=pytest.mark.deep)])
 def step(request):
-    return guest_steps(PRELUDE, STEPS, kernel=request.param, timeout=1800)
+    # In the host's time, the debug kernel is too slow to keep up with its own timers.
+    options = ["--icount", "--timeout", "1500"] if request.param == "debug" else []
+    return guest_steps(PRELUDE, STEPS, kernel=request.param, options=options, timeout=2400)
 
 
 def perf_counts(text):

@@ -18,7 +18,7 @@ from .kernels import FILE_SHARING_MODULES, Kernel
 MEMORY_BYTES = 1 << 30
 KERNEL_ARGUMENTS = ["loglevel=5", "panic=-1", "oops=panic", "nokaslr", "mitigations=off",
                     "cryptomgr.notests", "printk.time=1"]
-KERNEL_REPORT = re.compile(r"^\[[ \d.]+\] (WARNING:|BUG[: ]|Oops|Internal error|Kernel panic"
+KERNEL_REPORT = re.compile(r"^\[[ \d.]+\] (WARNING:|(\[ )?BUG[: ]|Oops|Internal error|Kernel panic"
                            r"|INFO: task|UBSAN:|ODEBUG:).*", re.MULTILINE)
 TAINTS = {4: "a machine check", 5: "a bad page", 7: "an oops", 9: "a warning"}
 
