@@ -9,11 +9,7 @@ from support import guest_steps, json_lines
 
 pytestmark = pytest.mark.guest
 
-PRELUDE = """
-    P=/sys/module/perfcntr_sim/parameters
-    holders() { perfcntr-cli list slots --group SP --format json; }
-    await() { until eval "$1"; do sleep 0.1; done; }
-"""
+PRELUDE = "P=/sys/module/perfcntr_sim/parameters"
 
 STEPS = {
     "no_gpu": "insmod perfcntr.ko; dmesg | tail -n 1; perfcntr-cli --group SP || echo status $?",
@@ -30,17 +26,18 @@ STEPS = {
     "perf_list": "perf list pmu | grep -i adreno/SP_ALU_WORKING",
     # Each of the three marks the moment from which it counts, and runs until told to stop.
     "three_clients": """
-        hold="await() { until [ -e /tmp/stop ]; do sleep 0.1; done; }; await"
+        mkfifo /tmp/counting /tmp/stop; exec 3<>/tmp/counting 4<>/tmp/stop
+        hold="echo >&3; read _ <&4"
         for period in 1ms 7ms; do
             perfcntr-cli --counter SP_ALU_WORKING_CYCLES --interval $period --format json \\
-                -o /tmp/$period -- sh -c "touch /tmp/$period.up; $hold" &
+                -o /tmp/$period -- sh -c "$hold" &
         done
         perf stat -a -x, -o /tmp/perf -e adreno/SP_ALU_WORKING_CYCLES/,adreno/GAPS/ \\
-            -- sh -c "touch /tmp/perf.up; $hold" &
-        await "[ -e /tmp/1ms.up -a -e /tmp/7ms.up -a -e /tmp/perf.up ]"
-        holders
+            -- sh -c "$hold" &
+        for _ in 1 2 3; do read _ <&3; done
+        perfcntr-cli list slots --group SP --format json
         echo count SP 1 5000000123 > $P/inject
-        sleep 0.5; touch /tmp/stop; wait
+        sleep 0.5; for _ in 1 2 3; do echo >&4; done; wait
         for file in 1ms 7ms perf; do echo ---; cat /tmp/$file; done""",
     "perf_group": """
         perf stat -a -x, -I 200 -e "{adreno/SP_BUSY_CYCLES/,adreno/TP_BUSY_CYCLES/}" -- sh -c \\
@@ -114,9 +111,9 @@ def test_unprivileged_user_is_told_what_is_needed(step):
 
 def test_two_streams_and_perf_share_one_slot_and_agree_on_a_burst(step):
     slots, *streams, perf = step("three_clients").split("---\n")
-    held = [slot for slot in map(str, json_lines(re.sub(r"(?m)^[^{].*\n", "", slots)))
-            if "perf" in slot]
-    assert len(held) == 1 and held[0].count("perfcntr-cli (") == 2 and "perf (" in held[0]
+    [held] = [slot for slot in json_lines(re.sub(r"(?m)^[^{].*\n", "", slots)) if slot["used"]]
+    assert sorted(re.findall(r"([\w-]+) \(", held["holders"])) == [
+        "perf", "perfcntr-cli", "perfcntr-cli"]
     for stream in streams:
         rows = json_lines(stream)
         assert sum(row["values"]["SP_ALU_WORKING_CYCLES"] for row in rows) == 5000000123
