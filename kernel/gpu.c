@@ -11,7 +11,6 @@
 
 #include "internal.h"
 
-/* However much the streams ask for, others get the lock and the CPU in between. */
 #define MIN_REST_NS (10 * NSEC_PER_USEC)
 
 static DEFINE_IDA(gpu_ids);
@@ -73,9 +72,11 @@ static void wake_readers(struct perfcntr_gpu *gpu)
 	}
 }
 
-static void sleep_until(u64 due)
+/* However much the streams ask for, others get the lock and a third of the CPU in between. */
+static void rest_until(u64 due, u64 began)
 {
-	ktime_t rest = max_t(s64, due - perfcntr_now(), MIN_REST_NS);
+	u64 now = perfcntr_now();
+	ktime_t rest = max_t(s64, due - now, MIN_REST_NS + (now - began) / 2);
 
 	schedule_hrtimeout(due == U64_MAX ? NULL : &rest, HRTIMER_MODE_REL);
 }
@@ -85,9 +86,9 @@ static int gpu_thread(void *data)
 	struct perfcntr_gpu *gpu = data;
 
 	while (!perfcntr_gpu_lock(gpu)) {
-		u64 due;
+		u64 due, began = perfcntr_sample_begin();
 
-		perfcntr_core_run(&gpu->core, perfcntr_sample_begin());
+		perfcntr_core_run(&gpu->core, began);
 		perfcntr_sample_end();
 		perfcntr_pmu_publish(gpu);
 		wake_readers(gpu);
@@ -96,7 +97,7 @@ static int gpu_thread(void *data)
 		/* Before unlocking, so that no wake-up is missed. */
 		set_current_state(TASK_IDLE);
 		perfcntr_gpu_unlock(gpu);
-		sleep_until(due);
+		rest_until(due, began);
 	}
 	return 0;
 }
