@@ -74,4 +74,4 @@ clean:
 	rm -rf $(filter-out build/vm-cache,$(wildcard build/*))
 	rm -f perfcntr-cli *.ko *.mod *.mod.c *.o .*.cmd .*.o Module.symvers modules.order \
 		registers/tables.c kernel/sim/rates.c
-	find kernel registers \( -name '*.o' -o -name '.*.cmd' \) -delete
+	find kernel registers \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete

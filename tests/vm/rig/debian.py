@@ -26,8 +26,12 @@ def mirror(suite: str) -> str:
     release = "bookworm-security" if security else "bookworm"
     used = run("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)",
                f"Release: {release}", "Component: main").split()
-    default = "http://deb.debian.org/debian" + ("-security" if security else "")
-    return next((uri for uri in used if "debian" in uri), default)
+    found = next((uri for uri in used if "debian" in uri), None)
+    if found:
+        return found
+    if security:
+        return mirror("bookworm").rstrip("/") + "-security"
+    raise RigError("guests are made from Debian 12's packages, and apt has no source for bookworm")
 
 
 @dataclass(frozen=True)
