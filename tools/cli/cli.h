@@ -96,6 +96,9 @@ void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Writes users' text for a terminal: control characters become '?', except those in @keep. */
 void put_printable(FILE *file, const char *text, const char *keep);
 
+/* clock.c: for pacing the CLI itself. Samples are timed by their device. */
+uint64_t monotonic_ns(void);
+
 /* memory.c: these end the program if memory runs out. */
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));

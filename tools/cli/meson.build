@@ -1,4 +1,4 @@
-cli_sources = files('memory.c', 'message.c', 'options.c')
+cli_sources = files('clock.c', 'memory.c', 'message.c', 'options.c')
 cli_deps = [perfcntr_static_dep, dependency('jansson')]
 cli_args = []
 

@@ -69,7 +69,6 @@ void listing_end(struct listing *listing); /* writes what is left, and frees it 
 /* write/batch.c: for those who drive a source. A zeroed batch may be released. */
 int batch_alloc(struct batch *batch, size_t num_columns, size_t capacity, bool frames);
 void batch_release(struct batch *batch);
-uint64_t monotonic_ns(void);
 
 /* write/number.c: the shortest text that reads back as @value. Returns its end; adds no NUL. */
 #define NUMBER_MAX 48 /* room that it may scribble on */

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "progress.h"
-#include "writer.h"
 
 #define FIRST_DELAY_NS (NSEC_PER_SEC / 2)
 #define REFRESH_NS (NSEC_PER_SEC / 10)

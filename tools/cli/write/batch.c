@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <time.h>
-
 #include "write.h"
 
 int batch_alloc(struct batch *batch, size_t num_columns, size_t capacity, bool frames)
@@ -19,12 +17,4 @@ void batch_release(struct batch *batch)
 	perfcntr_block_free(batch->block);
 	free(batch->scopes);
 	free(batch->drained);
-}
-
-uint64_t monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
