@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: MIT
 """-- COMMAND: its exit status, its surroundings, signals, and --replay."""
 
+import fcntl
 import os
 import signal
 import subprocess
+import termios
 
 import pytest
 
@@ -98,3 +100,39 @@ def test_replay_stops_when_the_command_fails(tmp_path):
     assert (tmp_path / "runs").read_text() == "\n"
     assert "stopped after pass 1 of 3" in result.stderr
     assert "missing_input" in json_lines(result.stdout)[0]["status"].values()
+
+
+def test_the_commands_end_is_seen_under_a_parent_that_blocks_sigchld():
+    def block():
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
+
+    look = ("grep", "SigBlk", "/proc/self/status")
+    assert cli(*SIM, "-o", os.devnull, "--", *look, preexec_fn=block, timeout=30).stdout == \
+        run(*look, preexec_fn=block).stdout
+
+
+def take_terminal():
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
+@pytest.mark.parametrize("wrapper, number", [
+    ((), signal.SIGINT),
+    (("timeout", "100"), signal.SIGINT),  # it leaves the terminal's foreground group
+    ((), signal.SIGHUP),  # the kernel tells only the session's leader
+])
+def test_what_the_terminal_sends_reaches_the_command(wrapper, number):
+    ours, theirs = os.openpty()
+    process = subprocess.Popen(
+        [CLI, *SIM, "--format", "json", "--", *wrapper, "sh", "-c", "echo; exec sleep 100"],
+        stdin=theirs, stdout=subprocess.PIPE, text=True, start_new_session=True,
+        preexec_fn=take_terminal)
+    with open(ours, "wb", buffering=0) as terminal, open(theirs, "rb"):
+        process.stdout.readline()
+        if number == signal.SIGHUP:
+            terminal.close()
+        else:
+            terminal.write(b"\3")
+        assert len(json_lines(process.communicate(timeout=30)[0])) == 1
+    assert process.returncode == 128 + number

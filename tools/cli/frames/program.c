@@ -69,12 +69,11 @@ int program_prepare(struct program *program, const char *extra)
 /* Anyone can reach an abstract socket, and must not be able to cut our frames. */
 static bool is_our_user(int fd)
 {
-	const char *sudo_uid = geteuid() ? NULL : getenv("SUDO_UID");
 	struct ucred peer;
 	socklen_t size = sizeof(peer);
 
 	return !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) &&
-	       (peer.uid == getuid() || (sudo_uid && peer.uid == strtoul(sudo_uid, NULL, 10)));
+	       (peer.uid == getuid() || peer.uid == command_user());
 }
 
 static bool accept_link(struct program *program)

@@ -19,20 +19,26 @@
 
 static const int caught[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD };
 static struct sigaction inherited[ARRAY_SIZE(caught)];
-static volatile sig_atomic_t end_wanted, child_ended, child;
+static sigset_t inherited_mask;
+static volatile sig_atomic_t end_wanted, child;
+
+/* Ctrl-C goes to the whole foreground group, but a hang-up may go to the session's leader alone. */
+static bool reached_child(int signal, const siginfo_t *info)
+{
+	if (info->si_code == SI_KERNEL)
+		return signal == SIGINT && getpgid(child) == getpgrp();
+	return info->si_pid == child;
+}
 
 static void on_signal(int signal, siginfo_t *info, void *context)
 {
 	int error = errno;
 
-	if (signal == SIGCHLD) {
-		/* The shell that executed us may have left us children of its own. */
-		child_ended |= child && info->si_pid == child;
+	/* This one only cuts a wait short. */
+	if (signal == SIGCHLD)
 		return;
-	}
 	end_wanted = signal;
-	/* What the terminal sends has reached the command too. */
-	if (child && info->si_code != SI_KERNEL && info->si_pid != child)
+	if (child && !reached_child(signal, info))
 		kill(child, signal);
 	errno = error;
 }
@@ -43,13 +49,19 @@ void signals_catch(void)
 	const struct sigaction action = { .sa_sigaction = on_signal,
 					  .sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP };
 	static bool done;
+	sigset_t wanted;
 
-	for (size_t i = 0; !done && i < ARRAY_SIZE(caught); i++) {
+	if (done)
+		return;
+	done = true;
+	sigemptyset(&wanted);
+	for (size_t i = 0; i < ARRAY_SIZE(caught); i++) {
+		sigaddset(&wanted, caught[i]);
 		sigaction(caught[i], NULL, &inherited[i]);
 		if (caught[i] != SIGHUP || inherited[i].sa_handler != SIG_IGN) /* nohup */
 			sigaction(caught[i], &action, NULL);
 	}
-	done = true;
+	sigprocmask(SIG_UNBLOCK, &wanted, &inherited_mask);
 }
 
 bool signals_want_end(void)
@@ -112,6 +124,13 @@ static bool parse_id(const char *variable, unsigned int *id)
 	return !*end && number < UINT_MAX;
 }
 
+uid_t command_user(void)
+{
+	unsigned int uid;
+
+	return !geteuid() && parse_id("SUDO_UID", &uid) ? uid : geteuid();
+}
+
 static void set_user_environment(const struct passwd *user, uid_t uid)
 {
 	char *runtime = xasprintf("/run/user/%u", uid);
@@ -147,11 +166,11 @@ static int leave_sudo(void)
 }
 
 /* In the child. Returns only on failure, with the exit status. */
-static int become_command(char **argv, const char *const *settings, const sigset_t *mask)
+static int become_command(char **argv, const char *const *settings)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(caught); i++)
 		sigaction(caught[i], &inherited[i], NULL);
-	sigprocmask(SIG_SETMASK, mask, NULL);
+	sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
 	if (leave_sudo())
 		return EXIT_CANNOT_RUN;
 	for (; *settings; settings++)
@@ -177,13 +196,12 @@ int command_start(char **argv, const char *const *settings)
 	sigprocmask(SIG_BLOCK, &all, &mask);
 	pid = fork();
 	if (!pid) {
-		status = become_command(argv, settings, &mask);
+		status = become_command(argv, settings);
 		_exit(write(report[1], &status, 1) == 1 ? status : EXIT_CANNOT_RUN);
 	}
 	if (pid < 0)
 		status = refuse_command(argv[0], errno);
 	child = pid > 0 ? pid : 0;
-	child_ended = false;
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 
 	close(report[1]);
@@ -195,7 +213,9 @@ int command_start(char **argv, const char *const *settings)
 
 bool command_has_ended(void)
 {
-	return child_ended;
+	siginfo_t info = { 0 };
+
+	return child && !waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) && info.si_pid;
 }
 
 int command_wait(void)

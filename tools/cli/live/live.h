@@ -3,6 +3,8 @@
 #ifndef CLI_LIVE_H
 #define CLI_LIVE_H
 
+#include <sys/types.h>
+
 #include "pipeline.h"
 
 /* select.c: the device that the options name, and a plan for what they select. */
@@ -54,10 +56,11 @@ int command_check(char **argv);
 
 /*
  * Starts a command, under sudo as the invoking user. @settings are NAME=VALUE for its environment,
- * ended by NULL. Returns as command_check(). Signals that other processes send us are passed on.
+ * ended by NULL. Returns as command_check(). Signals that it did not get too are passed on.
  */
 int command_start(char **argv, const char *const *settings);
 bool command_has_ended(void);
+uid_t command_user(void);
 
 /* Returns its exit status, 128 plus the signal that killed it, or 0 if none was started. */
 int command_wait(void);
