@@ -92,6 +92,7 @@ def generation_tables(gen: Generation, kgsl_ids: dict[str, int]) -> Iterator[str
                "aperture": gen.data.get("aperture", "0")}
     offsets = [*control.values(), *(offset for slot in slots for offset in slot_registers(slot))]
     members = c_struct(name=f'"{gen.name}"', number=gen.number,
+                       revision_mask=hex(gen.revision_mask),
                        groups=f"{gen.name}_groups", num_groups=len(gen.groups),
                        by_name=f"{gen.name}_by_name", num_names=len(names), num_slots=len(slots),
                        num_counters=sum(len(group.countables) for group in gen.groups),
@@ -101,7 +102,7 @@ def generation_tables(gen: Generation, kgsl_ids: dict[str, int]) -> Iterator[str
     yield f"static const struct perfcntr_generation {gen.name} = {members};\n"
 
 
-def chip_tables(chips: list[dict[str, Any]], generations: dict[str, Any]) -> Iterator[str]:
+def chip_tables(chips: list[dict[str, Any]], generations: dict[str, Generation]) -> Iterator[str]:
     require_unique((name.lower() for chip in chips
                     for name in [chip["name"], *chip.get("aliases", [])]), "chip name")
     require_unique((hex(int(number, 0)) for chip in chips for number in chip["ids"]), "chip id")
@@ -109,10 +110,11 @@ def chip_tables(chips: list[dict[str, Any]], generations: dict[str, Any]) -> Ite
     for index, chip in enumerate(chips):
         name, ids = chip["name"], chip["ids"]
         require(chip["generation"] in generations, f"{name}: no generation {chip['generation']}")
-        require(ids and all(int(number, 0) & 0xff == 0 for number in ids),
-                f"{name}: needs ids with the last byte, the revision, cleared")
+        revision = generations[chip["generation"]].revision_mask
+        require(ids and not any(int(number, 0) & revision for number in ids),
+                f"{name}: needs ids with the revision, {revision:#x}, cleared")
         rows.append(c_struct(name=f'"{name}"', id=ids[0], gen="&" + chip["generation"],
-                             num_sp=chip.get("num_sp", 0),
+                             num_sp=chip["num_sp"],
                              power_collapse=chip.get("power_collapse", False)))
         others = [(alias, ids[0]) for alias in chip.get("aliases", [])]
         others += [(name, number) for number in ids[1:]]
@@ -126,9 +128,10 @@ def chip_tables(chips: list[dict[str, Any]], generations: dict[str, Any]) -> Ite
 
 def tables() -> Iterator[str]:
     chips = model.load_chips()
-    for gen in model.load_generations():
+    generations = {gen.name: gen for gen in model.load_generations()}
+    for gen in generations.values():
         yield from generation_tables(gen, chips["kgsl_groups"])
-    yield from chip_tables(chips["chips"], chips["generations"])
+    yield from chip_tables(chips["chips"], generations)
 
 
 if __name__ == "__main__":

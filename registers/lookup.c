@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "tables.h"
 
-#define CHIP_REVISION_MASK 0xffU
-
 const struct perfcntr_chip *perfcntr_table_chip_by_name(const char *name)
 {
 	const struct perfcntr_chip_alias *alias;
@@ -19,13 +17,12 @@ const struct perfcntr_chip *perfcntr_table_chip_by_name(const char *name)
 const struct perfcntr_chip *perfcntr_table_chip_by_id(u32 chip_id)
 {
 	const struct perfcntr_chip_alias *alias;
-	u32 id = chip_id & ~CHIP_REVISION_MASK;
 
 	for (u32 i = 0; i < perfcntr_num_chips; i++)
-		if (perfcntr_chips[i].id == id)
+		if (perfcntr_chips[i].id == (chip_id & ~perfcntr_chips[i].gen->revision_mask))
 			return &perfcntr_chips[i];
 	for (alias = perfcntr_chip_aliases; alias->name; alias++)
-		if (alias->id == id)
+		if (alias->id == (chip_id & ~alias->chip->gen->revision_mask))
 			return alias->chip;
 	return NULL;
 }

@@ -40,6 +40,10 @@ class Generation:
     def number(self) -> int:
         return int(self.name.strip("ax"))
 
+    @property
+    def revision_mask(self) -> int:
+        return int(self.data.get("revision_mask", "0xff"), 0)
+
 
 def require(condition: object, message: str) -> None:
     if not condition:

@@ -60,6 +60,7 @@ struct perfcntr_counter_ref {
 struct perfcntr_generation {
 	const char *name; /* "a6xx" */
 	u32 number; /* 6 */
+	u32 revision_mask; /* of a chip's id: its last byte, but a8xx has its slices in bits 7:4 */
 	const struct perfcntr_group_table *groups; /* CP comes first */
 	const struct perfcntr_counter_ref *by_name; /* by upper-case name, without twins */
 	u32 num_names;
@@ -76,9 +77,9 @@ struct perfcntr_generation {
 
 struct perfcntr_chip {
 	const char *name; /* "a630" */
-	u32 id; /* with the last byte, the revision, cleared */
+	u32 id; /* with the revision cleared */
 	const struct perfcntr_generation *gen;
-	u32 num_sp; /* 0 where no source gives it */
+	u32 num_sp;
 	bool power_collapse; /* between frames, on Linux 6.18 and later */
 };
 

@@ -14,7 +14,7 @@ CHIPS = {chip["name"]: chip
          for chip in json.loads((ROOT / "registers/chips.json").read_text())["chips"]}
 ONE_OF_EACH = ["a530", "a630", "a740", "a840"]
 # Chips of one generation differ only in their number of SPs.
-DISTINCT = sorted({(chip["generation"], chip.get("num_sp")): name
+DISTINCT = sorted({(chip["generation"], chip["num_sp"]): name
                    for name, chip in CHIPS.items()}.values())
 CONSTANTS = {"NUM_SP": 3, "MAX_FREQ": 7e8}
 
@@ -232,11 +232,8 @@ def test_every_metric_is_plausible_in_every_phase(chip, workload):
     rows = cli_json("--all", "--interval=250ms", "--count=16",
                     *device(chip, f"workload={workload}"))
     assert len(rows) == 16
-    assert {name for name, value in rows[0]["values"].items() if value is not None} == {
-        name for name in metrics_of(chip)
-        if "num_sp" in CHIPS[chip] or "NUM_SP" not in expanded(chip, name)}
-    if "num_sp" in CHIPS[chip]:
-        assert_plausible(chip, rows)
+    assert set(rows[0]["values"]) == set(metrics_of(chip))
+    assert_plausible(chip, rows)
 
 
 @pytest.mark.parametrize("chip", ["a505", "a610", "a735", "a810"])
@@ -246,12 +243,6 @@ def test_every_metric_is_plausible_in_the_shortest_and_emptiest_samples(chip):
         rows = cli_json(*selection, "--interval=100us", "--count=200", *device(chip))
         assert len(rows) == 200
         assert_plausible(chip, rows)
-
-
-def test_unknown_sp_count_is_not_guessed():
-    result = cli("--metric=shaders_busy", *device("a722"), status=1)
-    assert "NUM_SP" in result.stderr
-    assert_plausible("a722", cli_json("--metric=shaders_busy", "--set=NUM_SP=2", *device("a722")))
 
 
 @pytest.mark.parametrize("chip", [

@@ -83,7 +83,7 @@ def test_importer_reads_a2xx():
 
 @pytest.mark.parametrize("generator, file, old, new, message", [
     ("tables", "chips.json", "0x05000600", "0x05000500", "chip id 0x5000500 is used twice"),
-    ("tables", "chips.json", "0x05000600", "0x05000601", "a506: needs ids with the last byte"),
+    ("tables", "chips.json", "0x05000600", "0x05000601", "a506: needs ids with the revision"),
     ("tables", "chips.json", '["HLSQ", "TP"', '["HLSQ", "PT"', "names PT, which is not a group"),
     ("tables", "chips.json", '"LRZ", "BV_HLSQ", "BV_TSE", "BV_RAS", "BV_LRZ"]',
      '"BV_HLSQ", "BV_TSE", "BV_RAS"]', "a7xx: select 0x"),

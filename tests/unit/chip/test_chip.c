@@ -47,11 +47,19 @@ static void ids_ignore_the_revision_and_do_not_imply_the_generation(void **state
 		const char *name;
 		u32 generation, num_sp;
 	} known[] = {
-		{ 0x05030004, "a530", 5, 4 },  { 0x06030002, "a630", 6, 2 },
-		{ 0x07000200, "a702", 6, 1 },  { 0x07030001, "a730", 7, 4 },
-		{ 0x43050a01, "a740", 7, 6 },  { 0x43050b00, "a740", 7, 6 },
-		{ 0x43020100, "a722", 7, 0 },  { 0x44050a31, "a840", 8, 6 },
-		{ 0x44070001, "x2-85", 8, 8 },
+		{ 0x05030004, "a530", 5, 4 },
+		{ 0x06030002, "a630", 6, 2 },
+		{ 0x07000200, "a702", 6, 1 },
+		{ 0x07030001, "a730", 7, 4 },
+		{ 0x43050a01, "a740", 7, 6 },
+		{ 0x43050b00, "a740", 7, 6 },
+		{ 0x43020100, "a722", 7, 2 },
+		{ 0x07000400, "a704", 6, 1 },
+		/* On a8xx the id holds the number of slices, which have two SPs each. */
+		{ 0x44050a31, "a840", 8, 6 },
+		{ 0x44050a21, "a840-2slice", 8, 4 },
+		{ 0x44070031, "x2-85", 8, 6 },
+		{ 0x44070041, "x2-90", 8, 8 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
@@ -62,6 +70,7 @@ static void ids_ignore_the_revision_and_do_not_imply_the_generation(void **state
 		assert_int_equal(chip->num_sp, known[i].num_sp);
 	}
 	assert_null(perfcntr_table_chip_by_id(0x02000000));
+	assert_null(perfcntr_table_chip_by_id(0x44070021));
 	assert_null(perfcntr_table_chip_by_id(0));
 }
 

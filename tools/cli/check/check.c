@@ -132,11 +132,9 @@ static int load(const char *path, const struct text *text, const char *arch,
 
 	*catalog = NULL;
 	err = perfcntr_catalog_new(chip, catalog);
-	/* A device would give these. Their values do not matter here. */
+	/* A device would give it. Its value does not matter here. */
 	if (!err && chip)
 		err = perfcntr_catalog_set_constant(*catalog, "MAX_FREQ", 1);
-	if (!err && chip)
-		err = perfcntr_catalog_set_constant(*catalog, "NUM_SP", 1);
 	return err ? err :
 		     perfcntr_catalog_load_text(*catalog, path, text->bytes, text->length, &opts);
 }
