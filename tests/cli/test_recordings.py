@@ -1,50 +1,13 @@
 # SPDX-License-Identifier: MIT
-"""Recordings: what they hold, and what they survive."""
+"""What recordings hold. test_recording_safety.py has what they survive."""
 
-import contextlib
 import os
-import resource
-import shutil
-import signal
-import sqlite3
-import subprocess
-import time
 
 import pytest
 from cli.outputs import HOSTILE, IDLE, SCENE, on_terminal, record, sql
-from support import CLI, ROOT, cli, cli_json, need_program, only, run
+from support import ROOT, cli, cli_json, only
 
 CYCLES = ("--counter", "CP_ALWAYS_COUNT")
-
-
-def assert_sound(path):
-    """Returns how many samples an interrupted recording holds, none of them missing."""
-    assert os.listdir(path.parent) == [path.name]
-    (count, last), = sql(path, "SELECT count(*), max(row) FROM samples", mode="ro")
-    result = cli("eval", path, *CYCLES, "--format=csv")
-    assert "cut short" in result.stderr
-    assert len(result.stdout.splitlines()) - 1 == count == last + 1
-    return count
-
-
-def wait_for_samples(path, count):
-    deadline = time.monotonic() + 60
-    while time.monotonic() < deadline:
-        with contextlib.suppress(sqlite3.OperationalError):
-            if (sql(path, "SELECT max(id) FROM samples", mode="ro")[0][0] or 0) >= count:
-                return
-        time.sleep(0.02)
-    pytest.fail("the recording did not grow")
-
-
-@contextlib.contextmanager
-def recorder(path, device, *args):
-    with subprocess.Popen([CLI, "record", "--device", device, "-o", path, *CYCLES, *args],
-                          stderr=subprocess.DEVNULL) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
 
 
 @pytest.mark.parametrize("faults", ["", ",at=120ms:reset,at=330ms:sleep,at=450ms:wake"])
@@ -127,81 +90,10 @@ def test_hostile_text_stays_text_in_sql(tmp_path):
             ("it's); --%Q", str(defs))]
 
 
-@pytest.mark.parametrize("name", [":memory:", "file:x?mode=memory"])
+@pytest.mark.parametrize("name", [":memory:", "file:x?mode=memory", "a%20b#c é"])
 def test_a_name_that_is_special_to_sqlite_is_just_a_file(tmp_path, name):
     record(name, *CYCLES, "--count=3", cwd=tmp_path)
     assert len(cli_json("eval", name, cwd=tmp_path)) == 3
-
-
-def test_only_a_successful_start_with_force_replaces_a_file(tmp_path):
-    path = record(tmp_path / "run.db", *CYCLES, "--count=2")
-    assert "--force" in cli("record", "--device", IDLE, "-o", path, status=1).stderr
-    assert cli("record", "--device=sim", "-o", path, "--force", "--", tmp_path / "absent",
-               status=None).returncode
-    assert len(cli_json("eval", path)) == 2
-    record(path, *CYCLES, "--count=3000", "--force")
-    assert len(cli_json("eval", path)) == 3000
-    assert os.listdir(tmp_path) == ["run.db"]
-
-
-@pytest.mark.parametrize("device", ["sim:a630", SCENE])
-def test_kill_9_leaves_one_file_that_opens(tmp_path, device):
-    path = tmp_path / "run.db"
-    with recorder(path, device, "--interval=1ms"):
-        wait_for_samples(path, 300)
-    before = path.read_bytes()
-    (count,), = sql(path, "SELECT count(*) FROM samples", mode="ro")
-    assert count >= 300 and len(cli_json("eval", path)) == count
-    assert os.listdir(tmp_path) == ["run.db"] and path.read_bytes() == before
-
-
-@pytest.mark.deep
-def test_a_kill_before_any_write_loses_nothing_that_was_committed(tmp_path):
-    """Far enough for the tree of pages to grow a level, and with each old page written alone."""
-    strace, log, path = need_program("strace"), tmp_path / "log", tmp_path / "out/run.db"
-    command = [CLI, "record", "--device", SCENE, "--all", *CYCLES, "--count=3000", "-o", path]
-    environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
-    path.parent.mkdir()
-    run(strace, "-o", log, "-s0", "-e", "trace=pwrite64", *command, env=environment)
-    offsets = [int(line.split(", ")[-1].split(")")[0]) for line in log.read_text().splitlines()
-               if line.startswith("pwrite64")]
-    rewrites = [i for i, offset in enumerate(offsets) if i and offset <= max(offsets[:i])]
-    held = 0
-    for write in rewrites:
-        path.unlink()
-        run(strace, "-o", log, "-e", f"inject=pwrite64:signal=KILL:when={write + 1}", *command,
-            status=None, env=environment)
-        (count, last), = sql(path, "SELECT count(DISTINCT id + 0), max(id + 0) FROM samples",
-                             mode="ro")
-        assert count == (last or 0) >= held
-        cli("eval", path, *CYCLES, "--summary")
-        held = count
-    assert len(rewrites) > 100 and held > 0
-
-
-def test_a_full_disk_keeps_what_came_before(tmp_path):
-    path = tmp_path / "run.db"
-    result = cli("record", "--device", SCENE, *CYCLES, "-o", path, status=1,
-                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)))
-    count = assert_sound(path)
-    assert count > 5000 and f"the first {count} samples" in result.stderr
-    assert sql(path, "PRAGMA integrity_check") == [("ok",)]
-
-
-def test_a_query_holds_up_no_sample(tmp_path):
-    path = tmp_path / "run.db"
-    with recorder(path, "sim:a630") as process:
-        wait_for_samples(path, 1)
-        with contextlib.closing(sqlite3.connect(path)) as db:
-            db.execute("BEGIN")
-            (seen,), = db.execute("SELECT max(id) FROM samples")
-            time.sleep(0.6)
-        wait_for_samples(path, seen + 1)
-        process.send_signal(signal.SIGINT)
-        process.wait(60)
-    assert sql(path, "SELECT complete FROM recording") == [(1,)]
-    assert sql(path, "SELECT max(time_ns) - min(time_ns - duration_ns) - sum(duration_ns) "
-                     "FROM samples") == [(0,)]
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
@@ -211,16 +103,6 @@ def test_under_sudo_files_belong_to_the_invoking_user(tmp_path):
     cli("eval", tmp_path / "run.db", "-o", tmp_path / "table", env=environment)
     assert {(path.stat().st_uid, path.stat().st_gid) for path in tmp_path.iterdir()} == {
         (1234, 4321)}
-
-
-def test_a_recording_opens_from_a_read_only_folder(tmp_path):
-    shutil.copy(ROOT / "tests/cli/data/version-1.db", tmp_path)
-    (tmp_path / "version-1.db").chmod(0o444)
-    tmp_path.chmod(0o555)
-    try:
-        assert len(cli_json("eval", tmp_path / "version-1.db")) == 2
-    finally:
-        tmp_path.chmod(0o755)
 
 
 def test_the_status_line_is_only_for_terminals(tmp_path):

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli.h"
 
@@ -68,10 +70,19 @@ static int run(int argc, char **argv)
 	return status ? status : named->run(options);
 }
 
+/* Otherwise a file would take the number of a closed stream, and receive its messages. */
+static void occupy_standard_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
 	int status;
 
+	occupy_standard_streams();
 	/* For the width of characters only: numbers are the same in every locale. */
 	setlocale(LC_CTYPE, "");
 	status = run(argc, argv);

@@ -1,21 +1,24 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
 #include <stdarg.h>
 
 #include "record.h"
 
-#define BUSY_TIMEOUT_MS 10000
-
-int database_open(const char *path, int flags, const char *vfs, sqlite3 **db)
+int database_open(const char *path, const char *parameters, sqlite3 **db)
 {
-	/* SQLite gives names such as ":memory:" and "file:x" a meaning of its own. */
-	char *plain = xasprintf("%s%s", *path == '/' ? "" : "./", path);
-	int code = sqlite3_open_v2(plain, db, flags | SQLITE_OPEN_NOMUTEX, vfs);
+	struct buffer uri = { 0 };
+	int code;
 
-	free(plain);
+	/* Escaped and with a folder, no name means anything to SQLite, not even ":memory:". */
+	put_text(&uri, *path == '/' ? "file:" : "file:./");
+	for (; *path; path++)
+		put_format(&uri, "%%%02x", (unsigned char)*path);
+	put_format(&uri, "?%s", parameters);
+	code = sqlite3_open_v2(buffer_string(&uri), db,
+			       SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+	free(uri.data);
 	if (code)
 		return code;
-	/* A file from elsewhere is data: none of its SQL runs, and a missing column is an error. */
+	/* A file from elsewhere is data: its views do not run, and a missing column is an error. */
 	sqlite3_db_config(*db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
 	sqlite3_db_config(*db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
 	sqlite3_db_config(*db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
@@ -43,6 +46,17 @@ int database_prepare(sqlite3_str *sql, sqlite3 *db, sqlite3_stmt **statement)
 
 	sqlite3_free(text);
 	return code;
+}
+
+int database_integer(sqlite3 *db, const char *sql, int64_t *value)
+{
+	sqlite3_stmt *query;
+	int code = sqlite3_prepare_v2(db, sql, -1, &query, NULL);
+
+	if (code)
+		return code;
+	*value = sqlite3_step(query) == SQLITE_ROW ? sqlite3_column_int64(query, 0) : 0;
+	return sqlite3_finalize(query);
 }
 
 const char *database_error(sqlite3 *db, int code)

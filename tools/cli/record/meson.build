@@ -1,6 +1,7 @@
-sqlite = dependency('sqlite3', version: '>= 3.31', required: get_option('sqlite'))
+# Before 3.32 a statement had at most 999 parameters, and an insert needs one for each counter.
+sqlite = dependency('sqlite3', version: '>= 3.32', required: get_option('sqlite'))
 if sqlite.found()
-  cli_sources += files('database.c', 'ordered.c', 'playback.c', 'recorder.c', 'schema.c')
+  cli_sources += files('database.c', 'playback.c', 'recorder.c', 'schema.c', 'wal.c')
   cli_deps += sqlite
 else
   cli_sources += files('absent.c')

@@ -11,6 +11,7 @@ struct playback {
 	sqlite3_stmt *query;
 	size_t *columns, num_wanted;
 	int64_t position, last_id;
+	bool ended; /* one more step would start the query again */
 	struct buffer scopes;
 };
 
@@ -23,17 +24,6 @@ static int read_failed(const struct playback *playback, int code)
 {
 	return fail("cannot read %s: %s", playback->source.name,
 		    database_error(playback->db, code));
-}
-
-static int query_integer(sqlite3 *db, const char *sql, int64_t *value)
-{
-	sqlite3_stmt *query;
-	int code = sqlite3_prepare_v2(db, sql, -1, &query, NULL);
-
-	if (code)
-		return code;
-	*value = sqlite3_step(query) == SQLITE_ROW ? sqlite3_column_int64(query, 0) : 0;
-	return sqlite3_finalize(query);
 }
 
 static int playback_define(struct source *source, struct perfcntr_catalog *catalog)
@@ -57,7 +47,7 @@ static int playback_start(struct source *source, const size_t *columns, size_t c
 		playback->columns[i] = columns[i];
 		sqlite3_str_appendf(sql, ", \"%w\"", source->columns[columns[i]]);
 	}
-	sqlite3_str_appendall(sql, " FROM samples WHERE id > ? AND id <= ? ORDER BY id");
+	sqlite3_str_appendall(sql, " FROM samples ORDER BY id");
 	code = database_prepare(sql, playback->db, &playback->query);
 	return code ? read_failed(playback, code) : 0;
 }
@@ -111,7 +101,6 @@ static bool take_sample(struct playback *playback, struct batch *batch, size_t i
 	       take_field(query, FIELD_LOST, &block->lost[i]) && take_counts(playback, block, i);
 }
 
-/* Each batch is a query of its own, so that a recorder that is still running is not held up. */
 static int playback_read(struct source *source, struct batch *batch)
 {
 	struct playback *playback = to_playback(source);
@@ -121,12 +110,12 @@ static int playback_read(struct source *source, struct batch *batch)
 	int code;
 
 	playback->scopes.length = 0;
-	sqlite3_bind_int64(query, 1, playback->position);
-	sqlite3_bind_int64(query, 2, playback->last_id);
-	while (count < batch->block->capacity && sqlite3_step(query) == SQLITE_ROW) {
-		int64_t id = sqlite3_column_int64(query, FIELD_ID);
+	while (count < batch->block->capacity && !playback->ended) {
+		int64_t id;
 
-		/* A recorder killed between two pages of a commit can leave a leaf linked twice. */
+		playback->ended = sqlite3_step(query) != SQLITE_ROW;
+		id = playback->ended ? 0 : sqlite3_column_int64(query, FIELD_ID);
+		/* Recorders that kept no log could, when killed, leave a page linked twice. */
 		if (id <= playback->position)
 			continue;
 		playback->position = id;
@@ -135,7 +124,7 @@ static int playback_read(struct source *source, struct batch *batch)
 			return -1;
 		}
 	}
-	code = sqlite3_reset(query);
+	code = playback->ended ? sqlite3_reset(query) : SQLITE_OK;
 	if (code)
 		return -read_failed(playback, code);
 	scope = playback->scopes.data;
@@ -169,10 +158,10 @@ static int check_format(struct playback *playback)
 {
 	const char *name = playback->source.name;
 	int64_t application = 0, version = 0;
-	int code = query_integer(playback->db, "PRAGMA application_id", &application);
+	int code = database_integer(playback->db, "PRAGMA application_id", &application);
 
 	if (!code)
-		code = query_integer(playback->db, "PRAGMA user_version", &version);
+		code = database_integer(playback->db, "PRAGMA user_version", &version);
 	if (code)
 		return read_failed(playback, code);
 	if (application != RECORDING_APPLICATION_ID || version < 1)
@@ -184,23 +173,39 @@ static int check_format(struct playback *playback)
 	return 0;
 }
 
+/* A file that was parted from its log in the middle of a checkpoint is half old and half new. */
+static bool is_torn(sqlite3 *db)
+{
+	int64_t sound;
+
+	return database_integer(db, "SELECT quick_check = 'ok' FROM pragma_quick_check", &sound) ||
+	       !sound;
+}
+
 static int load(struct playback *playback)
 {
 	const char *path = playback->source.name;
-	int code = database_open(path, SQLITE_OPEN_READONLY, NULL, &playback->db);
-	bool complete;
+	bool complete, log_missing;
+	int code = wal_open_snapshot(path, &playback->db, &log_missing);
 
+	if (log_missing && (code ? code == SQLITE_CORRUPT : is_torn(playback->db)))
+		return fail("%s is not whole without %s-wal, which lay beside it when it was "
+			    "recorded; copy both files",
+			    path, path);
 	if (code)
 		return read_failed(playback, code);
 	if (check_format(playback))
 		return EXIT_FAILURE;
 	code = schema_read_source(playback->db, &playback->source, &complete);
 	if (!code)
-		code = query_integer(playback->db, "SELECT max(id) FROM samples",
-				     &playback->last_id);
+		code = database_integer(playback->db, "SELECT max(id) FROM samples",
+					&playback->last_id);
 	if (code)
 		return read_failed(playback, code);
-	if (!complete)
+	if (!complete && log_missing)
+		note("%s was cut short, and %s-wal may have held more; reading what it holds", path,
+		     path);
+	else if (!complete)
 		note("%s was cut short, or is still being recorded; reading what it holds", path);
 	return 0;
 }

@@ -9,6 +9,7 @@
 
 #define RECORDING_APPLICATION_ID 0x50434e54 /* "PCNT" */
 #define RECORDING_VERSION 1
+#define BUSY_TIMEOUT_MS 10000
 
 /* The columns of the table samples, before those of the counters. */
 #define SAMPLE_FIELDS "id, row, scope, pass, time_ns, duration_ns, lost, drained, status"
@@ -26,14 +27,22 @@ enum sample_field {
 	NUM_FIELDS,
 };
 
-/* database.c */
-int database_open(const char *path, int flags, const char *vfs, sqlite3 **db);
+/* database.c. Here and in wal.c, close @db even if opening it failed. */
+int database_open(const char *path, const char *parameters, sqlite3 **db); /* those of a URI */
 int database_run(sqlite3 *db, const char *format, ...); /* as for sqlite3_mprintf() */
 int database_prepare(sqlite3_str *sql, sqlite3 *db, sqlite3_stmt **statement); /* frees @sql */
+int database_integer(sqlite3 *db, const char *sql, int64_t *value); /* 0 if there is no row */
 const char *database_error(sqlite3 *db, int code);
 
-/* ordered.c: the name of a VFS that keeps a growing database sound without a journal. */
-const char *ordered_vfs(void);
+/* wal.c: the write-ahead log beside a recording that is not finished. */
+int wal_begin(const char *path, sqlite3 **db);
+int wal_checkpoint(sqlite3 *db); /* empties it into the file; SQLITE_BUSY if a query needs it */
+int wal_finish(sqlite3 *db); /* the same, and removes it unless another program has it open */
+bool wal_has_moved(sqlite3 *db); /* whether the file has left its name, and so its log */
+void wal_discard(const char *path); /* removes what belongs to an earlier file of that name */
+
+/* Opens a file to be read as it is now, wherever it lies and whatever a recorder adds later. */
+int wal_open_snapshot(const char *path, sqlite3 **db, bool *log_missing);
 
 /* schema.c: everything but the samples. */
 int schema_write(sqlite3 *db, const struct source *source, const struct perfcntr_catalog *catalog,

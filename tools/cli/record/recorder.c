@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: MIT
+/* A source, written into a recording. */
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <unistd.h>
@@ -9,17 +12,22 @@
 #define COMMIT_GAP_NS (NSEC_PER_SEC / 4)
 #define STATUS_GAP_NS (NSEC_PER_SEC / 10)
 
+/* Commits come faster than this only on a virtual clock, which is not worth waiting for a disk. */
+#define CHECKPOINT_GAP_NS (NSEC_PER_SEC / 10)
+
 struct recorder {
 	struct source *source;
 	const char *name;
 	struct target target;
+	int fd; /* closed last, since that drops SQLite's locks */
+	off_t reserved;
 	sqlite3 *db;
 	sqlite3_stmt *insert;
 	struct batch batch;
 	size_t *columns;
 	char *digits; /* one sample's statuses */
 	uint64_t samples, lost, elapsed_ns;
-	uint64_t saved_samples, saved_elapsed_ns, saved_at_ns;
+	uint64_t saved_samples, saved_elapsed_ns, saved_at_ns, checkpointed_at_ns;
 	bool kept;
 	bool terminal;
 	uint64_t shown_at_ns;
@@ -45,15 +53,19 @@ static void show_status(struct recorder *recorder)
 		format_readable(samples, (double)recorder->samples), recorder->lost);
 }
 
-static int write_failed(struct recorder *recorder, int code)
+static int give_up(struct recorder *recorder, const char *cause)
 {
-	const char *cause = database_error(recorder->db, code);
-
 	clear_status(recorder);
 	if (!recorder->kept)
 		return fail("cannot write to %s: %s", recorder->name, cause);
-	return fail("cannot write to %s: %s; it holds at least the first %" PRIu64 " samples",
+	return fail("cannot write to %s: %s; it holds the first %" PRIu64 " samples",
 		    recorder->name, cause, recorder->saved_samples);
+}
+
+/* Turns SQLite's result into an exit status. */
+static int check(struct recorder *recorder, int code)
+{
+	return code ? give_up(recorder, database_error(recorder->db, code)) : 0;
 }
 
 static int prepare_insert(struct recorder *recorder)
@@ -67,31 +79,34 @@ static int prepare_insert(struct recorder *recorder)
 	return database_prepare(sql, recorder->db, &recorder->insert);
 }
 
+static void close_database(struct recorder *recorder)
+{
+	sqlite3_finalize(recorder->insert);
+	sqlite3_close(recorder->db);
+	recorder->insert = NULL;
+	recorder->db = NULL;
+}
+
 static int create(struct recorder *recorder, const struct perfcntr_catalog *catalog,
 		  const struct strings *outputs)
 {
-	const struct target *target = &recorder->target;
-	int code = database_open(target->draft ? target->draft : target->path,
-				 SQLITE_OPEN_READWRITE, ordered_vfs(), &recorder->db);
+	const char *path = target_location(&recorder->target);
 	size_t most;
+	int code;
 
-	if (code)
-		return write_failed(recorder, code);
+	wal_discard(path);
+	if (check(recorder, wal_begin(path, &recorder->db)))
+		return EXIT_FAILURE;
 	most = sqlite3_limit(recorder->db, SQLITE_LIMIT_COLUMN, -1) - NUM_FIELDS;
 	if (recorder->source->num_columns > most)
 		return fail("a recording holds up to %zu counters, not %zu; select fewer groups",
 			    most - 1, recorder->source->num_columns - 1);
-	/* ordered.c needs every page of a commit at once, followed by a sync. */
-	code = database_run(recorder->db, "PRAGMA journal_mode = OFF; PRAGMA cache_spill = OFF;"
-					  "PRAGMA synchronous = NORMAL; PRAGMA auto_vacuum = NONE;"
-					  "PRAGMA page_size = 4096; BEGIN");
+	code = database_run(recorder->db, "BEGIN");
 	if (!code)
 		code = schema_write(recorder->db, recorder->source, catalog, outputs);
 	if (!code)
-		code = database_run(recorder->db, "COMMIT; BEGIN");
-	if (!code)
-		code = prepare_insert(recorder);
-	return code ? write_failed(recorder, code) : 0;
+		code = database_run(recorder->db, "COMMIT");
+	return check(recorder, code ? code : prepare_insert(recorder));
 }
 
 static int start(struct recorder *recorder)
@@ -155,44 +170,94 @@ static int insert_sample(struct recorder *recorder, size_t i)
 	return sqlite3_reset(insert);
 }
 
-static int saved(struct recorder *recorder)
+static int begin(struct recorder *recorder)
 {
+	bool begun = !sqlite3_get_autocommit(recorder->db);
+
+	return begun ? SQLITE_OK : database_run(recorder->db, "BEGIN IMMEDIATE");
+}
+
+static int insert_batch(struct recorder *recorder, int count)
+{
+	int code = begin(recorder);
+
+	for (int i = 0; i < count && !code; i++)
+		code = insert_sample(recorder, i);
+	return check(recorder, code);
+}
+
+/* A disk that filled up during a checkpoint would leave the file useless without its log. */
+static int reserve_room(struct recorder *recorder)
+{
+	int64_t pages, page_size;
+	int err = 0;
+
+	if (check(recorder, database_integer(recorder->db, "PRAGMA page_count", &pages)) ||
+	    check(recorder, database_integer(recorder->db, "PRAGMA page_size", &page_size)))
+		return EXIT_FAILURE;
+	if (pages * page_size > recorder->reserved)
+		err = posix_fallocate(recorder->fd, recorder->reserved,
+				      pages * page_size - recorder->reserved);
+	recorder->reserved = pages * page_size;
+	return err == ENOSPC || err == EDQUOT || err == EFBIG ? give_up(recorder, strerror(err)) :
+								0;
+}
+
+/* A log is found by its file's name, so neither the draft's nor the old file's may be left. */
+static int replace_old_file(struct recorder *recorder)
+{
+	const char *path = recorder->target.path;
+
+	if (check(recorder, wal_finish(recorder->db)))
+		return EXIT_FAILURE;
+	close_database(recorder);
+	wal_discard(path);
+	if (target_keep(&recorder->target))
+		return EXIT_FAILURE;
+	recorder->kept = true;
+	return check(recorder, wal_begin(path, &recorder->db)) ||
+	       check(recorder, prepare_insert(recorder));
+}
+
+static int commit(struct recorder *recorder)
+{
+	if (reserve_room(recorder) || check(recorder, database_run(recorder->db, "COMMIT")))
+		return EXIT_FAILURE;
 	recorder->saved_samples = recorder->samples;
 	recorder->saved_elapsed_ns = recorder->elapsed_ns;
 	recorder->saved_at_ns = monotonic_ns();
-	if (target_keep(&recorder->target))
-		return EXIT_FAILURE;
+	if (recorder->target.draft)
+		return replace_old_file(recorder);
 	recorder->kept = true;
 	return 0;
 }
 
-static int commit_if_due(struct recorder *recorder)
+static int checkpoint(struct recorder *recorder)
 {
-	int code;
+	int code = wal_checkpoint(recorder->db);
 
-	if (recorder->kept && recorder->elapsed_ns - recorder->saved_elapsed_ns < COMMIT_GAP_NS &&
-	    monotonic_ns() - recorder->saved_at_ns < COMMIT_GAP_NS)
-		return 0;
-	/* While someone's query holds the file, samples wait in memory and sampling goes on. */
-	sqlite3_busy_timeout(recorder->db, 0);
-	code = database_run(recorder->db, "COMMIT; BEGIN");
-	if (code == SQLITE_BUSY)
-		return 0;
-	return code ? write_failed(recorder, code) : saved(recorder);
+	recorder->checkpointed_at_ns = monotonic_ns();
+	return code == SQLITE_BUSY ? 0 : check(recorder, code);
 }
 
+static int commit_if_due(struct recorder *recorder)
+{
+	uint64_t now_ns = monotonic_ns();
+
+	if (recorder->kept && recorder->elapsed_ns - recorder->saved_elapsed_ns < COMMIT_GAP_NS &&
+	    now_ns - recorder->saved_at_ns < COMMIT_GAP_NS)
+		return 0;
+	if (commit(recorder))
+		return EXIT_FAILURE;
+	return now_ns - recorder->checkpointed_at_ns < CHECKPOINT_GAP_NS ? 0 : checkpoint(recorder);
+}
+
+/* The file must hold every sample before it says that it does. */
 static int commit_last(struct recorder *recorder, bool complete)
 {
-	int code = database_run(recorder->db, "UPDATE recording SET complete = %d", complete);
-
-	sqlite3_busy_timeout(recorder->db, 1000);
-	if (!code)
-		code = database_run(recorder->db, "COMMIT");
-	if (code == SQLITE_BUSY)
-		note("waiting for another program to finish reading %s", recorder->name);
-	while (code == SQLITE_BUSY)
-		code = database_run(recorder->db, "COMMIT");
-	return code ? write_failed(recorder, code) : saved(recorder);
+	return check(recorder, begin(recorder)) || commit(recorder) || checkpoint(recorder) ||
+	       check(recorder,
+		     database_run(recorder->db, "UPDATE recording SET complete = %d", complete));
 }
 
 static int record_all(struct recorder *recorder)
@@ -202,13 +267,7 @@ static int record_all(struct recorder *recorder)
 	int count;
 
 	while ((count = source->ops->read(source, &recorder->batch)) > 0) {
-		for (int i = 0; i < count; i++) {
-			int code = insert_sample(recorder, i);
-
-			if (code)
-				return write_failed(recorder, code);
-		}
-		if (commit_if_due(recorder))
+		if (insert_batch(recorder, count) || commit_if_due(recorder))
 			return EXIT_FAILURE;
 		show_status(recorder);
 	}
@@ -224,6 +283,25 @@ static int record_all(struct recorder *recorder)
 	return count ? EXIT_FAILURE : 0;
 }
 
+/* Even after a failure, what was committed is left as one plain file if that can be done. */
+static int finish(struct recorder *recorder)
+{
+	const char *name = recorder->name;
+	int code;
+
+	if (!sqlite3_get_autocommit(recorder->db))
+		database_run(recorder->db, "ROLLBACK");
+	code = wal_finish(recorder->db);
+	if (wal_has_moved(recorder->db))
+		return fail("%s was moved, replaced or deleted while it was being recorded", name);
+	if (code)
+		note("the last samples are still in %s-wal (%s); keep it with %s", name,
+		     code == SQLITE_BUSY ? "another program is reading" :
+					   database_error(recorder->db, code),
+		     name);
+	return code && code != SQLITE_BUSY ? EXIT_FAILURE : 0;
+}
+
 int recording_write(struct source *source, const struct perfcntr_catalog *catalog,
 		    const struct strings *outputs, const struct options *options)
 {
@@ -232,22 +310,25 @@ int recording_write(struct source *source, const struct perfcntr_catalog *catalo
 		.name = options->output,
 		.terminal = isatty(STDERR_FILENO),
 	};
-	int fd, status;
+	int status;
 
 	if (!options->output || !strcmp(options->output, "-"))
 		return fail_usage("a recording needs a file: give -o FILE");
-	if (target_create(options, &recorder.target, &fd))
+	if (target_create(options, &recorder.target, &recorder.fd))
 		return EXIT_FAILURE;
-	close(fd);
 	status = create(&recorder, catalog, outputs);
 	if (!status)
 		status = start(&recorder);
 	if (!status)
 		status = record_all(&recorder);
-	sqlite3_finalize(recorder.insert);
-	sqlite3_close(recorder.db);
-	if (!recorder.kept)
+	if (recorder.kept && recorder.db && finish(&recorder))
+		status = EXIT_FAILURE;
+	close_database(&recorder);
+	close(recorder.fd);
+	if (!recorder.kept) {
 		target_remove(&recorder.target);
+		wal_discard(target_location(&recorder.target));
+	}
 	target_free(&recorder.target);
 	batch_release(&recorder.batch);
 	free(recorder.columns);

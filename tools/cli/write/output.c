@@ -116,7 +116,7 @@ int target_keep(struct target *target)
 void target_remove(struct target *target)
 {
 	if (target->path)
-		unlink(target->draft ? target->draft : target->path);
+		unlink(target_location(target));
 }
 
 void target_free(struct target *target)

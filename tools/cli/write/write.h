@@ -81,6 +81,11 @@ struct target {
 	char *draft;
 };
 
+static inline const char *target_location(const struct target *target)
+{
+	return target->draft ? target->draft : target->path;
+}
+
 int target_create(const struct options *options, struct target *target, int *fd);
 int target_keep(struct target *target);
 void target_remove(struct target *target);
