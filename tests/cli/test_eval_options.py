@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: MIT
 """What eval reports, and over which time."""
 
-import json
-
 import pytest
 
 from support import ROOT, cli, cli_json, only
@@ -89,14 +87,6 @@ def test_rows_add_up_across_batches(step):
         sum(range(first, min(first + step, 5000))) for first in range(300, 5000, step)]
 
 
-def test_stored_ratio_is_averaged_and_counts_are_summed():
-    content = "".join(json.dumps({"row": i, "time_ns": (i + 1) * 1000, "duration_ns": 1000,
-                                  "values": {"HITS": 10.5, "share": share}}) + "\n"
-                      for i, share in enumerate([0.25, 0.75]))
-    [row] = cli_json("eval", "-", "--interval", "1s", input=content)
-    assert row["values"] == {"HITS": 21, "share": 0.5}
-
-
 def test_summary_total_is_the_ratio_of_the_sums():
     [summary] = cli_json("eval", LOG, *RATIO, "--summary")
     assert (summary["total"], summary["min"], summary["max"]) == (7 / 17, 0.25, 0.75)
@@ -117,11 +107,3 @@ def test_output_of_several_passes_is_never_joined_into_a_ratio(tmp_path, form):
     assert cli_json("eval", tmp_path / "run", "--expr", "rate=SP_BUSY_CYCLES/time")
     refused = cli("eval", tmp_path / "run", "--expr", "x=SP_ICL1_MISSES/SP_BUSY_CYCLES", status=1)
     assert "might join two" in refused.stderr
-
-
-def test_a_stored_metric_adds_up_as_its_formula_does(tmp_path):
-    (tmp_path / "run.csv").write_text("row,scope,chip,simulated,gpu_busy_cycles,alu_per_vertex\n"
-                                      "0,,a630,true,10.5,4\n1,,a630,true,20.5,6\n")
-    totals = {row["name"]: row["total"]
-              for row in cli_json("eval", tmp_path / "run.csv", "--summary")}
-    assert (totals["gpu_busy_cycles"], totals["alu_per_vertex"]) == (31, 5)

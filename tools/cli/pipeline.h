@@ -14,6 +14,11 @@ int definitions_load(const char *path, const char *arch, struct perfcntr_catalog
 
 struct perfcntr_metric_info catalog_entry(const struct perfcntr_catalog *catalog, size_t index);
 
+/* perfcntr_program_new(), with the source's columns on offer. Returns the library's error. */
+int compile_for_source(const struct source *source, const struct perfcntr_catalog *catalog,
+		       const struct strings *names, bool allow_missing,
+		       struct perfcntr_program **program);
+
 /* Returns the index of the metric that an --expr has defined, or the library's error. */
 int catalog_find_expr(const struct perfcntr_catalog *catalog, const char *expr);
 
@@ -21,10 +26,15 @@ int catalog_find_expr(const struct perfcntr_catalog *catalog, const char *expr);
 const struct perfcntr_preset *preset_find(const struct perfcntr_chip *chip, const char *name);
 
 /* For each output, whether it is an amount: one that grows with the run, unlike a ratio or rate. */
-void find_amounts(struct perfcntr_program *program, const bool *levels, bool *amounts);
+void find_amounts(const struct source *source, struct perfcntr_program *program, bool *amounts);
+
+/* How the results of each of these metrics add up, going by its formula. */
+void find_kinds(const struct perfcntr_catalog *catalog, const struct strings *names,
+		enum column_kind *kinds);
 
 /* Decides how a file's stored metrics add up, and which must not be computed again. */
-int stored_results_settle(struct source *source, struct perfcntr_catalog *catalog);
+int stored_results_settle(const struct options *options, struct source *source,
+			  struct perfcntr_catalog *catalog);
 bool may_join_passes(const struct source *source, const struct perfcntr_program *program,
 		     size_t output);
 

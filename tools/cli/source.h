@@ -14,6 +14,20 @@ struct batch {
 	bool superseded; /* later samples count the same events again, so totals leave these out */
 };
 
+/* What many values of a column come to. Where they come to nothing, a total is absent. */
+enum column_kind {
+	COLUMN_COUNT, /* their sum */
+	COLUMN_WHOLE, /* taken for a count, as long as it has no fractions */
+	COLUMN_RATE, /* an amount per second: their mean, weighted by time */
+	COLUMN_LEVEL, /* a setting, or a ratio without its counts: its value, if that never changes */
+	COLUMN_UNKNOWN, /* nothing, unless there is only one */
+};
+
+struct column_traits {
+	enum column_kind kind;
+	bool shared; /* by the scopes of a row that ran side by side, so that it counts once */
+};
+
 struct source;
 
 /**
@@ -36,7 +50,7 @@ struct source {
 	const struct source_ops *ops;
 	const char *name; /* the file or device, for messages and titles */
 	const char *const *columns; /* with PERFCNTR_TIME, where durations are known */
-	bool *levels; /* NULL, or for each column as in struct perfcntr_totals_opts */
+	struct column_traits *traits; /* for each column, or NULL if all are counts */
 	size_t num_columns;
 	struct strings outputs; /* what to report when the user selects nothing; may be empty */
 	struct strings fallback; /* what to report if that leaves nothing, and no metric applies */
@@ -51,7 +65,21 @@ struct source {
 	bool hides_passes; /* its values are scaled from passes that it does not name */
 	bool replayed; /* as in struct perfcntr_totals_opts */
 	bool merges_rows; /* neighbours with the same row and scope are parts of one result */
+	bool side_by_side; /* neighbours with the same row are threads or units that ran at once */
 };
+
+static inline struct column_traits
+input_traits(const struct source *source, const struct perfcntr_program *program, size_t input)
+{
+	if (!source->traits)
+		return (struct column_traits){ .kind = COLUMN_COUNT };
+	return source->traits[perfcntr_program_input_column(program, input)];
+}
+
+static inline bool is_summed(struct column_traits traits)
+{
+	return traits.kind == COLUMN_COUNT || traits.kind == COLUMN_WHOLE;
+}
 
 /* read/: opens anything that eval takes, told by content. "-" is standard input. */
 int source_open(const char *path, const struct options *options, struct source **source);

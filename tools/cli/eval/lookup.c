@@ -12,6 +12,20 @@ struct perfcntr_metric_info catalog_entry(const struct perfcntr_catalog *catalog
 	return info;
 }
 
+int compile_for_source(const struct source *source, const struct perfcntr_catalog *catalog,
+		       const struct strings *names, bool allow_missing,
+		       struct perfcntr_program **program)
+{
+	const struct perfcntr_program_opts opts = {
+		.size = sizeof(opts),
+		.columns = source->columns,
+		.num_columns = source->num_columns,
+		.allow_missing = allow_missing,
+	};
+
+	return perfcntr_program_new(catalog, names->items, names->count, &opts, program);
+}
+
 int catalog_find_expr(const struct perfcntr_catalog *catalog, const char *expr)
 {
 	const char *start = expr + strspn(expr, " \t");

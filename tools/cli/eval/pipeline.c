@@ -3,19 +3,12 @@
 
 #include "pipeline.h"
 #include "progress.h"
+#include "sum.h"
 
 /* A batch holds about this many values, so that it stays in the cache however wide it is. */
 #define BATCH_CELLS 65536
 #define MIN_BATCH_SAMPLES 16
 #define MAX_BATCH_SAMPLES 256
-
-/* Samples that are being added up, and room for their result. */
-struct sum {
-	struct perfcntr_totals *totals;
-	double *values, *shares;
-	uint8_t *status;
-	uint64_t duration_ns, lost;
-};
 
 /* The row whose samples are still coming. */
 struct open_row {
@@ -34,45 +27,13 @@ struct pipeline {
 	struct perfcntr_metric_info *metrics;
 	size_t num_outputs;
 	size_t *columns;
-	bool *levels;
 	struct batch samples, rows;
 	double *shares; /* of the rows, if they are merged */
 	struct open_row row;
 	struct sum overall;
-	uint64_t num_rows, next_row;
+	uint64_t num_rows;
 	struct progress progress;
 };
-
-static int sum_init(struct sum *sum, const struct pipeline *pipeline)
-{
-	const struct perfcntr_totals_opts opts = {
-		.size = sizeof(opts),
-		.replayed = pipeline->source->replayed,
-		.levels = pipeline->levels,
-	};
-
-	sum->values = xcalloc(pipeline->num_outputs, sizeof(*sum->values));
-	sum->shares = xcalloc(pipeline->num_outputs, sizeof(*sum->shares));
-	sum->status = xcalloc(pipeline->num_outputs, sizeof(*sum->status));
-	return perfcntr_totals_new(pipeline->program, &opts, &sum->totals) ? fail_library() : 0;
-}
-
-static int sum_add(struct sum *sum, const struct perfcntr_block *block, size_t first, size_t count)
-{
-	for (size_t i = first; i < first + count; i++) {
-		sum->duration_ns += block->duration_ns[i];
-		sum->lost += block->lost[i];
-	}
-	return perfcntr_totals_add(sum->totals, block, first, count) ? fail_library() : 0;
-}
-
-static void sum_free(struct sum *sum)
-{
-	perfcntr_totals_free(sum->totals);
-	free(sum->values);
-	free(sum->shares);
-	free(sum->status);
-}
 
 /* A column that the catalog does not know is described as a counter. */
 static void describe(const struct perfcntr_catalog *catalog, const char *name,
@@ -109,26 +70,15 @@ static int compile(struct pipeline *pipeline, const struct perfcntr_catalog *cat
 		   const struct strings *outputs)
 {
 	const struct source *source = pipeline->source;
-	const struct perfcntr_program_opts opts = {
-		.size = sizeof(opts),
-		.columns = source->columns,
-		.num_columns = source->num_columns,
-	};
 	size_t num_inputs;
 
-	if (perfcntr_program_new(catalog, outputs->items, outputs->count, &opts,
-				 &pipeline->program))
+	if (compile_for_source(source, catalog, outputs, false, &pipeline->program))
 		return fail("%s: %s", source->name, perfcntr_last_error());
 
 	num_inputs = perfcntr_program_num_inputs(pipeline->program);
 	pipeline->columns = xcalloc(num_inputs, sizeof(*pipeline->columns));
-	pipeline->levels = xcalloc(num_inputs, sizeof(*pipeline->levels));
-	for (size_t i = 0; i < num_inputs; i++) {
-		size_t column = perfcntr_program_input_column(pipeline->program, i);
-
-		pipeline->columns[i] = column;
-		pipeline->levels[i] = source->levels && source->levels[column];
-	}
+	for (size_t i = 0; i < num_inputs; i++)
+		pipeline->columns[i] = perfcntr_program_input_column(pipeline->program, i);
 	pipeline->metrics = xcalloc(outputs->count, sizeof(*pipeline->metrics));
 	for (size_t i = 0; i < outputs->count; i++)
 		describe(catalog, outputs->items[i], &pipeline->metrics[i]);
@@ -150,7 +100,7 @@ static int prepare(struct pipeline *pipeline)
 		return EXIT_FAILURE;
 	if (source->merges_rows) {
 		pipeline->shares = xcalloc(pipeline->num_outputs * capacity, sizeof(double));
-		if (sum_init(&pipeline->row.sum, pipeline))
+		if (sum_init(&pipeline->row.sum, source, pipeline->program))
 			return EXIT_FAILURE;
 	}
 	return source->ops->start(source, pipeline->columns, num_inputs);
@@ -187,7 +137,8 @@ static int finish_row(struct pipeline *pipeline, const char *scope)
 	struct sum *sum = &row->sum;
 	size_t i = block->num_samples++;
 
-	perfcntr_totals_get(sum->totals, sum->values, sum->status, sum->shares);
+	if (sum_evaluate(sum))
+		return EXIT_FAILURE;
 	for (size_t column = 0; column < pipeline->num_outputs; column++) {
 		size_t cell = column * block->capacity + i;
 
@@ -203,9 +154,7 @@ static int finish_row(struct pipeline *pipeline, const char *scope)
 	if (pipeline->rows.drained)
 		pipeline->rows.drained[i] = row->drained;
 
-	perfcntr_totals_clear(sum->totals);
-	sum->duration_ns = 0;
-	sum->lost = 0;
+	sum_clear(sum);
 	row->started = false;
 	return block->num_samples == block->capacity ? write_rows(pipeline, &pipeline->rows) : 0;
 }
@@ -263,20 +212,6 @@ static int evaluate_merged(struct pipeline *pipeline)
 	return status;
 }
 
-/* Threads or compute units that share a row ran side by side, so its time counts once. */
-static int add_to_overall(struct pipeline *pipeline, const struct perfcntr_block *block)
-{
-	const struct source *source = pipeline->source;
-	int status = sum_add(&pipeline->overall, block, 0, block->num_samples);
-
-	for (size_t i = 0; !source->merges_rows && !source->timed && i < block->num_samples; i++) {
-		if (block->row[i] + 1 == pipeline->next_row)
-			pipeline->overall.duration_ns -= block->duration_ns[i];
-		pipeline->next_row = block->row[i] + 1;
-	}
-	return status;
-}
-
 static int evaluate_all(struct pipeline *pipeline)
 {
 	struct source *source = pipeline->source;
@@ -291,13 +226,31 @@ static int evaluate_all(struct pipeline *pipeline)
 			return count ? EXIT_FAILURE : 0;
 		samples->block->num_samples = count;
 		if (pipeline->overall.totals && !samples->superseded &&
-		    add_to_overall(pipeline, samples->block))
+		    sum_add(&pipeline->overall, samples->block, 0, count))
 			return EXIT_FAILURE;
 		status = source->merges_rows ? evaluate_merged(pipeline) : evaluate_each(pipeline);
 		if (status)
 			return status;
 		progress_update(&pipeline->progress);
 	}
+}
+
+static void explain_absent_sums(const struct pipeline *pipeline)
+{
+	const bool *in_rows = pipeline->row.sum.refused, *overall = pipeline->overall.refused;
+	size_t count = 0, first = 0;
+
+	for (size_t i = pipeline->num_outputs; i--;) {
+		if ((in_rows && in_rows[i]) || (overall && overall[i])) {
+			first = i;
+			count++;
+		}
+	}
+	if (count)
+		note("%s lacks the counts behind %s%s, so its rows cannot be added up. Give formulas "
+		     "with --defs, or name a column that is a count with --counter",
+		     pipeline->source->name, pipeline->metrics[first].name,
+		     count > 1 ? " and others" : "");
 }
 
 static int finish(struct pipeline *pipeline)
@@ -308,11 +261,13 @@ static int finish(struct pipeline *pipeline)
 
 	if (!status)
 		status = write_rows(pipeline, &pipeline->rows);
+	if (!status && sum->totals)
+		status = sum_evaluate(sum);
 	if (status)
 		return status;
+	explain_absent_sums(pipeline);
 	if (!sum->totals)
 		return writer->end(writer, NULL);
-	perfcntr_totals_get(sum->totals, sum->values, sum->status, sum->shares);
 	return writer->end(writer, &(struct overall){
 					   .values = sum->values,
 					   .status = sum->status,
@@ -331,7 +286,6 @@ static void pipeline_free(struct pipeline *pipeline)
 	free(pipeline->shares);
 	batch_release(&pipeline->rows);
 	batch_release(&pipeline->samples);
-	free(pipeline->levels);
 	free(pipeline->columns);
 	free(pipeline->metrics);
 	perfcntr_program_free(pipeline->program);
@@ -353,7 +307,7 @@ int pipeline_run(struct source *source, const struct perfcntr_catalog *catalog,
 	if (!status)
 		status = writer->begin(writer, &report);
 	if (!status && writer->wants_overall)
-		status = sum_init(&pipeline.overall, &pipeline);
+		status = sum_init(&pipeline.overall, source, pipeline.program);
 	progress_begin(&pipeline.progress, source);
 	if (!status)
 		status = evaluate_all(&pipeline);

@@ -17,27 +17,13 @@ struct chooser {
 	struct perfcntr_program *program; /* of those, or NULL until it is needed */
 };
 
-static int compile(const struct source *source, const struct perfcntr_catalog *catalog,
-		   const struct strings *names, bool allow_missing,
-		   struct perfcntr_program **program)
-{
-	const struct perfcntr_program_opts opts = {
-		.size = sizeof(opts),
-		.columns = source->columns,
-		.num_columns = source->num_columns,
-		.allow_missing = allow_missing,
-	};
-
-	return perfcntr_program_new(catalog, names->items, names->count, &opts, program);
-}
-
 /* If not, perfcntr_last_error() says why. */
 static bool can_compute(const struct source *source, const struct perfcntr_catalog *catalog,
 			const char *name)
 {
 	struct perfcntr_program *program;
 
-	if (compile(source, catalog, &(struct strings){ &name, 1 }, false, &program))
+	if (compile_for_source(source, catalog, &(struct strings){ &name, 1 }, false, &program))
 		return false;
 	perfcntr_program_free(program);
 	return true;
@@ -80,7 +66,8 @@ static int compile_metrics(struct chooser *chooser)
 			strings_add(&chooser->metrics, info.name);
 	}
 	if (chooser->metrics.count &&
-	    compile(chooser->source, chooser->catalog, &chooser->metrics, true, &chooser->program))
+	    compile_for_source(chooser->source, chooser->catalog, &chooser->metrics, true,
+			       &chooser->program))
 		return fail_library();
 	return 0;
 }
@@ -290,7 +277,7 @@ static int make_catalog(const struct options *options, struct source *source,
 		status = definitions_apply(&rest, source->arch, *catalog);
 	if (!status && options->defs.count && source->ops->define && !source->from_device)
 		status = restore_mapping(source, *catalog);
-	return status ? status : stored_results_settle(source, *catalog);
+	return status ? status : stored_results_settle(options, source, *catalog);
 }
 
 int select_for_file(const struct options *options, struct source *source,

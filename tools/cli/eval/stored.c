@@ -1,100 +1,96 @@
 // SPDX-License-Identifier: MIT
 /* Files that hold results beside counts: how those add up, and what may be computed again. */
-#include <math.h>
 #include <string.h>
 
 #include "pipeline.h"
 
-#define NUM_PROBES 9
-#define STRETCH 1024
+/* The metrics that have a column, and those columns. */
+struct stored {
+	struct strings names;
+	size_t *columns;
+};
 
-/* Evaluates a made-up sample, @stretch times as long. */
-static void probe(struct perfcntr_program *program, const bool *levels, unsigned int seed,
-		  double stretch, double *outputs)
+static void find_stored(struct source *source, const struct perfcntr_catalog *catalog,
+			struct stored *stored)
 {
-	size_t count = perfcntr_program_num_inputs(program);
-	double *inputs = xcalloc(count, sizeof(*inputs));
-	uint8_t *status = xcalloc(perfcntr_program_num_outputs(program), sizeof(*status));
+	stored->columns = xcalloc(source->num_columns, sizeof(*stored->columns));
+	for (size_t i = 0; i < source->num_columns; i++) {
+		int index = perfcntr_catalog_match(catalog, source->columns[i]);
+		struct perfcntr_metric_info info;
 
-	for (size_t i = 0; i < count; i++) {
-		inputs[i] = ldexp(rand_r(&seed) % 1000 + 1000, rand_r(&seed) % 20);
-		inputs[i] *=
-			levels && levels[perfcntr_program_input_column(program, i)] ? 1 : stretch;
-	}
-	perfcntr_program_eval(program, inputs, NULL, outputs, status);
-	free(inputs);
-	free(status);
-}
-
-/* Units are optional, so the formula itself is asked. */
-void find_amounts(struct perfcntr_program *program, const bool *levels, bool *amounts)
-{
-	size_t count = perfcntr_program_num_outputs(program);
-	double *brief = xcalloc(count, sizeof(*brief)), *longer = xcalloc(count, sizeof(*longer));
-	int *votes = xcalloc(count, sizeof(*votes));
-
-	for (unsigned int seed = 0; seed < NUM_PROBES; seed++) {
-		probe(program, levels, seed, 1, brief);
-		probe(program, levels, seed, STRETCH, longer);
-		for (size_t m = 0; m < count; m++) {
-			double growth = longer[m] / brief[m];
-
-			if (isfinite(growth))
-				votes[m] += growth > sqrt(STRETCH) ? 1 : -1;
-			amounts[m] = votes[m] > 0;
-		}
-	}
-	free(brief);
-	free(longer);
-	free(votes);
-}
-
-/* A formula that lacks a constant, or counters that are not declared, leaves only its unit. */
-static bool is_level(const struct perfcntr_catalog *catalog,
-		     const struct perfcntr_metric_info *info, bool guess)
-{
-	struct perfcntr_program *program;
-	bool amount = false;
-
-	if (perfcntr_program_new(catalog, &info->name, 1, NULL, &program))
-		return guess || !strcmp(info->unit, "percent") || strstr(info->unit, "Hz") ||
-		       strchr(info->unit, '/');
-	find_amounts(program, NULL, &amount);
-	perfcntr_program_free(program);
-	return !amount;
-}
-
-static bool stored_metric(const struct source *source, const struct perfcntr_catalog *catalog,
-			  size_t column, struct perfcntr_metric_info *info)
-{
-	int index = perfcntr_catalog_match(catalog, source->columns[column]);
-
-	if (index < 0)
-		return false;
-	*info = catalog_entry(catalog, index);
-	return info->kind == PERFCNTR_METRIC_DERIVED &&
-	       !strcmp(info->name, source->columns[column]);
-}
-
-int stored_results_settle(struct source *source, struct perfcntr_catalog *catalog)
-{
-	struct perfcntr_metric_info info;
-
-	for (size_t i = 0; source->levels && i < source->num_columns; i++)
-		if (stored_metric(source, catalog, i, &info))
-			source->levels[i] = is_level(catalog, &info, source->levels[i]);
-
-	/* The run took each from one pass. Computing it again might join two. */
-	for (size_t i = 0; source->hides_passes && i < source->num_columns; i++) {
-		if (!stored_metric(source, catalog, i, &info) ||
-		    strcmp(info.file, PERFCNTR_BUILT_IN) != 0)
+		if (index < 0)
 			continue;
-		info.kind = PERFCNTR_METRIC_COUNTER;
-		info.formula = "";
-		if (perfcntr_catalog_define(catalog, &info))
-			return fail_library();
+		info = catalog_entry(catalog, index);
+		if (info.kind == PERFCNTR_METRIC_COUNTER)
+			source->traits[i].kind = COLUMN_COUNT;
+		if (info.kind != PERFCNTR_METRIC_DERIVED)
+			continue;
+		/* In another case it may be the metric's input, as in hits=2*HITS. */
+		if (!strcmp(info.name, source->columns[i]))
+			source->traits[i].kind = COLUMN_UNKNOWN;
+		if (source->traits[i].kind != COLUMN_UNKNOWN)
+			continue;
+		stored->columns[stored->names.count] = i;
+		strings_add(&stored->names, info.name);
 	}
-	return 0;
+}
+
+static void ask_formulas(struct source *source, const struct perfcntr_catalog *catalog,
+			 const struct stored *stored)
+{
+	enum column_kind *kinds = xcalloc(stored->names.count, sizeof(*kinds));
+
+	find_kinds(catalog, &stored->names, kinds);
+	/* A rate's mean is right only when weighted by each row's length. */
+	for (size_t i = 0; i < stored->names.count; i++)
+		if (kinds[i] != COLUMN_UNKNOWN && (kinds[i] != COLUMN_RATE || source->timed))
+			source->traits[stored->columns[i]].kind = kinds[i];
+	free(kinds);
+}
+
+/* What the user calls a counter is a count, unless the file or a formula says otherwise. */
+static void trust_counter(struct source *source, const char *name)
+{
+	for (size_t i = 0; i < source->num_columns; i++) {
+		enum column_kind *kind = &source->traits[i].kind;
+
+		if (!strcasecmp(source->columns[i], name) &&
+		    (*kind == COLUMN_WHOLE || *kind == COLUMN_UNKNOWN))
+			*kind = COLUMN_COUNT;
+	}
+}
+
+/* The run took each from one pass. Computing it again might join two. */
+static int keep_as_stored(struct perfcntr_catalog *catalog, const char *name)
+{
+	struct perfcntr_metric_info info =
+		catalog_entry(catalog, perfcntr_catalog_match(catalog, name));
+
+	if (strcmp(info.file, PERFCNTR_BUILT_IN) != 0)
+		return 0;
+	info.kind = PERFCNTR_METRIC_COUNTER;
+	info.formula = "";
+	return perfcntr_catalog_define(catalog, &info) ? fail_library() : 0;
+}
+
+int stored_results_settle(const struct options *options, struct source *source,
+			  struct perfcntr_catalog *catalog)
+{
+	struct stored stored = { 0 };
+	int status = 0;
+
+	if (!source->traits)
+		return 0;
+	find_stored(source, catalog, &stored);
+	for (size_t i = 0; i < options->counters.count; i++)
+		trust_counter(source, options->counters.items[i]);
+	if (stored.names.count)
+		ask_formulas(source, catalog, &stored);
+	for (size_t i = 0; source->hides_passes && i < stored.names.count && !status; i++)
+		status = keep_as_stored(catalog, source->columns[stored.columns[i]]);
+	free(stored.names.items);
+	free(stored.columns);
+	return status;
 }
 
 bool may_join_passes(const struct source *source, const struct perfcntr_program *program,

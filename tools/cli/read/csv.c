@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "csv.h"
 
-int csv_add_column(struct csv *csv, int cell, const char *name, bool level)
+int csv_add_column(struct csv *csv, int cell, const char *name, enum column_kind kind)
 {
-	int column = reader_add_column(&csv->reader, name, level);
+	int column = reader_add_column(&csv->reader, name, kind);
 
 	if (column >= 0)
 		csv->bindings[csv->num_bindings++] = (struct binding){ cell, column };

@@ -42,7 +42,7 @@ struct csv {
 extern const struct csv_dialect own_dialect, rocm_long_dialect, rocm_wide_dialect, plain_dialect;
 
 /* Offers a column of the table under @name. Returns the source's column. */
-int csv_add_column(struct csv *csv, int cell, const char *name, bool level);
+int csv_add_column(struct csv *csv, int cell, const char *name, enum column_kind kind);
 
 /* Reads a row, and sets its scope and the values of the columns that were added. */
 int csv_next_row(struct csv *csv);

@@ -103,13 +103,14 @@ static int own_open(struct csv *csv)
 
 		if (!*name || is_bookkeeping(own, i) || column_is_text(cells))
 			continue;
-		column = csv_add_column(csv, i, name, is_stored_level(name, cells->has_fractions));
+		column = csv_add_column(csv, i, name,
+					kind_among_results(name, cells->has_fractions));
 		if (column < 0)
 			return -1;
 		reader_list_column(reader, &reader->source.outputs, column);
 	}
 	if (own->at[DURATION] >= 0 && names_find(&reader->columns, PERFCNTR_TIME) < 0)
-		own->time = reader_add_column(reader, PERFCNTR_TIME, false);
+		own->time = reader_add_column(reader, PERFCNTR_TIME, COLUMN_COUNT);
 	return own->at[SIMULATED] < 0 ? 0 : describe_device(csv, own);
 }
 

@@ -26,7 +26,8 @@ static int plain_open(struct csv *csv)
 	if (plain->seconds >= 0 && column_is_text(&table->columns[plain->seconds]))
 		plain->seconds = -1;
 	reader->source.timed = plain->elapsed >= 0 || plain->seconds >= 0 || plain->duration >= 0;
-	plain->time = reader->source.timed ? reader_add_column(reader, PERFCNTR_TIME, false) : -1;
+	plain->time =
+		reader->source.timed ? reader_add_column(reader, PERFCNTR_TIME, COLUMN_COUNT) : -1;
 
 	for (int i = 0; i < (int)table->width; i++) {
 		const struct column *cells = &table->columns[i];
@@ -35,7 +36,10 @@ static int plain_open(struct csv *csv)
 
 		if (!*cells->name || is_one_of(cells->name, PERFCNTR_TIME))
 			continue;
-		column = csv_add_column(csv, i, cells->name, is_clock);
+		column = csv_add_column(
+			csv, i, cells->name,
+			is_clock ? COLUMN_UNKNOWN :
+				   kind_among_counts(cells->name, cells->has_fractions));
 		if (column < 0)
 			return -1;
 		/* Text is on offer too, so that a formula that needs it is told what is wrong. */

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "read/gem5-definitions.h"
-#include "number.h"
 #include "reader.h"
+#include "table.h"
 
 #define BEGIN_BANNER "Begin Simulation Statistics"
 #define END_BANNER "End Simulation Statistics"
@@ -68,22 +68,46 @@ static void note_clock(struct clock *clock, const char *name, double value)
 		clock->frequency = value;
 }
 
-static int learn_name(struct gem5 *gem5, const char *unit, const char *name)
+static bool ends_with(const char *text, const char *end)
+{
+	return strlen(text) >= strlen(end) && !strcmp(text + strlen(text) - strlen(end), end);
+}
+
+/* @text ends with the description, and that often with a unit: (Ratio), ((Count/Cycle)). */
+static enum column_kind kind_of_statistic(const char *name, const char *text)
+{
+	const char *unit = strrchr(text, ' ');
+
+	if (unit && unit[1] == '(' && (strchr(unit, '/') || !strcmp(unit, " (Ratio)")))
+		return COLUMN_LEVEL;
+	if (is_one_of(name, "simFreq|sim_freq") || ends_with(name, ".clock") ||
+	    ends_with(name, "::mean"))
+		return COLUMN_LEVEL;
+	if (is_one_of(name, "simSeconds|sim_seconds|hostSeconds|host_seconds"))
+		return COLUMN_COUNT;
+	if (is_one_of(name, "finalTick|final_tick|hostMemory") || ends_with(name, "::bucket_size"))
+		return COLUMN_UNKNOWN;
+	return kind_among_counts(name, false);
+}
+
+static int learn_name(struct gem5 *gem5, const char *unit, const char *name, const char *text,
+		      double value)
 {
 	struct reader *reader = &gem5->reader;
-	size_t known = reader->columns.list.count;
-	/* What is outside the units is repeated for each of them, and must not be added up. */
-	bool level = !unit || strstr(name, "::mean") || strstr(name, "::stdev") ||
-		     strstr(name, "_value");
-	int column = reader_add_column(reader, name, level);
+	int column = names_find(&reader->columns, name);
 
-	if (column < 0)
-		return -1;
+	if (column < 0) {
+		column = reader_add_column(reader, name, kind_of_statistic(name, text));
+		if (column < 0)
+			return -1;
+		reader->source.traits[column].shared = !unit;
+		if (!unit && !strchr(name, '.'))
+			reader_list_column(reader, &reader->source.fallback, column);
+	}
+	reader_survey(reader, column, value);
 	if (unit && names_add(&gem5->units, unit) == MAX_UNITS)
 		return input_fail(reader->input, "more than the limit of %d compute units",
 				  MAX_UNITS);
-	if ((size_t)column == known && !unit && !strchr(name, '.'))
-		reader_list_column(reader, &reader->source.fallback, column);
 	gem5->camel_case |= unit && (!strcmp(name, "numInstrExecuted") ||
 				     !strcmp(name, "completedWfs") || !strcmp(name, "totalCycles"));
 	return 0;
@@ -101,7 +125,7 @@ static int take_value(struct gem5 *gem5, const char *unit, const char *name, con
 	if (!unit && !strchr(name, '.'))
 		note_clock(&gem5->clock, name, value);
 	if (!gem5->values)
-		return learn_name(gem5, unit, name);
+		return learn_name(gem5, unit, name, text, value);
 	column = names_find(&reader->columns, name);
 	if (reader_wants(reader, column)) {
 		size_t row = unit ? names_find(&gem5->units, unit) + 1 : 0;
@@ -182,7 +206,8 @@ static int gem5_open(struct reader *reader)
 	double last_start = NAN;
 	int more;
 
-	gem5->time = reader_add_column(reader, PERFCNTR_TIME, false);
+	gem5->time = reader_add_column(reader, PERFCNTR_TIME, COLUMN_COUNT);
+	reader->source.side_by_side = true;
 	while ((more = read_dump(gem5)) > 0) {
 		double start = gem5->clock.final_tick - gem5->clock.ticks;
 		size_t dump = gem5->num_dumps++;
@@ -194,9 +219,6 @@ static int gem5_open(struct reader *reader)
 			gem5->superseded[dump - 1] = true;
 		last_start = start;
 	}
-	/* Without units there is one sample a dump, so nothing is repeated. */
-	for (size_t i = 0; !gem5->units.list.count && i < reader->columns.list.count; i++)
-		reader->levels[i] = strstr(reader->columns.list.items[i], "::mean");
 	return more;
 }
 

@@ -83,7 +83,7 @@ static int next_object(struct json *json)
 }
 
 /* The first rows show which columns there are, and which of them have fractions. */
-static int survey(struct json *json, struct names *fractional)
+static int survey(struct json *json)
 {
 	struct reader *reader = &json->reader;
 	struct lookahead seen = { 0 };
@@ -94,10 +94,16 @@ static int survey(struct json *json, struct names *fractional)
 		json_t *value;
 
 		json_object_foreach(json_object_get(json->row, "values"), name, value) {
-			if (reader_add_column(reader, name, false) < 0)
-				return -1;
-			if (json_number_value(value) != floor(json_number_value(value)))
-				names_add(fractional, name);
+			int column = names_find(&reader->columns, name);
+
+			if (column < 0) {
+				column = reader_add_column(reader, name,
+							   kind_among_results(name, false));
+				if (column < 0)
+					return -1;
+				reader_list_column(reader, &reader->source.outputs, column);
+			}
+			reader_survey(reader, column, json_number_value(value));
 		}
 		more = look_further(&seen, reader->input, SURVEY_BYTES) ? next_object(json) : 0;
 	} while (more > 0);
@@ -119,7 +125,6 @@ static int json_open(struct reader *reader)
 {
 	struct json *json = (struct json *)reader;
 	struct source *source = &reader->source;
-	struct names fractional = { 0 };
 	int more = next_object(json), failed;
 	const char *chip;
 
@@ -134,16 +139,9 @@ static int json_open(struct reader *reader)
 	if (!chip || perfcntr_chip_find(chip, &source->chip))
 		source->chip = NULL;
 
-	failed = survey(json, &fractional);
-	for (size_t i = 0; i < reader->columns.list.count && !failed; i++) {
-		const char *name = reader->columns.list.items[i];
-
-		reader->levels[i] = is_stored_level(name, names_find(&fractional, name) >= 0);
-		strings_add(&source->outputs, name);
-	}
-	names_free(&fractional);
+	failed = survey(json);
 	json->time = source->timed && names_find(&reader->columns, PERFCNTR_TIME) < 0 ?
-			     reader_add_column(reader, PERFCNTR_TIME, false) :
+			     reader_add_column(reader, PERFCNTR_TIME, COLUMN_COUNT) :
 			     -1;
 	return failed;
 }

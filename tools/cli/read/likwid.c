@@ -71,11 +71,12 @@ static void set_value(struct likwid *likwid, size_t thread, int column, double v
 }
 
 /* In the first pass this adds the column. */
-static int set_values(struct likwid *likwid, const char *name, bool level, const struct cell *cells)
+static int set_values(struct likwid *likwid, const char *name, enum column_kind kind,
+		      const struct cell *cells)
 {
 	struct reader *reader = &likwid->reader;
 	int column = reader->slots ? names_find(&reader->columns, name) :
-				     reader_add_column(reader, name, level);
+				     reader_add_column(reader, name, kind);
 
 	if (column < 0)
 		return reader->slots ? input_fail(reader->input, "the file has changed") : -1;
@@ -89,13 +90,13 @@ static int set_values(struct likwid *likwid, const char *name, bool level, const
 	return 0;
 }
 
-static int set_shown_values(struct likwid *likwid, const char *name, bool level,
+static int set_shown_values(struct likwid *likwid, const char *name, enum column_kind kind,
 			    const struct cell *cells)
 {
 	struct reader *reader = &likwid->reader;
 	size_t known = reader->columns.list.count;
 
-	if (set_values(likwid, name, level, cells))
+	if (set_values(likwid, name, kind, cells))
 		return -1;
 	if (reader->columns.list.count > known)
 		reader_list_column(reader, &reader->source.fallback, (int)known);
@@ -110,21 +111,24 @@ static int take_event(struct likwid *likwid, const struct cell *cells)
 {
 	const char *event = cells[0].text, *counter = cells[1].text;
 	size_t known = likwid->events.list.count;
+	/* Registers for temperature and voltage hold a reading, and all others a count. */
+	bool is_reading = !strncmp(counter, "TMP", 3) || !strncmp(counter, "VTG", 3);
+	enum column_kind kind = is_reading ? COLUMN_LEVEL : COLUMN_COUNT;
 	char *both;
 	int failed;
 
 	likwid->num_events++;
 	if (!strcasecmp(event, RUNTIME))
-		return set_values(likwid, PERFCNTR_TIME, false, cells + 2);
+		return set_values(likwid, PERFCNTR_TIME, COLUMN_COUNT, cells + 2);
 	both = xasprintf("%s@%s", event, counter);
-	failed = set_shown_values(likwid, both, false, cells + 2);
+	failed = set_shown_values(likwid, both, kind, cells + 2);
 	free(both);
-	if (failed || set_values(likwid, counter, false, cells + 2))
+	if (failed || set_values(likwid, counter, kind, cells + 2))
 		return -1;
 	if (strchr(counter, ':'))
 		return 0;
 	if ((size_t)names_add(&likwid->events, event) == known)
-		return set_values(likwid, event, false, cells + 2);
+		return set_values(likwid, event, kind, cells + 2);
 	for (size_t thread = 0; thread < likwid->threads.list.count; thread++)
 		set_value(likwid, thread, names_find(&likwid->reader.columns, event), NAN);
 	return 0;
@@ -148,15 +152,15 @@ static int take_row(struct likwid *likwid, const struct cell *cells, size_t coun
 		return take_event(likwid, cells);
 	if (likwid->part == PART_REGION) {
 		if (strcasecmp(name, REGION_RUNTIME) != 0)
-			return set_values(likwid, name, false, cells + 1);
+			return set_values(likwid, name, COLUMN_COUNT, cells + 1);
 		likwid->has_region_time = true;
-		return set_values(likwid, PERFCNTR_TIME, false, cells + 1);
+		return set_values(likwid, PERFCNTR_TIME, COLUMN_COUNT, cells + 1);
 	}
 	/* The region's table has the same time with more digits. */
 	if (!strcasecmp(name, RUNTIME) && !likwid->has_region_time &&
-	    set_values(likwid, PERFCNTR_TIME, false, cells + 1))
+	    set_values(likwid, PERFCNTR_TIME, COLUMN_COUNT, cells + 1))
 		return -1;
-	return set_shown_values(likwid, name, is_stored_level(name, true), cells + 1);
+	return set_shown_values(likwid, name, COLUMN_UNKNOWN, cells + 1);
 }
 
 static int begin_result(struct likwid *likwid, const struct cell *threads, size_t count)
@@ -288,9 +292,10 @@ static int likwid_open(struct reader *reader)
 	if (reader->opts.scope && strcasecmp(reader->opts.scope, "region") != 0)
 		return input_fail(reader->input,
 				  "for likwid-perfctr's output, --scope takes 'region'");
+	reader->source.side_by_side = true;
 	likwid->decimal.stated = reader_decimal(reader);
-	likwid->time = reader_add_column(reader, PERFCNTR_TIME, false);
-	likwid->inverse_clock = reader_add_column(reader, INVERSE_CLOCK, true);
+	likwid->time = reader_add_column(reader, PERFCNTR_TIME, COLUMN_COUNT);
+	likwid->inverse_clock = reader_add_column(reader, INVERSE_CLOCK, COLUMN_LEVEL);
 	while ((more = read_result(likwid)) > 0)
 		;
 	if (more || likwid->num_results)

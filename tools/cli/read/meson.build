@@ -9,5 +9,5 @@ cli_deps += [
   dependency('iconv'),
 ]
 cli_sources += files('cells.c', 'csv.c', 'csv_own.c', 'csv_plain.c', 'float.cpp', 'gem5.c',
-  'input.c', 'json.c', 'layout.c', 'likwid.c', 'likwid_lines.c', 'names.c', 'number.c', 'open.c',
-  'reader.c', 'rocm.c', 'rocm_device.c', 'rocm_long.c', 'table.c')
+  'input.c', 'json.c', 'kinds.c', 'layout.c', 'likwid.c', 'likwid_lines.c', 'names.c', 'number.c',
+  'open.c', 'reader.c', 'rocm.c', 'rocm_device.c', 'rocm_long.c', 'table.c')

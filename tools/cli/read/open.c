@@ -36,31 +36,32 @@ static const struct reader_format *find_format(struct input *input)
 	return more < 0 ? NULL : &csv_format;
 }
 
-static int open_recording(const char *path, const struct input *input, struct source **source)
+/* Closing a file drops every lock that the process has on it, so that comes before SQLite. */
+static int open_recording(const char *path, struct input *input, struct source **source)
 {
+	int status = 0;
+
 	if (input->standard || !input->size)
-		return fail("%s is a recording, which can only be read by its file name",
-			    input->name);
-	return recording_open(path, source);
+		status = fail("%s is a recording, which can only be read by its file name",
+			      input->name);
+	input_close(input);
+	return status ? status : recording_open(path, source);
 }
 
 int source_open_with(const char *path, const struct read_opts *opts, struct source **source)
 {
 	struct input *input = input_open(path);
 	const struct reader_format *format;
-	int status = EXIT_FAILURE;
 
 	if (!input)
 		return EXIT_FAILURE;
-	if (input_starts_with(input, SQLITE_MAGIC)) {
-		status = open_recording(path, input, source);
-	} else {
-		format = find_format(input);
-		if (format)
-			return reader_open(format, input, opts, source);
-	}
+	if (input_starts_with(input, SQLITE_MAGIC))
+		return open_recording(path, input, source);
+	format = find_format(input);
+	if (format)
+		return reader_open(format, input, opts, source);
 	input_close(input);
-	return status;
+	return EXIT_FAILURE;
 }
 
 int source_open(const char *path, const struct options *options, struct source **source)

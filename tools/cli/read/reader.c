@@ -7,9 +7,11 @@
 /* 126 years: nanoseconds must fit in 64 bits. */
 #define MAX_SECONDS 4e9
 
-int reader_add_column(struct reader *reader, const char *name, bool level)
+int reader_add_column(struct reader *reader, const char *name, enum column_kind kind)
 {
+	struct source *source = &reader->source;
 	size_t count = reader->columns.list.count;
+	bool is_time = !strcmp(name, PERFCNTR_TIME);
 	int column = names_add(&reader->columns, name);
 
 	if ((size_t)column < count)
@@ -18,20 +20,17 @@ int reader_add_column(struct reader *reader, const char *name, bool level)
 		return input_fail(reader->input, "the file has more than the limit of %d names",
 				  MAX_COLUMNS);
 	if (!(count & (count - 1)))
-		reader->levels = xreallocarray(reader->levels, 2 * count, sizeof(*reader->levels));
-	reader->levels[column] = level;
+		source->traits = xreallocarray(source->traits, 2 * count, sizeof(*source->traits));
+	source->traits[column] = (struct column_traits){ is_time ? COLUMN_COUNT : kind, is_time };
 	return column;
 }
 
-bool is_stored_level(const char *name, bool has_fractions)
+void reader_survey(struct reader *reader, int column, double value)
 {
-	const char *unit = strrchr(name, '[');
+	enum column_kind *kind = &reader->source.traits[column].kind;
 
-	if (unit && (unit[1] < '0' || unit[1] > '9'))
-		return strpbrk(unit, "/%W") || strstr(unit, "Hz");
-	/* Counters are named in capitals, and scaling gives them fractions too. */
-	return has_fractions && strpbrk(name, "abcdefghijklmnopqrstuvwxyz") &&
-	       !strstr(name, "_sum") && strcmp(name, PERFCNTR_TIME) != 0;
+	if (*kind == COLUMN_WHOLE && value > floor(value))
+		*kind = COLUMN_UNKNOWN;
 }
 
 void reader_list_column(struct reader *reader, struct strings *list, int column)
@@ -163,7 +162,7 @@ static int reader_close(struct source *source)
 		free(reader->scopes[i]);
 	free(reader->scopes);
 	free(reader->slots);
-	free(reader->levels);
+	free(source->traits);
 	free(source->outputs.items);
 	free(source->fallback.items);
 	names_free(&reader->columns);
@@ -199,7 +198,6 @@ int reader_open(const struct reader_format *format, struct input *input,
 	}
 	reader->source.columns = reader->columns.list.items;
 	reader->source.num_columns = reader->columns.list.count;
-	reader->source.levels = reader->levels;
 	*source = &reader->source;
 	return 0;
 }

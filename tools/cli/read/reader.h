@@ -38,7 +38,6 @@ struct reader {
 	struct read_opts opts;
 	struct input *input;
 	struct names columns;
-	bool *levels;
 	int *slots; /* for each column, its place in a block, or -1 if it is not wanted */
 	size_t num_slots;
 	struct batch *batch;
@@ -61,11 +60,17 @@ bool json_recognises(const char *line);
 int reader_open(const struct reader_format *format, struct input *input,
 		const struct read_opts *opts, struct source **source);
 
-/* Finds or adds a column; a @level is averaged where a count would be summed. */
-int reader_add_column(struct reader *reader, const char *name, bool level);
+/* Finds or adds a column. */
+int reader_add_column(struct reader *reader, const char *name, enum column_kind kind);
 
-/* Whether a result that a tool has stored is a level. Counts are whole, and units tell of rates. */
-bool is_stored_level(const char *name, bool has_fractions);
+/* kinds.c: in a file of counts, a column is taken for one unless there is a sign against it. */
+enum column_kind kind_among_counts(const char *name, bool has_fractions);
+
+/* Where a tool stores its results too, the name must also be a hardware counter's: BLOCK_EVENT. */
+enum column_kind kind_among_results(const char *name, bool has_fractions);
+
+/* Takes a value as evidence of its column's kind. */
+void reader_survey(struct reader *reader, int column, double value);
 
 /* Has a column reported when the user selects nothing, as one of the source's lists says. */
 void reader_list_column(struct reader *reader, struct strings *list, int column);

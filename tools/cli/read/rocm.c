@@ -31,6 +31,15 @@ bool rocm_describes_dispatch(const char *column)
 	return found;
 }
 
+enum column_kind rocm_column_kind(const struct column *column)
+{
+	if (is_one_of(column->name, "grd|Grid_Size|DurationNs"))
+		return COLUMN_COUNT;
+	if (rocm_describes_dispatch(column->name))
+		return COLUMN_LEVEL;
+	return kind_among_results(column->name, column->has_fractions);
+}
+
 int rocm_open(struct csv *csv)
 {
 	struct rocm *rocm = csv->state;
@@ -42,7 +51,7 @@ int rocm_open(struct csv *csv)
 	rocm->begin = table_find(table, BEGIN);
 	rocm->end = table_find(table, END);
 	rocm->time = rocm->begin >= 0 && rocm->end >= 0 ?
-			     reader_add_column(&csv->reader, PERFCNTR_TIME, false) :
+			     reader_add_column(&csv->reader, PERFCNTR_TIME, COLUMN_COUNT) :
 			     -1;
 	more = table_rewind(table, false) ? -1 : table_next(table);
 	return more <= 0 ? more : rocm_load_device(csv);
@@ -81,8 +90,7 @@ static int wide_open(struct csv *csv)
 
 		if (!*cells->name || column_is_text(cells))
 			continue;
-		column = csv_add_column(csv, i, cells->name,
-					is_stored_level(cells->name, cells->has_fractions));
+		column = csv_add_column(csv, i, cells->name, rocm_column_kind(cells));
 		if (column < 0)
 			return -1;
 		if (!rocm_describes_dispatch(cells->name))

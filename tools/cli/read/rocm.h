@@ -34,6 +34,7 @@ struct rocm {
 /* rocm.c. The dialect's state starts with a struct rocm. */
 int rocm_open(struct csv *csv);
 bool rocm_describes_dispatch(const char *column);
+enum column_kind rocm_column_kind(const struct column *column);
 
 /* Checks the current row's agent, and finds its length: NaN if the file does not say. */
 int rocm_read_dispatch(struct csv *csv, double *seconds);

@@ -37,19 +37,20 @@ static int list_counters(struct csv *csv, const struct gather *gather)
 
 	while (more > 0 && (more = table_next(table)) > 0) {
 		const char *name = table_text(table, gather->name);
-		size_t known = reader->columns.list.count;
+		int column = names_find(&reader->columns, name);
 		double value = 0;
-		int column;
 
 		if (!*name)
 			return input_fail(reader->input, "the row names no counter");
-		column = reader_add_column(reader, name, false);
-		if (column < 0 || table_number(table, gather->value, &value) < 0)
-			return -1;
-		if ((size_t)column == known)
+		if (column < 0) {
+			column = reader_add_column(reader, name, kind_among_results(name, false));
+			if (column < 0)
+				return -1;
 			reader_list_column(reader, &reader->source.fallback, column);
-		if (value != floor(value) && !isnan(value))
-			reader->levels[column] = is_stored_level(name, true);
+		}
+		if (table_number(table, gather->value, &value) < 0)
+			return -1;
+		reader_survey(reader, column, value);
 	}
 	return more;
 }
@@ -67,7 +68,7 @@ static int long_open(struct csv *csv)
 		const struct column *cells = &table->columns[i];
 
 		if (rocm_describes_dispatch(cells->name) && !column_is_text(cells) &&
-		    csv_add_column(csv, i, cells->name, false) < 0)
+		    csv_add_column(csv, i, cells->name, rocm_column_kind(cells)) < 0)
 			return -1;
 	}
 	return 0;

@@ -30,7 +30,8 @@ static int write_lists(sqlite3 *db, const struct source *source, const struct st
 
 	for (size_t i = 0; i < source->num_columns && !code; i++)
 		code = database_run(db, "INSERT INTO counters (name, level) VALUES (%Q, %d)",
-				    source->columns[i], source->levels && source->levels[i]);
+				    source->columns[i],
+				    source->traits && !is_summed(source->traits[i]));
 	for (size_t i = 0; i < outputs->count && !code; i++)
 		code = database_run(db, "INSERT INTO outputs (name) VALUES (%Q)",
 				    outputs->items[i]);
@@ -161,7 +162,7 @@ static int for_each_row(sqlite3 *db, const char *sql, void (*take)(sqlite3_stmt 
 struct description {
 	struct source *source;
 	struct strings columns;
-	struct buffer levels;
+	struct buffer traits;
 	bool found, complete;
 };
 
@@ -186,9 +187,10 @@ static void take_counter(sqlite3_stmt *query, void *context)
 {
 	struct description *description = context;
 	bool level = sqlite3_column_int(query, 1);
+	struct column_traits traits = { .kind = level ? COLUMN_RATE : COLUMN_COUNT };
 
 	strings_add(&description->columns, xstrdup(text_at(query, 0)));
-	put_bytes(&description->levels, &level, sizeof(level));
+	put_bytes(&description->traits, &traits, sizeof(traits));
 }
 
 static void take_output(sqlite3_stmt *query, void *outputs)
@@ -213,7 +215,7 @@ int schema_read_source(sqlite3 *db, struct source *source, bool *complete)
 				    &source->outputs);
 	source->columns = description.columns.items;
 	source->num_columns = description.columns.count;
-	source->levels = (bool *)description.levels.data;
+	source->traits = (struct column_traits *)description.traits.data;
 	*complete = description.complete;
 	return code || description.found ? code : SQLITE_CORRUPT;
 }
@@ -229,7 +231,7 @@ void schema_free_source(struct source *source)
 {
 	free_texts(source->columns, source->num_columns);
 	free_texts(source->outputs.items, source->outputs.count);
-	free(source->levels);
+	free(source->traits);
 }
 
 static void take_definition(sqlite3_stmt *query, void *catalog)

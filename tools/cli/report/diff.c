@@ -190,7 +190,8 @@ struct change {
 static struct change change_of(const struct diff *diff, size_t m)
 {
 	const struct figure *a = &diff->a.figures[m], *b = &diff->b.figures[m];
-	enum basis basis = a->duration && diff->basis == PER_SECOND ? PER_ROW : diff->basis;
+	bool by_row = a->averaged || (a->duration && diff->basis == PER_SECOND);
+	enum basis basis = by_row ? PER_ROW : diff->basis;
 	struct change change = {
 		.figure = a,
 		.basis = basis,
@@ -212,8 +213,8 @@ static void compare_like_with_like(struct diff *diff)
 	for (size_t m = 0; m < diff->names.count; m++) {
 		struct figure *a = &diff->a.figures[m], *b = &diff->b.figures[m];
 
-		a->amount = b->amount = a->amount && b->amount;
 		a->averaged = b->averaged = a->averaged || b->averaged;
+		a->amount = b->amount = a->averaged || (a->amount && b->amount);
 	}
 }
 

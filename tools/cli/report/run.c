@@ -27,14 +27,17 @@ static int run_write(struct writer *writer, const struct batch *rows, const doub
 		for (size_t i = 0, at = m * block->capacity; i < block->num_samples; i++, at++) {
 			double seconds = (double)block->duration_ns[i] / NSEC_PER_SEC;
 
-			if (!has_value(block->status[at]))
+			if (!has_value(block->status[at])) {
+				figure->status = PERFCNTR_PARTIAL;
 				continue;
+			}
+			if (block->status[at] > figure->status)
+				figure->status = block->status[at];
 			moments_add(&figure->rows, block->values[at]);
 			if (!seconds)
 				continue;
 			moments_add(&figure->rates, block->values[at] / seconds);
 			figure->timed_sum += block->values[at];
-			figure->weighted_sum += block->values[at] * seconds;
 			figure->seconds += seconds;
 		}
 	}
@@ -46,31 +49,25 @@ static int run_end(struct writer *writer, const struct overall *overall)
 	struct run *run = container_of(writer, struct run, writer);
 
 	for (size_t m = 0; m < run->num_figures; m++) {
-		run->figures[m].total = overall->values[m];
-		run->figures[m].status = overall->status[m];
+		struct figure *figure = &run->figures[m];
+
+		figure->total = overall->values[m];
+		if (overall->status[m] == PERFCNTR_MISSING_INPUT && figure->rows.count)
+			figure->averaged = true;
+		else
+			figure->status = overall->status[m];
 	}
 	run->num_rows = overall->num_rows;
 	run->duration_ns = overall->duration_ns;
 	return 0;
 }
 
-static int compile(const struct run *run, const char *const *names, size_t count,
-		   struct perfcntr_program **program)
-{
-	const struct perfcntr_program_opts opts = {
-		.size = sizeof(opts),
-		.columns = run->source->columns,
-		.num_columns = run->source->num_columns,
-	};
-
-	return perfcntr_program_new(run->catalog, names, count, &opts, program);
-}
-
 bool run_can_compute(const struct run *run, const char *name)
 {
 	struct perfcntr_program *program;
 
-	if (compile(run, &name, 1, &program))
+	if (compile_for_source(run->source, run->catalog, &(struct strings){ &name, 1 }, false,
+			       &program))
 		return false;
 	perfcntr_program_free(program);
 	return true;
@@ -80,13 +77,13 @@ static void classify_by_input(struct run *run, const struct perfcntr_program *pr
 {
 	struct figure *figure = &run->figures[m];
 	const size_t *inputs;
-	size_t column;
+	size_t count = perfcntr_program_needs(program, m, &inputs);
 
-	if (perfcntr_program_needs(program, m, &inputs) != 1)
-		return;
-	column = perfcntr_program_input_column(program, *inputs);
-	figure->averaged = run->source->levels && run->source->levels[column];
-	figure->duration = !strcmp(run->source->columns[column], PERFCNTR_TIME);
+	for (size_t i = 0; i < count; i++)
+		figure->averaged |=
+			input_traits(run->source, program, inputs[i]).kind == COLUMN_UNKNOWN;
+	figure->duration =
+		count == 1 && !strcmp(perfcntr_program_input_name(program, *inputs), PERFCNTR_TIME);
 }
 
 static int classify(struct run *run, const struct strings *names)
@@ -94,10 +91,10 @@ static int classify(struct run *run, const struct strings *names)
 	struct perfcntr_program *program;
 	bool *amounts;
 
-	if (compile(run, names->items, names->count, &program))
+	if (compile_for_source(run->source, run->catalog, names, false, &program))
 		return fail("%s: %s", run->source->name, perfcntr_last_error());
 	amounts = xcalloc(names->count, sizeof(*amounts));
-	find_amounts(program, run->source->levels, amounts);
+	find_amounts(run->source, program, amounts);
 	for (size_t m = 0; m < names->count; m++) {
 		run->figures[m].amount = amounts[m];
 		classify_by_input(run, program, m);
@@ -153,7 +150,7 @@ double figure_value(const struct figure *figure, enum basis basis)
 	if (!has_value(figure->status))
 		return NAN;
 	if (figure->averaged)
-		return figure->seconds ? figure->weighted_sum / figure->seconds : figure->rows.mean;
+		return figure->rows.mean;
 	if (!figure->amount || basis == PER_RUN)
 		return figure->total;
 	if (basis == PER_SECOND)

@@ -23,8 +23,7 @@ struct figure {
 	double total;
 	uint8_t status;
 	struct moments rows, rates; /* of each row's value, and of that per second */
-	double timed_sum, weighted_sum,
-		seconds; /* over the rows that have a value and a duration */
+	double timed_sum, seconds; /* over the rows that have a value and a duration */
 };
 
 struct run {

@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: MIT
+"""How the columns of a file add up: rightly, or not at all."""
+
+import pytest
+
+from support import ROOT, cli, cli_json
+
+EXAMPLES = ROOT / "docs/examples"
+GEM5 = (EXAMPLES / "gem5-stats.txt").read_text()
+RUN = ("--device", "sim:a630,clock=virtual", "--duration", "2300ms")
+
+
+def totals(content, *args):
+    rows = cli_json("eval", "-", "--summary", *args, input=content)
+    assert all((row["total"] is None) == (row["status"] == "missing_input") for row in rows)
+    return {row["name"]: row["total"] for row in rows}
+
+
+def test_plain_counts_are_summed_and_what_may_be_a_result_is_not():
+    content = "time,hits,score,hitRate,busy %,gpu_mhz\n1,3,0.5,90,10,600\n3,4,0.25,80,20,600\n"
+    assert totals(content) == {"hits": 7, "score": None, "hitRate": None, "busy %": None,
+                               "gpu_mhz": None}
+    assert totals(content, "--expr", "x=100*score", "--expr", "y=hits/time") == {
+        "x": None, "y": 1.75}
+    result = cli("eval", "-", "--interval", "9s", "--format", "csv", input=content)
+    assert ",7,,,,," in result.stdout and "lacks the counts behind score and" in result.stderr
+
+
+def test_column_named_as_a_counter_is_summed():
+    assert totals("time,joules\n1,0.5\n3,1.5\n", "--counter", "Joules",
+                  "--expr", "watts=joules/time") == {"Joules": 2, "watts": 0.5}
+
+
+def test_one_row_is_its_own_total():
+    assert totals("hits,score\n3,0.5\n") == {"hits": 3, "score": 0.5}
+
+
+def test_late_fraction_shows_that_a_column_is_no_count():
+    assert totals("hits,score\n" + "1,0\n" * 100000 + "1,0.5\n") == {"hits": 100001, "score": None}
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_own_output_totals_as_the_run_did_or_not_at_all(form):
+    exact = ["SP_BUSY_CYCLES", "gpu_busy_cycles", "gpu_frequency", "gpu_utilization",
+             "texture_memory_read"]
+    lost = ["texture_l1_miss", "Own"]
+    selection = ["--expr", "Own=TP_BUSY_CYCLES/time", "--counter", exact[0],
+                 *(f"--metric={name}" for name in exact[1:] + lost[:1])]
+    [live] = cli_json(*RUN, *selection)
+    saved = cli(*RUN, *selection, "--interval", "1s", "--format", form).stdout
+    [joined] = cli_json("eval", "-", "--interval", "1h", input=saved)
+    for found in (totals(saved), joined["values"]):
+        assert [found[name] for name in exact] == pytest.approx(
+            [live["values"][name] for name in exact], rel=1e-12)
+        assert [found[name] for name in lost] == [None, None]
+    assert totals(saved, *selection[:2]) == {"Own": pytest.approx(live["values"]["Own"])}
+
+
+def test_ratio_that_never_changes_keeps_its_value():
+    assert totals("row,scope,chip,simulated,alu_per_vertex\n0,,a630,true,4\n1,,a630,true,4\n") == {
+        "alu_per_vertex": 4}
+
+
+def test_rocms_whole_percentages_and_settings_are_not_summed():
+    content = ("Index,KernelName,grd,wgr,wave_size,SQ_WAVES,TCC_HIT_sum,GPUBusy,GPU_UTIL\n"
+               "0,a,640,64,64,10,1,100,100\n1,b,1280,128,64,20,2,100,100\n")
+    assert totals(content) == {"SQ_WAVES": 30, "TCC_HIT_sum": 3, "GPUBusy": None, "GPU_UTIL": None}
+    assert totals(content, "--expr", "lanes=SQ_WAVES*wave_size/grd", "--expr", "groups=grd/wgr") == {
+        "lanes": 1, "groups": None}
+
+
+def test_rate_over_threads_is_that_of_all_together():
+    found = totals((EXAMPLES / "likwid/run.txt").read_text(), "--defs", EXAMPLES / "likwid/MEM.txt")
+    assert found["Read [MBytes/s]"] == pytest.approx((20 + 30 + 5) * 64 / 2)
+    assert found["CPI"] == pytest.approx(3.8 / 6.4)
+
+
+def test_gem5_counts_what_the_units_share_once_in_each_dump():
+    second = GEM5.replace("finalTick ", "finalTick 4800000 #")
+    names = ["simTicks", "simFreq", "time", "completedWfs", "finalTick"]
+    assert list(totals(GEM5 + second, *(f"--metric={name}" for name in names)).values()) == [
+        4800000, 1e12, 4.8e-6, 40, None]
+
+
+def test_diff_calls_a_mean_of_rows_that(tmp_path):
+    (tmp_path / "a").write_text("time,score\n1,0.5\n3,1.5\n")
+    (tmp_path / "b").write_text("time,score\n1,2.5\n")
+    [row] = cli_json("diff", tmp_path / "a", tmp_path / "b")
+    assert [row[key] for key in ("per", "a", "b", "status")] == ["row", 1, 2.5, "ok"]
