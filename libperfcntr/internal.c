@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include <ctype.h>
 #include <stdarg.h>
 
 #include "internal.h"
+#include "text.h"
 
 #define MESSAGE_MAX 2048
 #define SUGGEST_MAX 127
@@ -105,7 +105,7 @@ static size_t edit_distance(const char *a, const char *b, size_t b_length)
 		size_t diagonal = row[0]++;
 
 		for (size_t j = 1; j <= b_length; j++) {
-			bool same = tolower((unsigned char)*a) == tolower((unsigned char)b[j - 1]);
+			bool same = to_upper(*a) == to_upper(b[j - 1]);
 			size_t replace = diagonal + !same, skip = min(row[j], row[j - 1]) + 1;
 
 			diagonal = row[j];

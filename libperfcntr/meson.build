@@ -1,4 +1,4 @@
-lib_sources += files('block.c', 'internal.c')
+lib_sources += files('block.c', 'internal.c', 'store.c', 'text.c')
 subdir('chip')
 subdir('device')
 subdir('events')

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The public view of the register tables. */
 #include "../../registers/tables.h"
-#include "../internal.h"
+#include "../text.h"
 
 #define LIST_MAX 512
 
@@ -107,19 +107,13 @@ int perfcntr_chip_find_group(const struct perfcntr_chip *chip, const char *name)
 			     name, suggestion.hint, known);
 }
 
-/* Not toupper(), which depends on the locale. */
-static char upper(char c)
-{
-	return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c;
-}
-
 static int compare_upper(const char *upper_case, const char *any_case)
 {
-	while (*upper_case && *upper_case == upper(*any_case)) {
+	while (*upper_case && *upper_case == to_upper(*any_case)) {
 		upper_case++;
 		any_case++;
 	}
-	return (unsigned char)*upper_case - (unsigned char)upper(*any_case);
+	return (unsigned char)*upper_case - (unsigned char)to_upper(*any_case);
 }
 
 /* A name in upper case and without prefixes, in its two parts. */
@@ -136,7 +130,7 @@ static void parse_name(const char *name, struct parsed_name *parsed)
 
 	/* A name cut short is too long to match. */
 	for (i = 0; name[i] && i < sizeof(parsed->text) - 1; i++)
-		rest[i] = upper(name[i]);
+		rest[i] = to_upper(name[i]);
 	memset(rest + i, 0, sizeof(parsed->text) - i);
 
 	dot = strchr(rest, '.');
@@ -145,9 +139,9 @@ static void parse_name(const char *name, struct parsed_name *parsed)
 		*dot = '\0';
 		rest = dot + 1;
 	}
-	if (rest[0] == 'A' && rest[1] >= '0' && rest[1] <= '9' && !strncmp(rest + 2, "XX_", 3))
+	if (rest[0] == 'A' && is_digit(rest[1]) && starts_with(rest + 2, "XX_"))
 		rest += strlen("A7XX_");
-	if (!strncmp(rest, "PERF_", strlen("PERF_")))
+	if (starts_with(rest, "PERF_"))
 		rest += strlen("PERF_");
 	parsed->countable = rest;
 }

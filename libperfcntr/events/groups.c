@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* POWER counts one fixed group of events at a time. This finds the group of each event. */
-#include <stdlib.h>
-
 #include "table.h"
 
 #define SUFFIX "_GRP"
@@ -17,15 +15,14 @@ struct mapping {
 
 struct mapping_reader {
 	struct perfcntr_table_reader reader;
-	struct mapping *mappings;
-	size_t count;
+	VECTOR(struct mapping) mappings;
 };
 
 void perfcntr_group_from_name(struct perfcntr_event *event)
 {
 	const char *suffix = strrchr(event->name, '_');
 	uint64_t group;
-	bool grouped = suffix && !strncmp(suffix, SUFFIX, strlen(SUFFIX)) &&
+	bool grouped = suffix && starts_with(suffix, SUFFIX) &&
 		       perfcntr_table_number(suffix + strlen(SUFFIX), 10, MAX_GROUP, &group);
 
 	event->group = grouped ? (int)group : -1;
@@ -36,7 +33,7 @@ static int parse_line(struct perfcntr_table_reader *reader, struct perfcntr_tabl
 {
 	static const char *const tags[1 + NUM_CONTROLS] = { "event", "mmcr0", "mmcr1", "mmcra" };
 	struct mapping_reader *state = container_of(reader, struct mapping_reader, reader);
-	struct mapping mapping = { .group = -1 }, *mappings;
+	struct mapping mapping = { .group = -1 };
 	char *values[ARRAY_SIZE(tags)];
 	int err = perfcntr_table_fields(line, tags, ARRAY_SIZE(tags), values);
 
@@ -47,15 +44,10 @@ static int parse_line(struct perfcntr_table_reader *reader, struct perfcntr_tabl
 		    !perfcntr_table_number(values[i], 16, UINT64_MAX,
 					   i ? &mapping.controls[i - 1] : &mapping.code))
 			return perfcntr_bad_line(line, "%s: needs a hexadecimal number", tags[i]);
-	if (state->count == PERFCNTR_MAX_EVENTS)
+	if (state->mappings.count == PERFCNTR_MAX_EVENTS)
 		return perfcntr_bad_line(line, "a table may have at most %d events",
 					 PERFCNTR_MAX_EVENTS);
-	mappings = perfcntr_table_grow(state->mappings, state->count, sizeof(*mappings));
-	if (!mappings)
-		return perfcntr_no_memory();
-	state->mappings = mappings;
-	mappings[state->count++] = mapping;
-	return 0;
+	return vector_push(&state->mappings, mapping);
 }
 
 static int by_code(const void *a, const void *b)
@@ -70,8 +62,9 @@ static struct mapping *mapping_of(const struct mapping_reader *state,
 {
 	const struct mapping key = { .code = event->code };
 
-	return state->count ? bsearch(&key, state->mappings, state->count, sizeof(key), by_code) :
-			      NULL;
+	return state->mappings.count ? bsearch(&key, state->mappings.at, state->mappings.count,
+					       sizeof(key), by_code) :
+				       NULL;
 }
 
 /* The group that has the same controls; failing that, the "default" group, 0. */
@@ -79,10 +72,10 @@ static int implied_group(const struct mapping_reader *state, const struct perfcn
 {
 	const struct mapping *own = mapping_of(state, event);
 
-	for (size_t i = 0; own && i < state->count; i++)
-		if (state->mappings[i].group >= 0 &&
-		    !memcmp(state->mappings[i].controls, own->controls, sizeof(own->controls)))
-			return state->mappings[i].group;
+	for (size_t i = 0; own && i < state->mappings.count; i++)
+		if (state->mappings.at[i].group >= 0 &&
+		    !memcmp(state->mappings.at[i].controls, own->controls, sizeof(own->controls)))
+			return state->mappings.at[i].group;
 	return 0;
 }
 
@@ -95,20 +88,20 @@ int perfcntr_groups_complete(struct perfcntr_events *table, const char *folder)
 	int err = perfcntr_table_read(&state.reader, NULL);
 	bool grouped = false;
 
-	if (state.count)
-		qsort(state.mappings, state.count, sizeof(*state.mappings), by_code);
-	for (size_t i = 0; i < table->num_events; i++) {
-		struct mapping *mapping = mapping_of(&state, &table->events[i]);
+	if (state.mappings.count)
+		qsort(state.mappings.at, state.mappings.count, sizeof(*state.mappings.at), by_code);
+	for (size_t i = 0; i < table->events.count; i++) {
+		struct mapping *mapping = mapping_of(&state, &table->events.at[i]);
 
-		if (table->events[i].group < 0)
+		if (table->events.at[i].group < 0)
 			continue;
 		grouped = true;
 		if (mapping)
-			mapping->group = table->events[i].group;
+			mapping->group = table->events.at[i].group;
 	}
-	for (size_t i = 0; i < table->num_events && grouped; i++)
-		if (table->events[i].group < 0)
-			table->events[i].group = implied_group(&state, &table->events[i]);
-	free(state.mappings);
+	for (size_t i = 0; i < table->events.count && grouped; i++)
+		if (table->events.at[i].group < 0)
+			table->events.at[i].group = implied_group(&state, &table->events.at[i]);
+	free(state.mappings.at);
 	return err;
 }

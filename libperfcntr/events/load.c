@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The events file, and the table as a whole. */
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "table.h"
@@ -64,7 +63,7 @@ static int parse_event(const struct perfcntr_events *table, struct perfcntr_tabl
 	event->code = number;
 	perfcntr_group_from_name(event);
 	err = parse_slots(line, values[COUNTERS], &event->slots);
-	if (!err && table->num_masks)
+	if (!err && table->masks.count)
 		err = perfcntr_masks_attach(table, line, values[UM], event);
 	return err;
 }
@@ -72,20 +71,15 @@ static int parse_event(const struct perfcntr_events *table, struct perfcntr_tabl
 static int parse_line(struct perfcntr_table_reader *reader, struct perfcntr_table_line *line)
 {
 	struct perfcntr_events *table = reader->table;
-	struct perfcntr_event event = { 0 }, *events;
+	struct perfcntr_event event = { 0 };
 	int err = parse_event(table, line, &event);
 
 	if (err)
 		return err;
-	if (table->num_events == PERFCNTR_MAX_EVENTS)
+	if (table->events.count == PERFCNTR_MAX_EVENTS)
 		return perfcntr_bad_line(line, "a table may have at most %d events",
 					 PERFCNTR_MAX_EVENTS);
-	events = perfcntr_table_grow(table->events, table->num_events, sizeof(*events));
-	if (!events)
-		return perfcntr_no_memory();
-	table->events = events;
-	events[table->num_events++] = event;
-	return 0;
+	return vector_push(&table->events, event);
 }
 
 /* Only the CPU knows how many counters it has. Events that offer a choice are the best hint. */
@@ -93,9 +87,9 @@ static uint64_t general_slots(const struct perfcntr_events *table)
 {
 	uint64_t slots = 0;
 
-	for (size_t i = 0; i < table->num_events; i++)
-		if (__builtin_popcountll(table->events[i].slots) > 1)
-			slots |= table->events[i].slots;
+	for (size_t i = 0; i < table->events.count; i++)
+		if (__builtin_popcountll(table->events.at[i].slots) > 1)
+			slots |= table->events.at[i].slots;
 	return slots ? slots : ASSUMED_SLOTS;
 }
 
@@ -108,7 +102,7 @@ static int read_table(struct perfcntr_events *table, const char *folder, const c
 		err = perfcntr_table_read(&reader, path);
 	if (err)
 		return err;
-	if (!table->num_events)
+	if (!table->events.count)
 		return perfcntr_fail(EINVAL, "%s: holds no events", path ? path : folder);
 	table->general_slots = general_slots(table);
 	return perfcntr_groups_complete(table, folder);
@@ -142,11 +136,11 @@ void perfcntr_events_free(struct perfcntr_events *events)
 {
 	if (!events)
 		return;
-	for (size_t i = 0; i < events->num_texts; i++)
-		free(events->texts[i]);
-	free(events->texts);
-	free(events->events);
-	free(events->masks);
-	free(events->entries);
+	for (size_t i = 0; i < events->texts.count; i++)
+		free(events->texts.at[i]);
+	free(events->texts.at);
+	free(events->events.at);
+	free(events->masks.at);
+	free(events->entries.at);
 	free(events);
 }

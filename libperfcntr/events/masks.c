@@ -39,8 +39,8 @@ static const struct perfcntr_mask_entry *entry_named(const struct perfcntr_event
 						     const char *name)
 {
 	for (size_t i = 0; i < mask->num_entries; i++)
-		if (!strcasecmp(table->entries[mask->first_entry + i].name, name))
-			return &table->entries[mask->first_entry + i];
+		if (!strcasecmp(table->entries.at[mask->first_entry + i].name, name))
+			return &table->entries.at[mask->first_entry + i];
 	return NULL;
 }
 
@@ -78,7 +78,7 @@ static int parse_heading(struct mask_reader *state, struct perfcntr_table_line *
 	};
 	static const char *const tags[] = { "name", "type", "default" };
 	struct perfcntr_events *table = state->reader.table;
-	struct perfcntr_unit_mask *masks;
+	struct perfcntr_unit_mask mask;
 	char *values[NUM_TAGS];
 	size_t type;
 	int err = perfcntr_table_fields(line, tags, NUM_TAGS, values);
@@ -90,18 +90,16 @@ static int parse_heading(struct mask_reader *state, struct perfcntr_table_line *
 	type = index_of(values[TYPE], type_names, ARRAY_SIZE(type_names));
 	if (type == ARRAY_SIZE(type_names))
 		return perfcntr_bad_line(line, "type: must be mandatory, exclusive or bitmask");
-	if (table->num_masks == MAX_MASKS)
+	if (table->masks.count == MAX_MASKS)
 		return perfcntr_bad_line(line, "a table may have at most %d masks", MAX_MASKS);
-	masks = perfcntr_table_grow(table->masks, table->num_masks, sizeof(*masks));
-	if (!masks)
-		return perfcntr_no_memory();
-	table->masks = masks;
-	state->open = &masks[table->num_masks++];
-	*state->open = (struct perfcntr_unit_mask){
+	mask = (struct perfcntr_unit_mask){
 		.name = values[NAME],
 		.type = type,
-		.first_entry = table->num_entries,
+		.first_entry = table->entries.count,
 	};
+	if (vector_push(&table->masks, mask))
+		return -ENOMEM;
+	state->open = &table->masks.at[table->masks.count - 1];
 	state->heading = *line;
 	state->default_text = values[DEFAULT];
 	return 0;
@@ -114,7 +112,7 @@ static int check_extra(const struct perfcntr_table_line *line, char *flags)
 	uint64_t value;
 
 	while ((flag = strsep(&flags, ","))) {
-		bool cmask = !strncmp(flag, CMASK, strlen(CMASK)) &&
+		bool cmask = starts_with(flag, CMASK) &&
 			     perfcntr_table_number(flag + strlen(CMASK), 16, UINT8_MAX, &value);
 
 		if (!cmask && index_of(flag, plain, ARRAY_SIZE(plain)) == ARRAY_SIZE(plain))
@@ -127,7 +125,7 @@ static int parse_entry(struct mask_reader *state, struct perfcntr_table_line *li
 {
 	struct perfcntr_events *table = state->reader.table;
 	const char *number = perfcntr_table_word(line), *name = NULL;
-	struct perfcntr_mask_entry *entries;
+	struct perfcntr_mask_entry entry;
 	uint64_t value;
 
 	if (!state->open)
@@ -136,24 +134,20 @@ static int parse_entry(struct mask_reader *state, struct perfcntr_table_line *li
 		return perfcntr_bad_line(line, "a mask may have at most %d entries", MAX_ENTRIES);
 	if (!perfcntr_table_number(number, 16, UINT32_MAX, &value))
 		return perfcntr_bad_line(line, "'%.40s' is not a 32-bit number", number);
-	if (!strncmp(line->rest, EXTRA, strlen(EXTRA))) {
+	if (starts_with(line->rest, EXTRA)) {
 		int err = check_extra(line, perfcntr_table_word(line) + strlen(EXTRA));
 
 		if (err)
 			return err;
 		name = perfcntr_table_word(line);
 	}
-	entries = perfcntr_table_grow(table->entries, table->num_entries, sizeof(*entries));
-	if (!entries)
-		return perfcntr_no_memory();
-	table->entries = entries;
-	entries[table->num_entries++] = (struct perfcntr_mask_entry){
+	entry = (struct perfcntr_mask_entry){
 		.name = name ? name : "",
 		.description = line->rest,
 		.value = value,
 	};
 	state->open->num_entries++;
-	return 0;
+	return vector_push(&table->entries, entry);
 }
 
 static int parse_line(struct perfcntr_table_reader *reader, struct perfcntr_table_line *line)
@@ -180,14 +174,14 @@ int perfcntr_masks_read(struct perfcntr_events *table, const char *folder)
 int perfcntr_masks_attach(const struct perfcntr_events *table, struct perfcntr_table_line *line,
 			  char *names, struct perfcntr_event *event)
 {
-	const struct perfcntr_unit_mask *end = table->masks + table->num_masks, *mask;
+	const struct perfcntr_unit_mask *end = table->masks.at + table->masks.count, *mask;
 	const char *name;
 
 	while ((name = strsep(&names, ","))) {
 		if (event->num_masks == PERFCNTR_MAX_MERGED_MASKS)
 			return perfcntr_bad_line(line, "um: may merge at most %d masks",
 						 PERFCNTR_MAX_MERGED_MASKS);
-		mask = table->masks;
+		mask = table->masks.at;
 		while (mask < end && strcmp(mask->name, name) != 0)
 			mask++;
 		if (mask == end)
@@ -210,7 +204,7 @@ bool perfcntr_masks_allow(const struct perfcntr_events *table, const struct perf
 		if (entry_named(table, mask, choice) || (numeric && value == mask->default_value))
 			return true;
 		for (size_t j = 0; numeric && j < mask->num_entries; j++) {
-			uint32_t entry = table->entries[mask->first_entry + j].value;
+			uint32_t entry = table->entries.at[mask->first_entry + j].value;
 
 			if (entry == value)
 				return true;

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Describing a table's events, and finding those that a user means. */
-#include <stdlib.h>
-
 #include "table.h"
 
 size_t perfcntr_events_count(const struct perfcntr_events *events)
 {
-	return events->num_events;
+	return events->events.count;
 }
 
 int perfcntr_events_describe(const struct perfcntr_events *events, size_t index,
@@ -15,9 +13,9 @@ int perfcntr_events_describe(const struct perfcntr_events *events, size_t index,
 	const struct perfcntr_event *event;
 	struct perfcntr_event_info ours;
 
-	if (index >= events->num_events)
+	if (index >= events->events.count)
 		return perfcntr_fail(EINVAL, "the table has no event number %zu", index);
-	event = &events->events[index];
+	event = &events->events.at[index];
 	ours = (struct perfcntr_event_info){
 		.name = event->name,
 		.description = event->description,
@@ -45,14 +43,14 @@ static int describe_entry(const struct perfcntr_mask_entry *entry, struct perfcn
 int perfcntr_events_describe_mask(const struct perfcntr_events *events, size_t index, size_t entry,
 				  struct perfcntr_mask_info *info)
 {
-	size_t num_masks = index < events->num_events ? events->events[index].num_masks : 0;
+	size_t num_masks = index < events->events.count ? events->events.at[index].num_masks : 0;
 	size_t rest = entry;
 
 	for (size_t i = 0; i < num_masks; i++) {
-		const struct perfcntr_unit_mask *mask = events->events[index].masks[i];
+		const struct perfcntr_unit_mask *mask = events->events.at[index].masks[i];
 
 		if (rest < mask->num_entries)
-			return describe_entry(&events->entries[mask->first_entry + rest], info);
+			return describe_entry(&events->entries.at[mask->first_entry + rest], info);
 		rest -= mask->num_entries;
 	}
 	return perfcntr_fail(EINVAL, "event number %zu has no mask number %zu", index, entry);
@@ -77,8 +75,8 @@ static int collect(const struct perfcntr_events *table, struct search *search,
 	size_t length = strlen(search->name), count = 0;
 	bool have_plain = false;
 
-	for (size_t i = 0; i < table->num_events; i++) {
-		const struct perfcntr_event *event = &table->events[i];
+	for (size_t i = 0; i < table->events.count; i++) {
+		const struct perfcntr_event *event = &table->events.at[i];
 
 		if (compare(event->name, search->name, length) != 0 ||
 		    (event->name[length] && event->bare_length != length) ||
@@ -99,8 +97,8 @@ static int no_such_event(const struct perfcntr_events *table, const char *name)
 	struct perfcntr_suggestion suggestion = { .wanted = name };
 	char bare[sizeof(suggestion.hint)];
 
-	for (size_t i = 0; i < table->num_events; i++) {
-		const struct perfcntr_event *event = &table->events[i];
+	for (size_t i = 0; i < table->events.count; i++) {
+		const struct perfcntr_event *event = &table->events.at[i];
 
 		snprintf(bare, sizeof(bare), "%.*s", (int)event->bare_length, event->name);
 		perfcntr_suggest(&suggestion, bare);

@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* Lines, includes and fields: what OProfile's three kinds of file have in common. */
-#include <limits.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "table.h"
 
-#define MAX_MEBIBYTES 16 /* of all files together */
 #define MAX_FILES 256
 #define MAX_DEPTH 16
 #define MAX_LINE 65536
 #define SPACE " \t"
 #define INCLUDE "include:"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct source {
 	struct perfcntr_table_line line;
@@ -23,13 +19,6 @@ struct source {
 };
 
 static int read_source(struct perfcntr_table_reader *reader, struct source *source);
-
-void *perfcntr_table_grow(void *items, size_t count, size_t size)
-{
-	bool full = !(count & (count - 1));
-
-	return full ? realloc(items, max(2 * count, 1) * size) : items;
-}
 
 char *perfcntr_table_word(struct perfcntr_table_line *line)
 {
@@ -85,7 +74,7 @@ static int include(struct perfcntr_table_reader *reader, const struct source *in
 		return perfcntr_bad_line(line, "include: takes ARCH/CPU, not '%.80s'", cpu);
 	if (source.depth > MAX_DEPTH)
 		return perfcntr_bad_line(line, "includes nest more than %d deep", MAX_DEPTH);
-	if (reader->table->num_texts >= MAX_FILES)
+	if (reader->table->texts.count >= MAX_FILES)
 		return perfcntr_bad_line(line, "a table may have at most %d files", MAX_FILES);
 	if (asprintf(&path, "%s/../../%s/%s", reader->folder, cpu, reader->kind) < 0)
 		return perfcntr_no_memory();
@@ -97,10 +86,10 @@ static int include(struct perfcntr_table_reader *reader, const struct source *in
 	return err;
 }
 
-static int read_line(struct perfcntr_table_reader *reader, struct source *source, char *text,
-		     size_t length)
+static int read_line(struct perfcntr_table_reader *reader, struct source *source, char *text)
 {
 	struct perfcntr_table_line *line = &source->line;
+	size_t length = strlen(text);
 
 	if (length > MAX_LINE)
 		return perfcntr_bad_line(line, "a line may have at most %d bytes", MAX_LINE);
@@ -110,7 +99,7 @@ static int read_line(struct perfcntr_table_reader *reader, struct source *source
 	line->rest = text + strspn(text, SPACE);
 	if (!*line->rest || *line->rest == '#')
 		return 0;
-	if (!strncmp(line->rest, INCLUDE, strlen(INCLUDE)))
+	if (starts_with(line->rest, INCLUDE))
 		return include(reader, source, line->rest + strlen(INCLUDE));
 	return reader->parse(reader, line);
 }
@@ -119,57 +108,36 @@ static int read_lines(struct perfcntr_table_reader *reader, struct source *sourc
 {
 	int err = 0;
 
-	if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		text += strlen(BYTE_ORDER_MARK);
-	while (*text && !err) {
-		size_t length = strcspn(text, "\r\n");
-		char *next = text + length;
-
+	for (char *line; !err && (line = perfcntr_text_line(&text));) {
 		source->line.number++;
-		source->line.unterminated = !*next;
-		next += *next == '\r';
-		next += *next == '\n';
-		err = read_line(reader, source, text, length);
-		text = next;
+		source->line.unterminated = line + strlen(line) == text;
+		err = read_line(reader, source, line);
 	}
 	return err || !reader->end_of_file ? err : reader->end_of_file(reader);
 }
 
-/* Adds the file's text to the table's. */
-static int read_text(struct perfcntr_events *table, FILE *file, const char *path)
+/* The table keeps the text. */
+static int read_text(struct perfcntr_events *table, const char *path, char **text)
 {
-	size_t room = ((size_t)MAX_MEBIBYTES << 20) - table->bytes_read, length = 0, capacity = 0;
-	char **texts = perfcntr_table_grow(table->texts, table->num_texts, sizeof(*texts));
-	char *text = NULL;
+	int err = perfcntr_text_read(path, text);
 
-	if (!texts)
-		return perfcntr_no_memory();
-	table->texts = texts;
-	texts[table->num_texts++] = NULL;
-	while (length == capacity && length <= room) {
-		capacity = 2 * capacity + BUFSIZ;
-		text = realloc(text, capacity + 1);
-		if (!text)
-			return perfcntr_no_memory();
-		texts[table->num_texts - 1] = text;
-		length += fread(text + length, 1, capacity - length, file);
+	if (err)
+		return err;
+	if (vector_push(&table->texts, *text)) {
+		free(*text);
+		return -ENOMEM;
 	}
-	if (ferror(file))
-		return perfcntr_fail_errno("%s", path);
-	if (memchr(text, '\0', length))
-		return perfcntr_fail(EINVAL, "%s:1: not ASCII or UTF-8 text", path);
-	if (length > room)
+	table->bytes_read += strlen(*text);
+	if (table->bytes_read > PERFCNTR_TEXT_MAX)
 		return perfcntr_fail(EFBIG, "%s: a table may take at most %d MiB", path,
-				     MAX_MEBIBYTES);
-	text[length] = '\0';
-	table->bytes_read += length;
+				     PERFCNTR_TEXT_MAX >> 20);
 	return 0;
 }
 
-static int check_for_loop(struct source *source, FILE *file)
+static int check_for_loop(struct source *source)
 {
-	if (fstat(fileno(file), &source->identity))
-		return perfcntr_fail_errno("%s", source->line.path);
+	if (stat(source->line.path, &source->identity))
+		return perfcntr_fail_errno("cannot open %s", source->line.path);
 	for (const struct source *above = source->includer; above; above = above->includer)
 		if (above->identity.st_dev == source->identity.st_dev &&
 		    above->identity.st_ino == source->identity.st_ino)
@@ -180,17 +148,12 @@ static int check_for_loop(struct source *source, FILE *file)
 
 static int read_source(struct perfcntr_table_reader *reader, struct source *source)
 {
-	struct perfcntr_events *table = reader->table;
-	FILE *file = fopen(source->line.path, "re");
-	int err;
+	int err = check_for_loop(source);
+	char *text;
 
-	if (!file)
-		return perfcntr_fail_errno("%s", source->line.path);
-	err = check_for_loop(source, file);
 	if (!err)
-		err = read_text(table, file, source->line.path);
-	fclose(file);
-	return err ? err : read_lines(reader, source, table->texts[table->num_texts - 1]);
+		err = read_text(reader->table, source->line.path, &text);
+	return err ? err : read_lines(reader, source, text);
 }
 
 int perfcntr_table_read(struct perfcntr_table_reader *reader, const char *path)

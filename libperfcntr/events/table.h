@@ -3,7 +3,8 @@
 #ifndef PERFCNTR_EVENTS_TABLE_H
 #define PERFCNTR_EVENTS_TABLE_H
 
-#include "../internal.h"
+#include "../store.h"
+#include "../text.h"
 
 #define PERFCNTR_MAX_EVENTS 32768
 #define PERFCNTR_MAX_MERGED_MASKS 8
@@ -40,11 +41,10 @@ struct perfcntr_event {
 };
 
 struct perfcntr_events {
-	char **texts; /* the files, which every string points into */
-	struct perfcntr_event *events;
-	struct perfcntr_unit_mask *masks;
-	struct perfcntr_mask_entry *entries;
-	size_t num_texts, num_events, num_masks, num_entries;
+	VECTOR(char *) texts; /* the files, which every string points into */
+	VECTOR(struct perfcntr_event) events;
+	VECTOR(struct perfcntr_unit_mask) masks;
+	VECTOR(struct perfcntr_mask_entry) entries;
 	size_t bytes_read;
 	uint64_t general_slots; /* for events that list none */
 };
@@ -81,9 +81,6 @@ int perfcntr_table_fields(struct perfcntr_table_line *line, const char *const *t
 
 /* All of @text must be a number up to @limit. Base 0 goes by the prefix. */
 bool perfcntr_table_number(const char *text, int base, uint64_t limit, uint64_t *number);
-
-/* Makes room for one more item. NULL, with @items intact, if memory runs out. */
-void *perfcntr_table_grow(void *items, size_t count, size_t size);
 
 /* masks.c */
 int perfcntr_masks_read(struct perfcntr_events *table, const char *folder);

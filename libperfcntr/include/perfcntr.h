@@ -452,6 +452,17 @@ int perfcntr_catalog_load(struct perfcntr_catalog *catalog, const char *path,
 int perfcntr_catalog_load_text(struct perfcntr_catalog *catalog, const char *path, const char *text,
 			       size_t length, const struct perfcntr_load_opts *opts);
 
+#define PERFCNTR_TEXT_MAX (16 << 20)
+
+/**
+ * perfcntr_text_read() - Read a file as the loaders do, to look at it first or to load it twice.
+ * @path: NULL for standard input.
+ * @text: Receives a string without a byte order mark, to free(); NULL after an error.
+ *
+ * Return: 0, -EFBIG past PERFCNTR_TEXT_MAX bytes, -EINVAL if it is not text, or the system's error.
+ */
+int perfcntr_text_read(const char *path, char **text);
+
 /** perfcntr_catalog_section() - The sections of the last file read, even if it failed to load. */
 const char *perfcntr_catalog_section(const struct perfcntr_catalog *catalog, size_t index);
 

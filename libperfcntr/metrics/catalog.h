@@ -5,8 +5,6 @@
 
 #include "formula.h"
 
-#define MAX_FILE_SIZE (16 << 20)
-
 struct entry {
 	const char *name, *text, *description, *unit, *category, *file;
 	struct formula formula;
@@ -42,9 +40,6 @@ int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_met
 
 /* compile.c: rejects the metrics that lead into a cycle. */
 int perfcntr_catalog_reject_cycles(struct perfcntr_catalog *catalog);
-
-/* load.c: a file's text as perfcntr_catalog_load_text() would parse it. */
-int perfcntr_read_definitions(const char *path, struct arena *arena, char **text);
 
 /* The front ends may write to @text, and take memory from @scratch. */
 int perfcntr_load_rocm(struct perfcntr_catalog *catalog, const char *path, const char *text,

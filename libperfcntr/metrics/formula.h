@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-#include "store.h"
+#include "../store.h"
+#include "../text.h"
 
 #define MAX_FORMULA_LENGTH 65536
 #define MAX_NAME_LENGTH 1024

@@ -132,14 +132,8 @@ static int read_lines(struct group *group, char *text)
 	unsigned int number = 0;
 	int err = 0;
 
-	while (!err && *text) {
-		char *end = text + strcspn(text, "\r\n");
-		char *next = end + (*end != '\0') + starts_with(end, "\r\n");
-
-		*end = '\0';
-		err = read_line(group, text, ++number, &part);
-		text = next;
-	}
+	for (char *line; !err && (line = perfcntr_text_line(&text));)
+		err = read_line(group, line, ++number, &part);
 	if (err)
 		return err;
 	if (!group->events.count)

@@ -1,2 +1,2 @@
 lib_sources += files('catalog.c', 'columns.c', 'compile.c', 'eval.c', 'graph.c', 'likwid.c',
-  'load.c', 'parse.c', 'program.c', 'rocm.c', 'store.c', 'tape.c', 'totals.c', 'xml.c')
+  'load.c', 'parse.c', 'program.c', 'rocm.c', 'tape.c', 'totals.c', 'xml.c')

@@ -256,7 +256,7 @@ static int read_include(struct reader *r)
 	struct reader inner = { .document = r->document, .includer = r, .line = 1 };
 	const char *slash = strrchr(r->path, '/'), *name;
 	unsigned int depth = 0;
-	char *text = NULL;
+	char *text;
 	int err;
 
 	r->at += strspn(r->at, " \t");
@@ -271,15 +271,16 @@ static int read_include(struct reader *r)
 	for (const struct reader *outer = r; outer; outer = outer->includer)
 		if (!strcmp(outer->path, inner.path) || ++depth > MAX_INCLUDE_DEPTH)
 			return fail_at(r, r->line, "including %s makes a loop", name);
-	if (++r->document->num_includes > MAX_INCLUDES || r->document->size > MAX_FILE_SIZE)
+	if (++r->document->num_includes > MAX_INCLUDES || r->document->size > PERFCNTR_TEXT_MAX)
 		return fail_at(r, r->line, "more than %d includes, or %d MiB of them", MAX_INCLUDES,
-			       MAX_FILE_SIZE >> 20);
-	perfcntr_read_definitions(inner.path, r->document->arena, &text);
-	if (!text)
+			       PERFCNTR_TEXT_MAX >> 20);
+	if (perfcntr_text_read(inner.path, &text))
 		return fail_at(r, r->line, "%s", perfcntr_last_error());
 	r->document->size += strlen(text);
 	inner.at = text;
-	return read_file(&inner);
+	err = read_file(&inner);
+	free(text);
+	return err;
 }
 
 static int read_file(struct reader *r)

@@ -74,7 +74,7 @@ def test_resaved_files_read_the_same(toy, cpu, resave):
     ("events", "event:0x1 : text\n", "events:1: an event needs"),
     ("events", EVENT + "event:0x2 name:CUT_SH", "events:2: the file ends in the middle"),
     ("events", "# nothing\n", "holds no events"),
-    ("events", "\x7fELF\0", "events:1: not ASCII or UTF-8 text"),
+    ("events", "\x7fELF\0", "events:1: not UTF-8 text"),
     ("events", MASK, "events:1: expected a field such as event:, not 'type'"),
     ("events", "include:toy/absent\n", "chip/events:1: .*toy/absent/events: No such file"),
     ("events", "include:../toy/common\n", "events:1: include: takes ARCH/CPU"),

@@ -4,14 +4,11 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct text text = { .bytes = strndup((const char *)data, size) };
-	char *error;
+	char *text = strndup((const char *)data, size), *error = yaml_to_xml("file", &text);
 
-	text.length = strlen(text.bytes);
-	error = yaml_to_xml("file", &text);
 	if (!error)
-		exercise_file("", (const uint8_t *)text.bytes, text.length);
+		exercise_file("", (const uint8_t *)text, strlen(text));
 	free(error);
-	free(text.bytes);
+	free(text);
 	return 0;
 }

@@ -123,7 +123,7 @@ static void collect(struct findings *findings, const struct perfcntr_catalog *ca
 }
 
 /* @catalog is to be freed even after a failure. */
-static int load(const char *path, const struct text *text, const char *arch,
+static int load(const char *path, const char *text, const char *arch,
 		struct perfcntr_catalog **catalog)
 {
 	struct perfcntr_load_opts opts = { .size = sizeof(opts), .arch = arch };
@@ -135,11 +135,10 @@ static int load(const char *path, const struct text *text, const char *arch,
 	/* A device would give it. Its value does not matter here. */
 	if (!err && chip)
 		err = perfcntr_catalog_set_constant(*catalog, "MAX_FREQ", 1);
-	return err ? err :
-		     perfcntr_catalog_load_text(*catalog, path, text->bytes, text->length, &opts);
+	return err ? err : perfcntr_catalog_load_text(*catalog, path, text, strlen(text), &opts);
 }
 
-static void check_section(struct findings *findings, const struct text *text, const char *section)
+static void check_section(struct findings *findings, const char *text, const char *section)
 {
 	struct perfcntr_catalog *catalog;
 
@@ -187,14 +186,14 @@ static void check_other_text(struct findings *findings, const char *text)
 	}
 }
 
-static void check_text(struct findings *findings, const struct text *text)
+static void check_text(struct findings *findings, const char *text)
 {
 	struct perfcntr_catalog *catalog;
 	int err = load(findings->path, text, wanted_arch, &catalog);
 	const char *section;
 
 	if (err == -ENOEXEC)
-		check_other_text(findings, text->bytes);
+		check_other_text(findings, text);
 	else if (catalog && !wanted_arch && perfcntr_catalog_section(catalog, 0))
 		for (size_t i = 0; (section = perfcntr_catalog_section(catalog, i)); i++)
 			check_section(findings, text, section);
@@ -208,8 +207,7 @@ static void check_text(struct findings *findings, const struct text *text)
 static void check_file(struct findings *findings)
 {
 	struct stat status;
-	struct text text;
-	char *error;
+	char *text, *error;
 
 	if (!stat(findings->path, &status) && S_ISDIR(status.st_mode)) {
 		check_events(findings, findings->path);
@@ -219,8 +217,8 @@ static void check_file(struct findings *findings)
 	if (error)
 		strings_add(&findings->errors, error);
 	else
-		check_text(findings, &text);
-	free(text.bytes);
+		check_text(findings, text);
+	free(text);
 }
 
 /* A table only counts the errors: with their carets, they need lines of their own. */

@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* --defs, --set and --expr. */
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
 #include "definitions.h"
-
-#define BOM "\xef\xbb\xbf"
 
 /* The first line that counts is "---" or "KEY:", which no other format starts with. */
 static bool looks_like_yaml(const char *text)
 {
 	size_t key;
 
-	text += strncmp(text, BOM, strlen(BOM)) ? 0 : strlen(BOM);
 	while (text += strspn(text, " \t\r\n"), *text == '#')
 		text += strcspn(text, "\r\n");
 	key = strcspn(text, ": <\t\r\n");
@@ -21,24 +17,12 @@ static bool looks_like_yaml(const char *text)
 	       (key && text[key] == ':' && strchr(" \t\r\n", text[key + 1]));
 }
 
-char *definitions_read(const char *path, struct text *text)
+char *definitions_read(const char *path, char **text)
 {
-	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
-	char *error = NULL;
-
-	*text = (struct text){ 0 };
-	if (!file)
-		return xasprintf("cannot open %s: %s", path, strerror(errno));
-	text->bytes = xreallocarray(NULL, MAX_DEFINITIONS_SIZE + 2, 1);
-	text->length = fread(text->bytes, 1, MAX_DEFINITIONS_SIZE + 1, file);
-	text->bytes[text->length] = '\0';
-	if (ferror(file))
-		error = xasprintf("cannot read %s: %s", path, strerror(errno));
-	if (file != stdin)
-		fclose(file);
-	/* The library refuses what is too large. */
-	if (error || text->length > MAX_DEFINITIONS_SIZE || !looks_like_yaml(text->bytes))
-		return error;
+	if (perfcntr_text_read(strcmp(path, "-") ? path : NULL, text))
+		return xstrdup(perfcntr_last_error());
+	if (!looks_like_yaml(*text))
+		return NULL;
 #if HAVE_YAML
 	return yaml_to_xml(path, text);
 #else
@@ -50,19 +34,19 @@ int definitions_load(const char *path, const char *arch, struct perfcntr_catalog
 {
 	struct perfcntr_load_opts opts = { .size = sizeof(opts), .arch = arch };
 	size_t known = 0;
-	struct text text;
+	char *text;
 	char *error = definitions_read(path, &text);
 	int status = error ? fail("%s", error) : 0;
 
 	while (perfcntr_catalog_problem(catalog, known))
 		known++;
-	if (!status && perfcntr_catalog_load_text(catalog, path, text.bytes, text.length, &opts))
+	if (!status && perfcntr_catalog_load_text(catalog, path, text, strlen(text), &opts))
 		status = fail_library();
 	if (!status && perfcntr_catalog_problem(catalog, known))
 		note("%s has broken definitions, which are left out; see 'perfcntr-cli check %s'",
 		     path, path);
 	free(error);
-	free(text.bytes);
+	free(text);
 	return status;
 }
 

@@ -109,7 +109,7 @@ static void put_definition(struct converter *c, const struct metric *metric, con
 		put_attribute(c, "event", text_of(member(c, definition, "event")));
 		fprintf(c->xml, "/></%.*s>\n", length, archs);
 		archs += length + strspn(archs + length, "/");
-		if (ftell(c->xml) > MAX_DEFINITIONS_SIZE)
+		if (ftell(c->xml) > PERFCNTR_TEXT_MAX)
 			refuse(c, definition->start_mark, "the definitions expand past 16 MiB");
 	}
 }
@@ -147,14 +147,14 @@ static void put_document(struct converter *c)
 		refuse(c, c->document.start_mark, "the YAML defines no ROCm metric");
 }
 
-static void start_parser(yaml_parser_t *parser, const struct text *text)
+static void start_parser(yaml_parser_t *parser, const char *text)
 {
 	yaml_parser_initialize(parser);
-	yaml_parser_set_input_string(parser, (const unsigned char *)text->bytes, text->length);
+	yaml_parser_set_input_string(parser, (const unsigned char *)text, strlen(text));
 }
 
 /* libyaml's loader takes quadratic time over deep nesting and many anchors. */
-static void check_limits(struct converter *c, const struct text *text)
+static void check_limits(struct converter *c, const char *text)
 {
 	int depth = 0, aliases = 0;
 	yaml_parser_t parser;
@@ -178,19 +178,20 @@ static void check_limits(struct converter *c, const struct text *text)
 	yaml_parser_delete(&parser);
 }
 
-char *yaml_to_xml(const char *path, struct text *text)
+char *yaml_to_xml(const char *path, char **text)
 {
 	struct converter c = { .path = path };
-	struct text xml = { 0 };
 	yaml_parser_t parser;
+	char *xml = NULL;
+	size_t length;
 
-	check_limits(&c, text);
+	check_limits(&c, *text);
 	if (c.error)
 		return c.error;
-	c.xml = open_memstream(&xml.bytes, &xml.length);
+	c.xml = open_memstream(&xml, &length);
 	if (!c.xml)
 		return xstrdup("out of memory");
-	start_parser(&parser, text);
+	start_parser(&parser, *text);
 	if (yaml_parser_load(&parser, &c.document)) {
 		put_document(&c);
 		yaml_document_delete(&c.document);
@@ -200,7 +201,7 @@ char *yaml_to_xml(const char *path, struct text *text)
 	yaml_parser_delete(&parser);
 	if (fclose(c.xml) && !c.error)
 		c.error = xstrdup("out of memory");
-	free(text->bytes);
+	free(*text);
 	*text = xml;
 	return c.error;
 }

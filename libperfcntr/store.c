@@ -2,6 +2,7 @@
 #include <stdarg.h>
 
 #include "store.h"
+#include "text.h"
 
 #define ARENA_PAGE 32768
 
@@ -87,24 +88,19 @@ bool perfcntr_vector_grow(void *at, size_t *room, size_t size)
 	return true;
 }
 
-static unsigned char lower(unsigned char c)
-{
-	return c >= 'A' && c <= 'Z' ? c | 0x20 : c;
-}
-
 /* FNV-1a. Names that differ only in case share a chain, so one table serves both searches. */
 static uint32_t hash_name(const char *name)
 {
 	uint32_t hash = 2166136261U;
 
 	while (*name)
-		hash = (hash ^ lower(*name++)) * 16777619U;
+		hash = (hash ^ (unsigned char)to_upper(*name++)) * 16777619U;
 	return hash ^ hash >> 15;
 }
 
 static bool same_in_any_case(const char *a, const char *b)
 {
-	for (; lower(*a) == lower(*b); a++, b++)
+	for (; to_upper(*a) == to_upper(*b); a++, b++)
 		if (!*a)
 			return true;
 	return false;

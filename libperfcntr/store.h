@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Containers. Each starts zeroed. Running out of memory sets the library's error message. */
-#ifndef METRICS_STORE_H
-#define METRICS_STORE_H
+#ifndef PERFCNTR_STORE_H
+#define PERFCNTR_STORE_H
 
 #include <stdlib.h>
 
-#include "../internal.h"
+#include "internal.h"
 
 /* Memory that is freed all at once. */
 struct arena {
@@ -47,21 +47,5 @@ int perfcntr_names_set(struct names *names, const char *name, int value);
 int perfcntr_names_find(const struct names *names, const char *name);
 int perfcntr_names_find_any_case(const struct names *names, const char *name); /* if only one */
 void perfcntr_names_free(struct names *names);
-
-/* The <ctype.h> ones depend on the locale. */
-static inline bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
-static inline bool is_space(char c)
-{
-	return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
-static inline bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
 
 #endif
