@@ -15,6 +15,7 @@ from pathlib import Path
 
 import pytest
 from cli.outputs import IDLE, SCENE, record, sql
+from cli.test_frames import cube, env  # noqa: F401
 from support import CLI, cli, cli_json, need_program, run
 
 CYCLES = ("--counter", "CP_ALWAYS_COUNT")
@@ -204,6 +205,22 @@ def test_a_query_that_outlasts_the_recorder_loses_nothing(tmp_path):
     assert f"recorded {count_sound(path):,} samples" in said and evaluate(path).stderr == ""
 
 
+def test_the_thread_that_measures_never_waits_for_the_disk(tmp_path):
+    log = tmp_path / "log"
+    run(need_program("strace"), "-fo", log, "-e", "trace=fsync,fdatasync,/^clone,exit", CLI,
+        "record", "--device=sim", "--count=30", "-o", tmp_path / "run.db", env=TRACEABLE)
+    first, during = re.search(r"^(\d+) +clone(.*?) exit\(", log.read_text(), re.S | re.M).groups()
+    waiting = set(re.findall(r"^(\d+) +f\w*sync", during, re.M))
+    assert waiting and first not in waiting
+
+
+def test_the_last_frames_before_a_hang_are_saved(tmp_path, env):  # noqa: F811
+    with subprocess.Popen([CLI, "frames", "--device", IDLE, "-o", tmp_path / "run.db", "--", "sh",
+                           "-c", f"{' '.join(cube(3))}; read never"], stdin=subprocess.PIPE,
+                          env=env):
+        wait_for_samples(tmp_path / "run.db", 3)
+
+
 def assert_stopped_cleanly(path, result):
     assert names(path.parent) == ["run.db"] and "cut short" in evaluate(path).stderr
     assert f"the first {count_sound(path)} samples" in result.stderr
@@ -231,7 +248,7 @@ def test_a_full_disk_keeps_what_came_before(tmp_path, kilobytes):
 def test_a_file_system_without_shared_mappings(killed):
     def without_mmap(*args):
         log = killed.parent.with_name("log")
-        result = run(need_program("strace"), "-o", log, "-P", f"{killed}-shm", "-e",
+        result = run(need_program("strace"), "-fo", log, "-P", f"{killed}-shm", "-e",
                      "inject=mmap,?mmap2:error=ENODEV", CLI, *args, env=TRACEABLE)
         assert "INJECTED" in log.read_text()
         return result
@@ -280,7 +297,7 @@ def test_a_kill_at_any_write_loses_nothing_that_was_committed(killed, call, forc
     for nth in range(1, 2000):
         shutil.rmtree(path.parent, ignore_errors=True)
         shutil.copytree(killed.parent, path.parent) if force else path.parent.mkdir()
-        result = run(need_program("strace"), "-o", os.devnull, "-e", f"trace={call}", "-e",
+        result = run(need_program("strace"), "-fo", os.devnull, "-e", f"trace={call}", "-e",
                      f"inject={call}:signal=KILL:when={nth}", CLI, "record", "--device", IDLE,
                      *CYCLES, "--count=600", "--force", "-o", path, status=None, env=TRACEABLE)
         assert sql(path, "PRAGMA integrity_check", mode="ro") == [("ok",)]

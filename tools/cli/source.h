@@ -89,7 +89,7 @@ int recording_open(const char *path, struct source **source);
 
 /*
  * record/: reads a source that has not been started to its end, into the new recording that -o
- * names. @outputs are what eval will show by default.
+ * names. @outputs are what eval will show by default. The source's scopes must be constants.
  */
 int recording_write(struct source *source, const struct perfcntr_catalog *catalog,
 		    const struct strings *outputs, const struct options *options);

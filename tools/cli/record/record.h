@@ -10,6 +10,7 @@
 #define RECORDING_APPLICATION_ID 0x50434e54 /* "PCNT" */
 #define RECORDING_VERSION 1
 #define BUSY_TIMEOUT_MS 10000
+#define COMMIT_GAP_NS (NSEC_PER_SEC / 4)
 
 /* The columns of the table samples, before those of the counters. */
 #define SAMPLE_FIELDS "id, row, scope, pass, time_ns, duration_ns, lost, drained, status"
@@ -43,6 +44,29 @@ void wal_discard(const char *path); /* removes what belongs to an earlier file o
 
 /* Opens a file to be read as it is now, wherever it lies and whatever a recorder adds later. */
 int wal_open_snapshot(const char *path, sqlite3 **db, bool *log_missing);
+
+/* store.c: adds samples to a new recording. Unlike the rest, these return an exit status. */
+struct store {
+	const char *name;
+	struct target target;
+	int fd; /* closed last, since that drops SQLite's locks */
+	off_t reserved;
+	sqlite3 *db;
+	sqlite3_stmt *insert;
+	size_t num_columns;
+	char *digits; /* one sample's statuses */
+	uint64_t samples, lost, elapsed_ns;
+	uint64_t saved_samples, saved_elapsed_ns, saved_at_ns, checkpointed_at_ns;
+	bool kept; /* it has samples, and has taken the place of any older file */
+};
+
+int store_create(struct store *store, const struct source *source,
+		 const struct perfcntr_catalog *catalog, const struct strings *outputs,
+		 const struct options *options);
+int store_add(struct store *store, const struct batch *batch);
+int store_commit_if_due(struct store *store);
+int store_end(struct store *store, bool complete);
+int store_close(struct store *store); /* even after a failure */
 
 /* schema.c: everything but the samples. */
 int schema_write(sqlite3 *db, const struct source *source, const struct perfcntr_catalog *catalog,
