@@ -112,3 +112,13 @@ def test_power5_takes_the_fewest_groups_that_cover_the_events():
         passes = plan_events(path, *sorted(wanted))
         assert len(passes) == fewest
         assert all(len({name.rpartition("_GRP")[2] for name in entry}) == 1 for entry in passes)
+
+
+def test_foreign_metrics_are_left_out_and_the_rest_keep_their_order(tmp_path):
+    (tmp_path / "mixed.xml").write_text("<a6xx>\n" + "".join(
+        f'<metric name="theirs{i}" expr="SQ_WAVES+{i}"></metric>\n'
+        f'<metric name="ours{i}" expr="SP_BUSY_CYCLES+{i}"></metric>\n'
+        for i in range(200)) + "</a6xx>")
+    result = cli("plan", "--device", "sim:a630", "--defs", tmp_path / "mixed.xml", "--format=json")
+    assert json.loads(result.stdout)["metrics"] == [f"ours{i}" for i in range(200)]
+    assert "left out: 195 more" in result.stderr

@@ -12,7 +12,6 @@ struct selection {
 	struct perfcntr_device *device;
 	struct perfcntr_device_info info;
 	struct perfcntr_catalog *catalog;
-	char *builtin_file; /* where the catalog says that its own metrics come from */
 	struct strings outputs; /* the plan's; the names are the catalog's */
 	struct perfcntr_plan *plan;
 	struct strings columns; /* the plan's inputs, then the time unless it is among them */

@@ -104,7 +104,7 @@ static void choose_metrics(struct chooser *chooser, bool builtin)
 		struct perfcntr_metric_info info = catalog_entry(selection->catalog, i);
 
 		if (info.kind == PERFCNTR_METRIC_DERIVED &&
-		    (builtin || strcmp(info.file, selection->builtin_file) != 0))
+		    (builtin || strcmp(info.file, PERFCNTR_BUILT_IN) != 0))
 			choose_entry(chooser, i, OPTIONAL);
 	}
 }
@@ -169,29 +169,51 @@ static int choose_outputs(struct chooser *chooser, const struct options *options
 	return selection->outputs.count ? 0 : fail("--defs gave no metric to measure");
 }
 
-/* Plans, and drops each optional output that is refused. @reasons receives why. */
-static int plan_what_fits(const struct chooser *chooser, struct strings *reasons)
+/* Keeps the outputs that can be planned alone. @reasons receives why the others cannot. */
+static int sift(const struct chooser *chooser, struct strings *reasons)
 {
 	struct selection *selection = chooser->selection;
 	struct strings *outputs = &selection->outputs;
+	size_t kept = 0;
 
-	while (outputs->count) {
-		size_t refused = SIZE_MAX;
-		const struct perfcntr_plan_opts opts = { .size = sizeof(opts),
-							 .refused = &refused };
+	for (size_t i = 0; i < outputs->count; i++) {
+		const char *name = outputs->items[i];
+		struct perfcntr_plan *alone = NULL;
 
-		if (!perfcntr_plan_new(selection->device, selection->catalog, outputs->items,
-				       outputs->count, &opts, &selection->plan))
-			break;
-		if (refused == SIZE_MAX ||
-		    chooser->needs[perfcntr_catalog_find(selection->catalog,
-							 outputs->items[refused])] == REQUIRED)
+		if (!perfcntr_plan_new(selection->device, selection->catalog, &name, 1, NULL,
+				       &alone))
+			outputs->items[kept++] = name;
+		else if (chooser->needs[perfcntr_catalog_find(selection->catalog, name)] ==
+			 OPTIONAL)
+			strings_add(reasons, xstrdup(perfcntr_last_error()));
+		else
 			return fail_library();
-		strings_add(reasons, xstrdup(perfcntr_last_error()));
-		memmove(&outputs->items[refused], &outputs->items[refused + 1],
-			(--outputs->count - refused) * sizeof(*outputs->items));
+		perfcntr_plan_free(alone);
 	}
+	outputs->count = kept;
 	return 0;
+}
+
+static int plan_outputs(struct selection *selection, size_t *refused)
+{
+	const struct perfcntr_plan_opts opts = { .size = sizeof(opts), .refused = refused };
+
+	return perfcntr_plan_new(selection->device, selection->catalog, selection->outputs.items,
+				 selection->outputs.count, &opts, &selection->plan);
+}
+
+static int plan_what_fits(const struct chooser *chooser, struct strings *reasons)
+{
+	struct selection *selection = chooser->selection;
+	size_t refused = SIZE_MAX;
+	int status;
+
+	if (!plan_outputs(selection, &refused))
+		return 0;
+	status = refused == SIZE_MAX ? fail_library() : sift(chooser, reasons);
+	if (!status && selection->outputs.count && plan_outputs(selection, NULL))
+		return fail_library();
+	return status;
 }
 
 static int make_plan(const struct chooser *chooser)
@@ -252,14 +274,6 @@ int selection_change(const struct options *options, struct selection *selection)
 	return status;
 }
 
-static char *builtin_file(const struct selection *selection)
-{
-	for (size_t i = perfcntr_catalog_count(selection->catalog); i--;)
-		if (catalog_entry(selection->catalog, i).kind == PERFCNTR_METRIC_DERIVED)
-			return xstrdup(catalog_entry(selection->catalog, i).file);
-	return xstrdup("");
-}
-
 int selection_open(const struct options *options, struct selection *selection)
 {
 	int status;
@@ -274,7 +288,6 @@ int selection_open(const struct options *options, struct selection *selection)
 	    perfcntr_catalog_set_constant(selection->catalog, "inverseClock",
 					  1.0 / (double)selection->info.max_freq_hz))
 		return fail_library();
-	selection->builtin_file = builtin_file(selection);
 	status = definitions_apply(options, NULL, selection->catalog);
 	return status ? status : selection_change(options, selection);
 }
@@ -282,7 +295,6 @@ int selection_open(const struct options *options, struct selection *selection)
 void selection_free(struct selection *selection)
 {
 	forget_choice(selection);
-	free(selection->builtin_file);
 	perfcntr_catalog_free(selection->catalog);
 	perfcntr_device_close(selection->device);
 }
