@@ -217,12 +217,12 @@ static u64 msm_now(struct perfcntr_device *device)
 static int msm_sleep_until(struct perfcntr_device *device, u64 time_ns)
 {
 	struct msm_device *msm = lock(device);
-	int err = 0;
+	int err;
 
-	while (!err && perfcntr_boottime() < time_ns) {
+	do {
 		update(msm); /* the next read reports a failure */
 		err = sleep_unlocked(msm, time_ns);
-	}
+	} while (!err && perfcntr_boottime() < time_ns);
 	return unlock(msm, err);
 }
 

@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: MIT
 """perfcntr-cli frames, with Debian's vkcube on lavapipe under Xvfb."""
 
+import itertools
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from support import BUILD, cli, cli_json, json_lines, need_program, only, run
+from support import BUILD, CLI, ROOT, cli, cli_json, json_lines, need_program, only, run
 
 VIRTUAL = ("--device", "sim:a740,clock=virtual")
 CYCLES_PER_SECOND = 600e6
@@ -91,6 +93,34 @@ def test_count_ends_the_rows_but_not_the_program(env, tmp_path):
     script = f"{' '.join(cube(20))} && touch {tmp_path}/finished"
     assert len(cli_json("frames", *VIRTUAL, "--count", "3", "--", "sh", "-c", script, env=env)) == 3
     assert (tmp_path / "finished").exists()
+
+
+def test_a_program_goes_on_when_the_rows_are_not_read(env):
+    command = [CLI, "frames", "--device", "sim:a740", "--all", "--format", "json", "--",
+               "sh", "-c", f"timeout 60 {' '.join(cube(20))}; set $?; echo finished >&2; exit $1"]
+    with subprocess.Popen(command, env=env, text=True, pipesize=4096, stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        said = "".join(itertools.takewhile("finished\n".__ne__, process.stderr))
+        rows = json_lines(process.stdout.read())
+    assert "does not answer" in said and process.returncode == 0
+    # The frame that the program gave up on would hold the five seconds that it waited.
+    assert 0 < len(rows) < 20 and all(row["duration_ns"] < 5e9 for row in rows[1:])
+
+
+def test_a_child_that_the_program_forked_does_not_keep_the_cli_waiting(tmp_path):
+    link = tmp_path / "link.so"
+    run("gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", ROOT / "tools/vklayer/link.c", "-o", link)
+    program = f"""if True:
+        import ctypes, os, select
+        link, cli = ctypes.CDLL("{link}"), os.pidfd_open(os.getppid())
+        link.link_open()
+        link.link_end_frame(False)
+        if not os.fork():
+            link.link_end_frame(False)
+            assert select.select([cli], [], [], 30)[0], "the CLI is still there"
+        """
+    result = cli("frames", *VIRTUAL, "--format", "json", "--", sys.executable, "-c", program)
+    assert len(json_lines(result.stdout)) == 1 and not result.stderr
 
 
 def test_without_counters_the_program_still_runs(env, tmp_path):

@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "link.h"
 #include "protocol.h"
+
+/* The CLI may be stopped, or its output blocked. A slow GPU holds it up for less than this. */
+#define PATIENCE_S 5
 
 static int cli = -1;
 static char order;
@@ -20,7 +26,15 @@ static void hang_up(void)
 
 static void await_order(void)
 {
-	if (TEMP_FAILURE_RETRY(recv(cli, &order, 1, 0)) != 1)
+	const struct timespec patience = { .tv_sec = PATIENCE_S };
+	struct pollfd file = { .fd = cli, .events = POLLIN };
+	sigset_t all;
+
+	/* The program's own timers would otherwise restart the wait for ever. */
+	sigfillset(&all);
+	if (!TEMP_FAILURE_RETRY(ppoll(&file, 1, &patience, &all)))
+		fputs(FRAMES_LAYER ": perfcntr-cli does not answer; going on unmeasured\n", stderr);
+	if (recv(cli, &order, 1, 0) != 1)
 		hang_up();
 }
 
@@ -39,12 +53,14 @@ void link_open(void)
 		      stderr);
 		return;
 	}
-	cli = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	cli = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (connect(cli, (struct sockaddr *)&address, frames_address(&address, name))) {
 		fprintf(stderr, FRAMES_LAYER ": cannot reach perfcntr-cli: %s\n", strerror(errno));
 		hang_up();
 		return;
 	}
+	/* The CLI waits for as long as any process has the connection. */
+	pthread_atfork(NULL, NULL, hang_up);
 	await_order();
 }
 
@@ -59,7 +75,7 @@ void link_end_frame(bool drained)
 
 	if (cli < 0)
 		return;
-	if (TEMP_FAILURE_RETRY(send(cli, &message, 1, MSG_NOSIGNAL)) == 1)
+	if (send(cli, &message, 1, MSG_NOSIGNAL) == 1)
 		await_order();
 	else
 		hang_up();

@@ -15,7 +15,10 @@
 #define FRAMES_LAYER "VK_LAYER_PERFCNTR_frames"
 #define FRAMES_SOCKET_ENV "PERFCNTR_FRAMES_SOCKET"
 
-/* One byte each. The CLI speaks first, and answers each end of a frame. */
+/*
+ * One byte each. The CLI speaks first, and answers each end of a frame. A layer that tires of
+ * waiting hangs up before it goes on, so an answer that can be sent came in time.
+ */
 enum frames_message {
 	FRAMES_GO_AND_DRAIN = 'D', /* a frame has begun; let the queue empty at its end */
 	FRAMES_GO = 'G',

@@ -187,6 +187,19 @@ static void waiting_on_the_device_keeps_the_gpu_awake_and_loses_nothing(void **s
 	assert_false(fake.awake);
 }
 
+static void a_caller_who_waits_elsewhere_can_keep_the_gpu_awake(void **state)
+{
+	struct perfcntr_counters *counters = claim(NAMES("SP_BUSY_CYCLES"));
+	struct snapshot first = take(counters);
+
+	for (int i = 0; i < 50; i++) {
+		fake_pass(20 * MS, false);
+		assert_ok(perfcntr_device_sleep_until(device, 0));
+	}
+	assert_counted(first, take(counters), 0, weight("SP", 0));
+	perfcntr_counters_free(counters);
+}
+
 static void a_silent_gpu_is_asleep_and_blocks_nobody(void **state)
 {
 	struct perfcntr_counters *counters = claim(NAMES("SP_BUSY_CYCLES"));
@@ -393,6 +406,7 @@ int main(void)
 		TEST(nothing_is_subtracted_across_a_suspend),
 		TEST(a_full_kernel_buffer_is_reported_as_lost),
 		TEST(waiting_on_the_device_keeps_the_gpu_awake_and_loses_nothing),
+		TEST(a_caller_who_waits_elsewhere_can_keep_the_gpu_awake),
 		TEST(a_silent_gpu_is_asleep_and_blocks_nobody),
 		TEST(streams_are_exact_at_every_period),
 		TEST(a_slow_reader_loses_samples_but_no_counts),

@@ -14,6 +14,7 @@ struct program {
 };
 
 enum program_event {
+	PROGRAM_QUIET, /* nothing happened for a while */
 	PROGRAM_CONNECTED,
 	PROGRAM_FRAME,
 	PROGRAM_DRAINED_FRAME,
@@ -23,9 +24,11 @@ enum program_event {
 /* Fills in the settings that the command needs. @extra is one more, or NULL. */
 int program_prepare(struct program *program, const char *extra);
 
-/* After any event but the end, the program stands still until program_resume(). */
+/* After it connects or ends a frame, the program stands still until program_resume(). */
 enum program_event program_wait(struct program *program);
-void program_resume(struct program *program, bool drain);
+
+/* Returns false if the program was no longer waiting. */
+bool program_resume(struct program *program, bool drain);
 void program_free(struct program *program);
 
 /* source.c */

@@ -7,8 +7,8 @@
 
 #include "frames.h"
 
-/* A signal that comes just before a wait is noticed this much later. */
-#define WAIT_MS 250
+/* Well within the 66 ms after which msm suspends an idle GPU. */
+#define QUIET_MS 20
 
 /* Beside the installed program, or in the build folder. NULL if it is in neither. */
 static char *find_layer(void)
@@ -102,33 +102,29 @@ static void drop_link(struct program *program)
 
 enum program_event program_wait(struct program *program)
 {
-	/* A launcher may end and leave the game that it started running. */
-	while (!signals_want_end() && (!command_has_ended() || program->link >= 0)) {
-		struct pollfd fds[] = { { program->link, POLLIN, 0 },
-					{ program->listener, POLLIN, 0 } };
-		char message;
+	struct pollfd fds[] = { { program->link, POLLIN, 0 }, { program->listener, POLLIN, 0 } };
+	char message;
 
-		if (poll(fds, ARRAY_SIZE(fds), WAIT_MS) <= 0)
-			continue;
-		if (!fds[0].revents) {
-			if (accept_link(program))
-				return PROGRAM_CONNECTED;
-		} else if (recv(program->link, &message, 1, 0) == 1) {
-			return message == FRAMES_ENDED_DRAINED ? PROGRAM_DRAINED_FRAME :
-								 PROGRAM_FRAME;
-		} else {
-			drop_link(program);
-		}
-	}
-	return PROGRAM_ENDED;
+	/* A launcher may end and leave the game that it started running. */
+	if (signals_want_end() || (program->link < 0 && command_has_ended()))
+		return PROGRAM_ENDED;
+	if (poll(fds, ARRAY_SIZE(fds), QUIET_MS) <= 0)
+		return PROGRAM_QUIET;
+	if (!fds[0].revents)
+		return accept_link(program) ? PROGRAM_CONNECTED : PROGRAM_QUIET;
+	if (recv(program->link, &message, 1, 0) == 1)
+		return message == FRAMES_ENDED_DRAINED ? PROGRAM_DRAINED_FRAME : PROGRAM_FRAME;
+	drop_link(program);
+	return PROGRAM_QUIET;
 }
 
-void program_resume(struct program *program, bool drain)
+bool program_resume(struct program *program, bool drain)
 {
 	char order = drain ? FRAMES_GO_AND_DRAIN : FRAMES_GO;
 
 	if (send(program->link, &order, 1, MSG_NOSIGNAL) != 1)
 		drop_link(program);
+	return program->link >= 0;
 }
 
 void program_free(struct program *program)

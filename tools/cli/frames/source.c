@@ -100,12 +100,10 @@ static int end_frame(struct frames *frames, struct batch *batch, bool drained)
 	block->time_ns[0] = frames->ended_ns;
 	block->duration_ns[0] = frames->ended_ns - frames->began_ns;
 	block->lost[0] = 0;
-	block->row[0] = frames->count++;
+	block->row[0] = frames->count;
 	block->pass[0] = frames->pass;
-	block->num_samples = 1;
 	batch->scopes[0] = "frame";
 	batch->drained[0] = drained;
-	frames->duration_ns += block->duration_ns[0];
 	return 0;
 }
 
@@ -132,27 +130,44 @@ static bool has_enough(const struct frames *frames)
 	       (frames->opts.duration_ns && frames->duration_ns >= frames->opts.duration_ns);
 }
 
+/* Serves the program while it stands still. Returns whether the batch now holds a frame. */
+static bool answer(struct frames *frames, struct batch *batch, enum program_event event)
+{
+	bool has_frame = false;
+	int err;
+
+	if (event == PROGRAM_CONNECTED) {
+		err = take_reading(frames, frames->before, &frames->began_ns);
+	} else {
+		has_frame = !end_frame(frames, batch, event == PROGRAM_DRAINED_FRAME);
+		err = !has_frame || begin_next_frame(frames);
+	}
+	if (err)
+		frames->error = xstrdup(perfcntr_last_error());
+	/* If it went on without us, the reading may hold later frames too. */
+	return program_resume(&frames->program, frames->opts.drain) && has_frame;
+}
+
 static int read_frame(struct source *source, struct batch *batch)
 {
 	struct frames *frames = frames_of(source);
-	uint64_t count = frames->count;
 
-	while (frames->count == count && !frames->error && !has_enough(frames)) {
+	while (!frames->error && !has_enough(frames)) {
 		enum program_event event = program_wait(&frames->program);
-		int err;
 
 		if (event == PROGRAM_ENDED)
 			break;
-		if (event == PROGRAM_CONNECTED)
-			err = take_reading(frames, frames->before, &frames->began_ns);
-		else
-			err = end_frame(frames, batch, event == PROGRAM_DRAINED_FRAME) ||
-			      begin_next_frame(frames);
-		if (err)
-			frames->error = xstrdup(perfcntr_last_error());
-		program_resume(&frames->program, frames->opts.drain);
+		if (event == PROGRAM_QUIET) {
+			/* Keeps the GPU awake through a slow frame. */
+			perfcntr_device_sleep_until(frames->selection->device, 0);
+		} else if (answer(frames, batch, event)) {
+			frames->count++;
+			frames->duration_ns += batch->block->duration_ns[0];
+			batch->block->num_samples = 1;
+			return 1;
+		}
 	}
-	return frames->count != count;
+	return 0;
 }
 
 static int start(struct source *source, const size_t *columns, size_t count)
