@@ -18,7 +18,8 @@ CYCLES_PER_SECOND = 600e6
 @pytest.fixture(scope="module")
 def env():
     need_program("vkcube")
-    with subprocess.Popen([need_program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp"],
+    with subprocess.Popen([need_program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp",
+                           "-noreset"],
                           stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         [lavapipe] = Path("/usr/share/vulkan/icd.d").glob(f"lvp_icd.{os.uname().machine}.json")
         settings = {"DISPLAY": f":{server.stdout.readline().strip()}",
