@@ -85,6 +85,13 @@ def test_ambiguous_number_needs_the_decimal_mark(content, point, comma):
     assert values(content, "--decimal", "comma")[0]["A"] == comma
 
 
+def test_diff_takes_the_decimal_mark_that_it_asks_for(tmp_path):
+    (tmp_path / "a").write_text("A;B\n1,234;5\n")
+    assert "--decimal" in cli("diff", tmp_path / "a", tmp_path / "a", status=1).stderr
+    assert cli_json("diff", tmp_path / "a", tmp_path / "a", "--decimal=comma")[0]["a"] == 1.234
+    cli("eval", tmp_path / "a", "--decimal=dot", status=2)
+
+
 def test_late_decimal_comma_does_not_leave_earlier_numbers_misread():
     assert "--decimal" in refusal("A,B\n" + '"1,234",5\n' * 40000 + '"0,5",5\n')
 

@@ -81,8 +81,14 @@ static inline bool is_summed(struct column_traits traits)
 	return traits.kind == COLUMN_COUNT || traits.kind == COLUMN_WHOLE;
 }
 
+/* How to read a file, as the user's options say. Either may be NULL. */
+struct read_opts {
+	const char *scope; /* the column whose text is each row's scope */
+	const char *decimal; /* "point" or "comma" */
+};
+
 /* read/: opens anything that eval takes, told by content. "-" is standard input. */
-int source_open(const char *path, const struct options *options, struct source **source);
+int source_open(const char *path, const struct read_opts *opts, struct source **source);
 
 /* record/: opens a recording. */
 int recording_open(const char *path, struct source **source);

@@ -96,7 +96,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		save(info_path, info + 1, data + size - (info + 1));
 	else
 		unlink(info_path);
-	if (!source_open(results_path, &(struct options){ 0 }, &source)) {
+	if (!source_open(results_path, &(struct read_opts){ 0 }, &source)) {
 		read_all(source, 1 + size % 2);
 		source->ops->close(source);
 	}

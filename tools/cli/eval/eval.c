@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "pipeline.h"
-#include "read/read.h"
 #include "window.h"
 
-static const char *from, *to, *scope, *decimal;
+static const char *from, *to;
+static struct read_opts read_opts;
 static bool summary;
 
 static int parse_bound(const char *option, const char *text, uint64_t *ns)
@@ -15,10 +15,8 @@ static int parse_bound(const char *option, const char *text, uint64_t *ns)
 	return fail_usage("--%s takes a time such as 20ms or 2s, not '%s'", option, text);
 }
 
-static int check_options(const struct options *options, struct read_opts *read,
-			 struct window_opts *window)
+static int check_options(const struct options *options, struct window_opts *window)
 {
-	*read = (struct read_opts){ .scope = scope };
 	*window = (struct window_opts){ .to_ns = UINT64_MAX, .interval_ns = options->interval_ns };
 	if (parse_bound("from", from, &window->from_ns) || parse_bound("to", to, &window->to_ns))
 		return EXIT_USAGE;
@@ -26,10 +24,6 @@ static int check_options(const struct options *options, struct read_opts *read,
 		return fail_usage("--to must be later than --from");
 	if (summary && (options->format == FORMAT_PERFETTO || options->format == FORMAT_HTML))
 		return fail_usage("--summary is written as a table, csv or json");
-	if (decimal && strcmp(decimal, "point") != 0 && strcmp(decimal, "comma") != 0)
-		return fail_usage("--decimal takes point or comma, not '%s'", decimal);
-	if (decimal)
-		read->decimal = *decimal == 'p' ? '.' : ',';
 	return 0;
 }
 
@@ -55,12 +49,11 @@ static int run_eval(const struct options *options)
 	struct perfcntr_catalog *catalog = NULL;
 	struct strings outputs = { 0 };
 	struct window_opts window;
-	struct read_opts read;
 	struct source *source;
-	int status = check_options(options, &read, &window), closed;
+	int status = check_options(options, &window), closed;
 
 	if (!status)
-		status = source_open_with(options->operands.items[0], &read, &source);
+		status = source_open(options->operands.items[0], &read_opts, &source);
 	if (status)
 		return status;
 	if (from || to || options->interval_ns)
@@ -79,8 +72,10 @@ static const struct option_spec own_options[] = {
 	{ "from", "T", OPTION_STRING, &from, "leave out what is before T, counted from the start" },
 	{ "to", "T", OPTION_STRING, &to, "leave out what is after T" },
 	{ "summary", NULL, OPTION_FLAG, &summary, "total, mean, min, max, p50 and p95, not rows" },
-	{ "scope", "COLUMN", OPTION_STRING, &scope, "label rows by a column, such as Kernel_Name" },
-	{ "decimal", "MARK", OPTION_STRING, &decimal, "point or comma, where 1,234 is ambiguous" },
+	{ "scope", "COLUMN", OPTION_STRING, &read_opts.scope,
+	  "label rows by a column, such as Kernel_Name" },
+	{ "decimal", "MARK", OPTION_STRING, &read_opts.decimal,
+	  "point or comma, where 1,234 is ambiguous" },
 	{ 0 },
 };
 

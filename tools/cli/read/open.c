@@ -48,23 +48,23 @@ static int open_recording(const char *path, struct input *input, struct source *
 	return status ? status : recording_open(path, source);
 }
 
-int source_open_with(const char *path, const struct read_opts *opts, struct source **source)
+int source_open(const char *path, const struct read_opts *opts, struct source **source)
 {
-	struct input *input = input_open(path);
 	const struct reader_format *format;
+	struct input *input;
 
+	if (opts->decimal && !is_one_of(opts->decimal, "point|comma"))
+		return fail_usage("--decimal takes point or comma, not '%s'", opts->decimal);
+	input = input_open(path);
 	if (!input)
 		return EXIT_FAILURE;
 	if (input_starts_with(input, SQLITE_MAGIC))
 		return open_recording(path, input, source);
 	format = find_format(input);
-	if (format)
+	if (opts->scope && (format == &json_format || format == &gem5_format))
+		note("%s has scopes of its own; leave out --scope", input->name);
+	else if (format)
 		return reader_open(format, input, opts, source);
 	input_close(input);
 	return EXIT_FAILURE;
-}
-
-int source_open(const char *path, const struct options *options, struct source **source)
-{
-	return source_open_with(path, &(struct read_opts){ 0 }, source);
 }

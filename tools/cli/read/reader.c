@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
-#include "number.h"
 #include "reader.h"
+#include "table.h"
 
 /* 126 years: nanoseconds must fit in 64 bits. */
 #define MAX_SECONDS 4e9
@@ -65,7 +65,7 @@ unsigned int reader_decimal(const struct reader *reader)
 {
 	if (!reader->opts.decimal)
 		return 0;
-	return reader->opts.decimal == ',' ? DECIMAL_COMMA : DECIMAL_POINT;
+	return is_one_of(reader->opts.decimal, "comma") ? DECIMAL_COMMA : DECIMAL_POINT;
 }
 
 void reader_mark(struct reader *reader, int column, enum perfcntr_status status)

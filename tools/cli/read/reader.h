@@ -7,7 +7,7 @@
 
 #include "input.h"
 #include "names.h"
-#include "read.h"
+#include "source.h"
 
 #define MAX_COLUMNS 500000
 #define MIXED_ROWS "simulated and measured rows are mixed; split the file"

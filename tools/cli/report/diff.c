@@ -26,6 +26,7 @@ struct diff {
 
 static const char *const basis_names[NUM_BASES] = { "frame", "second", "row", "run" };
 static const char *per;
+static struct read_opts read_opts;
 static struct strings threshold_texts;
 
 static int parse_threshold(const char *text, struct threshold *threshold)
@@ -364,10 +365,10 @@ static bool should_undirected_count(const struct diff *diff)
 static int compare(struct diff *diff, FILE *file)
 {
 	const struct options *options = diff->options;
-	int status = run_open(&diff->a, options->operands.items[0], options);
+	int status = run_open(&diff->a, options->operands.items[0], &read_opts, options);
 
 	if (!status)
-		status = run_open(&diff->b, options->operands.items[1], options);
+		status = run_open(&diff->b, options->operands.items[1], &read_opts, options);
 	if (!status)
 		status = choose_names(diff);
 	if (!status)
@@ -411,6 +412,8 @@ static const struct option_spec diff_options[] = {
 	{ "threshold", "[NAME=]P%", OPTION_STRINGS, &threshold_texts,
 	  "exit with 1 if a metric gets worse by more than P%" },
 	{ "per", "BASIS", OPTION_STRING, &per, "compare amounts per frame, second, row or run" },
+	{ "decimal", "MARK", OPTION_STRING, &read_opts.decimal,
+	  "point or comma, where 1,234 is ambiguous" },
 	{ 0 },
 };
 

@@ -104,9 +104,10 @@ static int classify(struct run *run, const struct strings *names)
 	return 0;
 }
 
-int run_open(struct run *run, const char *path, const struct options *options)
+int run_open(struct run *run, const char *path, const struct read_opts *read_opts,
+	     const struct options *options)
 {
-	int status = source_open(path, options, &run->source);
+	int status = source_open(path, read_opts, &run->source);
 
 	run->writer = (struct writer){
 		.begin = run_begin,

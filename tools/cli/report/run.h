@@ -36,7 +36,8 @@ struct run {
 	uint64_t num_rows, duration_ns;
 };
 
-int run_open(struct run *run, const char *path, const struct options *options);
+int run_open(struct run *run, const char *path, const struct read_opts *read_opts,
+	     const struct options *options);
 int run_measure(struct run *run, const struct strings *names); /* gives a figure for each */
 bool run_can_compute(const struct run *run, const char *name);
 int run_close(struct run *run);
