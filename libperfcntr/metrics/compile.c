@@ -26,7 +26,8 @@ struct absence {
 		NOT_OFFERED,
 		BROKEN,
 		SUMMED,
-		NOT_ACCUMULATED
+		NOT_ACCUMULATED,
+		BY_DIMENSION,
 	} why;
 };
 
@@ -264,6 +265,8 @@ static uint32_t compile_token(struct compiler *c, const struct token *token)
 		return reduce(c, token->op, token + 1, token->count, 0);
 	case TOKEN_INSTANCES:
 		return compile_instances(c, token);
+	case TOKEN_DIMENSIONS:
+		return absent(c, NULL, BY_DIMENSION);
 	default:
 		column = perfcntr_columns_accumulated(c->columns, token->name, token->count);
 		return column < 0 ? absent(c, token->name, NOT_ACCUMULATED) : input(c, column);
@@ -321,6 +324,11 @@ static int fail_absent(const struct compiler *c, const char *output, uint32_t no
 	case NOT_ACCUMULATED:
 		return perfcntr_fail(ENOENT, "%s needs %s accumulated, which was not measured",
 				     output, absence.name);
+	case BY_DIMENSION:
+		return perfcntr_fail(ENOENT,
+				     "%s selects or reduces by dimension, and inputs have none; "
+				     "write NAME[i] for an instance",
+				     output);
 	default:
 		return fail_not_offered(c, output, absence.name);
 	}

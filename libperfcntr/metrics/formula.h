@@ -63,6 +63,7 @@ enum token_kind {
 	TOKEN_REDUCE, /* @op takes each instance of the @count tokens that follow */
 	TOKEN_INSTANCES, /* @op takes @name[0] to @name[@count - 1] */
 	TOKEN_ACCUMULATE, /* @name, integrated by the hardware every @count cycles */
+	TOKEN_DIMENSIONS, /* a value that depends on which instance is in which die or engine */
 };
 
 struct token {

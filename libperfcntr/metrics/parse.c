@@ -238,6 +238,29 @@ static bool reduces(enum op op)
 	return op == OP_ADD || op == OP_MIN || op == OP_MAX || op == OP_MEAN;
 }
 
+/* Replaces the tokens from @first on, since no result file says what a list of dimensions means. */
+static bool parse_dimensions(struct parser *p, size_t first)
+{
+	expect(p, '[');
+	for (int depth = 1; depth && !p->err; p->at += !p->err) {
+		if (!*p->at)
+			expect(p, ']');
+		depth += (*p->at == '[') - (*p->at == ']');
+	}
+	p->tokens.count = first;
+	emit(p, (struct token){ .kind = TOKEN_DIMENSIONS });
+	return false;
+}
+
+static bool parse_select(struct parser *p)
+{
+	size_t first = p->tokens.count;
+
+	parse_sum(p);
+	expect(p, ',');
+	return parse_dimensions(p, first);
+}
+
 static bool parse_reduce(struct parser *p)
 {
 	size_t first = p->tokens.count;
@@ -251,8 +274,8 @@ static bool parse_reduce(struct parser *p)
 	function = find_function(read_word(p));
 	if (!function || !reduces(function->op))
 		return fault(p, place, "expected sum, avr, min or max");
-	if (peek(p) == ',')
-		return fault(p, p->at, "dimensions are not supported: result files have none");
+	if (accept(p, ','))
+		return parse_dimensions(p, first);
 	reduce_from(p, first, function->op);
 	return counts;
 }
@@ -349,7 +372,7 @@ static bool parse_call(struct parser *p, const char *name, const char *place)
 	if (!strcmp(name, "likwid"))
 		return parse_likwid(p);
 	if (!strcmp(name, "select"))
-		return fault(p, place, "select() is not supported; write NAME[i] for an instance");
+		return parse_select(p);
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
 		perfcntr_suggest(&suggestion, functions[i].name);
 	return fault(p, place, "unknown function%s", suggestion.hint);

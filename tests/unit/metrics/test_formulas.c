@@ -110,7 +110,7 @@ static void faults_get_a_caret(void **state)
 		{ "sqrt(A,B)", "expected ')'" },
 		{ "reduce(A, mid)",
 		  "expected sum, avr, min or max\n  reduce(A, mid)\n            ^" },
-		{ "reduce(A,sum,[DIMENSION_XCC])", "dimensions are not supported" },
+		{ "select(A,[DIMENSION_XCC=[0])", "expected ']'" },
 		{ "accumulate(A,FAST)", "expected HIGH_RES" },
 		{ "'A", "the quote is not closed" },
 		{ "1e999", "too large" },

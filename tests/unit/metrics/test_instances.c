@@ -74,6 +74,18 @@ static void accumulated_counter_is_an_input_of_its_own(void **state)
 	assert_value("accumulate(A,HIGH_RES)", "A_ACCUM=5", 5);
 }
 
+static void only_a_stored_column_gives_what_needs_dimensions(void **state)
+{
+	assert_ok(define("first",
+			 "reduce(select(X, [DIMENSION_XCC=[0], DIMENSION_WGP=[1,2]]), sum)"));
+	assert_ok(define("most", "reduce(reduce(X,sum,[DIMENSION_INSTANCE]),max)"));
+	assert_absent("first", THREE, "missing_input");
+	assert_absent("most", THREE, "missing_input");
+	assert_int_equal(compile(NAMES("result"), NAMES("X"), false), -ENOENT);
+	assert_error_has("by dimension");
+	assert_value("most/first", "X=9 first=2 most=6", 3);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -81,6 +93,7 @@ int main(void)
 		TEST(old_forms_take_the_first_instances),
 		TEST(missing_instances_are_not_passed_off),
 		TEST(sum_of_instances_is_not_their_maximum),
+		TEST(only_a_stored_column_gives_what_needs_dimensions),
 		TEST(accumulated_counter_is_an_input_of_its_own),
 	};
 
