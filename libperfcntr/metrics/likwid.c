@@ -6,6 +6,7 @@
 #include "catalog.h"
 
 #define MAX_EVENTS 4096
+#define OPERATORS "+-*/^(,"
 
 /* An event and its counter, or a metric and its formula. */
 struct line {
@@ -13,23 +14,24 @@ struct line {
 	unsigned int number;
 };
 
+enum part {
+	PART_NONE,
+	PART_EVENTS,
+	PART_METRICS,
+	PART_LONG,
+};
+
 struct group {
 	struct perfcntr_catalog *catalog;
 	struct arena *arena;
 	const char *path, *title, *category;
+	enum part part; /* that is being read */
 	VECTOR(struct line) events, metrics;
 	struct names by_counter;
 	struct names event_uses, metric_uses; /* how often a name has come up before */
 	bool on_chip; /* its events are the chip's countables */
 	char *formula;
 	size_t length;
-};
-
-enum part {
-	PART_NONE,
-	PART_EVENTS,
-	PART_METRICS,
-	PART_LONG,
 };
 
 /* Trims a line, and leaves one space between its fields. */
@@ -74,12 +76,16 @@ static int add_event(struct group *group, char *text, unsigned int number)
 	return perfcntr_names_set(&group->by_counter, text, (int)group->events.count - 1);
 }
 
-/* "Ratio PMC0 / PMC1" would otherwise be a metric "Ratio PMC0 /" that equals PMC1. */
-static bool holds_part_of_formula(const struct group *group, const char *name)
+/* "Ratio 100 * PMC1" would otherwise be a metric "Ratio 100 *" that equals PMC1. */
+static bool name_holds_part_of_formula(const struct group *group, const struct line *metric)
 {
-	const char *last = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
-	bool suspect = strchr("+-*/(^", name[strlen(name) - 1]) || strchr(last, '+');
+	const char *name = metric->name, *last = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
+	bool joined = strchr(OPERATORS, name[strlen(name) - 1]) || strchr("+-", *metric->value);
+	bool suspect = joined || strchr(last, '+');
 
+	if (joined && !perfcntr_name_length(last) &&
+	    !last[strspn(last, OPERATORS "0123456789.eE)")])
+		return true;
 	for (size_t i = 0; suspect && i < group->events.count; i++)
 		if (strstr(name, group->events.at[i].value))
 			return true;
@@ -98,42 +104,45 @@ static int add_metric(struct group *group, char *text, unsigned int number)
 	return vector_push(&group->metrics, (struct line){ text, formula, number });
 }
 
-/* Inside a part only a whole line is one, so that a metric may be called "LONG waits". */
-static bool is_keyword(const char *text, const char *keyword, enum part part)
+/* Inside a paragraph only a whole line is one, so that a metric may be called "LONG waits". */
+static bool is_keyword(const char *text, const char *keyword, bool in_paragraph)
 {
-	return part == PART_NONE ? starts_with(text, keyword) : !strcmp(text, keyword);
+	return in_paragraph ? !strcmp(text, keyword) : starts_with(text, keyword);
 }
 
-static int read_line(struct group *group, char *text, unsigned int number, enum part *part)
+/* LIKWID drops what follows a blank line in a part. Here the part goes on. */
+static int read_line(struct group *group, char *text, unsigned int number, bool after_blank)
 {
-	squeeze(text);
-	if (is_keyword(text, "EVENTSET", *part))
-		*part = PART_EVENTS;
-	else if (is_keyword(text, "METRICS", *part))
-		*part = PART_METRICS;
-	else if (is_keyword(text, "LONG", *part))
-		*part = PART_LONG;
+	bool in_paragraph = group->part == PART_LONG || (group->part != PART_NONE && !after_blank);
+
+	if (is_keyword(text, "EVENTSET", in_paragraph))
+		group->part = PART_EVENTS;
+	else if (is_keyword(text, "METRICS", in_paragraph))
+		group->part = PART_METRICS;
+	else if (is_keyword(text, "LONG", in_paragraph))
+		group->part = PART_LONG;
 	else if (starts_with(text, "SHORT "))
 		group->title = text + strlen("SHORT ");
-	else if (!*text && *part != PART_LONG)
-		*part = PART_NONE;
-	else if (*text == '#' || !strcmp(text, "REQUIRE_NOHT"))
+	else if (!*text || *text == '#' || !strcmp(text, "REQUIRE_NOHT"))
 		return 0;
-	else if (*part == PART_EVENTS)
+	else if (group->part == PART_EVENTS)
 		return add_event(group, text, number);
-	else if (*part == PART_METRICS)
+	else if (group->part == PART_METRICS)
 		return add_metric(group, text, number);
 	return 0;
 }
 
 static int read_lines(struct group *group, char *text)
 {
-	enum part part = PART_NONE;
+	bool after_blank = false;
 	unsigned int number = 0;
 	int err = 0;
 
-	for (char *line; !err && (line = perfcntr_text_line(&text));)
-		err = read_line(group, line, ++number, &part);
+	for (char *line; !err && (line = perfcntr_text_line(&text));) {
+		squeeze(line);
+		err = read_line(group, line, ++number, after_blank);
+		after_blank = !*line || (after_blank && *line == '#');
+	}
 	if (err)
 		return err;
 	if (!group->events.count)
@@ -278,7 +287,7 @@ static int define_metric(struct group *group, const struct line *metric)
 
 	if (!info.name || !info.unit || count_use(&group->metric_uses, metric->name))
 		return -ENOMEM;
-	if (holds_part_of_formula(group, metric->name))
+	if (name_holds_part_of_formula(group, metric))
 		err = perfcntr_fail(EINVAL, "a formula cannot hold spaces");
 	else
 		err = rewrite(group, metric->value);

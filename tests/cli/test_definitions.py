@@ -68,6 +68,7 @@ SAVED = {
     "clean": str,
     "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "old-mac": lambda text: text.replace("\n", "\r"),
+    "spaced": lambda text: text.replace("\n", "\n\n"),
     "ragged": lambda text: "\n" + text.replace("\n", "  \n").rstrip(),
 }
 

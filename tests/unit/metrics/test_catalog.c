@@ -164,6 +164,17 @@ static void likwid_groups_share_a_chip(void **state)
 	assert_non_null(strstr(perfcntr_catalog_problem(catalog, 1), "cannot hold spaces"));
 }
 
+static void likwid_formula_is_not_cut_at_a_space(void **state)
+{
+	assert_ok(load(GROUP("P0 A\nP1 B\n",
+			     "Share 100 * P0/P1\nShare [%] 1.0E-06* P0\nRest P0 -P1\nRest 100 -P0\n"
+			     "Most max(P0, P1)\nC++ P0\nE -P0\nMiss % P1\nPort 0 P1\n"),
+		       NULL));
+	for (size_t i = 0; i < 5; i++)
+		assert_non_null(strstr(perfcntr_catalog_problem(catalog, i), "cannot hold spaces"));
+	assert_null(perfcntr_catalog_problem(catalog, 5));
+}
+
 static void described_entries_rebuild_the_catalog(void **state)
 {
 	struct perfcntr_metric_info info = { .size = sizeof(info) };
@@ -201,6 +212,7 @@ int main(void)
 		TEST(broken_metric_costs_only_itself),
 		TEST(likwid_counters_stand_for_their_events),
 		TEST(likwid_groups_share_a_chip),
+		TEST(likwid_formula_is_not_cut_at_a_space),
 		TEST(described_entries_rebuild_the_catalog),
 	};
 
