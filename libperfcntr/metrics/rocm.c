@@ -8,54 +8,90 @@ struct loader {
 	struct names defined;
 };
 
-/* The chip's counter that block= and event= name, or -1. */
+/* The chip's counter that block= and event= name, or an error. */
 static int counter_of_event(const struct perfcntr_chip *chip, const struct element *element)
 {
 	struct perfcntr_counter_info counter = { .size = sizeof(counter) };
 	struct perfcntr_group_info group = { .size = sizeof(group) };
-	int index = chip ? perfcntr_chip_find_group(chip, element->block) : -1;
+	int index = perfcntr_chip_find_group(chip, element->block);
 	char *end;
 	unsigned long id =
 		strtoul(element->event, &end, starts_with(element->event, "0x") ? 16 : 10);
 
-	if (index < 0 || *end || !*element->event)
-		return -1;
+	if (index < 0)
+		return index;
 	perfcntr_chip_describe_group(chip, index, &group);
-	for (unsigned int i = 0; i < group.num_counters; i++) {
+	for (unsigned int i = 0; *element->event && !*end && i < group.num_counters; i++) {
 		perfcntr_chip_describe_counter(chip, group.first_counter + i, &counter);
 		if (counter.id == id)
 			return (int)(group.first_counter + i);
 	}
-	return -1;
+	return perfcntr_fail(ENOENT, "group %s has no countable with id '%.40s'", group.name,
+			     element->event);
+}
+
+/* On a chip, a counter under a name of the file's own is a formula that reads the chip's. */
+static int describe_counter(const struct perfcntr_catalog *catalog, const struct element *element,
+			    struct perfcntr_metric_info *info)
+{
+	int counter;
+
+	if (!info->category)
+		info->category = element->block;
+	if (!catalog->chip)
+		return 0;
+	counter = counter_of_event(catalog->chip, element);
+	if (counter < 0)
+		return counter;
+	if (strcmp(info->name, catalog->entries.at[counter].name) != 0)
+		info->formula = catalog->entries.at[counter].name;
+	return 0;
+}
+
+/* "//" starts one, up to the end of its line. */
+static int drop_comments(struct arena *arena, const char **formula)
+{
+	char *text = perfcntr_arena_text(arena, *formula, strlen(*formula)), *to = text;
+
+	if (!text)
+		return -ENOMEM;
+	for (const char *from = *formula; *from;) {
+		if (starts_with(from, "//"))
+			from += strcspn(from, "\r\n");
+		else
+			*to++ = *from++;
+	}
+	*to = '\0';
+	*formula = text;
+	return 0;
+}
+
+static int describe_element(struct loader *loader, const struct element *element,
+			    struct perfcntr_metric_info *info)
+{
+	if (element->error)
+		return perfcntr_fail(EINVAL, "%s", element->error);
+	if (!info->name || (!info->formula && (!element->block || !element->event)))
+		return perfcntr_fail(
+			EINVAL, "a metric needs a name, and a formula or a block and an event");
+	if (!info->formula)
+		return describe_counter(loader->catalog, element, info);
+	return strstr(info->formula, "//") ? drop_comments(loader->document.arena, &info->formula) :
+					     0;
 }
 
 static int define_metric(struct loader *loader, const struct element *element)
 {
-	struct perfcntr_catalog *catalog = loader->catalog;
 	struct perfcntr_metric_info info = element->info;
-	const char *comment = info.formula ? strstr(info.formula, "//") : NULL;
+	int err = describe_element(loader, element, &info);
 
-	if (!info.name || (!info.formula && (!element->block || !element->event))) {
-		perfcntr_set_error("a metric needs a name, and a formula or a block and an event");
-		return perfcntr_catalog_reject(catalog, info.name ? info.name : "", info.file,
-					       info.line);
-	}
-	if (comment) {
-		info.formula = perfcntr_arena_text(loader->document.arena, info.formula,
-						   comment - info.formula);
-		if (!info.formula)
-			return -ENOMEM;
-	}
-	if (!info.formula) {
-		int counter = counter_of_event(catalog->chip, element);
-
-		if (counter >= 0 && strcmp(info.name, catalog->entries.at[counter].name) != 0)
-			info.formula = catalog->entries.at[counter].name;
-		if (!info.category)
-			info.category = element->block;
-	}
+	if (err == -ENOMEM)
+		return err;
+	if (err)
+		return perfcntr_catalog_reject(loader->catalog, info.name ? info.name : "",
+					       info.file, info.line);
 	info.kind = info.formula ? PERFCNTR_METRIC_DERIVED : PERFCNTR_METRIC_COUNTER;
-	return perfcntr_catalog_offer(catalog, &info);
+	return perfcntr_catalog_offer(loader->catalog, &info);
 }
 
 /*

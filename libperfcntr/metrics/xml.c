@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * ROCm's files only look like XML: values need no quotes, '#' starts a comment, and there are no
- * entities. No XML library reads them. Prologs, <!-- --> and "/>" are accepted too.
+ * entities. No XML library reads them. What people write as XML is accepted too: prologs, <!-- -->,
+ * "/>", single quotes and spaces around '='.
  */
 #include "xml.h"
 
@@ -73,26 +74,32 @@ static int read_until(struct reader *r, const char *ends, const char **text)
 	return *text ? 0 : -ENOMEM;
 }
 
-static bool escapes(const char *text)
+static bool is_quote(char c)
 {
-	return text[0] == '\\' && (text[1] == '"' || text[1] == '\\');
+	return c == '"' || c == '\'';
+}
+
+static bool escapes(const char *text, char quote)
+{
+	return text[0] == '\\' && (text[1] == quote || text[1] == '\\');
 }
 
 static int read_value(struct reader *r, const char **value)
 {
-	const char *end = r->at + 1;
-	char *to;
+	const char *end;
+	char *to, quote = r->at[strspn(r->at, " \t")];
 
-	if (*r->at != '"')
+	if (!is_quote(quote))
 		return read_until(r, " \t\r\n>#", value);
-	for (; *end != '"'; end += 1 + escapes(end))
+	r->at = strchr(r->at, quote);
+	for (end = r->at + 1; *end != quote; end += 1 + escapes(end, quote))
 		if (!*end)
 			return fail_at(r, r->line, "the quote is not closed");
 	*value = arena_array(r->document->arena, to, end - r->at);
 	if (!to)
 		return -ENOMEM;
 	for (const char *from = r->at + 1; from < end; from++) {
-		from += escapes(from);
+		from += escapes(from, quote);
 		if (*from != '\r' || from[1] != '\n')
 			*to++ = *from;
 	}
@@ -110,6 +117,7 @@ static void set_attribute(struct tag *tag, const char *key, const char *value)
 		{ "descr", &info->description }, { "unit", &info->unit },
 		{ "category", &info->category }, { "block", &tag->metric.block },
 		{ "event", &tag->metric.event }, { "base", &tag->base },
+		{ "error", &tag->metric.error },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
@@ -132,6 +140,7 @@ static int read_attribute(struct reader *r, struct tag *tag)
 
 	if (err)
 		return err;
+	r->at += strspn(r->at, " \t");
 	if (!*r->at)
 		return fail_at(r, r->line, "the file ends inside <%.80s>", tag->name);
 	if (!accept(r, "="))

@@ -12,6 +12,7 @@ struct element {
 	size_t num_inherited;
 	struct perfcntr_metric_info info; /* strings may be NULL */
 	const char *block, *event;
+	const char *error; /* found while converting it from another form */
 };
 
 struct section {

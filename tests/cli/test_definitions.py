@@ -130,6 +130,28 @@ def test_broken_formula_costs_only_its_metric(form, line):
     assert error in cli("eval", "counts.csv", *options, "--metric", "Twice", status=1).stderr
 
 
+@pytest.mark.parametrize("entry, message", [
+    ("definitions:", "defs:15: Odd: expected its definitions"),
+    ("definitions: [{expression: A}]", "defs:16: Odd: expected the name of an architecture"),
+])
+def test_misshapen_yaml_entry_costs_only_itself(entry, message):
+    write("defs", NEW_YAML + f"  - name: Odd\n    {entry}\n")
+    [report] = check("defs", status=1)
+    assert report["metrics"] == 3 and [message in error for error in report["errors"]] == [True]
+    assert values("--defs", "defs", "--arch", "gfx2")["Twice"] == 10
+
+
+@pytest.mark.parametrize("between", ["", "---\n"])
+def test_joined_yaml_files_keep_every_metric(between):
+    write("defs", NEW_YAML + between + NEW_YAML.replace("Twice", "Again").replace("both", "two"))
+    assert values("--defs", "defs", "--arch", "gfx2") == {"Ratio": 5, "Twice": 10, "Again": 10}
+
+
+def test_broken_metrics_are_not_listed():
+    write("defs", "<s><metric name=p expr=q/><metric name=q expr=p/><metric name=r expr=A/></s>")
+    assert [row["name"] for row in cli_json("list", "metrics", "--defs", "defs")] == ["r"]
+
+
 def test_includes_are_relative_to_their_file(tmp_path):
     (tmp_path / "sub").mkdir()
     write("sub/base.xml", XML)
@@ -151,12 +173,13 @@ def test_includes_are_relative_to_their_file(tmp_path):
     ("\0\1\2", "defs:1: not UTF-8 text"),
     ("EVENTSET\nPMC0\n", "defs:2: expected a counter and an event"),
     (GROUP[:31], "defs:4: the group ends without a metric"),
-    ("name: tests\non: push\n", "defs:1: expected a ROCm metric"),
+    ("name: tests\non: push\n", "defs:1: the YAML defines no ROCm metric"),
+    (OLD_YAML.replace("  ", "\t"), "defs:3: bad YAML; it must be indented with spaces"),
     (NEW_YAML[:90], "defs:"),
     ("a: " + "[" * 100000, "defs:1: more than 64 levels"),
     ("".join(f"<s{i}></s{i}>" for i in range(300)), "more than 256 sections"),
     ("#" * (17 << 20), "at most 16 MiB"),
-], ids=range(18))
+], ids=range(19))
 def test_unusable_file_is_refused_with_its_line(text, message):
     [report] = check(write("defs", text), status=1)
     assert message in report["errors"][0]

@@ -75,7 +75,7 @@ static void xml_is_read_as_rocm_writes_it(void **state)
 		     "\t<metric name=\"m\" expr=1 expr=(A+1)/2 # a comment\r\n"
 		     "\t descr=\"a < b & \\\"c\\\" > #1\r\n\\\\\" unit=percent category=\"L 2\"\r\n"
 		     "\t better=lower unverified=1\r\n\t></metric>\r\n"
-		     "\t<metric name=n expr=\"m * 2 // twice\"></metric></s>",
+		     "\t<metric name=n expr=\"m // twice\n * 2 // that\"></metric></s>",
 		     NULL));
 	info = describe("m");
 	assert_string_equal(info.description, "a < b & \"c\" > #1\n\\");
@@ -84,6 +84,18 @@ static void xml_is_read_as_rocm_writes_it(void **state)
 	assert_true(info.better == PERFCNTR_BETTER_LOWER && info.unverified && info.line == 3);
 	assert_int_equal(describe("n").line, 8);
 	assert_value("n", "A=5", 6);
+}
+
+static void xml_is_read_as_people_write_it(void **state)
+{
+	assert_ok(load("<?xml version='1.0'?><!-- <a> --><global>"
+		       "<metric name='m' expr = 'A / \"B C\"' descr= \"it's\" unit= better=lower/>"
+		       "<metric name='n' expr='A/B'/></global>",
+		       NULL));
+	assert_string_equal(describe("m").formula, "A / \"B C\"");
+	assert_string_equal(describe("m").description, "it's");
+	assert_int_equal(describe("m").better, PERFCNTR_BETTER_LOWER);
+	assert_value("n", "A=6 B=2", 3);
 }
 
 static void sections_inherit_what_their_base_holds_then(void **state)
@@ -113,6 +125,12 @@ static void chip_picks_its_section_and_its_events(void **state)
 		       "<metric name=alu block=SP event=1/></a6xx>",
 		       NULL));
 	assert_value("m*alu", "SP_ALU_WORKING_CYCLES=2", 12);
+
+	assert_ok(load("<a6xx><metric name=SP_BUSY_CYCLES block=SP event=999/>"
+		       "<metric name=y block=SPP event=1/></a6xx>",
+		       NULL));
+	assert_non_null(strstr(perfcntr_catalog_problem(catalog, 0), "SP has no countable"));
+	assert_non_null(strstr(perfcntr_catalog_problem(catalog, 1), "did you mean SP?"));
 }
 
 static void broken_metric_costs_only_itself(void **state)
@@ -207,6 +225,7 @@ int main(void)
 		TEST(constants_beat_definitions),
 		TEST(uuid_depends_on_the_name_alone),
 		TEST(xml_is_read_as_rocm_writes_it),
+		TEST(xml_is_read_as_people_write_it),
 		TEST(sections_inherit_what_their_base_holds_then),
 		TEST(chip_picks_its_section_and_its_events),
 		TEST(broken_metric_costs_only_itself),

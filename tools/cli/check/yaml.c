@@ -8,6 +8,7 @@
 
 #include "definitions.h"
 
+#define TOP_KEY "rocprofiler-sdk" /* of the new layout */
 #define MAX_DEPTH 64
 #define MAX_ALIASES 10000
 #define MAX_VISITS (1 << 24) /* aliases can make a small file vast */
@@ -17,7 +18,7 @@ struct converter {
 	const char *path;
 	FILE *xml;
 	char *error;
-	size_t visits;
+	size_t visits, num_definitions;
 };
 
 /* What a metric's definitions have in common. */
@@ -89,15 +90,35 @@ static void put_attribute(struct converter *c, const char *key, const char *valu
 	putc('"', c->xml);
 }
 
+static void check_size(struct converter *c, const yaml_node_t *node)
+{
+	if (ftell(c->xml) > PERFCNTR_TEXT_MAX)
+		refuse(c, node->start_mark, "the definitions expand past 16 MiB");
+}
+
+/* A misshapen metric costs only itself. */
+static void put_error(struct converter *c, const struct metric *metric, const yaml_node_t *node,
+		      const char *why)
+{
+	fprintf(c->xml, "<global><metric line=%zu", node->start_mark.line + 1);
+	put_attribute(c, "name", metric->name);
+	put_attribute(c, "error", why);
+	fputs("/></global>\n", c->xml);
+	check_size(c, node);
+}
+
 /* @archs is one section's name, or several with '/' between them. */
 static void put_definition(struct converter *c, const struct metric *metric, const char *archs,
 			   const yaml_node_t *definition)
 {
 	const yaml_node_t *formula = member(c, definition, "expression");
 
-	if (!archs || !*archs || archs[strcspn(archs, " \t\r\n<>!?")])
-		refuse(c, definition->start_mark, "expected the name of an architecture");
-	while (!c->error && archs && *archs) {
+	if (!archs || !*archs || archs[strcspn(archs, " \t\r\n<>!?")]) {
+		put_error(c, metric, definition, "expected the name of an architecture");
+		return;
+	}
+	c->num_definitions++;
+	while (!c->error && *archs) {
 		int length = (int)strcspn(archs, "/");
 
 		fprintf(c->xml, "<%.*s><metric line=%zu", length, archs,
@@ -109,8 +130,7 @@ static void put_definition(struct converter *c, const struct metric *metric, con
 		put_attribute(c, "event", text_of(member(c, definition, "event")));
 		fprintf(c->xml, "/></%.*s>\n", length, archs);
 		archs += length + strspn(archs + length, "/");
-		if (ftell(c->xml) > PERFCNTR_TEXT_MAX)
-			refuse(c, definition->start_mark, "the definitions expand past 16 MiB");
+		check_size(c, definition);
 	}
 }
 
@@ -125,7 +145,7 @@ static void put_metric(struct converter *c, const char *name, const yaml_node_t 
 	if (!name)
 		metric.name = text_of(member(c, node, "name"));
 	if (!definitions || text_of(definitions))
-		refuse(c, node->start_mark, "expected a ROCm metric, with its architectures");
+		put_error(c, &metric, node, "expected its definitions, by architecture");
 	for (ptrdiff_t i = 0; (definition = child(c, definitions, i, &key)); i++) {
 		archs = member(c, definition, "architectures");
 		if (key || !archs || text_of(archs))
@@ -135,16 +155,26 @@ static void put_metric(struct converter *c, const char *name, const yaml_node_t 
 	}
 }
 
-static void put_document(struct converter *c)
+static void put_metrics(struct converter *c, const yaml_node_t *metrics)
 {
-	const yaml_node_t *root = yaml_document_get_root_node(&c->document), *node;
-	const yaml_node_t *list = member(c, member(c, root, "rocprofiler-sdk"), "counters");
+	const yaml_node_t *node;
 	const char *name;
 
-	for (ptrdiff_t i = 0; (node = child(c, list ? list : root, i, &name)); i++)
+	for (ptrdiff_t i = 0; (node = child(c, metrics, i, &name)); i++)
 		put_metric(c, name, node);
-	if (!ftell(c->xml))
-		refuse(c, c->document.start_mark, "the YAML defines no ROCm metric");
+}
+
+/* Files that were joined have several documents, or repeat their top key. */
+static void put_document(struct converter *c, const yaml_node_t *root)
+{
+	const yaml_node_t *node;
+	const char *key;
+
+	if (!member(c, root, TOP_KEY))
+		put_metrics(c, root);
+	for (ptrdiff_t i = 0; (node = child(c, root, i, &key)); i++)
+		if (key && !strcmp(key, TOP_KEY))
+			put_metrics(c, member(c, node, "counters"));
 }
 
 static void start_parser(yaml_parser_t *parser, const char *text)
@@ -178,10 +208,32 @@ static void check_limits(struct converter *c, const char *text)
 	yaml_parser_delete(&parser);
 }
 
+static void put_documents(struct converter *c, const char *text)
+{
+	yaml_parser_t parser;
+	bool more = true;
+
+	start_parser(&parser, text);
+	while (more && !c->error && yaml_parser_load(&parser, &c->document)) {
+		const yaml_node_t *root = yaml_document_get_root_node(&c->document);
+
+		more = root;
+		put_document(c, root);
+		yaml_document_delete(&c->document);
+	}
+	if (parser.error && strstr(text, "\n\t"))
+		refuse(c, parser.problem_mark,
+		       "bad YAML; it must be indented with spaces, not tabs");
+	else if (parser.error)
+		refuse(c, parser.problem_mark, parser.problem ? parser.problem : "out of memory");
+	else if (!c->num_definitions)
+		refuse(c, (yaml_mark_t){ 0 }, "the YAML defines no ROCm metric");
+	yaml_parser_delete(&parser);
+}
+
 char *yaml_to_xml(const char *path, char **text)
 {
 	struct converter c = { .path = path };
-	yaml_parser_t parser;
 	char *xml = NULL;
 	size_t length;
 
@@ -191,14 +243,7 @@ char *yaml_to_xml(const char *path, char **text)
 	c.xml = open_memstream(&xml, &length);
 	if (!c.xml)
 		return xstrdup("out of memory");
-	start_parser(&parser, *text);
-	if (yaml_parser_load(&parser, &c.document)) {
-		put_document(&c);
-		yaml_document_delete(&c.document);
-	} else {
-		refuse(&c, parser.problem_mark, parser.problem ? parser.problem : "out of memory");
-	}
-	yaml_parser_delete(&parser);
+	put_documents(&c, *text);
 	if (fclose(c.xml) && !c.error)
 		c.error = xstrdup("out of memory");
 	free(*text);

@@ -95,10 +95,10 @@ static int list_catalog(const struct list_context *context, const struct perfcnt
 		context->options->format == FORMAT_TABLE ? 0 : list_open(context, keys, &listing);
 
 	for (size_t i = 0; i < perfcntr_catalog_count(catalog) && !status; i++) {
-		struct perfcntr_metric_info info = { .size = sizeof(info) };
+		struct perfcntr_metric_info info = catalog_entry(catalog, i);
+		bool broken = perfcntr_catalog_match(catalog, info.name) < 0;
 
-		perfcntr_catalog_describe(catalog, i, &info);
-		if (info.kind != PERFCNTR_METRIC_DERIVED ||
+		if (info.kind != PERFCNTR_METRIC_DERIVED || broken ||
 		    (context->group_names->count &&
 		     !reads_wanted_group(context, catalog, info.name)))
 			continue;
