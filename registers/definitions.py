@@ -50,6 +50,9 @@ class Builtins:
                        for group in gen.groups for countable in group.countables}
         self.metrics = dict(sorted(load_section(gen.name).items(),
                                    key=lambda item: CATEGORIES.index(item[1]["category"])))
+        for metric in self.metrics.values():
+            if {"1", gen.name} & set(metric.pop("unverified", "").split()):
+                metric["unverified"] = "1"
         presets = model.load_json(model.FOLDER / "presets.json")
         self.descriptions: dict[str, str] = presets["descriptions"]
         self.selections = load_selections(presets, gen.name)

@@ -6,6 +6,7 @@ struct loader {
 	struct perfcntr_catalog *catalog;
 	struct document document;
 	struct names defined;
+	const char *generation; /* the chip's, else the name of the section; or NULL */
 };
 
 /* The chip's counter that block= and event= name, or an error. */
@@ -80,6 +81,13 @@ static int describe_element(struct loader *loader, const struct element *element
 					     0;
 }
 
+static bool is_unverified(const struct loader *loader, const char *where)
+{
+	if (!where || !strstr(where, "xx"))
+		return where && strcmp(where, "0") != 0;
+	return !loader->generation || strstr(where, loader->generation);
+}
+
 static int define_metric(struct loader *loader, const struct element *element)
 {
 	struct perfcntr_metric_info info = element->info;
@@ -90,6 +98,7 @@ static int define_metric(struct loader *loader, const struct element *element)
 	if (err)
 		return perfcntr_catalog_reject(loader->catalog, info.name ? info.name : "",
 					       info.file, info.line);
+	info.unverified = is_unverified(loader, element->unverified);
 	info.kind = info.formula ? PERFCNTR_METRIC_DERIVED : PERFCNTR_METRIC_COUNTER;
 	return perfcntr_catalog_offer(loader->catalog, &info);
 }
@@ -177,6 +186,16 @@ static bool has_one_die(const char *arch)
 	       !starts_with(arch, "gfx95") && !starts_with(arch, "gfx125");
 }
 
+static const char *generation_of(const struct perfcntr_chip *chip, const struct section *section)
+{
+	struct perfcntr_chip_info info = { .size = sizeof(info) };
+
+	if (!chip)
+		return section ? section->name : NULL;
+	perfcntr_chip_describe(chip, &info);
+	return info.generation;
+}
+
 static int load(struct loader *loader, const char *path, const char *arch)
 {
 	struct section *global = perfcntr_xml_section(&loader->document, "global"), *section;
@@ -186,6 +205,7 @@ static int load(struct loader *loader, const char *path, const char *arch)
 		err = choose(loader, path, arch, &section);
 	if (err)
 		return err;
+	loader->generation = generation_of(loader->catalog->chip, section);
 	if (section)
 		err = take(loader, section, section->count);
 	if (!err && global)

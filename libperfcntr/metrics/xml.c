@@ -117,7 +117,7 @@ static void set_attribute(struct tag *tag, const char *key, const char *value)
 		{ "descr", &info->description }, { "unit", &info->unit },
 		{ "category", &info->category }, { "block", &tag->metric.block },
 		{ "event", &tag->metric.event }, { "base", &tag->base },
-		{ "error", &tag->metric.error },
+		{ "error", &tag->metric.error }, { "unverified", &tag->metric.unverified },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
@@ -127,8 +127,6 @@ static void set_attribute(struct tag *tag, const char *key, const char *value)
 		info->better = PERFCNTR_BETTER_HIGHER;
 	else if (!strcmp(key, "better") && !strcmp(value, "lower"))
 		info->better = PERFCNTR_BETTER_LOWER;
-	else if (!strcmp(key, "unverified"))
-		info->unverified = strcmp(value, "0") != 0;
 	else if (!strcmp(key, "line")) /* in text that was converted from another form */
 		info->line = (unsigned int)strtoul(value, NULL, 10);
 }

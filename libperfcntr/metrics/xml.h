@@ -12,6 +12,7 @@ struct element {
 	size_t num_inherited;
 	struct perfcntr_metric_info info; /* strings may be NULL */
 	const char *block, *event;
+	const char *unverified; /* "1", or the generations on which it is */
 	const char *error; /* found while converting it from another form */
 };
 

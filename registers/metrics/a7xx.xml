@@ -20,14 +20,6 @@
     expr="100 * SP_BUSY_CYCLES / (time * MAX_FREQ * 2 * NUM_SP)"
     descr="Shader time against what all units could give at the top clock. Near 100, only cheaper shaders will help."
   ></metric>
-  <metric name="shaders_busy" category="Shaders" unit="percent"
-    expr="100 * SP_BUSY_CYCLES / shader_unit_cycles"
-    descr="The share of the GPU's busy time in which shaders held work, stalls included. If it is low, look at geometry and the render back end."
-  ></metric>
-  <metric name="shaders_stalled" category="Shaders" unit="percent" better="lower"
-    expr="100 * SP_NON_EXECUTION_CYCLES / shader_unit_cycles"
-    descr="The share of busy time in which shaders held work but ran none of it. The stall metrics say what they waited for."
-  ></metric>
   <metric name="time_efus_working" category="Shaders" unit="percent"
     expr="100 * SP_EFU_WORKING_CYCLES / SP_BUSY_CYCLES"
     descr="The share of shader time spent on functions such as sin, log and rsqrt. These units are few, so they saturate early."
@@ -35,10 +27,6 @@
   <metric name="shader_alu_capacity_utilized" category="Shaders" unit="percent" better="higher"
     expr="100 * (vertex_alu_instructions + fragment_alu_instructions) / (128 * SP_BUSY_CYCLES)"
     descr="Arithmetic done against what the busy shaders could have done. Well below time_alus_working, waves are partly empty or diverge."
-  ></metric>
-  <metric name="wave_context_occupancy" category="Shaders" unit="percent" better="higher"
-    expr="100 * SP_WAVE_CONTEXTS / (16 * SP_WAVE_CONTEXT_CYCLES)"
-    descr="How many of the 16 wave slots are filled. More waves hide more latency; heavy use of registers or local memory leaves room for fewer."
   ></metric>
   <metric name="instruction_cache_miss" category="Shaders" unit="percent" better="lower"
     expr="100 * (SP_ICL1_MISSES + BV_SP.SP_ICL1_MISSES) / (SP_ICL1_REQUESTS + BV_SP.SP_ICL1_REQUESTS)"
@@ -110,10 +98,6 @@
     descr="Runs of a fragment shader. Per frame and divided by the size of the target, it gives the overdraw."
   ></metric>
 
-  <metric name="texture_pipes_busy" category="Textures" unit="percent"
-    expr="100 * TP_BUSY_CYCLES / shader_unit_cycles"
-    descr="The share of the GPU's busy time in which the texture pipes held work. Near 100, sampling sets the pace."
-  ></metric>
   <metric name="textures_per_vertex" category="Textures" better="lower"
     expr="4 * (SP_VS_STAGE_TEX_INSTRUCTIONS + BV_SP.SP_VS_STAGE_TEX_INSTRUCTIONS) / vertices_shaded"
     descr="Texture reads in the average vertex shader. Binning may repeat them."
@@ -143,10 +127,6 @@
     descr="Samples taken from a smaller mipmap level. Near 0 in a 3D scene, mipmaps are missing."
   ></metric>
 
-  <metric name="texture_memory_read" category="Memory" unit="bytes/s" better="lower"
-    expr="32 * (UCHE_VBIF_READ_BEATS_TP + CMPDECMP_VBIF_READ_DATA) / time"
-    descr="Texture data read from system memory. It is often the largest use of bandwidth and of power."
-  ></metric>
   <metric name="flag_cache_miss_latency" category="Memory" unit="cycles" better="lower"
     expr="UFC_MISS_LATENCY_CYCLES / UFC_MISS_LATENCY_SAMPLES"
     descr="The average wait for the metadata of a compressed surface when it is not cached."
@@ -155,46 +135,6 @@
   <metric name="compute_invocations_per_second" category="Compute" unit="1/s" unverified="1"
     expr="SP_CS_INVOCATIONS / time"
     descr="Compute throughput, in invocations as the hardware counts them."
-  ></metric>
-  <metric name="global_buffer_read" category="Compute" unit="bytes/s" better="lower"
-    expr="32 * UCHE_VBIF_READ_BEATS_SP / time"
-    descr="Buffer data that came from system memory. Compare it with global_buffer_read_requested."
-  ></metric>
-  <metric name="global_buffer_read_requested" category="Compute" unit="bytes/s"
-    expr="16 * UCHE_READ_REQUESTS_SP / time"
-    descr="Buffer data that shaders asked the L2 cache for."
-  ></metric>
-  <metric name="global_buffer_read_l2_hit" category="Compute" unit="percent" better="higher"
-    expr="100 * (1 - 2 * UCHE_VBIF_READ_BEATS_SP / UCHE_READ_REQUESTS_SP)"
-    descr="Buffer bytes that the L2 cache served. Strided reads fetch more than they use, and can take it below 0."
-  ></metric>
-  <metric name="global_buffer_write_l2_hit" category="Compute" unit="percent" better="higher"
-    expr="100 * (1 - UCHE_EVICTS / UCHE_WRITE_REQUESTS_SP)"
-    descr="Buffer writes that pushed no line out of the L2 cache. Writing neighboring addresses together raises it."
-  ></metric>
-  <metric name="bytes_write_requested" category="Compute" unit="bytes"
-    expr="16 * UCHE_WRITE_REQUESTS_SP"
-    descr="Bytes that shaders asked to write."
-  ></metric>
-  <metric name="bytes_actually_written" category="Compute" unit="bytes" better="lower"
-    expr="64 * UCHE_EVICTS"
-    descr="Bytes that the L2 cache wrote out. Far above bytes_write_requested, writes are scattered over partly used lines."
-  ></metric>
-  <metric name="global_image_compressed_read" category="Compute" unit="bytes/s" better="lower"
-    expr="32 * CMPDECMP_VBIF_READ_DATA / time"
-    descr="Image data read from system memory in compressed form."
-  ></metric>
-  <metric name="global_image_uncompressed_read" category="Compute" unit="bytes/s" better="lower"
-    expr="32 * UCHE_VBIF_READ_BEATS_TP / time"
-    descr="Image data read from system memory without compression. Linear layouts and some usage flags force this."
-  ></metric>
-  <metric name="global_image_read_requested" category="Compute" unit="bytes/s"
-    expr="16 * UCHE_READ_REQUESTS_TP / time"
-    descr="Image data that the texture pipes asked the L2 cache for."
-  ></metric>
-  <metric name="image_read_l2_hit" category="Compute" unit="percent" better="higher"
-    expr="100 - texture_l2_miss"
-    descr="Image bytes that the L2 cache served. Working through an image in tiles raises it."
   ></metric>
   <metric name="kernel_load_cycles" category="Compute" unit="percent" better="lower"
     expr="100 * (gpu_busy_cycles - SP_BUSY_CYCLES / (2 * NUM_SP)) / CP_ALWAYS_COUNT"

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 # What the generations inherit. It uses gpu_busy_cycles and other metrics that each of them
 # defines. Where Mesa's freedreno has a metric, the formula follows it; docs/metrics.md lists the
-# differences.
+# differences. A formula is unverified on each generation for which Mesa doubts it, or for which
+# it borrows a scale from another, such as 32 bytes to a beat.
 
 <common>
   <metric name="gpu_frequency" category="GPU" unit="Hz"
@@ -20,22 +21,46 @@
     expr="PC_3D_DRAWCALLS / time"
     descr="Draws that the render pipe ran. A tiled pass repeats its draws for each tile."
   ></metric>
+  <metric name="preemptions_per_second" category="GPU" unit="1/s" better="lower" unverified="a5xx a6xx"
+    expr="CP_NUM_PREEMPTIONS / (2 * time)"
+    descr="How often more urgent work interrupted the GPU. Each interruption counts twice in hardware, out and back, and once here."
+  ></metric>
+  <metric name="average_preemption_delay" category="GPU" unit="us" better="lower" unverified="a5xx a6xx"
+    expr="1000000 * time * CP_PREEMPTION_REACTION_DELAY / (CP_ALWAYS_COUNT * CP_NUM_PREEMPTIONS / 2)"
+    descr="How long urgent work waited for the GPU to yield. Long draws and dispatches raise it."
+  ></metric>
 
   <metric name="shader_unit_cycles" category="Shaders" unit="cycles" unverified="1"
     expr="NUM_SP * gpu_busy_cycles"
     descr="Busy cycles of the GPU times its shader units: the whole that the shares of shader and texture time are taken from."
   ></metric>
-  <metric name="shaders_busy" category="Shaders" unit="percent" unverified="1"
+  <metric name="shaders_busy" category="Shaders" unit="percent" unverified="a5xx a6xx"
     expr="100 * SP_BUSY_CYCLES / shader_unit_cycles"
     descr="The share of the GPU's busy time in which shaders held work, stalls included. If it is low, look at geometry and the render back end."
   ></metric>
-  <metric name="wave_context_occupancy" category="Shaders" unit="percent" better="higher" unverified="1"
+  <metric name="wave_context_occupancy" category="Shaders" unit="percent" better="higher" unverified="a5xx a6xx"
     expr="100 * SP_WAVE_CONTEXTS / (16 * SP_WAVE_CONTEXT_CYCLES)"
     descr="How many of the 16 wave slots are filled. More waves hide more latency; heavy use of registers or local memory leaves room for fewer."
   ></metric>
   <metric name="instruction_cache_miss" category="Shaders" unit="percent" better="lower"
     expr="100 * SP_ICL1_MISSES / SP_ICL1_REQUESTS"
     descr="Instruction fetches that missed the cache. Very long shaders and frequent changes of shader raise it."
+  ></metric>
+  <metric name="shader_core_utilization" category="Shaders" unit="percent" unverified="a5xx"
+    expr="100 * SP_BUSY_CYCLES / (time * MAX_FREQ * NUM_SP)"
+    descr="Shader time against what all units could give at the top clock. Near 100, only cheaper shaders will help."
+  ></metric>
+  <metric name="shaders_stalled" category="Shaders" unit="percent" better="lower" unverified="a6xx"
+    expr="100 * SP_NON_EXECUTION_CYCLES / shader_unit_cycles"
+    descr="The share of busy time in which shaders held work but ran none of it. The stall metrics say what they waited for."
+  ></metric>
+  <metric name="time_alus_working" category="Shaders" unit="percent" better="higher" unverified="a5xx"
+    expr="100 * SP_ALU_WORKING_CYCLES / (2 * SP_BUSY_CYCLES)"
+    descr="The share of shader time spent on arithmetic. When it is high the shaders are compute-bound; when low they mostly wait."
+  ></metric>
+  <metric name="time_efus_working" category="Shaders" unit="percent" unverified="a5xx"
+    expr="100 * SP_EFU_WORKING_CYCLES / (2 * SP_BUSY_CYCLES)"
+    descr="The share of shader time spent on functions such as sin, log and rsqrt. These units are few, so they saturate early."
   ></metric>
 
   <metric name="shader_stall_on_texture" category="Stalls" unit="percent" better="lower"
@@ -54,10 +79,62 @@
     expr="100 * SP_STALL_CYCLES_TP / (time * MAX_FREQ * NUM_SP)"
     descr="GPU time that shaders lost waiting for textures. If it is high, try mipmaps, compressed formats or cheaper filtering."
   ></metric>
+  <metric name="vertex_fetch_stall" category="Stalls" unit="percent" better="lower" unverified="1"
+    expr="100 * PC_STALL_CYCLES_VFD / (time * MAX_FREQ * NUM_SP)"
+    descr="GPU time lost waiting for vertex data. If it is high, shrink the attributes or store them together."
+  ></metric>
+  <metric name="stalled_on_system_memory" category="Stalls" unit="percent" better="lower" unverified="1"
+    expr="100 * UCHE_STALL_CYCLES_ARBITER / (time * MAX_FREQ * NUM_SP)"
+    descr="GPU time in which the L2 cache waited on system memory. If it is high, move fewer bytes."
+  ></metric>
 
   <metric name="fragment_half_precision" category="Instructions" unit="percent" better="higher"
     expr="100 * SP_FS_STAGE_HALF_ALU_INSTRUCTIONS / (SP_FS_STAGE_FULL_ALU_INSTRUCTIONS + SP_FS_STAGE_HALF_ALU_INSTRUCTIONS)"
     descr="The share of fragment arithmetic done in 16 bits, which is faster and takes fewer registers."
+  ></metric>
+  <metric name="vertex_alu_instructions" category="Instructions" better="lower" unverified="1"
+    expr="4 * SP_VS_STAGE_FULL_ALU_INSTRUCTIONS"
+    descr="Full-precision arithmetic instructions, counted once for each vertex that ran them. The hardware counts in fours."
+  ></metric>
+  <metric name="fragment_alu_instructions" category="Instructions" better="lower" unverified="a5xx"
+    expr="4 * (SP_FS_STAGE_FULL_ALU_INSTRUCTIONS + SP_FS_STAGE_HALF_ALU_INSTRUCTIONS / 2)"
+    descr="Arithmetic instructions, counted once for each fragment that ran them. One of half precision counts as half."
+  ></metric>
+  <metric name="vertex_instructions_per_second" category="Instructions" unit="1/s" unverified="1"
+    expr="(vertex_alu_instructions + 4 * SP_VS_STAGE_EFU_INSTRUCTIONS) / time"
+    descr="Arithmetic and special-function throughput of the geometry stages."
+  ></metric>
+  <metric name="fragment_instructions_per_second" category="Instructions" unit="1/s" unverified="a5xx"
+    expr="(fragment_alu_instructions + 4 * SP_FS_STAGE_EFU_INSTRUCTIONS) / time"
+    descr="Arithmetic and special-function throughput of the fragment stage."
+  ></metric>
+  <metric name="fragment_alu_full_per_second" category="Instructions" unit="1/s" unverified="a5xx"
+    expr="4 * SP_FS_STAGE_FULL_ALU_INSTRUCTIONS / time"
+    descr="32-bit fragment arithmetic. What can move to 16 bits costs half as much."
+  ></metric>
+  <metric name="fragment_alu_half_per_second" category="Instructions" unit="1/s" unverified="a5xx"
+    expr="4 * SP_FS_STAGE_HALF_ALU_INSTRUCTIONS / time"
+    descr="16-bit fragment arithmetic. It shows whether mediump reached the hardware."
+  ></metric>
+  <metric name="fragment_efu_per_second" category="Instructions" unit="1/s" unverified="a5xx"
+    expr="4 * SP_FS_STAGE_EFU_INSTRUCTIONS / time"
+    descr="Functions such as sin, log and rsqrt in fragment shaders. Each costs several plain instructions."
+  ></metric>
+  <metric name="alu_per_vertex" category="Instructions" better="lower" unverified="a5xx a6xx"
+    expr="vertex_alu_instructions / vertices_shaded"
+    descr="The arithmetic length of the average vertex shader."
+  ></metric>
+  <metric name="efu_per_vertex" category="Instructions" better="lower" unverified="1"
+    expr="4 * SP_VS_STAGE_EFU_INSTRUCTIONS / vertices_shaded"
+    descr="Special functions in the average vertex shader."
+  ></metric>
+  <metric name="alu_per_fragment" category="Instructions" better="lower" unverified="a5xx"
+    expr="fragment_alu_instructions / fragments_shaded"
+    descr="The arithmetic length of the average fragment shader. Compute work in the same sample inflates it."
+  ></metric>
+  <metric name="efu_per_fragment" category="Instructions" better="lower" unverified="a5xx"
+    expr="4 * SP_FS_STAGE_EFU_INSTRUCTIONS / fragments_shaded"
+    descr="Special functions in the average fragment shader."
   ></metric>
 
   <metric name="vertices_shaded" category="Geometry" better="lower"
@@ -154,7 +231,7 @@
     descr="Depth blocks found in the cache. Scattered geometry lowers it."
   ></metric>
 
-  <metric name="texture_pipes_busy" category="Textures" unit="percent" unverified="1"
+  <metric name="texture_pipes_busy" category="Textures" unit="percent" unverified="a5xx a6xx"
     expr="100 * TP_BUSY_CYCLES / shader_unit_cycles"
     descr="The share of the GPU's busy time in which the texture pipes held work. Near 100, sampling sets the pace."
   ></metric>
@@ -198,6 +275,14 @@
     expr="100 * (1 - TP_OUTPUT_PIXELS_ZERO_LOD / TP_OUTPUT_PIXELS)"
     descr="Samples taken from a smaller mipmap level. Near 0 in a 3D scene, mipmaps are missing."
   ></metric>
+  <metric name="textures_per_vertex" category="Textures" better="lower" unverified="1"
+    expr="4 * SP_VS_STAGE_TEX_INSTRUCTIONS / vertices_shaded"
+    descr="Texture reads in the average vertex shader. Binning may repeat them."
+  ></metric>
+  <metric name="texture_l2_miss" category="Textures" unit="percent" better="lower" unverified="a5xx a6xx"
+    expr="100 * 2 * UCHE_VBIF_READ_BEATS_TP / UCHE_READ_REQUESTS_TP"
+    descr="Texture bytes asked of the L2 cache that came from system memory. If it is high, the textures in use do not fit."
+  ></metric>
 
   <metric name="sp_memory_read" category="Memory" unit="bytes/s" better="lower" unverified="1"
     expr="32 * UCHE_VBIF_READ_BEATS_SP / time"
@@ -211,37 +296,81 @@
     expr="HLSQ_UCHE_LATENCY_CYCLES / HLSQ_UCHE_LATENCY_COUNT"
     descr="The average wait for shader state and constants. It matters most when draws are small."
   ></metric>
+  <metric name="texture_memory_read" category="Memory" unit="bytes/s" better="lower" unverified="a6xx"
+    expr="32 * (UCHE_VBIF_READ_BEATS_TP + CMPDECMP_VBIF_READ_DATA) / time"
+    descr="Texture data read from system memory. It is often the largest use of bandwidth and of power."
+  ></metric>
+  <metric name="vertex_memory_read" category="Memory" unit="bytes/s" better="lower" unverified="a5xx"
+    expr="32 * UCHE_VBIF_READ_BEATS_VFD / time"
+    descr="Vertex attributes read from system memory."
+  ></metric>
+  <metric name="average_bytes_per_fragment" category="Memory" unit="bytes" better="lower" unverified="a5xx"
+    expr="32 * UCHE_VBIF_READ_BEATS_TP / fragments_shaded"
+    descr="Texture bytes from system memory for the average fragment. Compressed formats and mipmaps lower it."
+  ></metric>
+  <metric name="average_bytes_per_vertex" category="Memory" unit="bytes" better="lower" unverified="a5xx"
+    expr="32 * UCHE_VBIF_READ_BEATS_VFD / vertices_shaded"
+    descr="Attribute bytes from system memory for the average vertex. Above the size of a vertex, fetches are wasting cache lines."
+  ></metric>
 
   <metric name="compute_invocations_per_second" category="Compute" unit="1/s" unverified="1"
     expr="HLSQ_CS_INVOCATIONS / time"
     descr="Compute throughput, in invocations as the hardware counts them."
   ></metric>
-  <metric name="global_buffer_read_requested" category="Compute" unit="bytes/s" unverified="1"
+  <metric name="global_buffer_read_requested" category="Compute" unit="bytes/s" unverified="a5xx a6xx"
     expr="16 * UCHE_READ_REQUESTS_SP / time"
     descr="Buffer data that shaders asked the L2 cache for."
   ></metric>
-  <metric name="global_buffer_read_l2_hit" category="Compute" unit="percent" better="higher" unverified="1"
+  <metric name="global_buffer_read_l2_hit" category="Compute" unit="percent" better="higher" unverified="a5xx a6xx"
     expr="100 * (1 - 2 * UCHE_VBIF_READ_BEATS_SP / UCHE_READ_REQUESTS_SP)"
     descr="Buffer bytes that the L2 cache served. Strided reads fetch more than they use, and can take it below 0."
   ></metric>
-  <metric name="global_buffer_write_l2_hit" category="Compute" unit="percent" better="higher" unverified="1"
+  <metric name="global_buffer_write_l2_hit" category="Compute" unit="percent" better="higher" unverified="a5xx a6xx"
     expr="100 * (1 - UCHE_EVICTS / UCHE_WRITE_REQUESTS_SP)"
     descr="Buffer writes that pushed no line out of the L2 cache. Writing neighboring addresses together raises it."
   ></metric>
-  <metric name="bytes_write_requested" category="Compute" unit="bytes" unverified="1"
+  <metric name="bytes_write_requested" category="Compute" unit="bytes" unverified="a5xx a6xx"
     expr="16 * UCHE_WRITE_REQUESTS_SP"
     descr="Bytes that shaders asked to write."
   ></metric>
-  <metric name="bytes_actually_written" category="Compute" unit="bytes" better="lower" unverified="1"
+  <metric name="bytes_actually_written" category="Compute" unit="bytes" better="lower" unverified="a5xx a6xx"
     expr="64 * UCHE_EVICTS"
     descr="Bytes that the L2 cache wrote out. Far above bytes_write_requested, writes are scattered over partly used lines."
   ></metric>
-  <metric name="global_image_read_requested" category="Compute" unit="bytes/s" unverified="1"
+  <metric name="global_image_read_requested" category="Compute" unit="bytes/s" unverified="a5xx a6xx"
     expr="16 * UCHE_READ_REQUESTS_TP / time"
     descr="Image data that the texture pipes asked the L2 cache for."
   ></metric>
-  <metric name="image_read_l2_hit" category="Compute" unit="percent" better="higher" unverified="1"
+  <metric name="image_read_l2_hit" category="Compute" unit="percent" better="higher" unverified="a5xx a6xx"
     expr="100 - texture_l2_miss"
     descr="Image bytes that the L2 cache served. Working through an image in tiles raises it."
+  ></metric>
+  <metric name="global_load_instructions" category="Compute" better="lower" unverified="a5xx a6xx"
+    expr="4 * SP_GM_LOAD_INSTRUCTIONS"
+    descr="Loads from buffers in global memory, counted for each invocation. Wider loads make fewer."
+  ></metric>
+  <metric name="global_store_instructions" category="Compute" better="lower" unverified="a5xx a6xx"
+    expr="4 * SP_GM_STORE_INSTRUCTIONS"
+    descr="Stores to buffers in global memory, counted for each invocation."
+  ></metric>
+  <metric name="global_atomic_instructions" category="Compute" better="lower" unverified="a5xx a6xx"
+    expr="4 * SP_GM_ATOMICS"
+    descr="Atomic operations on buffers in global memory. Those on one address run one after another."
+  ></metric>
+  <metric name="local_load_instructions" category="Compute" better="lower" unverified="a5xx a6xx"
+    expr="4 * SP_LM_LOAD_INSTRUCTIONS"
+    descr="Loads from a workgroup's shared memory, counted for each invocation. Wider loads make fewer."
+  ></metric>
+  <metric name="local_store_instructions" category="Compute" better="lower" unverified="a5xx a6xx"
+    expr="4 * SP_LM_STORE_INSTRUCTIONS"
+    descr="Stores to a workgroup's shared memory, counted for each invocation."
+  ></metric>
+  <metric name="local_atomic_instructions" category="Compute" better="lower" unverified="a5xx a6xx"
+    expr="4 * SP_LM_ATOMICS"
+    descr="Atomic operations on a workgroup's shared memory. Those on one address run one after another."
+  ></metric>
+  <metric name="load_stores_per_cycle" category="Compute" unverified="a5xx a6xx"
+    expr="(global_load_instructions + global_store_instructions + local_load_instructions + local_store_instructions) / SP_BUSY_CYCLES"
+    descr="Loads and stores for each busy shader cycle: how memory-heavy the running code is."
   ></metric>
 </common>

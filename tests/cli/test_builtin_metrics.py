@@ -209,6 +209,13 @@ def test_what_builds_on_an_unverified_metric_is_unverified(chip):
             if doubted & set(re.findall(r"\w+", metric["formula"]))} <= doubted
 
 
+@pytest.mark.parametrize("name", ["preemptions_per_second", "alu_per_vertex", "texture_l2_miss",
+                                  "global_load_instructions"])
+def test_a_scale_from_mesas_a7xx_set_is_unverified_before_a7xx(name):
+    assert [metrics_of(chip)[name]["unverified"] for chip in ONE_OF_EACH] == [
+        True, True, False, False]
+
+
 def test_a_replaced_metric_is_replaced_inside_others():
     row, = cli_json("--expr=gpu_busy_cycles=CP_ALWAYS_COUNT/4", "--metric=gpu_busy",
                     *device("a630"))

@@ -221,7 +221,7 @@ static void put_documents(struct converter *c, const char *text)
 		put_document(c, root);
 		yaml_document_delete(&c->document);
 	}
-	if (parser.error && strstr(text, "\n\t"))
+	if (parser.problem && strstr(parser.problem, "cannot start") && strstr(text, "\n\t"))
 		refuse(c, parser.problem_mark,
 		       "bad YAML; it must be indented with spaces, not tabs");
 	else if (parser.error)
