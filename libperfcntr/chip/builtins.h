@@ -14,4 +14,7 @@ struct perfcntr_builtins {
 
 extern const struct perfcntr_builtins perfcntr_builtins[]; /* by generation number */
 
+/* The chip's metrics, in the ROCm XML form. */
+const char *perfcntr_chip_definitions(const struct perfcntr_chip *chip);
+
 #endif

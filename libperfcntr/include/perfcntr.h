@@ -160,9 +160,6 @@ int perfcntr_chip_find_counter(const struct perfcntr_chip *chip, const char *nam
 /** perfcntr_chip_match_counter() - The same, but a miss is quick and leaves no message. */
 int perfcntr_chip_match_counter(const struct perfcntr_chip *chip, const char *name);
 
-/** perfcntr_chip_definitions() - The text of the built-in metrics, in the ROCm XML form. */
-const char *perfcntr_chip_definitions(const struct perfcntr_chip *chip);
-
 /** struct perfcntr_preset - Counters and metrics that go well together. */
 struct perfcntr_preset {
 	const char *name;

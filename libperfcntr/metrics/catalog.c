@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "../chip/builtins.h"
 #include "catalog.h"
 
 static int put_entry(struct perfcntr_catalog *catalog, const struct entry *entry)
