@@ -72,7 +72,31 @@ def test_rocm_long_rows_are_gathered_from_anywhere_in_order_of_appearance():
     rows = cli_json("eval", "-", "--scope", "Kernel_Name", input=content)
     assert [(row["scope"], row["values"]) for row in rows] == [
         (f"k{i}", {"A": i, "B": 2 * i or None}) for i in ids]
-    assert ":2001: dispatch 5 has A twice" in refusal(content + "5,k,A,1\n")
+    assert ":2001: dispatch 5 has A twice" in refusal(content + "5,k5,A,1\n")
+
+
+def test_rocm_passes_are_joined_only_if_their_dispatches_are_the_same_kernels():
+    first = "Dispatch_Id,Kernel_Name,Counter_Name,Counter_Value\n1,f,A,1\n2,g,A,2\n"
+    rows = cli_json("eval", "-", "--expr", "x=B/A", input=first + "1,f,B,10\n2,g,B,40\n")
+    assert column(rows, "x") == [10, 20]
+    assert ":4: dispatch 1 was another kernel" in refusal(first + "1,g,B,40\n2,f,B,10\n")
+
+
+@pytest.mark.parametrize("begin, end, seconds", [
+    ("493341164651173", "493341164653173", 2e-6), ("1.4115517676e+15", "1.4115517677e+15", None),
+    ("1.411551767635712e+15", "1411551767637712.0", 2e-6), ("4.93341E+14", "4.93342E+14", None),
+    ("7", "30064771072", None), ("0", "140469300947216", None)])
+def test_rocm_time_comes_only_from_sound_timestamps(begin, end, seconds):
+    rows = cli_json("eval", "-", input="Dispatch_Id,Kernel_Name,Grid_Size_X,Start_Timestamp,"
+                                       f"End_Timestamp\n1,f,64,{begin},{end}\n")
+    assert rows[0]["values"] == {"time": seconds}
+
+
+def test_rocm_size_of_zero_is_unknown(tmp_path):
+    shutil.copy(EXAMPLES / "rocm/wide.csv", tmp_path)
+    (tmp_path / "sysinfo.csv").write_text("gpu_arch,cu_per_gpu,max_sclk\ngfx950,128,0\n")
+    result = cli("eval", tmp_path / "wide.csv", "--expr=x=grd*max_engine_clk_fcompute", status=1)
+    assert "needs max_engine_clk_fcompute" in result.stderr
 
 
 LIKWID_CSV = """STRUCT,Info,3
@@ -109,6 +133,23 @@ def test_likwid_takes_clock_and_time_from_the_file(content):
     assert rows[1]["scope"] == "solve, HWThread 1"
 
 
+def test_likwid_mpirun_names_its_regions_and_ranks():
+    content = ("Region: halo\nGroup: 1\n| Event | Counter | n1:0:0 | n2:1:0 |\n"
+               "| Runtime (RDTSC) [s] | TSC | 0.5 | 2 |\n| LOADS | PMC0 | 10 | 30 |\n+---+\n")
+    rows = cli_json("eval", "-", "--scope", "region", "--expr", "x=LOADS/time", input=content)
+    assert [(row["scope"], row["values"]["x"]) for row in rows] == [
+        ("halo, n1:0:0", 20), ("halo, n2:1:0", 15)]
+    assert "over 2 s" in cli("eval", "-", "--summary", input=content).stdout
+
+
+@pytest.mark.parametrize("content", [
+    "Index,KernelName,A\n0,k,123\n", "Index,Counter_Name,Counter_Value\n0,A,123\n",
+    "elapsed_s,A\n1,123\n", "Event,Counter,Core 0\nA,PMC0,123\n"])
+def test_number_that_may_be_cut_short_is_pointed_out(content):
+    assert "cut short" not in cli("eval", "-", input=content).stderr
+    assert cli("eval", "-", input=content[:-2]).stderr.count(":2: the last line has no end") == 1
+
+
 def test_likwid_group_is_not_applied_to_another_groups_events():
     rows = cli_json("eval", "-", *GROUP, input=LIKWID + LIKWID.replace("CAS_COUNT_RD", "OTHER"))
     assert [row["row"] for row in rows] == [0, 0, 1, 1]
@@ -138,6 +179,10 @@ def test_likwid_event_in_two_registers_has_no_value_under_its_bare_name():
      ":2: simulated and measured rows are mixed"),
     ("Index,KernelName,A\n,,-\n0,k,1\n", ":2: the row has no number in column Index"),
     ("row,scope,simulated,A,status\n0,,false,1,\n1,,true,1,\n", ":3: simulated and measured"),
+    ("row,scope,chip,simulated,A\n0,,a630,true,1\n0,,a740,true,1\n", ":3: rows of two chips"),
+    ('{"chip":"a630","simulated":true,"values":{"A":1}}\n'
+     '{"chip":"a740","simulated":true,"values":{"A":1}}\n', ":2: rows of two chips"),
+    ("Kernel_Name,Counter_Name,Counter_Value\nk,A,1\n", ":1: a row for each counter needs"),
 ], ids=lambda value: ascii(value[-24:]))
 def test_damaged_file_is_refused_with_its_line(content, message):
     assert message in refusal(content)
@@ -216,6 +261,20 @@ def test_own_output_reads_back_whole(form, change):
     for key in ("row", "scope", "duration_ns", "simulated", "values", "status"):
         assert [row[key] for row in rows] == [row[key] for row in live]
     assert "time_alus_working" in cli_json("eval", "-", input=saved)[0]["values"]
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_passes_are_noticed_when_a_fault_spoils_the_first_row(form):
+    content = ("row,scope,chip,simulated,A,B,status\n0,,a630,true,1,,A=partial;B=reset\n"
+               "1,,a630,true,1,2,A=scaled;B=scaled\n")
+    saved = cli("eval", "-", "--format", form, input=content).stdout
+    assert "might join two" in refusal(saved, "--expr", "x=A/B")
+
+
+def test_own_rows_keep_their_order_in_time_after_a_spreadsheet_has_rounded_it():
+    content = "row,scope,time_ns,duration_ns,A_B\n"
+    content += "".join(f"{i},,1.23457E+14,1000,1\n" for i in range(4))
+    assert column(cli_json("eval", "-", "--interval", "2us", input=content), "A_B") == [2, 2]
 
 
 def test_stored_metric_is_found_in_any_case():

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: MIT
 /*
  * Reads the input as a file of any text format, to its end. What follows a byte 1 becomes the
- * agent_info.csv beside it. Run it with -close_fd_mask=2 to hide the readers' messages.
+ * agent_info.csv beside it, and the input's length picks the options. Run it with -close_fd_mask=2
+ * to hide the readers' messages.
  */
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "source.h"
+#include "eval/window.h"
+#include "pipeline.h"
 
 #define CAPACITY 3
 
@@ -81,8 +83,34 @@ static void read_all(struct source *source, size_t step)
 	free(columns);
 }
 
+/* As eval --summary does, perhaps with --interval. */
+static void add_up(struct source **source, bool in_intervals)
+{
+	const struct window_opts window = { .to_ns = UINT64_MAX, .interval_ns = 10000000 };
+	struct perfcntr_catalog *catalog;
+	struct strings outputs;
+
+	if (in_intervals)
+		window_open(&window, source);
+	if (!select_for_file(&(struct options){ 0 }, *source, &catalog, &outputs)) {
+		struct writer *writer = summary_writer_new(stderr, FORMAT_JSON);
+
+		pipeline_run(*source, catalog, &outputs, writer);
+		writer->free(writer);
+	}
+	free(outputs.items);
+	perfcntr_catalog_free(catalog);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	static const struct read_opts options[] = {
+		{ 0 },
+		{ 0 },
+		{ .decimal = "comma" },
+		{ .scope = "region" },
+		{ .scope = "Kernel_Name" },
+	};
 	const uint8_t *info = memchr(data, 1, size);
 	struct source *source;
 
@@ -96,9 +124,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		save(info_path, info + 1, data + size - (info + 1));
 	else
 		unlink(info_path);
-	if (!source_open(results_path, &(struct read_opts){ 0 }, &source)) {
+	if (source_open(results_path, &options[size / 8 % ARRAY_SIZE(options)], &source))
+		return 0;
+	if (size % 8 < 6)
 		read_all(source, 1 + size % 2);
-		source->ops->close(source);
-	}
+	else
+		add_up(&source, size % 2);
+	source->ops->close(source);
 	return 0;
 }

@@ -45,18 +45,27 @@ int csv_row_number(struct csv *csv, int cell, uint64_t *number)
 	return found < 0 ? -1 : 0;
 }
 
-int csv_set_times(struct csv *csv, int end, int duration, int time_column)
+int csv_set_duration(struct csv *csv, int cell, int time_column)
 {
 	struct reader *reader = &csv->reader;
-	struct perfcntr_block *block = reader->batch->block;
-	uint64_t *duration_ns = &block->duration_ns[reader->sample];
-	int found = table_integer(&csv->table, duration, duration_ns);
+	uint64_t *duration_ns = &reader->batch->block->duration_ns[reader->sample];
+	int found = table_integer(&csv->table, cell, duration_ns);
 
-	if (found < 0 || table_integer(&csv->table, end, &block->time_ns[reader->sample]) < 0)
-		return -1;
-	if (found)
+	if (found > 0)
 		reader_set(reader, time_column, (double)*duration_ns / 1e9);
-	return 0;
+	return found < 0 ? -1 : 0;
+}
+
+int csv_set_end(struct csv *csv, int cell)
+{
+	struct perfcntr_block *block = csv->reader.batch->block;
+	uint64_t *end_ns = &block->time_ns[csv->reader.sample];
+	int found = table_timestamp(&csv->table, cell, end_ns);
+
+	if (!found && csv->reader.source.timed)
+		*end_ns = csv->end_ns + block->duration_ns[csv->reader.sample];
+	csv->end_ns = *end_ns;
+	return found < 0 ? -1 : 0;
 }
 
 static int csv_open(struct reader *reader)

@@ -37,6 +37,7 @@ struct csv {
 	struct binding *bindings, *wanted;
 	size_t num_bindings, num_wanted;
 	int scope; /* a column of the table, or -1 */
+	uint64_t end_ns; /* of the last sample */
 };
 
 extern const struct csv_dialect own_dialect, rocm_long_dialect, rocm_wide_dialect, plain_dialect;
@@ -50,7 +51,10 @@ int csv_next_row(struct csv *csv);
 /* Reads the cell that numbers a tool's rows, which a row of units or dashes lacks. */
 int csv_row_number(struct csv *csv, int cell, uint64_t *number);
 
-/* Sets the sample's times from two columns in nanoseconds, either of which may be -1. */
-int csv_set_times(struct csv *csv, int end, int duration, int time_column);
+/* Sets the sample's length from a cell in nanoseconds, which may be -1. */
+int csv_set_duration(struct csv *csv, int cell, int time_column);
+
+/* Then its end, likewise. A sample that does not say follows straight on the last. */
+int csv_set_end(struct csv *csv, int cell);
 
 #endif

@@ -48,16 +48,19 @@ static int describe_device(struct csv *csv, const struct own *own)
 {
 	struct source *source = &csv->reader.source;
 	struct table *table = &csv->table;
+	struct lookahead seen = { 0 };
 	int more = table_rewind(table, false) ? -1 : table_next(table);
 
 	if (more <= 0)
 		return more;
-	source->from_device = true;
-	source->hides_passes = strcasestr(table_text(table, own->at[STATUS]), "=scaled");
-	source->simulated = is_simulated(table, own->at[SIMULATED]);
-	if (perfcntr_chip_find(table_text(table, own->at[CHIP]), &source->chip))
-		source->chip = NULL;
-	return 0;
+	reader_set_device(&csv->reader, table_text(table, own->at[CHIP]),
+			  is_simulated(table, own->at[SIMULATED]));
+	/* A fault hides the mark of several passes, so the first row may lack it. */
+	while (more > 0 && !source->hides_passes) {
+		source->hides_passes = strcasestr(table_text(table, own->at[STATUS]), "=scaled");
+		more = look_further(&seen, table->input, SURVEY_BYTES) ? table_next(table) : 0;
+	}
+	return more < 0 ? -1 : 0;
 }
 
 /* A metric may be named Lost, so case counts unless the whole header has had it changed. */
@@ -157,6 +160,14 @@ static int read_reasons(struct reader *reader, char *text)
 	return 0;
 }
 
+static int check_device(struct csv *csv, const struct own *own)
+{
+	const struct table *table = &csv->table;
+
+	return reader_check_device(&csv->reader, table_text(table, own->at[CHIP]),
+				   is_simulated(table, own->at[SIMULATED]));
+}
+
 static int own_next(struct csv *csv)
 {
 	const struct own *own = csv->state;
@@ -167,11 +178,10 @@ static int own_next(struct csv *csv)
 
 	if (more <= 0)
 		return more;
-	if (is_simulated(table, own->at[SIMULATED]) != reader->source.simulated)
-		return input_fail(reader->input, MIXED_ROWS);
-	if (csv_row_number(csv, own->at[ROW], &block->row[reader->sample]) ||
+	if (check_device(csv, own) ||
+	    csv_row_number(csv, own->at[ROW], &block->row[reader->sample]) ||
 	    table_integer(table, own->at[LOST], &block->lost[reader->sample]) < 0 ||
-	    csv_set_times(csv, own->at[END], own->at[DURATION], own->time))
+	    csv_set_duration(csv, own->at[DURATION], own->time) || csv_set_end(csv, own->at[END]))
 		return -1;
 	if (reader->batch->drained)
 		reader->batch->drained[reader->sample] =

@@ -9,7 +9,6 @@ struct plain {
 	int elapsed, seconds, end, duration; /* columns of the table, or -1 */
 	int time; /* the source's column */
 	double last; /* the previous row's elapsed time or length */
-	uint64_t end_ns;
 	unsigned int rises;
 };
 
@@ -57,10 +56,11 @@ static int set_time_from_elapsed(struct csv *csv, struct plain *plain)
 	struct perfcntr_block *block = reader->batch->block;
 	double elapsed = NAN, last = plain->last;
 	int found = table_number(&csv->table, plain->elapsed, &elapsed);
-	uint64_t start_ns = plain->end_ns;
+	uint64_t start_ns = csv->end_ns;
 
 	if (found < 0)
 		return -1;
+	input_note_if_cut(reader->input);
 	plain->last = found ? elapsed : NAN;
 	if (found && (elapsed < 0 || elapsed > 4e9 || (uint64_t)llround(elapsed * 1e9) < start_ns))
 		return input_fail(
@@ -68,10 +68,10 @@ static int set_time_from_elapsed(struct csv *csv, struct plain *plain)
 			"elapsed_s is %g after %g, but must be the seconds since the start",
 			elapsed, (double)start_ns / 1e9);
 	if (found)
-		plain->end_ns = llround(elapsed * 1e9);
-	block->time_ns[reader->sample] = plain->end_ns;
+		csv->end_ns = llround(elapsed * 1e9);
+	block->time_ns[reader->sample] = csv->end_ns;
 	if (found && !isnan(last))
-		reader_set_seconds(reader, plain->time, (double)(plain->end_ns - start_ns) / 1e9);
+		reader_set_seconds(reader, plain->time, (double)(csv->end_ns - start_ns) / 1e9);
 	return 0;
 }
 
@@ -96,22 +96,16 @@ static int set_time_from_seconds(struct csv *csv, struct plain *plain)
 static int plain_next(struct csv *csv)
 {
 	struct plain *plain = csv->state;
-	struct perfcntr_block *block = csv->reader.batch->block;
-	size_t sample = csv->reader.sample;
 	int more = csv_next_row(csv);
 
 	if (more <= 0 || !csv->reader.source.timed)
 		return more;
-	if (csv_set_times(csv, plain->end, plain->duration, plain->time))
-		return -1;
 	if (plain->duration < 0 && plain->elapsed >= 0)
 		return set_time_from_elapsed(csv, plain) ? -1 : 1;
-	if (plain->duration < 0 && set_time_from_seconds(csv, plain))
+	if (plain->duration < 0 ? set_time_from_seconds(csv, plain) :
+				  csv_set_duration(csv, plain->duration, plain->time))
 		return -1;
-	plain->end_ns += block->duration_ns[sample];
-	if (plain->end < 0)
-		block->time_ns[sample] = plain->end_ns;
-	return 1;
+	return csv_set_end(csv, plain->end) ? -1 : 1;
 }
 
 const struct csv_dialect plain_dialect = {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -20,6 +21,15 @@ void input_note(const struct input *input, const char *format, ...)
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 	note("%s:%lu: %s", input->name, input->number ? input->number : 1, text);
+}
+
+void input_note_if_cut(struct input *input)
+{
+	if (input->ended || input->noted_cut || !input->length ||
+	    !isdigit((unsigned char)input->line[input->length - 1]))
+		return;
+	input_note(input, "the last line has no end; if the file was cut short, so is this number");
+	input->noted_cut = true;
 }
 
 FILE *scratch_open(void)
@@ -131,7 +141,7 @@ static int take(struct input *input)
 		return 0;
 	if (!*input->next)
 		return input_fail(input, "this is not text: unpack an archive first, and save a "
-					 "spreadsheet as CSV");
+					 "spreadsheet as CSV in UTF-8");
 	input->after_cr = *input->next++ == '\r';
 	input->ended = true;
 	return 0;

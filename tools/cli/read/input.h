@@ -23,7 +23,7 @@ struct input {
 	bool ended; /* it had a line end */
 
 	size_t room;
-	bool again, after_cr;
+	bool again, after_cr, noted_cut;
 	int fd;
 	off_t start, size; /* the size is 0 for a pipe */
 	off_t offset;
@@ -61,6 +61,9 @@ double input_progress(const struct input *input);
 void input_note(const struct input *input, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 #define input_fail(...) (input_note(__VA_ARGS__), -1)
+
+/* For a line of a tool that ends all of its lines. An editor may have dropped the last end. */
+void input_note_if_cut(struct input *input);
 
 /* An anonymous file under $TMPDIR, or NULL. */
 FILE *scratch_open(void);

@@ -82,7 +82,30 @@ static int next_object(struct json *json)
 	return 1;
 }
 
-/* The first rows show which columns there are, and which of them have fractions. */
+static const char *text_of(const struct json *json, const char *key)
+{
+	const char *text = json_string_value(json_object_get(json->row, key));
+
+	return text ? text : "";
+}
+
+static bool is_set(const struct json *json, const char *key)
+{
+	return json_is_true(json_object_get(json->row, key));
+}
+
+static bool has_scaled_value(const json_t *row)
+{
+	const char *name;
+	json_t *reason;
+
+	json_object_foreach(json_object_get(row, "status"), name, reason)
+		if (json_is_string(reason) && !strcmp(json_string_value(reason), "scaled"))
+			return true;
+	return false;
+}
+
+/* The first rows show which columns there are, of what kind, and whether passes took turns. */
 static int survey(struct json *json)
 {
 	struct reader *reader = &json->reader;
@@ -105,20 +128,10 @@ static int survey(struct json *json)
 			}
 			reader_survey(reader, column, json_number_value(value));
 		}
+		reader->source.hides_passes |= has_scaled_value(json->row);
 		more = look_further(&seen, reader->input, SURVEY_BYTES) ? next_object(json) : 0;
 	} while (more > 0);
 	return more;
-}
-
-static bool has_scaled_value(const json_t *row)
-{
-	const char *name;
-	json_t *reason;
-
-	json_object_foreach(json_object_get(row, "status"), name, reason)
-		if (json_is_string(reason) && !strcmp(json_string_value(reason), "scaled"))
-			return true;
-	return false;
 }
 
 static int json_open(struct reader *reader)
@@ -126,19 +139,13 @@ static int json_open(struct reader *reader)
 	struct json *json = (struct json *)reader;
 	struct source *source = &reader->source;
 	int more = next_object(json), failed;
-	const char *chip;
 
 	if (more <= 0)
 		return more;
 	source->timed = json_object_get(json->row, "duration_ns");
 	source->frames = json_object_get(json->row, "drained");
-	source->from_device = json_object_get(json->row, "simulated");
-	source->simulated = json_is_true(json_object_get(json->row, "simulated"));
-	source->hides_passes = has_scaled_value(json->row);
-	chip = json_string_value(json_object_get(json->row, "chip"));
-	if (!chip || perfcntr_chip_find(chip, &source->chip))
-		source->chip = NULL;
-
+	if (json_object_get(json->row, "simulated"))
+		reader_set_device(reader, text_of(json, "chip"), is_set(json, "simulated"));
 	failed = survey(json);
 	json->time = source->timed && names_find(&reader->columns, PERFCNTR_TIME) < 0 ?
 			     reader_add_column(reader, PERFCNTR_TIME, COLUMN_COUNT) :
@@ -209,13 +216,11 @@ static int json_next(struct reader *reader)
 	struct perfcntr_block *block = reader->batch->block;
 	size_t i = reader->sample;
 	int more = next_object(json);
-	const char *scope;
 
 	if (more <= 0)
 		return more;
-	if (json_is_true(json_object_get(json->row, "simulated")) != reader->source.simulated)
-		return input_fail(reader->input, MIXED_ROWS);
-	if (read_integer(json, "row", &block->row[i]) ||
+	if (reader_check_device(reader, text_of(json, "chip"), is_set(json, "simulated")) ||
+	    read_integer(json, "row", &block->row[i]) ||
 	    read_integer(json, "time_ns", &block->time_ns[i]) ||
 	    read_integer(json, "duration_ns", &block->duration_ns[i]) ||
 	    read_integer(json, "lost", &block->lost[i]) ||
@@ -225,9 +230,8 @@ static int json_next(struct reader *reader)
 	if (json_object_get(json->row, "duration_ns"))
 		reader_set(reader, json->time, (double)block->duration_ns[i] / 1e9);
 	if (reader->batch->drained)
-		reader->batch->drained[i] = json_is_true(json_object_get(json->row, "drained"));
-	scope = json_string_value(json_object_get(json->row, "scope"));
-	reader_set_scope(reader, scope ? scope : "");
+		reader->batch->drained[i] = is_set(json, "drained");
+	reader_set_scope(reader, text_of(json, "scope"));
 	return 1;
 }
 

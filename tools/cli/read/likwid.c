@@ -62,12 +62,20 @@ static const struct cell *split(struct likwid *likwid, size_t *count)
 	return cells->items + skip;
 }
 
+/* The wanted values of a thread, then its time. */
+static double *values_of(const struct likwid *likwid, size_t thread)
+{
+	return &likwid->values[thread * (likwid->reader.num_slots + 1)];
+}
+
 static void set_value(struct likwid *likwid, size_t thread, int column, double value)
 {
 	const struct reader *reader = &likwid->reader;
 
-	if (likwid->values && reader_wants(reader, column))
-		likwid->values[thread * reader->num_slots + reader->slots[column]] = value;
+	if (likwid->values && column == likwid->time)
+		values_of(likwid, thread)[reader->num_slots] = value;
+	else if (likwid->values && reader_wants(reader, column))
+		values_of(likwid, thread)[reader->slots[column]] = value;
 }
 
 /* In the first pass this adds the column. */
@@ -137,7 +145,7 @@ static int take_event(struct likwid *likwid, const struct cell *cells)
 static int take_row(struct likwid *likwid, const struct cell *cells, size_t count)
 {
 	size_t expected = likwid->threads.list.count + 1 + (likwid->part == PART_EVENTS);
-	const struct input *input = likwid->reader.input;
+	struct input *input = likwid->reader.input;
 	const char *name = cells[0].text;
 
 	/* Nothing marks the end of the last CSV table, and a program's output may follow it. */
@@ -148,6 +156,7 @@ static int take_row(struct likwid *likwid, const struct cell *cells, size_t coun
 	}
 	if (count != expected || (likwid->delimiter == '|' && likwid->cells.count == count + 1))
 		return input_fail(input, "the row does not fit its table; is the file cut short?");
+	input_note_if_cut(input);
 	if (likwid->part == PART_EVENTS)
 		return take_event(likwid, cells);
 	if (likwid->part == PART_REGION) {
@@ -166,7 +175,7 @@ static int take_row(struct likwid *likwid, const struct cell *cells, size_t coun
 static int begin_result(struct likwid *likwid, const struct cell *threads, size_t count)
 {
 	const struct reader *reader = &likwid->reader;
-	size_t num_values = count * reader->num_slots;
+	size_t num_values = count * (reader->num_slots + 1);
 
 	for (size_t i = 0; i < count; i++)
 		names_add(&likwid->threads, threads[i].text);
@@ -306,7 +315,7 @@ static int likwid_open(struct reader *reader)
 			"likwid-perfctr's timeline holds metrics but no counts to evaluate; "
 			"run it without -t");
 	return input_fail(reader->input, "likwid-perfctr's output ends with no table of events; "
-					 "did the run fail?");
+					 "did the run fail, or is it from before release 4?");
 }
 
 static int likwid_start(struct reader *reader)
@@ -328,13 +337,10 @@ static int likwid_next(struct reader *reader)
 
 	if (more <= 0)
 		return more;
-	values = &likwid->values[likwid->next_thread * reader->num_slots];
+	values = values_of(likwid, likwid->next_thread);
 	thread = likwid->threads.list.items[likwid->next_thread++];
-	for (size_t slot = 0; slot < reader->num_slots; slot++)
-		if (!isnan(values[slot]))
-			reader_put(reader, slot, values[slot], PERFCNTR_OK);
-	if (reader_wants(reader, likwid->time))
-		reader_set_seconds(reader, likwid->time, values[reader->slots[likwid->time]]);
+	reader_set_all(reader, values);
+	reader_set_seconds(reader, likwid->time, values[reader->num_slots]);
 	reader->batch->block->row[reader->sample] = likwid->num_results - 1;
 	if (reader->opts.scope && likwid->label) {
 		char *scope = xasprintf("%s, %s", likwid->label, thread);

@@ -87,6 +87,14 @@ static void note_clock(struct likwid_notes *notes, char *text)
 	notes->hertz = float_parse(text, strlen(text), &notes->hertz) ? notes->hertz * 1e9 : 0;
 }
 
+static void note_region(struct likwid_notes *notes, const char *name, const char *end)
+{
+	while (end > name && strchr(LIKWID_PADDING, end[-1]))
+		end--;
+	free(notes->region);
+	notes->region = xasprintf("%.*s", (int)(end - name), name);
+}
+
 /* "Region NAME, Group 1: L3", or "TABLE,Region NAME,Group 1 Raw,L3,5" with the number of events. */
 static void note_title(struct likwid_notes *notes, const char *line)
 {
@@ -95,13 +103,8 @@ static void note_title(struct likwid_notes *notes, const char *line)
 
 	if (!group || strstr(group, " Metric") || strstr(group, " STAT"))
 		return;
-	if (region && region + strlen("Region ") < group) {
-		region += strlen("Region ");
-		while (group > region && strchr(LIKWID_PADDING, group[-1]))
-			group--;
-		free(notes->region);
-		notes->region = xasprintf("%.*s", (int)(group - region), region);
-	}
+	if (region && region + strlen("Region ") < group)
+		note_region(notes, region + strlen("Region "), group);
 	while (strchr(LIKWID_PADDING, end[-1]))
 		end--;
 	for (digits = end; digits[-1] >= '0' && digits[-1] <= '9';)
@@ -113,7 +116,9 @@ static void note_title(struct likwid_notes *notes, const char *line)
 void likwid_take_note(struct likwid_notes *notes, char *line)
 {
 	line += *line == '"';
-	if (starts_with(line, "CPU clock:"))
+	if (starts_with(line, "Region: ")) /* likwid-mpirun */
+		note_region(notes, line + strlen("Region: "), line + strlen(line));
+	else if (starts_with(line, "CPU clock:"))
 		note_clock(notes, line + strlen("CPU clock:"));
 	else if (starts_with(line, "Region ") || starts_with(line, "TABLE"))
 		note_title(notes, line);

@@ -50,6 +50,27 @@ void reader_set_scope(struct reader *reader, const char *scope)
 	reader->batch->scopes[reader->sample] = *kept;
 }
 
+void reader_set_device(struct reader *reader, const char *chip, bool simulated)
+{
+	struct source *source = &reader->source;
+
+	reader->chip = xstrdup(chip);
+	source->from_device = true;
+	source->simulated = simulated;
+	if (perfcntr_chip_find(chip, &source->chip))
+		source->chip = NULL;
+}
+
+int reader_check_device(const struct reader *reader, const char *chip, bool simulated)
+{
+	if (simulated != reader->source.simulated)
+		return input_fail(reader->input,
+				  "simulated and measured rows are mixed; split the file");
+	if (reader->chip && strcasecmp(chip, reader->chip) != 0)
+		return input_fail(reader->input, "rows of two chips are mixed; split the file");
+	return 0;
+}
+
 int reader_status(const struct reader *reader, const char *name, size_t length)
 {
 	const char *known;
@@ -66,6 +87,13 @@ unsigned int reader_decimal(const struct reader *reader)
 	if (!reader->opts.decimal)
 		return 0;
 	return is_one_of(reader->opts.decimal, "comma") ? DECIMAL_COMMA : DECIMAL_POINT;
+}
+
+void reader_set_all(struct reader *reader, const double *values)
+{
+	for (size_t slot = 0; slot < reader->num_slots; slot++)
+		if (!isnan(values[slot]))
+			reader_put(reader, slot, values[slot], PERFCNTR_OK);
 }
 
 void reader_mark(struct reader *reader, int column, enum perfcntr_status status)
@@ -162,6 +190,7 @@ static int reader_close(struct source *source)
 		free(reader->scopes[i]);
 	free(reader->scopes);
 	free(reader->slots);
+	free(reader->chip);
 	free(source->traits);
 	free(source->outputs.items);
 	free(source->fallback.items);

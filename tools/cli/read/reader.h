@@ -10,7 +10,6 @@
 #include "source.h"
 
 #define MAX_COLUMNS 500000
-#define MIXED_ROWS "simulated and measured rows are mixed; split the file"
 
 struct reader;
 
@@ -47,6 +46,7 @@ struct reader {
 	bool finished;
 	char **scopes;
 	size_t num_scopes;
+	char *chip; /* as the first row names it, or NULL */
 };
 
 extern const struct reader_format csv_format, json_format, likwid_format, gem5_format;
@@ -77,6 +77,10 @@ void reader_list_column(struct reader *reader, struct strings *list, int column)
 
 void reader_set_scope(struct reader *reader, const char *scope);
 
+/* perfcntr's output names the device in each row: the first sets it, and the rest must agree. */
+void reader_set_device(struct reader *reader, const char *chip, bool simulated);
+int reader_check_device(const struct reader *reader, const char *chip, bool simulated);
+
 /* Returns the status that @name, as perfcntr_status_name() gives it, stands for. */
 int reader_status(const struct reader *reader, const char *name, size_t length);
 
@@ -104,6 +108,9 @@ static inline void reader_set(struct reader *reader, int column, double value)
 	if (reader_wants(reader, column) && !isnan(value))
 		reader_put(reader, reader->slots[column], value, PERFCNTR_OK);
 }
+
+/* Sets each wanted column from @values, which are in the block's order, unless it is NaN there. */
+void reader_set_all(struct reader *reader, const double *values);
 
 /* Gives a value that has been set, or is absent, the reason that the file states. */
 void reader_mark(struct reader *reader, int column, enum perfcntr_status status);

@@ -4,19 +4,19 @@
 
 #include "rocm.h"
 
-#define KERNEL "KernelName|Kernel_Name"
 #define AGENT "Agent_Id|gpu-id|GPU_ID"
 #define BEGIN "Start_Timestamp|BeginNs"
 #define END "End_Timestamp|EndNs"
 
 /* The names of rocprof v1, then the later ones. */
 #define ABOUT_DISPATCH                                                                          \
-	ROCM_DISPATCH "|" KERNEL "|" AGENT "|" BEGIN "|" END                                    \
+	ROCM_DISPATCH "|" ROCM_KERNEL "|" AGENT "|" BEGIN "|" END                               \
 		      "|queue-id|queue-index|pid|tid|grd|wgr|lds|scr|vgpr|arch_vgpr|accum_vgpr" \
 		      "|sgpr|fbar|sig|obj|wave_size|DispatchNs|CompleteNs|DurationNs|Queue_Id"  \
 		      "|Process_Id|Thread_Id|Correlation_Id|Kernel_Id|Grid_Size|Workgroup_Size" \
 		      "|LDS_Per_Workgroup|LDS_Block_Size|Scratch_Per_Workitem|Scratch_Size"     \
-		      "|VGPR_Count|Accum_VGPR_Count|SGPR_Count|XCC_Index"
+		      "|VGPR_Count|Accum_VGPR_Count|SGPR_Count|XCC_Index|Stream_Id|Guid"        \
+		      "|Private_Segment_Size|Group_Segment_Size"
 
 bool rocm_describes_dispatch(const char *column)
 {
@@ -24,7 +24,8 @@ bool rocm_describes_dispatch(const char *column)
 	bool found;
 
 	/* Joining the results of several runs leaves columns such as wave_size_1. */
-	if (suffix && !suffix[1 + strspn(suffix + 1, "0123456789")])
+	if (suffix &&
+	    (!suffix[1 + strspn(suffix + 1, "0123456789")] || is_one_of(suffix, "_X|_Y|_Z")))
 		*suffix = '\0';
 	found = is_one_of(name, ABOUT_DISPATCH);
 	free(name);
@@ -63,17 +64,18 @@ int rocm_read_dispatch(struct csv *csv, double *seconds)
 	uint64_t begin_ns, end_ns;
 
 	*seconds = NAN;
-	if (rocm_check_agent(csv) || table_integer(&csv->table, rocm->begin, &begin_ns) < 0 ||
-	    table_integer(&csv->table, rocm->end, &end_ns) < 0)
+	if (rocm_check_agent(csv) || table_timestamp(&csv->table, rocm->begin, &begin_ns) < 0 ||
+	    table_timestamp(&csv->table, rocm->end, &end_ns) < 0)
 		return -1;
-	if (begin_ns && end_ns >= begin_ns)
+	/* With counters, rocprofv2 leaves junk in these columns, such as 7 and 30064771072. */
+	if (begin_ns && end_ns >= begin_ns && (begin_ns > 1000 || end_ns < NSEC_PER_SEC))
 		*seconds = (double)(end_ns - begin_ns) / 1e9;
 	return 0;
 }
 
 static bool wide_matches(const struct table *table)
 {
-	return table_find(table, KERNEL) >= 0 && table_find(table, ROCM_DISPATCH) >= 0;
+	return table_find(table, ROCM_KERNEL) >= 0 && table_find(table, ROCM_DISPATCH) >= 0;
 }
 
 static int wide_open(struct csv *csv)
@@ -110,6 +112,7 @@ static int wide_next(struct csv *csv)
 
 	if (more <= 0)
 		return more;
+	input_note_if_cut(csv->reader.input);
 	if (csv_row_number(csv, rocm->dispatch, &id) || rocm_read_dispatch(csv, &seconds))
 		return -1;
 	reader_set_seconds(&csv->reader, rocm->time, seconds);

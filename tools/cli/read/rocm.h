@@ -6,6 +6,7 @@
 #include "csv.h"
 
 #define ROCM_DISPATCH "Dispatch_Id|Index"
+#define ROCM_KERNEL "KernelName|Kernel_Name"
 
 struct agent {
 	double id, node; /* its logical and its absolute number */

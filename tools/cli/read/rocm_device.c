@@ -32,6 +32,13 @@ static void add_property(struct rocm *rocm, const char *name, double value)
 	rocm->properties[rocm->num_properties++] = (struct property){ xstrdup(name), value };
 }
 
+/* A tool that could not find out writes 0. */
+static void add_size(struct rocm *rocm, const char *name, double value)
+{
+	if (value > 0)
+		add_property(rocm, name, value);
+}
+
 /* NaN unless the cell holds a number. */
 static double number_in(const struct table *info, int column)
 {
@@ -61,9 +68,9 @@ static void take_properties(struct rocm *rocm, struct table *info)
 			add_property(rocm, name, number_in(info, (int)i));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
-		add_property(rocm, synonyms[i].name, number_named(info, synonyms[i].column));
-	add_property(rocm, "SIMD_NUM", num_simds);
-	add_property(rocm, "simd_count", num_simds);
+		add_size(rocm, synonyms[i].name, number_named(info, synonyms[i].column));
+	add_size(rocm, "SIMD_NUM", num_simds);
+	add_size(rocm, "simd_count", num_simds);
 }
 
 static bool is_gpu(const struct table *info)

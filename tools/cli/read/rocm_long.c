@@ -10,14 +10,21 @@
 #include "rocm.h"
 
 #define MAX_DISPATCH_ID UINT32_MAX
-#define SCOPE_BYTES 1024
+#define SCOPE_BYTES 4096
+
+/* What is known of a dispatch. With --scope, SCOPE_BYTES of text follow the values. */
+struct record {
+	double seconds;
+	uint64_t kernel; /* a hash of its name */
+	double values[]; /* the wanted ones */
+};
 
 struct gather {
 	struct rocm rocm;
-	int name, value; /* columns of the table */
-	FILE *rows; /* a record for each dispatch: the wanted values, its length, then its scope */
+	int name, value, kernel; /* columns of the table */
+	FILE *rows; /* a record for each dispatch */
 	FILE *index; /* sparse: at each dispatch's id, its row plus one */
-	double *record;
+	struct record *record;
 	size_t record_size;
 	uint64_t id, row; /* of the record in memory, if there are rows */
 	uint64_t num_rows;
@@ -25,8 +32,7 @@ struct gather {
 
 static bool long_matches(const struct table *table)
 {
-	return table_find(table, ROCM_DISPATCH) >= 0 && table_find(table, "Counter_Name") >= 0 &&
-	       table_find(table, "Counter_Value") >= 0;
+	return table_find(table, "Counter_Name") >= 0 && table_find(table, "Counter_Value") >= 0;
 }
 
 static int list_counters(struct csv *csv, const struct gather *gather)
@@ -51,6 +57,8 @@ static int list_counters(struct csv *csv, const struct gather *gather)
 		if (table_number(table, gather->value, &value) < 0)
 			return -1;
 		reader_survey(reader, column, value);
+		if ((size_t)gather->value == table->width - 1)
+			input_note_if_cut(reader->input);
 	}
 	return more;
 }
@@ -62,6 +70,12 @@ static int long_open(struct csv *csv)
 
 	gather->name = table_find(table, "Counter_Name");
 	gather->value = table_find(table, "Counter_Value");
+	gather->kernel = table_find(table, ROCM_KERNEL);
+	if (table_find(table, ROCM_DISPATCH) < 0) {
+		csv->reader.input->number = table->layout.header_line;
+		return input_fail(csv->reader.input, "a row for each counter needs a column "
+						     "Dispatch_Id, to show which belong together");
+	}
 	if (rocm_open(csv) || list_counters(csv, gather))
 		return -1;
 	for (int i = 0; i < (int)table->width; i++) {
@@ -99,14 +113,28 @@ static int store_record(const struct gather *gather)
 	return store(gather->rows, gather->record, gather->record_size, gather->row);
 }
 
+static char *scope_of(const struct csv *csv, struct record *record)
+{
+	return (char *)&record->values[csv->reader.num_slots];
+}
+
+static uint64_t hash_kernel(const struct csv *csv, const struct gather *gather)
+{
+	uint64_t hash = 0;
+
+	for (const char *c = table_text(&csv->table, gather->kernel); *c; c++)
+		hash = 31 * hash + (unsigned char)*c;
+	return hash;
+}
+
 /* A dispatch's first row says all that the file knows about it, but for the counts. */
 static int begin_record(struct csv *csv, struct gather *gather)
 {
 	const struct reader *reader = &csv->reader;
-	double *seconds = &gather->record[reader->num_slots];
+	struct record *record = gather->record;
 
 	for (size_t slot = 0; slot < reader->num_slots; slot++)
-		gather->record[slot] = NAN;
+		record->values[slot] = NAN;
 	for (size_t i = 0; i < csv->num_wanted; i++) {
 		double value;
 		int found = table_number(&csv->table, csv->wanted[i].cell, &value);
@@ -114,15 +142,16 @@ static int begin_record(struct csv *csv, struct gather *gather)
 		if (found < 0)
 			return -1;
 		if (found)
-			gather->record[reader->slots[csv->wanted[i].column]] = value;
+			record->values[reader->slots[csv->wanted[i].column]] = value;
 	}
 	if (csv->scope >= 0)
-		snprintf((char *)(seconds + 1), SCOPE_BYTES, "%s",
+		snprintf(scope_of(csv, record), SCOPE_BYTES, "%s",
 			 table_text(&csv->table, csv->scope));
+	record->kernel = hash_kernel(csv, gather);
 	gather->row = gather->num_rows++;
 	if (store(gather->index, &gather->num_rows, sizeof(gather->num_rows), gather->id))
 		return -1;
-	return rocm_read_dispatch(csv, seconds);
+	return rocm_read_dispatch(csv, &record->seconds);
 }
 
 static int switch_record(struct csv *csv, struct gather *gather)
@@ -142,7 +171,15 @@ static int switch_record(struct csv *csv, struct gather *gather)
 	if (!row_plus_one)
 		return begin_record(csv, gather);
 	gather->row = row_plus_one - 1;
-	return load(gather->rows, gather->record, gather->record_size, gather->row);
+	if (load(gather->rows, gather->record, gather->record_size, gather->row))
+		return -1;
+	/* Each pass numbers its dispatches anew, and threads may have taken turns differently. */
+	if (gather->record->kernel != hash_kernel(csv, gather))
+		return input_fail(csv->reader.input,
+				  "dispatch %llu was another kernel above; "
+				  "if these are separate runs, split the file",
+				  (unsigned long long)id);
+	return 0;
 }
 
 static int gather_count(struct csv *csv, struct gather *gather)
@@ -157,7 +194,7 @@ static int gather_count(struct csv *csv, struct gather *gather)
 	found = table_number(&csv->table, gather->value, &value);
 	if (found <= 0)
 		return found;
-	place = &gather->record[reader->slots[column]];
+	place = &gather->record->values[reader->slots[column]];
 	if (!isnan(*place))
 		return input_fail(
 			reader->input,
@@ -172,7 +209,7 @@ static int gather_all(struct csv *csv, struct gather *gather)
 {
 	int more;
 
-	gather->record_size = (csv->reader.num_slots + 1) * sizeof(*gather->record) +
+	gather->record_size = sizeof(*gather->record) + csv->reader.num_slots * sizeof(double) +
 			      (csv->scope < 0 ? 0 : SCOPE_BYTES);
 	gather->record = xcalloc(1, gather->record_size);
 	gather->rows = scratch_open();
@@ -197,12 +234,10 @@ static int long_next(struct csv *csv)
 		return 0;
 	if (load(gather->rows, gather->record, gather->record_size, row))
 		return -1;
-	for (size_t slot = 0; slot < reader->num_slots; slot++)
-		if (!isnan(gather->record[slot]))
-			reader_put(reader, slot, gather->record[slot], PERFCNTR_OK);
-	reader_set_seconds(reader, gather->rocm.time, gather->record[reader->num_slots]);
+	reader_set_all(reader, gather->record->values);
+	reader_set_seconds(reader, gather->rocm.time, gather->record->seconds);
 	if (csv->scope >= 0)
-		reader_set_scope(reader, (const char *)&gather->record[reader->num_slots + 1]);
+		reader_set_scope(reader, scope_of(csv, gather->record));
 	return 1;
 }
 

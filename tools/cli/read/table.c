@@ -101,6 +101,25 @@ int table_integer(struct table *table, int column, uint64_t *value)
 	return 1;
 }
 
+int table_timestamp(struct table *table, int column, uint64_t *ns)
+{
+	const char *text = table_text(table, column);
+	int found = table_integer(table, column, ns);
+
+	/* A spreadsheet saves what has twelve digits or more as it shows it: 4.93341E+14. */
+	if (found <= 0 || *ns < 100000000000 || !strpbrk(text, "eE") ||
+	    strlen(text) > strlen("4.9334116465E+14"))
+		return found;
+	if (!table->has_rounded_times)
+		input_note(table->input,
+			   "'%s' in column %s has lost its last digits, probably in a "
+			   "spreadsheet; such times are left out",
+			   text, table->columns[column].name);
+	table->has_rounded_times = true;
+	*ns = 0;
+	return 0;
+}
+
 static bool fits(const struct table *table)
 {
 	return table->row.count >= table->width && table->row.used <= table->width;
@@ -201,10 +220,10 @@ int table_next(struct table *table)
 		if (!table->trailer_line && strspn(table_text(table, 0), "#[`") == 0)
 			table->trailer_line = input->number;
 	}
-	if (!more && table->trailer_line && !table->quiet)
+	if (!more && table->trailer_line && !table->noted_trailer)
 		note("%s:%lu: the rows end here; what is below them is left out", input->name,
 		     table->trailer_line);
-	table->quiet |= !more;
+	table->noted_trailer |= !more;
 	return more;
 }
 

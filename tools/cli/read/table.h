@@ -48,7 +48,7 @@ struct table {
 	struct decimal decimal;
 	bool assumed_point; /* nothing showed the decimal mark when a number needed it */
 	unsigned long trailer_line; /* where the text below the rows starts, or 0 */
-	bool quiet;
+	bool noted_trailer, has_rounded_times;
 };
 
 /* @decimal is DECIMAL_POINT, DECIMAL_COMMA or 0 if unknown. Close the table even on failure. */
@@ -80,8 +80,9 @@ static inline const char *table_text(const struct table *table, int column)
 	return column < 0 ? "" : table->row.items[column].text;
 }
 
-/* Both return 1, or 0 if the value or the column is absent. */
+/* These return 1, or 0 if the value or the column is absent. */
 int table_number(struct table *table, int column, double *value);
 int table_integer(struct table *table, int column, uint64_t *value);
+int table_timestamp(struct table *table, int column, uint64_t *ns); /* absent if it is rounded */
 
 #endif
