@@ -170,7 +170,7 @@ int perfcntr_module_open(const char *path, const struct perfcntr_open_opts *opts
 	if (err || module->device.simulated)
 		return finish_open(module, err, device);
 
-	err = perfcntr_drm_open(&module->drm, opts ? opts->render_node : NULL);
+	err = perfcntr_drm_open(&module->drm, opts->render_node);
 	if (!err)
 		err = match_render_node(module);
 	if (!err && (flags & PERFCNTR_IOC_DEVICE_NEEDS_SYSPROF))

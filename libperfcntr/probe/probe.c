@@ -1,39 +1,39 @@
 // SPDX-License-Identifier: MIT
 /* Finding the GPU, and choosing the back end for it. */
 #include <glob.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "node.h"
 
 #define MAX_CANDIDATES 32
+#define MODULE_NODES "/dev/perfcntr[0-9]*"
 
 struct entry {
 	struct perfcntr_candidate candidate;
 	enum perfcntr_node_kind kind;
 	struct perfcntr_device *device;
 	bool hidden;
-	char path[256];
+	char path[PATH_MAX];
 	char message[1024];
 };
 
 struct perfcntr_probe {
-	const struct perfcntr_open_opts *opts;
+	struct perfcntr_open_opts opts;
 	struct entry *real; /* the first real GPU that opened, and the first simulated one */
 	struct entry *simulated;
 	struct entry *end;
 	struct entry entries[MAX_CANDIDATES];
 };
 
-static int open_as(enum perfcntr_node_kind kind, const char *path,
-		   const struct perfcntr_open_opts *opts, u32 *chip_id,
-		   struct perfcntr_device **device)
+static int open_entry(struct entry *entry, const struct perfcntr_open_opts *opts)
 {
-	if (kind == PERFCNTR_NODE_MSM)
-		return perfcntr_msm_open(path, chip_id, device);
-	if (kind == PERFCNTR_NODE_KGSL)
-		return perfcntr_kgsl_open(path, chip_id, device);
-	return perfcntr_module_open(path, opts, device);
+	if (entry->kind == PERFCNTR_NODE_MSM)
+		return perfcntr_msm_open(entry->path, &entry->candidate.chip_id, &entry->device);
+	if (entry->kind == PERFCNTR_NODE_KGSL)
+		return perfcntr_kgsl_open(entry->path, &entry->candidate.chip_id, &entry->device);
+	return perfcntr_module_open(entry->path, opts, &entry->device);
 }
 
 static struct entry *add_entry(struct perfcntr_probe *probe, const char *path, int kind)
@@ -66,9 +66,9 @@ static void add_node(struct perfcntr_probe *probe, const char *path)
 
 static void add_nodeless(struct perfcntr_probe *probe, const char *path)
 {
-	struct entry *entry;
+	struct entry *entry =
+		perfcntr_node_is_adreno(path) ? add_entry(probe, path, PERFCNTR_NODE_MSM) : NULL;
 
-	entry = perfcntr_node_is_adreno(path) ? add_entry(probe, path, PERFCNTR_NODE_MSM) : NULL;
 	if (!entry)
 		return;
 	entry->candidate.driver = "none";
@@ -94,15 +94,28 @@ static void add_all(struct perfcntr_probe *probe)
 {
 	const struct entry *after_module;
 
-	add_matches(probe, "/dev/perfcntr[0-9]*", add_node);
+	add_matches(probe, MODULE_NODES, add_node);
 	after_module = probe->end;
-	if (probe->opts && probe->opts->render_node)
-		add_node(probe, probe->opts->render_node);
+	/* Where KGSL runs the GPU, a render node is only the display's. */
+	add_node(probe, "/dev/kgsl-3d0");
+	if (probe->end > after_module)
+		return;
+	if (probe->opts.render_node)
+		add_node(probe, probe->opts.render_node);
 	else
 		add_matches(probe, "/dev/dri/renderD*", add_node);
-	add_node(probe, "/dev/kgsl-3d0");
 	if (probe->end == after_module)
 		add_matches(probe, "/sys/bus/platform/devices/*", add_nodeless);
+}
+
+/* A render node names a GPU, which the module may be the one to serve. */
+static void add_named(struct perfcntr_probe *probe, const char *path, enum perfcntr_node_kind kind)
+{
+	if (kind == PERFCNTR_NODE_MSM) {
+		probe->opts.render_node = path;
+		add_matches(probe, MODULE_NODES, add_node);
+	}
+	add_entry(probe, path, kind);
 }
 
 static void try_entry(struct perfcntr_probe *probe, struct entry *entry)
@@ -112,10 +125,8 @@ static void try_entry(struct perfcntr_probe *probe, struct entry *entry)
 
 	if (candidate->error)
 		return;
-	candidate->error =
-		open_as(entry->kind, entry->path, probe->opts, &candidate->chip_id, &entry->device);
+	candidate->error = open_entry(entry, &probe->opts);
 	if (candidate->error) {
-		entry->device = NULL;
 		candidate->chip = perfcntr_table_chip_by_id(candidate->chip_id);
 		snprintf(entry->message, sizeof(entry->message), "%s", perfcntr_last_error());
 		return;
@@ -216,21 +227,41 @@ static int report_refusal(struct perfcntr_probe *probe)
 	return error == -EPERM || error == -EACCES || error == -ENOMEM ? error : -ENODEV;
 }
 
-static int open_best(const struct perfcntr_open_opts *opts, struct perfcntr_device **device)
+/* Tries the candidates for @path, or for any GPU: all of them, or until a real GPU opens. */
+static int survey(const char *path, const struct perfcntr_open_opts *opts, bool all,
+		  struct perfcntr_probe **result)
 {
-	struct perfcntr_probe *probe = calloc(1, sizeof(*probe));
-	struct entry *chosen;
-	int err = 0;
+	int kind = path ? perfcntr_node_identify(path) : 0;
+	struct perfcntr_probe *probe;
 
+	if (kind < 0)
+		return kind;
+	probe = calloc(1, sizeof(*probe));
 	if (!probe)
 		return perfcntr_no_memory();
 	probe->end = probe->entries;
-	probe->opts = opts;
-	add_all(probe);
+	probe->opts = *opts;
+	if (path)
+		add_named(probe, path, kind);
+	else
+		add_all(probe);
 	for (struct entry *entry = probe->entries; entry < probe->end; entry++)
-		if (!probe->real)
+		if (all || !probe->real)
 			try_entry(probe, entry);
 	explain(probe);
+	*result = probe;
+	return 0;
+}
+
+int perfcntr_open_node(const char *path, const struct perfcntr_open_opts *opts,
+		       struct perfcntr_device **device)
+{
+	struct perfcntr_probe *probe;
+	struct entry *chosen;
+	int err = survey(path, opts, false, &probe);
+
+	if (err)
+		return err;
 	chosen = choose(probe);
 	if (chosen)
 		*device = chosen->device;
@@ -241,42 +272,18 @@ static int open_best(const struct perfcntr_open_opts *opts, struct perfcntr_devi
 	return err;
 }
 
-int perfcntr_open_node(const char *path, const struct perfcntr_open_opts *opts,
-		       struct perfcntr_device **device)
-{
-	u32 chip_id;
-	int kind;
-
-	if (!path)
-		return open_best(opts, device);
-	kind = perfcntr_node_identify(path);
-	return kind < 0 ? kind : open_as(kind, path, opts, &chip_id, device);
-}
-
 int perfcntr_probe_new(const char *path, struct perfcntr_probe **result)
 {
-	int kind = path ? perfcntr_node_identify(path) : 0;
-	struct perfcntr_probe *probe;
+	const struct perfcntr_open_opts defaults = { .size = sizeof(defaults) };
 	struct entry *chosen;
+	int err = survey(path, &defaults, true, result);
 
-	if (kind < 0)
-		return kind;
-	probe = calloc(1, sizeof(*probe));
-	if (!probe)
-		return perfcntr_no_memory();
-	probe->end = probe->entries;
-	if (path)
-		add_entry(probe, path, kind);
-	else
-		add_all(probe);
-	for (struct entry *entry = probe->entries; entry < probe->end; entry++)
-		try_entry(probe, entry);
-	explain(probe);
-	chosen = choose(probe);
+	if (err)
+		return err;
+	chosen = choose(*result);
 	if (chosen)
 		chosen->candidate.chosen = true;
-	close_devices(probe, NULL);
-	*result = probe;
+	close_devices(*result, NULL);
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The doctor leads from a board with nothing loaded to a passing self-test, beside the real msm."""
 
+import json
 import re
 
 import pytest
@@ -16,6 +17,9 @@ STEPS = {
         fails as_user /tmp/cli doctor""",
     "no_module": "fails perfcntr-cli --group SP",
     "fixed": "remedy Fix perfcntr-cli doctor; perfcntr-cli doctor --self-test",
+    "by_render_node": """
+        perfcntr-cli doctor --device /dev/dri/renderD128
+        perfcntr-cli --device /dev/dri/renderD128 --counter CP_ALWAYS_COUNT --format json""",
     "no_sysprof": """
         insmod perfcntr-sim.ko
         perfmon="setpriv --reuid 1000 --inh-caps +perfmon --ambient-caps +perfmon"
@@ -23,6 +27,7 @@ STEPS = {
         rmmod perfcntr_sim""",
     "closed_render_node": "chmod 600 /dev/dri/renderD128; fails as_user /tmp/cli doctor",
     "undone": "remedy Undo; fails perfcntr-cli doctor",
+    "beside_kgsl": "insmod fake-kgsl.ko; fails perfcntr-cli --group SP; fails perfcntr-cli doctor",
 }
 
 
@@ -55,6 +60,16 @@ def test_the_fix_leads_to_a_passing_self_test_and_can_be_undone(step):
     assert "Using /dev/perfcntr0 through the module back end: a630 GPU" in step("fixed")
     assert "18 passed, 0 failed, 0 skipped" in step("fixed")
     assert fixes(step("undone")) == ["insmod perfcntr.ko"]
+
+
+def test_the_render_node_leads_to_the_module(step):
+    assert "Using /dev/perfcntr0" in step("by_render_node")
+    assert json.loads(step("by_render_node").splitlines()[-1])["values"]["CP_ALWAYS_COUNT"] > 0
+
+
+def test_beside_kgsl_the_render_node_is_not_blamed(step):
+    assert fixes(step("beside_kgsl")) == ["echo 1 > /sys/class/kgsl/kgsl-3d0/perfcounter"]
+    assert "renderD128" not in step("beside_kgsl")
 
 
 def test_a_closed_render_node_is_named_rather_than_the_modules(step):
