@@ -144,8 +144,11 @@ static void check_group(struct test *test, unsigned int index)
 		return;
 	}
 	for (count = 0; count < room && count < group.num_counters; count++) {
+		/* Countable 0 last: it needs no select, and KGSL refuses it in a540's RBBM. */
+		unsigned int nth = (count + 1) % group.num_counters;
+
 		counters[count].size = sizeof(counters[count]);
-		perfcntr_chip_describe_counter(test->info->chip, group.first_counter + count,
+		perfcntr_chip_describe_counter(test->info->chip, group.first_counter + nth,
 					       &counters[count]);
 		names[count] = counters[count].name;
 	}
