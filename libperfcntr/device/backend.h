@@ -30,7 +30,7 @@ struct perfcntr_stream;
 struct perfcntr_counters {
 	struct perfcntr_device *device;
 	void *claim; /* the back end's */
-	struct perfcntr_stream *stream;
+	struct perfcntr_stream *stream; /* one allocation, or NULL */
 	u32 count;
 	struct perfcntr_ioc_counter counters[]; /* may repeat; groups index the chip's table */
 };
@@ -79,7 +79,7 @@ int perfcntr_module_open(const char *path, const struct perfcntr_open_opts *opts
 			 struct perfcntr_device **device);
 int perfcntr_module_open_shared(const char *shared, struct perfcntr_device **device);
 
-/* Opens @path with the back end that it belongs to, or with NULL the best real GPU. */
+/* Opens the GPU at @path, or with NULL the best one, with the back end that can serve it. */
 int perfcntr_open_node(const char *path, const struct perfcntr_open_opts *opts,
 		       struct perfcntr_device **device);
 
@@ -110,8 +110,5 @@ static inline enum perfcntr_status perfcntr_delta(const struct perfcntr_reading 
 	*count = to->total - from->total;
 	return PERFCNTR_OK;
 }
-
-/* stream.c */
-void perfcntr_stream_free(struct perfcntr_stream *stream);
 
 #endif

@@ -75,7 +75,7 @@ void perfcntr_counters_free(struct perfcntr_counters *counters)
 	if (!counters)
 		return;
 	counters->device->backend->release(counters);
-	perfcntr_stream_free(counters->stream);
+	free(counters->stream);
 	free(counters);
 }
 

@@ -22,11 +22,6 @@ struct perfcntr_stream {
 	struct perfcntr_reading readings[];
 };
 
-void perfcntr_stream_free(struct perfcntr_stream *stream)
-{
-	free(stream);
-}
-
 static bool is_native(const struct perfcntr_counters *counters)
 {
 	return counters->device->backend->start_stream;

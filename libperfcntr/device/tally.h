@@ -3,14 +3,13 @@
 #ifndef PERFCNTR_TALLY_H
 #define PERFCNTR_TALLY_H
 
+#include "../../kernel/uapi/perfcntr.h"
 #include "../internal.h"
-
-#define PERFCNTR_TALLY_MAX 256
 
 struct perfcntr_tally {
 	u32 count;
-	u64 raw[PERFCNTR_TALLY_MAX];
-	struct perfcntr_reading readings[PERFCNTR_TALLY_MAX];
+	u64 raw[PERFCNTR_IOC_MAX_COUNTERS];
+	struct perfcntr_reading readings[PERFCNTR_IOC_MAX_COUNTERS];
 };
 
 /* Nothing counts until the first update. */

@@ -209,8 +209,8 @@ static int kgsl_read(struct perfcntr_counters *counters, struct perfcntr_reading
 		     uint64_t *time_ns)
 {
 	struct perfcntr_tally *tally = counters->claim;
-	bool missing[PERFCNTR_TALLY_MAX] = { false };
-	u64 raw[PERFCNTR_TALLY_MAX] = { 0 };
+	bool missing[PERFCNTR_IOC_MAX_COUNTERS] = { false };
+	u64 raw[PERFCNTR_IOC_MAX_COUNTERS] = { 0 };
 	int err = read_raw(counters, raw);
 
 	/* After the call, since it wakes the GPU first and that may take long. */

@@ -48,7 +48,7 @@ struct msm_queue {
 struct msm_set {
 	struct msm_set *next;
 	const struct perfcntr_counters *counters;
-	u16 columns[PERFCNTR_TALLY_MAX]; /* where each counter is in a record */
+	u16 columns[PERFCNTR_IOC_MAX_COUNTERS]; /* where each counter is in a record */
 	u64 time_ns; /* of the tally */
 	struct perfcntr_tally tally;
 	struct msm_queue queue;

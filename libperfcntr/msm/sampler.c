@@ -68,7 +68,7 @@ static void advance(const struct msm_device *msm, struct msm_set *set, u64 time_
 
 static void deliver(struct msm_device *msm, const struct perfcntr_decoded *decoded)
 {
-	u64 raw[PERFCNTR_TALLY_MAX];
+	u64 raw[PERFCNTR_IOC_MAX_COUNTERS];
 
 	for (struct msm_set *set = msm->sets; set; set = set->next) {
 		for (u32 i = 0; i < set->tally.count; i++)
