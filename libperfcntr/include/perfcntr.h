@@ -9,8 +9,11 @@
  * Structs. Those that open with a size may grow: set it to sizeof() and zero the rest, which means
  * defaults. A pointer to options may be NULL.
  *
- * Ownership. Strings belong to the object they came from. Free an object before those it was made
- * from, unless its constructor says otherwise. Every _free() and _close() accepts NULL.
+ * Ownership. What a _new(), _open() or perfcntr_events_load() call makes is the caller's, to be
+ * given to its _free() or _close(), which accepts NULL. All else that comes back, such as a string,
+ * a stream or a plan's program, belongs to the object that it came from. No argument is kept,
+ * except that counters and plans use their device, sessions and ranges their plan, and totals their
+ * program: free the user first.
  *
  * Threads. Chips and devices may be used from any number of threads. Any other object is for one
  * thread at a time, except that several may read it through const pointers. Different objects are
@@ -237,7 +240,14 @@ int perfcntr_device_describe_slot(struct perfcntr_device *device, unsigned int g
 /** perfcntr_device_now() - The device's clock in nanoseconds: CLOCK_BOOTTIME, unless virtual. */
 uint64_t perfcntr_device_now(struct perfcntr_device *device);
 
-/** perfcntr_device_sleep_until() - Wait on the device's clock. Return: 0 or -EINTR. */
+/**
+ * perfcntr_device_sleep_until() - Wait on the device's clock.
+ *
+ * Without PERFCNTR_CAN_READ_NOW, only calls such as this keep an idle GPU awake. A caller who waits
+ * elsewhere can make it every 20 ms, with a time of 0.
+ *
+ * Return: 0 or -EINTR.
+ */
 int perfcntr_device_sleep_until(struct perfcntr_device *device, uint64_t time_ns);
 
 /**
@@ -365,7 +375,7 @@ struct perfcntr_candidate {
 
 /**
  * perfcntr_probe_new() - Find the candidates, and try to open each. None stays open.
- * @path: The one node to look at, or NULL for all.
+ * @path: The node of the one GPU to look at, or NULL for all.
  *
  * Return: 0, also if there are none; or, if @path is not a GPU's node, -ENOENT or -ENODEV.
  */
@@ -468,7 +478,7 @@ const char *perfcntr_catalog_problem(const struct perfcntr_catalog *catalog, siz
 
 /**
  * perfcntr_catalog_define() - Add or replace an entry. What describe() gives, this takes back.
- * @info: Needs a name, and a formula unless it is a counter or a constant. Strings are copied.
+ * @info: Needs a name, and a formula unless it is a counter or a constant.
  *
  * A constant is replaced only by another constant: a device's facts beat a file's formulas.
  *
@@ -505,7 +515,7 @@ struct perfcntr_program_opts {
 };
 
 /**
- * perfcntr_program_new() - Compile metrics, counters or columns. It outlives the catalog.
+ * perfcntr_program_new() - Compile metrics, counters or columns.
  *
  * Return: 0; -ENOENT for a name that nothing supplies; -ELOOP for a cycle, named in the message; or
  * -E2BIG for formulas that expand too far.
@@ -648,7 +658,7 @@ struct perfcntr_plan_opts {
 
 /**
  * perfcntr_plan_new() - Spread metrics and counters over as few passes as can be found.
- * @catalog: NULL for the device's built-in metrics. The plan outlives it.
+ * @catalog: NULL for the device's built-in metrics.
  *
  * All inputs of an output share a pass. Slots that others hold now are avoided, or shared where
  * they count what is needed. A plan reserves nothing.
@@ -680,7 +690,7 @@ void perfcntr_plan_free(struct perfcntr_plan *plan);
  */
 int perfcntr_plan_revise(struct perfcntr_plan *plan, unsigned int first_pass);
 
-/** perfcntr_plan_program() - The outputs, compiled. It belongs to the plan; NULL for events. */
+/** perfcntr_plan_program() - The outputs, compiled; NULL for events. */
 struct perfcntr_program *perfcntr_plan_program(struct perfcntr_plan *plan);
 
 /** perfcntr_plan_num_passes() - At least 1. */
