@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The header's rules on threads, each exercised. test_thread_rules.py runs this under TSan. */
+/* The header's rules on threads, each exercised. test_examples.py runs this under TSan. */
 #include <pthread.h>
 
 #include "fixture.h"
