@@ -84,6 +84,7 @@ def test_a_recording_equals_its_own_export(runs, tmp_path):
 
 @pytest.mark.parametrize("thresholds, status", [
     (["19%"], 1), (["21%"], 0), (["ratio=+5%"], 0), (["ratio=-5"], 1), (["5%", "RATIO=30%"], 0),
+    (["ratio=+5%", "ratio=-5%"], 1), (["-5%", "+5%"], 1), (["ratio=+5%", "ratio=-25%"], 0),
     (["ratoi=5%"], 2), (["five"], 2), (["5%%"], 2), (["=5"], 2), (["nan"], 2)])
 def test_thresholds(tables, thresholds, status):
     cli("diff", *tables, *RATIO, *(f"--threshold={text}" for text in thresholds), status=status)

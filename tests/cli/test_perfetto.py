@@ -113,7 +113,7 @@ def test_statuses_and_simulation_are_slices(gaps):
 
 def test_overlapping_rows_get_tracks_of_their_own(overlaps):
     assert overlaps.counters == {"SP_BUSY_CYCLES": [(10, None), (30, 1), (50, 3)],
-                                 "SP_BUSY_CYCLES #2": [(20, None), (40, 2)]}
+                                 "SP_BUSY_CYCLES #2": [(20, None), (40, 2), (50, None)]}
     assert overlaps.slices[:3] == [("kernel 0", 10, 30), ("kernel 1", 20, 40), ("kernel 2", 30, 50)]
 
 

@@ -1,17 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
 
-#include "run.h"
+#include "threshold.h"
 
 /* In percent: a smaller change is not called better or worse. */
 #define NOTABLE_CHANGE 1.0
-
-struct threshold {
-	const char *name; /* not terminated; empty for every metric */
-	size_t name_length;
-	char sign; /* '+' or '-' to watch one direction; otherwise the worse one, or both */
-	double percent;
-};
 
 struct diff {
 	const struct options *options;
@@ -20,8 +13,7 @@ struct diff {
 	size_t num_shown; /* the clock may follow them, only to be compared */
 	const char *clock;
 	enum basis basis;
-	struct threshold *thresholds;
-	bool undirected_count; /* a bare threshold watches metrics with no direction too */
+	struct thresholds thresholds;
 };
 
 static const char *const basis_names[NUM_BASES] = { "frame", "second", "row", "run" };
@@ -29,43 +21,13 @@ static const char *per;
 static struct read_opts read_opts;
 static struct strings threshold_texts;
 
-static int parse_threshold(const char *text, struct threshold *threshold)
-{
-	const char *equals = strrchr(text, '='), *number = equals ? equals + 1 : text;
-	char *end;
-
-	threshold->name = text;
-	threshold->name_length = equals ? equals - text : 0;
-	threshold->sign = *number;
-	threshold->percent = fabs(strtod(number, &end));
-	if (end == number || !isfinite(threshold->percent) || equals == text ||
-	    (*end && strcmp(end, "%") != 0))
-		return fail_usage(
-			"--threshold takes a percentage such as 5%%, or NAME=5%%, not '%s'", text);
-	return 0;
-}
-
 static int parse_own_options(struct diff *diff)
 {
-	diff->thresholds = xcalloc(threshold_texts.count, sizeof(*diff->thresholds));
-	for (size_t i = 0; i < threshold_texts.count; i++)
-		if (parse_threshold(threshold_texts.items[i], &diff->thresholds[i]))
-			return EXIT_USAGE;
 	while (per && diff->basis < NUM_BASES && strcmp(per, basis_names[diff->basis]) != 0)
 		diff->basis++;
 	if (diff->basis == NUM_BASES)
 		return fail_usage("--per takes frame, second, row or run, not '%s'", per);
-	return 0;
-}
-
-static size_t find_name(const struct strings *list, const char *name, size_t length)
-{
-	size_t i = 0;
-
-	while (i < list->count &&
-	       (strncasecmp(list->items[i], name, length) != 0 || list->items[i][length]))
-		i++;
-	return i;
+	return thresholds_parse(&threshold_texts, &diff->thresholds);
 }
 
 static bool has_name(const struct strings *list, const char *name)
@@ -119,14 +81,8 @@ static int choose_names(struct diff *diff)
 	if (!diff->num_shown)
 		return fail("%s and %s have no metric in common", diff->a.source->name,
 			    diff->b.source->name);
-	for (size_t i = 0; i < threshold_texts.count; i++) {
-		const struct threshold *threshold = &diff->thresholds[i];
-
-		if (threshold->name_length && find_name(&diff->names, threshold->name,
-							threshold->name_length) == diff->num_shown)
-			return fail_usage("--threshold %s names no metric that is compared",
-					  threshold->name);
-	}
+	if (thresholds_check_names(&diff->thresholds, &diff->names))
+		return EXIT_USAGE;
 	find_clock(diff);
 	return 0;
 }
@@ -180,14 +136,6 @@ static void note_conditions(const struct diff *diff)
 				       diff->b.figures[m].total);
 }
 
-struct change {
-	const struct figure *figure;
-	enum basis basis;
-	double a, b, a_spread, b_spread, percent;
-	enum perfcntr_better better;
-	uint8_t status;
-};
-
 static struct change change_of(const struct diff *diff, size_t m)
 {
 	const struct figure *a = &diff->a.figures[m], *b = &diff->b.figures[m];
@@ -231,41 +179,6 @@ static const char *verdict(const struct change *change)
 										     "worse";
 }
 
-/* A metric's own threshold takes the place of the general one. */
-static const struct threshold *threshold_for(const struct diff *diff, size_t m,
-					     const struct change *change)
-{
-	const struct threshold *general = NULL;
-
-	for (size_t i = 0; i < threshold_texts.count; i++) {
-		const struct threshold *threshold = &diff->thresholds[i];
-
-		if (!threshold->name_length)
-			general = threshold;
-		else if (find_name(&diff->names, threshold->name, threshold->name_length) == m)
-			return threshold;
-	}
-	return change->better || diff->undirected_count ? general : NULL;
-}
-
-static bool exceeds(const struct threshold *threshold, const struct change *change)
-{
-	bool rise = change->better != PERFCNTR_BETTER_HIGHER;
-	bool fall = change->better != PERFCNTR_BETTER_LOWER;
-
-	if (!threshold)
-		return false;
-	/* A metric that went missing must not pass as unchanged. */
-	if (isnan(change->percent))
-		return threshold->name_length || !isnan(change->a);
-	if (threshold->sign == '+' || threshold->sign == '-') {
-		rise = threshold->sign == '+';
-		fall = !rise;
-	}
-	return (rise && change->percent > threshold->percent) ||
-	       (fall && change->percent < -threshold->percent);
-}
-
 static void list_change(const struct diff *diff, struct listing *listing, size_t m)
 {
 	const struct change change = change_of(diff, m);
@@ -285,7 +198,7 @@ static void list_change(const struct diff *diff, struct listing *listing, size_t
 	listing_text(listing, change.status || !table ? perfcntr_status_name(change.status) : NULL);
 	if (table)
 		return;
-	listing_bool(listing, exceeds(threshold_for(diff, m, &change), &change));
+	listing_bool(listing, thresholds_exceeded(&diff->thresholds, &change));
 	listing_bool(listing, diff->a.source->simulated || diff->b.source->simulated);
 }
 
@@ -336,21 +249,14 @@ static int check_thresholds(const struct diff *diff)
 
 	for (size_t m = 0; m < diff->num_shown; m++) {
 		const struct change change = change_of(diff, m);
-		const struct threshold *threshold = threshold_for(diff, m, &change);
 
-		if (!exceeds(threshold, &change))
-			continue;
-		status = isnan(change.percent) ?
-				 fail("%s has a threshold, but no value to compare",
-				      change.figure->name) :
-				 fail("%s changed by %+.1f%%, past its threshold of %g%%",
-				      change.figure->name, change.percent, threshold->percent);
+		status |= thresholds_enforce(&diff->thresholds, &change);
 	}
 	return status;
 }
 
 /* Raw counters have no direction, and mostly only get in the way of a general threshold. */
-static bool should_undirected_count(const struct diff *diff)
+static bool should_watch_undirected(const struct diff *diff)
 {
 	const struct options *options = diff->options;
 
@@ -380,7 +286,7 @@ static int compare(struct diff *diff, FILE *file)
 	if (status)
 		return status;
 	compare_like_with_like(diff);
-	diff->undirected_count = should_undirected_count(diff);
+	diff->thresholds.watch_undirected = should_watch_undirected(diff);
 	status = print_changes(diff, file);
 	if (status)
 		return status;
@@ -404,7 +310,7 @@ static int diff_run(const struct options *options)
 	if ((run_close(&diff.a) | run_close(&diff.b)) && !status)
 		status = EXIT_FAILURE;
 	free(diff.names.items);
-	free(diff.thresholds);
+	thresholds_free(&diff.thresholds);
 	return status;
 }
 

@@ -4,66 +4,10 @@
  * is stamped with the end of its row, and each stretch without data is closed by a NaN.
  */
 #include <inttypes.h>
-#include <math.h>
 
-#include "protobuf.h"
-
-/* Field numbers and enums, from Perfetto's protos/perfetto/trace. */
-enum {
-	TRACE_PACKET = 1
-};
-enum {
-	PACKET_TIMESTAMP = 8,
-	PACKET_SEQUENCE = 10,
-	PACKET_TRACK_EVENT = 11,
-	PACKET_GPU_COUNTERS = 52,
-	PACKET_TRACK = 60,
-};
-enum {
-	COUNTERS_DESCRIPTOR = 1,
-	COUNTERS_COUNTER = 2
-};
-enum {
-	COUNTER_ID = 1,
-	COUNTER_DOUBLE = 3
-};
-enum {
-	DESCRIPTOR_SPEC = 1
-};
-enum {
-	SPEC_ID = 1,
-	SPEC_NAME = 2,
-	SPEC_DESCRIPTION = 3,
-	SPEC_PEAK = 6,
-	SPEC_NUMERATOR = 7,
-	SPEC_DENOMINATOR = 8,
-	SPEC_SELECTED = 9,
-	SPEC_DIRECTION = 11,
-};
-enum {
-	DIRECTION_BACKWARD = 1
-};
-enum {
-	TRACK_UUID = 1,
-	TRACK_NAME = 2
-};
-enum {
-	EVENT_ANNOTATION = 4,
-	EVENT_TYPE = 9,
-	EVENT_TRACK = 11,
-	EVENT_NAME = 23
-};
-enum {
-	ANNOTATION_STRING = 6,
-	ANNOTATION_NAME = 10
-};
-enum event_type {
-	SLICE_BEGIN = 1,
-	SLICE_END = 2
-};
+#include "packets.h"
 
 /* Arbitrary, so that a trace can be joined to one that Perfetto recorded. */
-#define SEQUENCE 0x7063
 #define FIRST_UUID 0x70657266636e7400
 
 #define MAX_LANES 4096
@@ -92,72 +36,6 @@ struct perfetto {
 	struct buffer text, detail;
 };
 
-struct packet {
-	size_t outer, inner;
-};
-
-static struct packet packet_open(struct buffer *out, unsigned int field, uint64_t time_ns)
-{
-	struct packet packet = { .outer = proto_open(out, TRACE_PACKET) };
-
-	proto_integer(out, PACKET_TIMESTAMP, time_ns);
-	proto_integer(out, PACKET_SEQUENCE, SEQUENCE);
-	packet.inner = proto_open(out, field);
-	return packet;
-}
-
-static void packet_close(struct buffer *out, struct packet packet)
-{
-	proto_close(out, packet.inner);
-	proto_close(out, packet.outer);
-}
-
-static void put_unit(struct buffer *out, unsigned int field, const char *name, size_t length)
-{
-	static const struct {
-		const char *name;
-		unsigned int code;
-	} units[] = {
-		{ "bytes", 7 },	       { "byte", 7 },
-		{ "kbytes", 8 },       { "mbytes", 9 },
-		{ "gbytes", 10 },      { "hz", 13 },
-		{ "khz", 14 },	       { "mhz", 15 },
-		{ "ghz", 16 },	       { "ns", 19 },
-		{ "us", 20 },	       { "ms", 21 },
-		{ "s", 22 },	       { "vertices", 25 },
-		{ "vertex", 25 },      { "pixels", 26 },
-		{ "pixel", 26 },       { "triangles", 27 },
-		{ "w", 29 },	       { "j", 31 },
-		{ "percent", 37 },     { "primitives", 38 },
-		{ "primitive", 38 },   { "fragments", 39 },
-		{ "fragment", 39 },    { "instructions", 40 },
-		{ "instruction", 40 },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		if (!strncasecmp(name, units[i].name, length) && !units[i].name[length]) {
-			proto_integer(out, field, units[i].code);
-			return;
-		}
-	}
-}
-
-static void put_units(struct buffer *out, const char *unit)
-{
-	size_t length = strcspn(unit, "/"), start = out->length, middle;
-
-	put_unit(out, SPEC_NUMERATOR, unit, length);
-	if (!unit[length])
-		return;
-	if (out->length == start)
-		proto_integer(out, SPEC_NUMERATOR, 0);
-	middle = out->length;
-	put_unit(out, SPEC_DENOMINATOR, unit + length + 1, strlen(unit + length + 1));
-	/* Bytes for bytes/cycle would be wrong. The description has the unit in any case. */
-	if (out->length == middle)
-		out->length = start;
-}
-
 static const char *name_in_lane(struct perfetto *trace, const char *name, size_t lane)
 {
 	trace->text.length = 0;
@@ -167,118 +45,29 @@ static const char *name_in_lane(struct perfetto *trace, const char *name, size_t
 	return buffer_string(&trace->text);
 }
 
-static const char *describe(struct perfetto *trace, const struct perfcntr_metric_info *metric)
+static uint64_t first_id(const struct perfetto *trace, size_t lane)
 {
-	struct buffer *text = &trace->text;
-
-	text->length = 0;
-	put_text(text, trace->sink.report->source->simulated ? "[simulated] " : "");
-	put_text(text, metric->description);
-	if (*metric->unit)
-		put_format(text, " [%s]", metric->unit);
-	if (*metric->formula)
-		put_format(text, " = %s%s", metric->formula,
-			   metric->unverified ? " (unverified)" : "");
-	return buffer_string(text);
+	return lane * trace->sink.report->num_metrics + 1;
 }
 
-static uint64_t counter_id(const struct perfetto *trace, size_t lane, size_t m)
-{
-	return lane * trace->sink.report->num_metrics + m + 1;
-}
-
-static void put_descriptor(struct perfetto *trace, size_t lane, uint64_t time_ns)
-{
-	const struct report *report = trace->sink.report;
-	struct buffer *out = &trace->sink.out;
-	struct packet packet = packet_open(out, PACKET_GPU_COUNTERS, time_ns);
-	size_t descriptor = proto_open(out, COUNTERS_DESCRIPTOR);
-
-	for (size_t m = 0; m < report->num_metrics; m++) {
-		const struct perfcntr_metric_info *metric = &report->metrics[m];
-		size_t spec = proto_open(out, DESCRIPTOR_SPEC);
-
-		proto_integer(out, SPEC_ID, counter_id(trace, lane, m));
-		proto_string(out, SPEC_NAME, name_in_lane(trace, metric->name, lane));
-		proto_string(out, SPEC_DESCRIPTION, describe(trace, metric));
-		if (!strcmp(metric->unit, "percent"))
-			proto_double(out, SPEC_PEAK, 100);
-		put_units(out, metric->unit);
-		proto_integer(out, SPEC_SELECTED, true);
-		proto_integer(out, SPEC_DIRECTION, DIRECTION_BACKWARD);
-		proto_close(out, spec);
-	}
-	proto_close(out, descriptor);
-	packet_close(out, packet);
-}
-
-/* Sample @i of @block, or all NaN without one. */
+/* Sample @i of @block; without one, the end of a stretch that has no data. */
 static void put_sample(struct perfetto *trace, size_t lane, uint64_t time_ns,
 		       const struct perfcntr_block *block, size_t i)
 {
-	struct buffer *out = &trace->sink.out;
-	struct packet packet = packet_open(out, PACKET_GPU_COUNTERS, time_ns);
-
-	for (size_t m = 0; m < trace->sink.report->num_metrics; m++) {
-		size_t counter = proto_open(out, COUNTERS_COUNTER);
-		size_t at = block ? m * block->capacity + i : 0;
-
-		proto_integer(out, COUNTER_ID, counter_id(trace, lane, m));
-		proto_double(out, COUNTER_DOUBLE,
-			     block && has_value(block->status[at]) ? block->values[at] : NAN);
-		proto_close(out, counter);
-	}
-	packet_close(out, packet);
-}
-
-static void put_track(struct buffer *out, uint64_t uuid, const char *name, uint64_t time_ns)
-{
-	struct packet packet = packet_open(out, PACKET_TRACK, time_ns);
-
-	proto_integer(out, TRACK_UUID, uuid);
-	proto_string(out, TRACK_NAME, name);
-	packet_close(out, packet);
+	packet_sample(&trace->sink.out, time_ns, trace->sink.report, first_id(trace, lane), block,
+		      i);
 }
 
 static uint64_t track_uuid(struct perfetto *trace, size_t lane, enum track track, uint64_t time_ns)
 {
 	const char *rows = trace->sink.report->source->frames ? "GPU frames" : "GPU ranges";
+	const char *name = track == TRACK_ROWS ? rows : "GPU counter status";
 	uint64_t uuid = FIRST_UUID + 1 + lane * TRACKS_PER_LANE + track;
 
 	if (!trace->lanes[lane].described[track])
-		put_track(&trace->sink.out, uuid,
-			  name_in_lane(trace, track == TRACK_ROWS ? rows : "GPU counter status",
-				       lane),
-			  time_ns);
+		packet_track(&trace->sink.out, time_ns, uuid, name_in_lane(trace, name, lane));
 	trace->lanes[lane].described[track] = true;
 	return uuid;
-}
-
-static void begin_slice(struct buffer *out, uint64_t uuid, uint64_t time_ns, const char *name,
-			const char *detail)
-{
-	struct packet packet = packet_open(out, PACKET_TRACK_EVENT, time_ns);
-
-	proto_integer(out, EVENT_TYPE, SLICE_BEGIN);
-	proto_integer(out, EVENT_TRACK, uuid);
-	proto_string(out, EVENT_NAME, name);
-	if (*detail) {
-		size_t annotation = proto_open(out, EVENT_ANNOTATION);
-
-		proto_string(out, ANNOTATION_NAME, "detail");
-		proto_string(out, ANNOTATION_STRING, detail);
-		proto_close(out, annotation);
-	}
-	packet_close(out, packet);
-}
-
-static void end_slice(struct buffer *out, uint64_t uuid, uint64_t time_ns)
-{
-	struct packet packet = packet_open(out, PACKET_TRACK_EVENT, time_ns);
-
-	proto_integer(out, EVENT_TYPE, SLICE_END);
-	proto_integer(out, EVENT_TRACK, uuid);
-	packet_close(out, packet);
 }
 
 static void end_status(struct perfetto *trace, size_t index)
@@ -286,8 +75,8 @@ static void end_status(struct perfetto *trace, size_t index)
 	struct lane *lane = &trace->lanes[index];
 
 	if (lane->flagged)
-		end_slice(&trace->sink.out, track_uuid(trace, index, TRACK_STATUS, 0),
-			  lane->end_ns);
+		packet_slice_end(&trace->sink.out, lane->end_ns,
+				 track_uuid(trace, index, TRACK_STATUS, 0));
 	lane->flagged = false;
 }
 
@@ -307,7 +96,8 @@ static void begin_status(struct perfetto *trace, size_t index, uint64_t start_ns
 				   perfcntr_status_name(status));
 	for (size_t m = 0; m < report->num_metrics; m++)
 		put_reason(detail, report->metrics[m].name, lane->status[m]);
-	begin_slice(&trace->sink.out, uuid, start_ns, buffer_string(name), buffer_string(detail));
+	packet_slice_begin(&trace->sink.out, start_ns, uuid, buffer_string(name),
+			   buffer_string(detail));
 	lane->flagged = true;
 }
 
@@ -340,9 +130,10 @@ static void put_range(struct perfetto *trace, size_t lane, const struct batch *r
 	char frame[NUMBER_MAX];
 
 	snprintf(frame, sizeof(frame), "frame %" PRIu64, rows->block->row[i]);
-	begin_slice(&trace->sink.out, uuid, start_ns, *rows->scopes[i] ? rows->scopes[i] : frame,
-		    frames && !rows->drained[i] ? "not drained" : "");
-	end_slice(&trace->sink.out, uuid, rows->block->time_ns[i]);
+	packet_slice_begin(&trace->sink.out, start_ns, uuid,
+			   *rows->scopes[i] ? rows->scopes[i] : frame,
+			   frames && !rows->drained[i] ? "not drained" : "");
+	packet_slice_end(&trace->sink.out, rows->block->time_ns[i], uuid);
 }
 
 static int put_row(struct perfetto *trace, const struct batch *rows, size_t i)
@@ -364,7 +155,8 @@ static int put_row(struct perfetto *trace, const struct batch *rows, size_t i)
 	fresh = index == trace->num_lanes;
 	if (fresh) {
 		trace->lanes[trace->num_lanes++].status = xcalloc(report->num_metrics, 1);
-		put_descriptor(trace, index, start_ns);
+		packet_counters(&trace->sink.out, start_ns, report, first_id(trace, index),
+				name_in_lane(trace, "", index));
 	}
 	if (fresh || start_ns > trace->lanes[index].end_ns)
 		put_sample(trace, index, start_ns, NULL, 0);
@@ -404,14 +196,19 @@ static int perfetto_end(struct writer *writer, const struct overall *overall)
 	struct perfetto *trace = container_of(writer, struct perfetto, sink.ops);
 	struct buffer *out = &trace->sink.out;
 
-	for (size_t lane = 0; lane < trace->num_lanes; lane++)
+	for (size_t lane = 0; lane < trace->num_lanes; lane++) {
 		end_status(trace, lane);
+		/* Perfetto draws 0 after a counter's last sample. */
+		if (trace->lanes[lane].end_ns < trace->end_ns)
+			put_sample(trace, lane, trace->end_ns, NULL, 0);
+	}
 	if (trace->sink.report->source->simulated) {
 		trace->text.length = 0;
 		put_title(&trace->text, trace->sink.report->source);
-		put_track(out, FIRST_UUID, "GPU is simulated", trace->start_ns);
-		begin_slice(out, FIRST_UUID, trace->start_ns, buffer_string(&trace->text), "");
-		end_slice(out, FIRST_UUID, trace->end_ns);
+		packet_track(out, trace->start_ns, FIRST_UUID, "GPU is simulated");
+		packet_slice_begin(out, trace->start_ns, FIRST_UUID, buffer_string(&trace->text),
+				   "");
+		packet_slice_end(out, trace->end_ns, FIRST_UUID);
 	}
 	return sink_end(writer, overall);
 }
