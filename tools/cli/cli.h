@@ -40,6 +40,7 @@ struct options {
 	uint64_t duration_ns;
 	uint64_t count;
 	struct strings operands;
+	struct strings input_files; /* named by options */
 	char **command; /* after "--", or NULL */
 };
 
@@ -66,7 +67,7 @@ enum option_type {
 
 struct option_spec {
 	const char *name;
-	const char *argument;
+	const char *argument; /* for --help; "FILE" also keeps -o from overwriting it */
 	enum option_type type;
 	void *target;
 	const char *help;
@@ -93,7 +94,7 @@ void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define fail_usage(...) (note(__VA_ARGS__), EXIT_USAGE)
 #define fail_library() fail("%s", perfcntr_last_error())
 
-/* Writes users' text for a terminal: control characters become '?', except those in @keep. */
+/* write/text.c: for a terminal. Control characters become '?', except those in @keep. */
 void put_printable(FILE *file, const char *text, const char *keep);
 
 /* clock.c: for pacing the CLI itself. Samples are timed by their device. */

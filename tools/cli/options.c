@@ -127,6 +127,8 @@ static int store_format(const struct option_spec *spec, const char *text)
 
 static int store(const struct option_spec *spec, const char *text)
 {
+	if (spec->argument && !strcmp(spec->argument, "FILE") && spec->target != &parsed.output)
+		strings_add(&parsed.input_files, text);
 	switch (spec->type) {
 	case OPTION_FLAG:
 		*(bool *)spec->target = true;

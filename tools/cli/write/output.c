@@ -62,7 +62,7 @@ static int create_draft(const struct options *options, const struct stat *old,
 
 	if (!S_ISREG(old->st_mode))
 		return fail("%s is not a regular file", name);
-	if (is_among(old, &options->operands) || is_among(old, &options->defs))
+	if (is_among(old, &options->operands) || is_among(old, &options->input_files))
 		return fail("%s is also an input; write to another file", name);
 	if (!options->force)
 		return fail("%s exists; give --force to overwrite it", name);
@@ -139,7 +139,8 @@ int output_open(const struct options *options, FILE **file)
 	exists = !stat(name, &old);
 	if (exists && !fstat(STDOUT_FILENO, &standard) && same_file(&old, &standard))
 		return 0;
-	if (exists && !S_ISREG(old.st_mode))
+	/* Only these keep nothing that a write could destroy. */
+	if (exists && (S_ISCHR(old.st_mode) || S_ISFIFO(old.st_mode)))
 		fd = open(name, O_WRONLY | O_CLOEXEC);
 	else if (target_create(options, &output.target, &fd))
 		return EXIT_FAILURE;
