@@ -63,6 +63,7 @@ def test_version_1_still_opens():
     ("PRAGMA application_id = 0", "not a perfcntr recording"),
     ("DROP TABLE counters", "no such table"),
     ("DELETE FROM recording", "malformed"),
+    ("DELETE FROM counters WHERE name = 'time'", "malformed"),
     ("UPDATE samples SET CP_ALWAYS_COUNT = 'many' WHERE id = 2", "sample 2 is damaged"),
     ("UPDATE samples SET status = 'zz'", "sample 1 is damaged"),
     ("UPDATE samples SET status = '0'", "sample 1 is damaged"),

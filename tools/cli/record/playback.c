@@ -59,6 +59,7 @@ static bool take_counts(struct playback *playback, struct perfcntr_block *block,
 
 	if (digits && num_digits != playback->source.num_columns)
 		return false;
+	/* A column's sqlite3_value is unsafe only between threads, and saves a call for each cell. */
 	for (size_t c = 0, at = i; c < playback->num_wanted; c++, at += block->capacity) {
 		sqlite3_value *cell = sqlite3_column_value(playback->query, NUM_FIELDS + (int)c);
 		unsigned int status = digits ? digits[playback->columns[c]] - '0' : PERFCNTR_OK;

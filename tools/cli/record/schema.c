@@ -217,7 +217,9 @@ int schema_read_source(sqlite3 *db, struct source *source, bool *complete)
 	source->num_columns = description.columns.count;
 	source->traits = (struct column_traits *)description.traits.data;
 	*complete = description.complete;
-	return code || description.found ? code : SQLITE_CORRUPT;
+	if (!code && !(description.found && is_column(source, PERFCNTR_TIME)))
+		return SQLITE_CORRUPT;
+	return code;
 }
 
 static void free_texts(const char *const *texts, size_t count)

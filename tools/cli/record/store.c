@@ -8,8 +8,8 @@
 
 #include "record.h"
 
-/* Commits come faster than this only on a virtual clock, which is not worth waiting for a disk. */
-#define CHECKPOINT_GAP_NS (NSEC_PER_SEC / 10)
+/* Less than COMMIT_GAP_NS, so only a virtual clock or a slow disk skips a checkpoint. */
+#define CHECKPOINT_GAP_NS (NSEC_PER_SEC / 5)
 
 static int give_up(struct store *store, const char *cause)
 {
@@ -181,9 +181,9 @@ int store_commit_if_due(struct store *store)
 	bool due = !store->kept || now_ns - store->saved_at_ns >= COMMIT_GAP_NS ||
 		   store->elapsed_ns - store->saved_elapsed_ns >= COMMIT_GAP_NS;
 
-	if (!due || !in_transaction(store))
+	if (in_transaction(store) ? !due : !store->kept)
 		return 0;
-	if (commit(store))
+	if (in_transaction(store) && commit(store))
 		return EXIT_FAILURE;
 	return now_ns - store->checkpointed_at_ns < CHECKPOINT_GAP_NS ? 0 : checkpoint(store);
 }
