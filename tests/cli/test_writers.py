@@ -8,6 +8,7 @@ import os
 import random
 import re
 import signal
+import stat
 import statistics
 import struct
 import subprocess
@@ -107,6 +108,15 @@ def test_a_live_table_ends_with_totals():
     assert re.search(r"Totals of 3 rows over 0.3 s:\n\nCP_ALWAYS_COUNT +[\d,]+ .*partial", text)
 
 
+def test_times_in_a_table_are_right_for_short_and_for_resorted_rows(tmp_path):
+    args = (*CYCLES, "--interval=130us", "--count=3")
+    assert re.findall(r"0\.\d+(?= +78,000)", cli(*args).stdout) == [
+        "0.000130", "0.000260", "0.000390"]
+    header, *rows = cli(*args, "--format=csv").stdout.splitlines(keepends=True)
+    (tmp_path / "sorted.csv").write_text("".join([header, *reversed(rows)]))
+    assert re.search(r"\n +0 +-0\.000130 ", cli("eval", tmp_path / "sorted.csv").stdout)
+
+
 def test_unverified_formulas_are_noted():
     args = ("--device", SCENE, "--metric", "shaders_stalled")
     assert "unverified formula" in cli(*args).stdout
@@ -157,6 +167,12 @@ def test_hostile_text_cannot_drive_the_terminal(hostile, format):
         text = on_terminal(*args, "--format", format).replace("\x1b[K", "")
         assert "größe 計" in text
         assert not re.search("[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\x9f]", text)
+
+
+def test_hostile_text_cannot_drive_the_terminal_through_a_message():
+    said = cli("eval", os.fsdecode(b"a\x9b2J\xc2\x9b\x1b\xe2\x80\xae\xe2\x80\x9c"), status=1,
+               text=False).stderr
+    assert "a?2J???“:".encode() in said
 
 
 def test_json_is_valid_when_names_are_not_utf8(hostile, tmp_path):
@@ -221,6 +237,24 @@ def test_the_input_is_never_the_output(tmp_path):
     result = cli("eval", path, "-o", tmp_path / "alias", "--force", status=1)
     assert "also an input" in result.stderr
     assert path.read_text() == "x\n1\n"
+
+
+@pytest.mark.parametrize("command, text", [
+    (["plan", "--counter=E", "--events"], "event:1 counters:0 um:zero minimum:1 name:E : e\n"),
+    (["list", "counters", "--events"], "event:1 counters:0 um:zero minimum:1 name:E : e\n"),
+    (["--device", IDLE, "--defs"], '<a630><metric name="x" expr="time"/></a630>')])
+def test_a_file_that_an_option_reads_is_never_the_output(tmp_path, command, text):
+    (path := tmp_path / "events").write_text(text)
+    (tmp_path / "unit_masks").write_text("name:zero type:mandatory default:0x0\n\t0x0 none\n")
+    assert "also an input" in cli(*command, path, "-o", path, "--force", status=1).stderr
+    assert path.read_text() == text
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_a_disk_is_not_overwritten(tmp_path):
+    no_such_disk = os.makedev(0, 0)
+    os.mknod(tmp_path / "disk", stat.S_IFBLK, no_such_disk)
+    assert "not a regular file" in cli(*CYCLES, "-o", tmp_path / "disk", status=1).stderr
 
 
 @pytest.mark.parametrize("format", ["table", "csv", "json", "perfetto", "html"])

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* top's screen. */
 #include <curses.h>
-#include <langinfo.h>
 #include <math.h>
 
 #include "top.h"
@@ -19,11 +18,8 @@ enum {
 	PAIR_WARNING
 };
 
-static bool unicode;
-
 void draw_init(void)
 {
-	unicode = !strcmp(nl_langinfo(CODESET), "UTF-8");
 	if (!has_colors())
 		return;
 	start_color();
@@ -129,13 +125,11 @@ static double full_scale(const struct view *view, const struct line *line, int w
 
 static void draw_bar(double share, int width)
 {
-	static const char *const eighths[] = { "·", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
-
 	for (int i = 0; i < width; i++) {
-		int level = (int)fmin(fmax((share * width - i) * LEVELS, 0), LEVELS);
+		const char *cell = bar_cell(share * width - i);
 
-		attrset(level ? COLOR_PAIR(PAIR_BAR) : A_DIM);
-		addstr(unicode ? eighths[level] : level > LEVELS / 2 ? "#" : ".");
+		attrset(strcmp(cell, bar_cell(0)) ? COLOR_PAIR(PAIR_BAR) : A_DIM);
+		addstr(cell);
 	}
 	attrset(A_NORMAL);
 }
@@ -151,7 +145,7 @@ static void draw_history(const struct view *view, const struct line *line, doubl
 
 		if (isnan(value))
 			addch(' ');
-		else if (unicode)
+		else if (terminal_has_unicode())
 			addstr(heights[level]);
 		else
 			addch("_.-:=+*#"[level]);
@@ -227,7 +221,7 @@ static void draw_help(const struct perfcntr_metric_info *info, int y)
 	char *formula =
 		xasprintf("%s = %s", info->name, *info->formula ? info->formula : "a counter");
 
-	mvhline(y, 0, unicode ? ACS_HLINE : '-', COLS);
+	mvhline(y, 0, terminal_has_unicode() ? ACS_HLINE : '-', COLS);
 	move(y + 1, 0);
 	add_wrapped(formula, 2, A_BOLD);
 	add_wrapped(info->description, 3, A_NORMAL);

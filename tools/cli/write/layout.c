@@ -4,7 +4,6 @@
  * otherwise the metrics run down it, with as many rows side by side as there is room for.
  */
 #include <inttypes.h>
-#include <langinfo.h>
 #include <math.h>
 
 #include "table.h"
@@ -59,17 +58,10 @@ static void add_name(struct table *table, struct grid *grid, size_t m, enum alig
 
 static void add_bar(struct grid *grid, double percent)
 {
-	static const char *const eighths[] = { "·", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
-	bool unicode = !strcmp(nl_langinfo(CODESET), "UTF-8");
-	int left = (int)lround(fmin(fmax(percent, 0), 100) * BAR_WIDTH * 8 / 100);
 	char bar[BAR_WIDTH * sizeof("█")], *end = bar;
 
-	for (int i = 0; i < BAR_WIDTH; i++) {
-		int filled = left < 8 ? left : 8;
-
-		end = stpcpy(end, unicode ? eighths[filled] : filled >= 4 ? "#" : ".");
-		left -= filled;
-	}
+	for (int i = 0; i < BAR_WIDTH; i++)
+		end = stpcpy(end, bar_cell(percent * BAR_WIDTH / 100 - i));
 	grid_add(grid, bar, ALIGN_LEFT);
 }
 
@@ -119,9 +111,9 @@ void layout_tall(struct table *table, const struct row *row)
 	grid_print(grid, &table->sink.out);
 }
 
-static const char *format_seconds(char *text, uint64_t ns)
+static const char *format_seconds(const struct table *table, char *text, int64_t ns)
 {
-	snprintf(text, NUMBER_MAX, "%.4f", (double)ns / NSEC_PER_SEC);
+	snprintf(text, NUMBER_MAX, "%.*f", table->time_decimals, (double)ns / NSEC_PER_SEC);
 	return text;
 }
 
@@ -150,9 +142,10 @@ void layout_tall_row(struct table *table, const struct row *row, bool alone)
 	if (put_terminal_text(out, row->scope.data))
 		put_text(out, ", ");
 	if (table->sink.report->source->timed && alone)
-		put_format(out, "Over %s s, ", format_seconds(text, row->duration_ns));
+		put_format(out, "Over %s s, ",
+			   format_seconds(table, text, (int64_t)row->duration_ns));
 	else if (table->sink.report->source->timed)
-		put_format(out, "at %s s, ", format_seconds(text, row->end_ns));
+		put_format(out, "at %s s, ", format_seconds(table, text, row->end_ns));
 	if (*format_warnings(text, row))
 		put_format(out, "%s, ", text);
 	if (out->length > start) {
@@ -182,7 +175,9 @@ static const char *label_of(const struct table *table, const struct row *row, en
 		snprintf(text, NUMBER_MAX, "%" PRIu64, row->number);
 		return text;
 	case LABEL_TIME:
-		return table->sink.report->source->timed ? format_seconds(text, row->end_ns) : "";
+		return table->sink.report->source->timed ?
+			       format_seconds(table, text, row->end_ns) :
+			       "";
 	case LABEL_SCOPE:
 		return row->scope.data;
 	default:

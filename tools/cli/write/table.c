@@ -40,10 +40,12 @@ static void hold(struct table *table, const struct batch *rows, const double *sh
 	const struct perfcntr_block *block = rows->block;
 	struct row *row = &table->held[table->num_held++];
 
-	if (!table->num_rows++)
+	if (!table->num_rows++) {
 		table->start_ns = row_start_ns(block, i);
+		table->time_decimals = block->duration_ns[i] < NSEC_PER_SEC / 1000 ? 6 : 4;
+	}
 	row->number = block->row[i];
-	row->end_ns = block->time_ns[i] - table->start_ns;
+	row->end_ns = (int64_t)(block->time_ns[i] - table->start_ns);
 	row->duration_ns = block->duration_ns[i];
 	row->lost = block->lost[i];
 	row->undrained = table->sink.report->source->frames && !rows->drained[i];

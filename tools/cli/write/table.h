@@ -9,7 +9,8 @@
 #define TALL_COLUMNS 5 /* name, value, unit, bar and remarks */
 
 struct row {
-	uint64_t number, end_ns, duration_ns, lost;
+	uint64_t number, duration_ns, lost;
+	int64_t end_ns; /* from the start of the first row, which need not be the earliest */
 	struct buffer scope; /* a string */
 	bool undrained;
 	double *values, *shares; /* a share of 0 is unknown */
@@ -24,6 +25,7 @@ struct table {
 	struct row held[MAX_HELD]; /* to see how many rows there are, and how wide */
 	size_t num_held;
 	uint64_t num_rows, start_ns;
+	int time_decimals;
 	struct grid *tall;
 	struct buffer text;
 	struct grid *lines; /* if each row is a line */

@@ -98,3 +98,19 @@ size_t put_terminal_text(struct buffer *out, const char *text)
 	}
 	return width;
 }
+
+/* Allocates nothing, since it also reports that memory ran out. */
+void put_printable(FILE *file, const char *text, const char *keep)
+{
+	const char *unsent = text;
+
+	while (*text) {
+		const char *start = text;
+
+		if (!is_control(next_character(&text)) || strchr(keep, *start))
+			continue;
+		fprintf(file, "%.*s?", (int)(start - unsent), unsent);
+		unsent = text;
+	}
+	fputs(unsent, file);
+}

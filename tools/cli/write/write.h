@@ -66,6 +66,10 @@ void put_json_string(struct buffer *out, const char *text); /* safe inside <scri
 void put_csv_text(struct buffer *out, const char *text, bool terminal);
 size_t put_terminal_text(struct buffer *out, const char *text); /* returns its width */
 
+/* bar.c */
+bool terminal_has_unicode(void);
+const char *bar_cell(double fill); /* one character of a bar: empty up to 0, full from 1 */
+
 /* output.c */
 int output_send(FILE *file, struct buffer *buffer); /* writes and empties it */
 int output_keep(void); /* the new file takes the place of the old one now */
