@@ -144,7 +144,8 @@ def test_likwid_mpirun_names_its_regions_and_ranks():
 
 @pytest.mark.parametrize("content", [
     "Index,KernelName,A\n0,k,123\n", "Index,Counter_Name,Counter_Value\n0,A,123\n",
-    "elapsed_s,A\n1,123\n", "Event,Counter,Core 0\nA,PMC0,123\n"])
+    "elapsed_s,A\n1,123\n", "Event,Counter,Core 0\nA,PMC0,1.3\n",
+    "row,scope,A,status\n0,,1,B=scaled\n"])
 def test_number_that_may_be_cut_short_is_pointed_out(content):
     assert "cut short" not in cli("eval", "-", input=content).stderr
     assert cli("eval", "-", input=content[:-2]).stderr.count(":2: the last line has no end") == 1
@@ -169,6 +170,7 @@ def test_likwid_event_in_two_registers_has_no_value_under_its_bare_name():
     (LIKWID[:LIKWID.index("|         Event")], "the region has no events"),
     (LIKWID[:LIKWID.index("Region")], "no table of events"),
     (LIKWID_CSV[:LIKWID_CSV.index("CAS")], ":8: the table of events is not whole"),
+    (LIKWID_CSV[:LIKWID_CSV.index(" GHz")], "no table of events"),
     ("1 2 1 0.5 10.5 3\n", "timeline holds metrics but no counts"),
     (GEM5[:GEM5.index("system.ruby")], ":24: the dump that begins on line 2 has no end"),
     (GEM5.replace("28800", "lots"), ":9: expected a name and a number"),

@@ -63,6 +63,11 @@ def test_recording_gives_what_its_run_showed_and_every_metric_that_it_allows(tmp
     assert "another chip" in cli("eval", tmp_path / "run.db", "--arch", "a740", status=1).stderr
 
 
+def test_scope_option_is_not_ignored_where_it_cannot_apply():
+    for path in ("tests/cli/data/version-1.db", "docs/examples/gem5-stats.txt"):
+        assert "leave out --scope" in cli("eval", ROOT / path, "--scope", "x", status=1).stderr
+
+
 def test_coarser_interval_gives_the_ratio_of_the_sums():
     rows = cli_json("eval", LOG, *RATIO, "--interval", "10ms")
     assert [(row["row"], row["time_ns"], row["duration_ns"], row["values"]["alu"])

@@ -139,6 +139,13 @@ def test_time_column_that_only_rises_is_questioned():
     assert "elapsed_s" in cli("eval", "-", "--expr", "rate=A/time", input=content).stderr
 
 
+@pytest.mark.parametrize("start", [0, 1700000000])
+def test_time_column_that_is_plainly_a_clock_is_refused(start):
+    content = "time,A\n" + "".join(f"{start + i / 2},5\n" for i in range(3))
+    assert "name it elapsed_s" in refusal(content, "--expr", "rate=A/time")
+    assert values(content) == [{"A": 5}] * 3
+
+
 def test_scope_comes_from_the_named_column():
     rows = cli_json("eval", "-", "--scope", "Kernel", input=CLEAN)
     assert [row["scope"] for row in rows] == ["f(a, b)", "g", "h"]

@@ -18,6 +18,8 @@ def totals(content, *args):
 
 def test_plain_counts_are_summed_and_what_may_be_a_result_is_not():
     content = "time,hits,score,hitRate,busy %,gpu_mhz\n1,3,0.5,90,10,600\n3,4,0.25,80,20,600\n"
+    assert totals("occupancy,SPI_OCCUPANCY\n50,1\n75,2\n") == {
+        "occupancy": None, "SPI_OCCUPANCY": 3}
     assert totals(content) == {"hits": 7, "score": None, "hitRate": None, "busy %": None,
                                "gpu_mhz": None}
     assert totals(content, "--expr", "x=100*score", "--expr", "y=hits/time") == {
@@ -65,8 +67,19 @@ def test_rocms_whole_percentages_and_settings_are_not_summed():
     content = ("Index,KernelName,grd,wgr,wave_size,SQ_WAVES,TCC_HIT_sum,GPUBusy,GPU_UTIL\n"
                "0,a,640,64,64,10,1,100,100\n1,b,1280,128,64,20,2,100,100\n")
     assert totals(content) == {"SQ_WAVES": 30, "TCC_HIT_sum": 3, "GPUBusy": None, "GPU_UTIL": None}
-    assert totals(content, "--expr", "lanes=SQ_WAVES*wave_size/grd", "--expr", "groups=grd/wgr") == {
+    assert totals(content, "--expr=lanes=SQ_WAVES*wave_size/grd", "--expr=groups=grd/wgr") == {
         "lanes": 1, "groups": None}
+
+
+def test_rocms_stored_results_add_up_as_their_definitions_say(tmp_path):
+    (tmp_path / "defs.xml").write_text("""<gfx90a>
+        <metric name="TA_BUSY" block=TA event=1></metric>
+        <metric name="BusyKB" expr=sum(TA_BUSY,16)/1024></metric>
+        <metric name="Busiest" expr=max(TA_BUSY,16)></metric>
+        </gfx90a>""")
+    content = "Index,KernelName,BusyKB,Busiest\n0,a,0.5,7\n1,b,2,9\n"
+    for table in (content, content.replace("KernelName", "label")):
+        assert totals(table, "--defs", tmp_path / "defs.xml") == {"BusyKB": 2.5, "Busiest": None}
 
 
 def test_rate_over_threads_is_that_of_all_together():

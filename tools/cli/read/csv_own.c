@@ -178,6 +178,7 @@ static int own_next(struct csv *csv)
 
 	if (more <= 0)
 		return more;
+	input_note_if_cut(reader->input);
 	if (check_device(csv, own) ||
 	    csv_row_number(csv, own->at[ROW], &block->row[reader->sample]) ||
 	    table_integer(table, own->at[LOST], &block->lost[reader->sample]) < 0 ||

@@ -2,14 +2,15 @@
 /* Any table of counts, with at most one way of telling the time. */
 #include "csv.h"
 
-/* This many lengths in a row that only rise are more likely the readings of a clock. */
-#define SUSPECT_RISES 10
+/* Lengths that rise this often from the first on may well be the readings of a clock. */
+#define SUSPECT_RISES 9
 
 struct plain {
 	int elapsed, seconds, end, duration; /* columns of the table, or -1 */
 	int time; /* the source's column */
 	double last; /* the previous row's elapsed time or length */
-	unsigned int rises;
+	uint64_t rises;
+	bool starts_at_zero;
 };
 
 static int plain_open(struct csv *csv)
@@ -75,6 +76,27 @@ static int set_time_from_elapsed(struct csv *csv, struct plain *plain)
 	return 0;
 }
 
+/* Lengths may rise too, as in a sweep over sizes. But none starts from 0, or lasts for decades. */
+static int check_for_clock(struct reader *reader, struct plain *plain, double seconds)
+{
+	bool only_rose;
+
+	if (reader->next_row == 1)
+		plain->starts_at_zero = !seconds;
+	else
+		plain->rises += seconds > plain->last;
+	plain->last = seconds;
+	only_rose = plain->rises + 1 == reader->next_row;
+	if (seconds > 1e9 || (only_rose && plain->starts_at_zero && plain->rises == 2))
+		return input_fail(reader->input,
+				  "'time' must be each row's length, but this is a clock; "
+				  "if it holds the seconds since the start, name it elapsed_s");
+	if (only_rose && plain->rises == SUSPECT_RISES)
+		input_note(reader->input, "'time' is read as each row's length, yet it only rises; "
+					  "if it is a clock, name it elapsed_s");
+	return 0;
+}
+
 static int set_time_from_seconds(struct csv *csv, struct plain *plain)
 {
 	struct reader *reader = &csv->reader;
@@ -84,13 +106,7 @@ static int set_time_from_seconds(struct csv *csv, struct plain *plain)
 	if (found <= 0)
 		return found;
 	reader_set_seconds(reader, plain->time, seconds);
-	plain->rises += seconds > plain->last;
-	plain->last = seconds;
-	if (plain->rises == SUSPECT_RISES && reader->next_row <= SUSPECT_RISES + 1 &&
-	    reader_wants(reader, plain->time))
-		input_note(reader->input, "'time' is read as each row's length, yet it only rises; "
-					  "if it is a clock, name it elapsed_s");
-	return 0;
+	return reader_wants(reader, plain->time) ? check_for_clock(reader, plain, seconds) : 0;
 }
 
 static int plain_next(struct csv *csv)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -26,9 +25,10 @@ void input_note(const struct input *input, const char *format, ...)
 void input_note_if_cut(struct input *input)
 {
 	if (input->ended || input->noted_cut || !input->length ||
-	    !isdigit((unsigned char)input->line[input->length - 1]))
+	    strchr("\"|", input->line[input->length - 1]))
 		return;
-	input_note(input, "the last line has no end; if the file was cut short, so is this number");
+	input_note(input,
+		   "the last line has no end; if the file was cut short, so is its last cell");
 	input->noted_cut = true;
 }
 

@@ -50,8 +50,8 @@ bool likwid_recognises(const char *line)
 {
 	char delimiter;
 
-	return starts_with(line, "CPU type:\t") || is_events_heading(line, &delimiter) ||
-	       is_timeline(line);
+	return starts_with(line, "CPU type:\t") || starts_with(line, "STRUCT,Info,") ||
+	       is_events_heading(line, &delimiter) || is_timeline(line);
 }
 
 enum part likwid_heading(const char *line, char *delimiter)

@@ -6,6 +6,7 @@
 #include "table.h"
 
 #define SQLITE_MAGIC "SQLite format 3"
+#define HAS_SCOPES "%s has scopes of its own; leave out --scope"
 
 static const struct reader_format *format_of_line(const char *line)
 {
@@ -37,9 +38,10 @@ static const struct reader_format *find_format(struct input *input)
 }
 
 /* Closing a file drops every lock that the process has on it, so that comes before SQLite. */
-static int open_recording(const char *path, struct input *input, struct source **source)
+static int open_recording(const char *path, struct input *input, const struct read_opts *opts,
+			  struct source **source)
 {
-	int status = 0;
+	int status = opts->scope ? fail(HAS_SCOPES, input->name) : 0;
 
 	if (input->standard || !input->size)
 		status = fail("%s is a recording, which can only be read by its file name",
@@ -59,10 +61,10 @@ int source_open(const char *path, const struct read_opts *opts, struct source **
 	if (!input)
 		return EXIT_FAILURE;
 	if (input_starts_with(input, SQLITE_MAGIC))
-		return open_recording(path, input, source);
+		return open_recording(path, input, opts, source);
 	format = find_format(input);
 	if (opts->scope && (format == &json_format || format == &gem5_format))
-		note("%s has scopes of its own; leave out --scope", input->name);
+		note(HAS_SCOPES, input->name);
 	else if (format)
 		return reader_open(format, input, opts, source);
 	input_close(input);
