@@ -103,15 +103,7 @@ int perfcntr_tape_build(struct perfcntr_program *program);
 
 static inline bool all_ok(const uint8_t *status, size_t count)
 {
-	uint64_t __attribute__((vector_size(16))) any = { 0 }, next;
-
-	if (count < sizeof(next))
-		return !count || (!status[0] && !memcmp(status, status + 1, count - 1));
-	for (size_t i = 0; i < count; i += sizeof(next)) {
-		memcpy(&next, status + min(i, count - sizeof(next)), sizeof(next));
-		any |= next;
-	}
-	return !(any[0] | any[1]);
+	return !count || (!status[0] && !memcmp(status, status + 1, count - 1));
 }
 
 /* An input's status, once its value is taken into account. */
