@@ -81,9 +81,15 @@ static int describe_element(struct loader *loader, const struct element *element
 					     0;
 }
 
+/* Whether @text starts like "a6xx". */
+static bool names_generation(const char *text)
+{
+	return text[0] == 'a' && is_digit(text[1]) && starts_with(text + 2, "xx");
+}
+
 static bool is_unverified(const struct loader *loader, const char *where)
 {
-	if (!where || !strstr(where, "xx"))
+	if (!where || !names_generation(where))
 		return where && strcmp(where, "0") != 0;
 	return !loader->generation || strstr(where, loader->generation);
 }
@@ -159,24 +165,46 @@ static int fail_to_choose(const struct perfcntr_catalog *catalog, const char *pa
 	return -ENOENT;
 }
 
+/* For no chip, the names are NULL. */
+static struct perfcntr_chip_info describe_chip(const struct perfcntr_chip *chip)
+{
+	struct perfcntr_chip_info info = { .size = sizeof(info) };
+
+	if (chip)
+		perfcntr_chip_describe(chip, &info);
+	return info;
+}
+
+/* One GPU's formulas would be wrong on another. @arch is the one in hand, or NULL. */
+static bool is_for_another_gpu(const char *section, const char *arch)
+{
+	const struct perfcntr_chip *chip;
+
+	if (!arch || starts_with(section, "gfx"))
+		return arch;
+	if (!perfcntr_chip_find(section, &chip))
+		section = describe_chip(chip).generation;
+	return names_generation(section) && strcmp(section, arch) != 0;
+}
+
 /* Gives NULL for a file that is all <global>. */
 static int choose(struct loader *loader, const char *path, const char *arch,
 		  struct section **section)
 {
 	const struct perfcntr_catalog *catalog = loader->catalog;
-	struct perfcntr_chip_info chip = { .size = sizeof(chip) };
+	struct perfcntr_chip_info chip = describe_chip(catalog->chip);
 	const char *lone = catalog->sections.count == 1 ? catalog->sections.at[0] : NULL;
 
-	if (!arch && catalog->chip) {
-		perfcntr_chip_describe(catalog->chip, &chip);
+	if (chip.name && (!arch || !strcmp(arch, chip.name)))
 		arch = perfcntr_xml_section(&loader->document, chip.name) ? chip.name :
 									    chip.generation;
-	}
 	*section = arch ? perfcntr_xml_section(&loader->document, arch) : NULL;
-	/* One AMD GPU's formulas would be wrong for another. */
-	if (!*section && lone && (!arch || chip.name || !starts_with(lone, "gfx")))
+	if (!*section && lone && !is_for_another_gpu(lone, arch))
 		*section = perfcntr_xml_section(&loader->document, lone);
-	return *section || !catalog->sections.count ? 0 : fail_to_choose(catalog, path, arch);
+	if (!*section && catalog->sections.count)
+		return fail_to_choose(catalog, path, arch);
+	loader->generation = chip.name || !*section ? chip.generation : (*section)->name;
+	return 0;
 }
 
 /* Before gfx940 a GPU was a single die, and gfx10 to gfx12 still are. */
@@ -184,16 +212,6 @@ static bool has_one_die(const char *arch)
 {
 	return starts_with(arch, "gfx") && !starts_with(arch, "gfx94") &&
 	       !starts_with(arch, "gfx95") && !starts_with(arch, "gfx125");
-}
-
-static const char *generation_of(const struct perfcntr_chip *chip, const struct section *section)
-{
-	struct perfcntr_chip_info info = { .size = sizeof(info) };
-
-	if (!chip)
-		return section ? section->name : NULL;
-	perfcntr_chip_describe(chip, &info);
-	return info.generation;
 }
 
 static int load(struct loader *loader, const char *path, const char *arch)
@@ -205,7 +223,6 @@ static int load(struct loader *loader, const char *path, const char *arch)
 		err = choose(loader, path, arch, &section);
 	if (err)
 		return err;
-	loader->generation = generation_of(loader->catalog->chip, section);
 	if (section)
 		err = take(loader, section, section->count);
 	if (!err && global)

@@ -205,6 +205,20 @@ def test_check_knows_the_names_on_an_adreno():
     assert check("group", "--arch", "a630", status=1)[0]["metrics"] == 1
 
 
+def test_check_takes_a_chip_for_its_generations_section():
+    write("defs", "<a6xx></a6xx><a7xx><metric name=m expr=SP_PIXELS/></a7xx>")
+    assert check("defs", "--arch", "a740")[0]["metrics"] == 1
+
+
+@pytest.mark.parametrize("section, suits", [("mine", True), ("a730", True), ("a6xx", False),
+                                            ("a630", False), ("gfx90a", False)])
+def test_only_section_is_not_used_on_another_gpu(section, suits):
+    write("defs", f"<{section}><metric name=m expr=NUM_SP/></{section}>")
+    options = ["--device", "sim:a740,clock=virtual", "--defs", "defs", "--metric", "m"]
+    assert ("has no section a7xx" in cli(*options, status=int(not suits)).stderr) != suits
+    assert cli_json(*options, "--arch", section)[0]["values"] == {"m": 6}
+
+
 def test_shipped_definitions_are_sound():
     files = [*ROOT.glob("registers/metrics/*.xml"), *ROOT.glob("registers/groups/*")]
     assert all(report["metrics"] for report in check(*files))
