@@ -3,6 +3,7 @@
 
 #include "exercise.h"
 
+#define PATH "no/such/folder/file"
 #define MAX_OUTPUTS 16
 #define NUM_SAMPLES 9 /* a vector, and one more */
 
@@ -97,6 +98,19 @@ void exercise_catalog(const struct perfcntr_catalog *catalog)
 	perfcntr_catalog_free(copy);
 }
 
+/* A chip's catalog is slow to make, so only text that names some countable of SP gets one. */
+static void load_on_chip(const char *text, size_t size)
+{
+	const struct perfcntr_chip *chip;
+	struct perfcntr_catalog *catalog;
+
+	if (!memmem(text, size, "SP_", 3))
+		return;
+	require(!perfcntr_chip_find("a740", &chip) && !perfcntr_catalog_new(chip, &catalog));
+	perfcntr_catalog_load_text(catalog, PATH, text, size, NULL);
+	perfcntr_catalog_free(catalog);
+}
+
 void exercise_file(const char *prefix, const uint8_t *data, size_t size)
 {
 	struct perfcntr_load_opts opts = { .size = sizeof(opts), .arch = "gfx9" };
@@ -110,8 +124,9 @@ void exercise_file(const char *prefix, const uint8_t *data, size_t size)
 	for (char *c = memmem(text, size, "#include", 8); c && c < text + size; c++)
 		if (*c == '/' && c[-1] != '<')
 			*c = '+';
-	if (!perfcntr_catalog_load_text(catalog, "no/such/folder/file", text, size, &opts))
+	if (!perfcntr_catalog_load_text(catalog, PATH, text, size, &opts))
 		exercise_catalog(catalog);
 	perfcntr_catalog_free(catalog);
+	load_on_chip(text, size);
 	free(text);
 }
