@@ -67,6 +67,11 @@ def test_metrics_of_a_file_need_no_gpu_and_stay_text(tmp_path):
     assert "red ?[31m" in cli("list", "metrics", "--defs", path, "--arch", "gfx1").stdout
 
 
+def test_arch_names_a_chip_as_it_does_for_eval():
+    assert cli_json("list", "metrics", "--arch", "a740", "--group", "LRZ") == listed(
+        "metrics", "a740", "--group", "LRZ")
+
+
 def test_presets_and_a_groups_default():
     assert [row["name"] for row in listed("presets", "a530")] == [
         "overview", "compute", "memory", "texture", "geometry"]

@@ -29,13 +29,6 @@ static int check_options(const struct subject *subject, const struct options *op
 	return 0;
 }
 
-static bool needs_device(const struct subject *subject, const struct options *options)
-{
-	if (subject->list == list_devices || events_path)
-		return false;
-	return !options->defs.count || options->device || group_names.count;
-}
-
 static int open_device(struct list_context *context)
 {
 	struct perfcntr_device_info info = { .size = sizeof(info) };
@@ -44,9 +37,26 @@ static int open_device(struct list_context *context)
 	    perfcntr_device_describe(context->device, &info))
 		return fail_library();
 	context->chip = info.chip;
+	return 0;
+}
+
+/* Metrics need no device if they come from a file, or from the chip that --arch names. */
+static int find_chip(struct list_context *context)
+{
+	const struct options *options = context->options;
+
+	if (options->device)
+		return open_device(context);
+	if (options->arch && !perfcntr_chip_find(options->arch, &context->chip))
+		return 0;
+	return options->defs.count && !group_names.count ? 0 : open_device(context);
+}
+
+static int choose_groups(struct list_context *context)
+{
 	context->groups = group_names.count ? 0 : UINT64_MAX;
 	for (size_t i = 0; i < group_names.count; i++) {
-		int group = perfcntr_chip_find_group(info.chip, group_names.items[i]);
+		int group = perfcntr_chip_find_group(context->chip, group_names.items[i]);
 
 		if (group < 0)
 			return fail_library();
@@ -80,8 +90,10 @@ static int list_subject(const struct subject *subject, const struct options *opt
 	};
 	int status = check_options(subject, options);
 
-	if (!status && needs_device(subject, options))
-		status = open_device(&context);
+	if (!status && subject->list != list_devices && !events_path)
+		status = find_chip(&context);
+	if (!status && context.chip)
+		status = choose_groups(&context);
 	if (!status)
 		status = write_list(subject, &context);
 	perfcntr_device_close(context.device);

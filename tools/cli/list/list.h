@@ -7,8 +7,8 @@
 /* What a subject is listed from. */
 struct list_context {
 	const struct options *options;
-	struct perfcntr_device *device; /* NULL, like the chip, for a subject that needs none */
-	const struct perfcntr_chip *chip;
+	struct perfcntr_device *device; /* NULL where none is needed */
+	const struct perfcntr_chip *chip; /* likewise */
 	uint64_t groups; /* a bit for each of the chip's that is wanted */
 	const struct strings *group_names; /* from --group */
 	const char *events_path;

@@ -118,7 +118,7 @@ int list_metrics(const struct list_context *context)
 	int status;
 
 	if (context->device ? perfcntr_catalog_new_for_device(context->device, &catalog) :
-			      perfcntr_catalog_new(NULL, &catalog))
+			      perfcntr_catalog_new(context->chip, &catalog))
 		return fail_library();
 	status = definitions_apply(context->options, NULL, catalog);
 	if (!status)
