@@ -79,11 +79,19 @@ static int fill_buffer(const struct perfcntr_drm *drm, const struct perfcntr_ioc
 	return 0;
 }
 
-/* Priority 0 is the highest, so that a busy program's backlog does not hold our jobs up. */
+/*
+ * Programs use the middle ring. A job on a higher one would preempt what we measure, and overtake
+ * jobs that still zero the counters. Within the ring ours come first, ahead of any backlog.
+ */
 static int open_queue(struct perfcntr_drm *drm)
 {
-	struct msm_submitqueue queue = { .prio = 0 };
+	struct msm_submitqueue queue = { 0 };
+	uint64_t priorities = 0;
+	int err = perfcntr_drm_get_param(drm, MSM_PARAM_PRIORITIES, &priorities);
 
+	if (err)
+		return err;
+	queue.prio = priorities / MSM_PRIORITIES_PER_RING / 2 * MSM_PRIORITIES_PER_RING;
 	if (perfcntr_ioctl(drm->fd, MSM_IOCTL_SUBMITQUEUE_NEW, &queue))
 		return perfcntr_fail_errno("cannot make a submit queue on %s", drm->path);
 	drm->queue = queue.id;

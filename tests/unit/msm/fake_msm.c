@@ -211,7 +211,9 @@ static int get_param(u32 *words)
 {
 	u64 value = words[1] == 3 ? fake.chip_id | 7ULL << 32 : 900000000;
 
-	assert_true(words[0] == 0x10 && words[1] >= 3 && words[1] <= 5);
+	assert_true(words[0] == 0x10 && words[1] >= 3 && words[1] <= 7);
+	if (words[1] == 7)
+		value = 3 * fake.rings;
 	if (words[1] == 5) {
 		use_gpu();
 		value = ticks();
@@ -244,7 +246,9 @@ int __wrap_ioctl(int fd, unsigned long request, void *arg)
 		result = get_param(arg);
 	else if (request == 0x4020644e)
 		result = configure(arg);
-	else
+	else if (request == 0xc00c644a) /* a new submit queue */
+		fake.priority = ((u32 *)arg)[1];
+	else if ((request & 0xffff) != 0x6446) /* a submit */
 		fail_msg("unknown request %#lx", request);
 	errno = -result;
 	return result < 0 ? -1 : result;

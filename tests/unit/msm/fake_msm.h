@@ -21,6 +21,7 @@ struct fake_msm {
 	u64 close_delay_ns; /* someone else holds a closed stream's file for this long */
 	u32 reserved[PERFCNTR_MAX_GROUPS]; /* by other files, for their own queries */
 	u32 max_buffer_shift;
+	u32 rings;
 
 	/* For the test to look at. */
 	u64 now;
@@ -28,6 +29,7 @@ struct fake_msm {
 	bool awake;
 	u32 streams_opened;
 	u32 suspends;
+	u32 priority; /* of the latest submit queue */
 };
 
 extern struct fake_msm fake;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The msm back end, in the cases that a real kernel does not produce on demand. */
+#include "../../../libperfcntr/module/drm.h"
 #include "../../../libperfcntr/probe/node.h"
 #include "../check.h"
 #include "fake_msm.h"
@@ -395,6 +396,25 @@ static void opening_names_what_is_missing(void **state)
 	assert_error_has("0x04030000");
 }
 
+static u32 priority_of_a_job(u32 rings)
+{
+	struct perfcntr_drm_job job;
+	struct perfcntr_drm drm;
+
+	fake.rings = rings;
+	assert_ok(perfcntr_drm_open(&drm, "/dev/null"));
+	assert_ok(perfcntr_drm_submit(&drm, NULL, 0, &job));
+	perfcntr_drm_close(&drm);
+	return fake.priority;
+}
+
+/* With four rings, msm's default priority is 6 of 12: the top of ring 2. */
+static void jobs_preempt_no_program_and_wait_for_no_backlog(void **state)
+{
+	assert_int_equal(priority_of_a_job(4), 6);
+	assert_int_equal(priority_of_a_job(1), 0);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -420,6 +440,7 @@ int main(void)
 		TEST(a_smaller_buffer_is_taken_when_memory_is_short),
 		TEST(an_unplugged_gpu_ends_reads_and_streams),
 		TEST(opening_names_what_is_missing),
+		TEST(jobs_preempt_no_program_and_wait_for_no_backlog),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
