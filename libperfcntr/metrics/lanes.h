@@ -48,17 +48,18 @@ TARGET static inline void NAMED(run_step)(double *const *rows, enum step_kind ki
 	if (to == a) /* an output that other steps read is in its place already */
 		return;
 	switch (kind) {
-#define X(name, result)                                                              \
-	case STEP_##name:                                                            \
-		_Pragma("GCC unroll 4") /* most steps are shorter than their loop */ \
-			for (size_t i = 0; i < count; i += LANES)                    \
-		{                                                                    \
-			vector values = result;                                      \
-                                                                                     \
-			flags |= (bits)ZERO_IF_FINITE(values);                       \
-			*(vector *)&to[i] = values;                                  \
-		}                                                                    \
+		/* clang-format off */
+#define X(name, result)                                        \
+	case STEP_##name:                                      \
+		_Pragma("GCC unroll 4")                        \
+		for (size_t i = 0; i < count; i += LANES) {    \
+			vector values = result;                \
+                                                               \
+			flags |= (bits)ZERO_IF_FINITE(values); \
+			*(vector *)&to[i] = values;            \
+		}                                              \
 		break;
+		/* clang-format on */
 		ARITHMETIC_STEPS(X)
 #undef X
 	case STEP_CALL:
