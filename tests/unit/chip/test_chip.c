@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <ctype.h>
 #include <perfcntr.h>
 
 #include "../../../registers/tables.h"
+#include "../check.h"
 
 static const struct perfcntr_chip *chip_named(const char *name)
 {
@@ -37,7 +32,7 @@ static void assert_no_counter(const char *chip, const char *name, const char *me
 {
 	assert_int_equal(perfcntr_chip_match_counter(chip_named(chip), name), -ENOENT);
 	assert_int_equal(perfcntr_chip_find_counter(chip_named(chip), name), -ENOENT);
-	assert_non_null(strstr(perfcntr_last_error(), message));
+	assert_error_has(message);
 }
 
 static void ids_ignore_the_revision_and_do_not_imply_the_generation(void **state)
@@ -81,8 +76,8 @@ static void chips_are_found_in_any_case_and_by_alias(void **state)
 	assert_string_equal(chip_named("X1-85")->name, "x1-85");
 	assert_string_equal(chip_named("7C3")->name, "a635");
 	assert_int_equal(perfcntr_chip_find("a999", &chip), -ENOENT);
-	assert_non_null(strstr(perfcntr_last_error(), "a505, "));
-	assert_non_null(strstr(perfcntr_last_error(), ", x2-85"));
+	assert_error_has("a505, ");
+	assert_error_has(", x2-85");
 }
 
 static void unsafe_groups_are_not_written_directly(void **state)

@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <perfcntr.h>
 
 #include "../../../kernel/sim/workload.h"
+#include "../check.h"
 
 #define SHORTEST_NS 100000ULL
 #define MS 1000000ULL

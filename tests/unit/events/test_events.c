@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <errno.h>
 #include <perfcntr.h>
-#include <string.h>
+
+#include "../check.h"
 
 #define TABLES "tests/data/oprofile/toy/"
 
@@ -86,7 +81,7 @@ static void a_bare_name_matches_each_group_and_counter(void **state)
 	assert_int_equal(perfcntr_events_match(*state, "PM_LOADS_GRP1", NULL, 0), 2);
 	assert_int_equal(only_match(*state, "PM_LOADS_GRP2").group, 2);
 	assert_int_equal(perfcntr_events_match(*state, "PM_LOAD", NULL, 0), -ENOENT);
-	assert_non_null(strstr(perfcntr_last_error(), "did you mean PM_LOADS?"));
+	assert_error_has("did you mean PM_LOADS?");
 }
 
 static void an_event_without_a_suffix_joins_the_group_with_its_controls(void **state)
