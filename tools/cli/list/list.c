@@ -67,17 +67,12 @@ static int choose_groups(struct list_context *context)
 
 static int write_list(const struct subject *subject, struct list_context *context)
 {
-	struct options output = *context->options;
-	int status, closed;
+	int closed, status = output_open(context->options, &context->file);
 
-	/* An input is never overwritten, even with --force. */
-	if (events_path)
-		output.defs = (struct strings){ &events_path, 1 };
-	status = output_open(&output, &context->file);
 	if (status)
 		return status;
 	status = events_path ? list_events(context) : subject->list(context);
-	closed = output_close(&output, context->file);
+	closed = output_close(context->options, context->file);
 	return status ? status : closed;
 }
 
