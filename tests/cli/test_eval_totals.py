@@ -86,6 +86,8 @@ def test_rate_over_threads_is_that_of_all_together():
     found = totals((EXAMPLES / "likwid/run.txt").read_text(), "--defs", EXAMPLES / "likwid/MEM.txt")
     assert found["Read [MBytes/s]"] == pytest.approx((20 + 30 + 5) * 64 / 2)
     assert found["CPI"] == pytest.approx(3.8 / 6.4)
+    [row] = cli_json("diff", *[EXAMPLES / "likwid/run.txt"] * 2, "--counter", "INSTR_RETIRED_ANY")
+    assert (row["per"], row["a"]) == ("second", 6.4e9 / 2)
 
 
 def test_gem5_counts_what_the_units_share_once_in_each_dump():

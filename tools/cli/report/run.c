@@ -52,6 +52,12 @@ static int run_end(struct writer *writer, const struct overall *overall)
 		struct figure *figure = &run->figures[m];
 
 		figure->total = overall->values[m];
+		/* Threads share their seconds. */
+		if (run->source->side_by_side) {
+			figure->timed_sum = figure->total;
+			figure->seconds =
+				overall->shares[m] * (double)overall->duration_ns / NSEC_PER_SEC;
+		}
 		if (overall->status[m] == PERFCNTR_MISSING_INPUT && figure->rows.count)
 			figure->averaged = true;
 		else
