@@ -68,8 +68,9 @@ def test_metrics_of_a_file_need_no_gpu_and_stay_text(tmp_path):
 
 
 def test_arch_names_a_chip_as_it_does_for_eval():
-    assert cli_json("list", "metrics", "--arch", "a740", "--group", "LRZ") == listed(
-        "metrics", "a740", "--group", "LRZ")
+    rows = cli_json("list", "metrics", "--arch", "a740", "--group", "RBBM")
+    assert rows == listed("metrics", "a740", "--group", "RBBM")
+    assert "gpu_utilization" in [row["name"] for row in rows]
 
 
 def test_presets_and_a_groups_default():

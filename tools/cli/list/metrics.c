@@ -117,10 +117,12 @@ int list_metrics(const struct list_context *context)
 	struct perfcntr_catalog *catalog;
 	int status;
 
-	if (context->device ? perfcntr_catalog_new_for_device(context->device, &catalog) :
-			      perfcntr_catalog_new(context->chip, &catalog))
+	if (perfcntr_catalog_new(context->chip, &catalog))
 		return fail_library();
-	status = definitions_apply(context->options, NULL, catalog);
+	/* Its value does not matter here, but a metric that lacks it would read no group. */
+	status = context->chip && perfcntr_catalog_set_constant(catalog, "MAX_FREQ", 1) ?
+			 fail_library() :
+			 definitions_apply(context->options, NULL, catalog);
 	if (!status)
 		status = list_catalog(context, catalog);
 	perfcntr_catalog_free(catalog);
