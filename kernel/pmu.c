@@ -6,6 +6,7 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/capability.h>
+#include <linux/cpuhotplug.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/slab.h>
@@ -25,6 +26,10 @@ struct pmu_counter {
 
 static struct pmu pmu;
 
+/* Events live on one CPU, or perf would add the same count up once for each. */
+static unsigned int pmu_cpu = UINT_MAX;
+static int hotplug_state;
+
 /* The PMU outlives any GPU, and serves the first to arrive. Taken before a GPU's lock. */
 static DEFINE_MUTEX(served_lock);
 static struct perfcntr_gpu *served;
@@ -37,6 +42,14 @@ static void note_gap(const struct perfcntr_gpu *gpu, const char *cause)
 {
 	atomic64_inc(&gaps_seen);
 	pr_warn_ratelimited("%s: perf counts have a gap: %s\n", gpu->name, cause);
+}
+
+static void note_gap_if_counting(struct perfcntr_gpu *gpu, const char *cause)
+{
+	mutex_lock(&gpu->lock);
+	if (!list_empty(&gpu->perf_events))
+		note_gap(gpu, cause);
+	mutex_unlock(&gpu->lock);
 }
 
 void perfcntr_pmu_publish(struct perfcntr_gpu *gpu)
@@ -146,8 +159,7 @@ static int event_init(struct perf_event *event)
 		return -EACCES;
 	if (is_sampling_event(event) || event->attach_state & PERF_ATTACH_TASK)
 		return -EOPNOTSUPP;
-	/* One CPU only, or perf would add the same count up once for each. */
-	if (event->cpu != cpumask_first(cpu_online_mask) || event->attr.config > PERFCNTR_PMU_GAPS)
+	if (event->cpu != READ_ONCE(pmu_cpu) || event->attr.config > PERFCNTR_PMU_GAPS)
 		return -EINVAL;
 
 	mutex_lock(&served_lock);
@@ -199,7 +211,7 @@ static int event_add(struct perf_event *event, int flags)
 
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *buffer)
 {
-	return sysfs_emit(buffer, "%u\n", cpumask_first(cpu_online_mask));
+	return sysfs_emit(buffer, "%u\n", READ_ONCE(pmu_cpu));
 }
 static DEVICE_ATTR_RO(cpumask);
 
@@ -248,19 +260,49 @@ void perfcntr_pmu_detach(struct perfcntr_gpu *gpu)
 		served = NULL;
 	}
 	mutex_unlock(&served_lock);
+	note_gap_if_counting(gpu, "the GPU is gone");
+}
 
-	mutex_lock(&gpu->lock);
-	if (!list_empty(&gpu->perf_events))
-		note_gap(gpu, "the GPU is gone");
-	mutex_unlock(&gpu->lock);
+static int on_cpu_online(unsigned int cpu)
+{
+	if (pmu_cpu == UINT_MAX)
+		WRITE_ONCE(pmu_cpu, cpu);
+	return 0;
+}
+
+/* Left where they are, the events would stop for good. While they move, they miss counts. */
+static int on_cpu_offline(unsigned int cpu)
+{
+	unsigned int target = cpumask_any_but(cpu_online_mask, cpu);
+
+	if (cpu != pmu_cpu || target >= nr_cpu_ids)
+		return 0;
+	WRITE_ONCE(pmu_cpu, target);
+	perf_pmu_migrate_context(&pmu, cpu, target);
+
+	mutex_lock(&served_lock);
+	if (served)
+		note_gap_if_counting(served, "their CPU went offline");
+	mutex_unlock(&served_lock);
+	return 0;
 }
 
 int perfcntr_pmu_init(void)
 {
-	return perf_pmu_register(&pmu, "adreno", -1);
+	int err = perf_pmu_register(&pmu, "adreno", -1);
+
+	if (err)
+		return err;
+	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perf/adreno:online", on_cpu_online,
+					  on_cpu_offline);
+	if (hotplug_state >= 0)
+		return 0;
+	perf_pmu_unregister(&pmu);
+	return hotplug_state;
 }
 
 void perfcntr_pmu_exit(void)
 {
+	cpuhp_remove_state_nocalls(hotplug_state);
 	perf_pmu_unregister(&pmu);
 }
