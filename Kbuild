@@ -2,11 +2,13 @@
 obj-m := perfcntr.o perfcntr-sim.o
 ccflags-y := -I$(src)
 
-perfcntr-y := kernel/module.o kernel/gpu.o kernel/device.o kernel/claim.o kernel/ioctl.o \
+perfcntr-y := kernel/module.o kernel/gpu.o kernel/device.o kernel/ioctl.o \
+	kernel/claim.o kernel/claim_file.o \
 	kernel/core/slots.o kernel/core/sampler.o kernel/core/stream.o \
+	kernel/msm/attach.o kernel/msm/gate.o kernel/msm/support.o \
 	registers/lookup.o registers/tables.o
 perfcntr-$(CONFIG_PERF_EVENTS) += kernel/pmu.o kernel/pmu_events.o
-include $(src)/kernel/msm/objects.mk
+perfcntr-$(CONFIG_TRACEPOINTS) += kernel/msm/trace.o
 
 perfcntr-sim-y := kernel/sim/module.o kernel/sim/registers.o kernel/sim/faults.o \
 	kernel/sim/workload.o kernel/sim/rates.o

@@ -75,7 +75,10 @@ void perfcntr_gpu_put_sysprof(struct perfcntr_gpu *gpu);
 struct perfcntr_claim *perfcntr_claim_new(struct perfcntr_gpu *gpu,
 					  struct perfcntr_ioc_counter *counters, u32 count,
 					  bool ring, u32 *failed);
+void perfcntr_claim_release(struct perfcntr_claim *claim);
 void perfcntr_claim_free(struct perfcntr_claim *claim);
+
+/* claim_file.c */
 extern const struct file_operations perfcntr_claim_fops;
 
 /* device.c */

@@ -2,7 +2,7 @@
 /* From registers to totals. Every access to the GPU is in this file. */
 #include "core.h"
 
-/* Interrupts may be off between enter and leave, so the work there is bounded. */
+/* A suspending GPU waits from enter to leave, so the work there is bounded. */
 #define SLOTS_PER_ENTRY 32
 #define READ_ATTEMPTS 4
 #define APERTURE_PIPE_SHIFT 12
