@@ -22,6 +22,7 @@ DEBIAN_KERNELS = {
     "7.3": ("trixie", "linux-headers-{arch}/trixie-backports"),
 }
 NAMES = [*DEBIAN_KERNELS, "debug"]
+BUILT_IMAGES = {"amd64": "arch/x86/boot/bzImage", "arm64": "arch/arm64/boot/Image"}
 
 FILE_SHARING_MODULES = ["virtio_pci", "9pnet_virtio", "9p"]
 MSM_MODULES = ["qcom_hwspinlock", "llcc_qcom", "governor_simpleondemand", "msm"]
@@ -135,8 +136,8 @@ def fetch_debian(name: str, arch: str, folder: Path) -> None:
         (folder / "image").symlink_to(image.relative_to(folder))
 
 
-def build_debug(folder: Path) -> None:
-    for tool in ("bc", "bison", "flex", "gcc"):
+def build_debug(arch: str, configs: list[Path], folder: Path) -> None:
+    for tool in ("bc", "bison", "flex"):
         program(tool)
     Archive("bookworm", "amd64").unpack(["linux-source-6.12"], folder)
     source = folder / "headers"
@@ -145,26 +146,29 @@ def build_debug(folder: Path) -> None:
         "--exclude=Documentation/devicetree", "--exclude=drivers/gpu/drm/amd/include", "-C", source)
     shutil.rmtree(folder / "usr/src")
 
-    run("make", "tinyconfig", cwd=source)
-    wanted = (RIG / "debug.config").read_text()
+    make = Kernel("debug", arch, folder).make
+    make("tinyconfig")
+    wanted = "".join(config.read_text() for config in configs)
     with open(source / ".config", "a") as config:
         config.write(wanted)
-    run("make", "olddefconfig", cwd=source)
+    make("olddefconfig")
     lost = set(re.findall(r"^CONFIG_\w+=[^n]$", wanted, re.MULTILINE))
     lost -= set((source / ".config").read_text().splitlines())
     if lost:
         raise RigError(f"the debug kernel did not accept {', '.join(sorted(lost))}")
 
-    run("make", "-s", JOBS, "bzImage", "modules", cwd=source)
-    (folder / "image").symlink_to("headers/arch/x86/boot/bzImage")
-    release = (source / "include/config/kernel.release").read_text().strip()
-    (folder / "lib/modules" / release).mkdir(parents=True)
+    image = Path(BUILT_IMAGES[arch])
+    make(image.name, "modules")
+    make(f"INSTALL_MOD_PATH={folder}", f"DEPMOD={program('depmod')}", "modules_install")
+    (folder / "image").symlink_to("headers" / image)
 
 
 def get(name: str, arch: str) -> Kernel:
     """Returns a kernel, after fetching or building it if it is not in the cache."""
     if name == "debug":
-        folder = cached(CACHE / f"linux-debug-{fingerprint([RIG / 'debug.config'])}", build_debug)
+        configs = [RIG / f"debug/{part}.config" for part in ("common", arch)]
+        folder = cached(CACHE / f"linux-debug-{arch}-{fingerprint(configs)}",
+                        partial(build_debug, arch, configs))
     else:
         folder = cached(CACHE / f"linux-{name}-{arch}", partial(fetch_debian, name, arch))
     return Kernel(name, arch, folder)

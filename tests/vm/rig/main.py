@@ -14,8 +14,8 @@ from .host import RigError
 EXIT_TIMEOUT = 124
 EXIT_FAILURE = 125
 
-# Poison fresh memory. Making 256 legacy terminals would take half of the boot.
-DEBUG_ARGUMENTS = ["slub_debug=P", "page_poison=1", "pty.legacy_count=0"]
+# Poison fresh memory.
+DEBUG_ARGUMENTS = ["slub_debug=P", "page_poison=1"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -41,8 +41,6 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_args()
     if bool(args.command) == args.lint:
         parser.error("give either a command or --lint")
-    if args.msm and args.kernel == "debug":
-        parser.error("the debug kernel is for x86-64, so it cannot have --msm")
     if args.msm in ("a730", "a740") and args.kernel == "6.1":
         parser.error(f"msm in Linux 6.1 cannot drive an {args.msm}")
     return args

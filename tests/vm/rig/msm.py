@@ -24,7 +24,7 @@ COMPATIBLES = {
 BLANK_FIRMWARE = ["a730_sqe.fw", "gmu_gen70000.bin", "a740_sqe.fw", "gmu_gen70200.bin"]
 
 # Without a display, buffers come from a carveout. Only a5xx's preemption is modelled.
-MSM_PARAMETERS = {"6.1": "vram=32m", "6.12": "vram=32m", "rt": "vram=32m",
+MSM_PARAMETERS = {"6.1": "vram=32m", "6.12": "vram=32m", "rt": "vram=32m", "debug": "vram=32m",
                   "7.3": "enable_preemption=0"}
 
 # The device's driver binds some time after insmod returns, if it had to wait for a supplier.
