@@ -17,6 +17,21 @@ CLI = BUILD / "tools/cli/perfcntr-cli"
 SHARED = ROOT.parent / "shared"
 IN_CI = os.environ.get("CI") == "true"
 
+# Every guest suite also runs on these.
+STRICT_KERNELS = [pytest.param(name, marks=pytest.mark.deep) for name in ("rt", "debug")]
+
+GUEST_FUNCTIONS = """
+fails() { if "$@"; then echo "did not fail: $*"; exit 1; fi; }
+await() {
+    for _ in $(seq 600); do
+        if eval "$1"; then return; fi
+        sleep 0.1
+    done
+    echo "never happened: $1"
+    return 1
+}
+"""
+
 
 def run(*command, status=0, timeout=120, text=True, **options):
     """Runs a program and checks its exit status; None accepts any."""
@@ -63,12 +78,12 @@ def need_program(name):
     return path
 
 
-def guest(script, kernel=None, msm=None, options=(), timeout=600, **run_options):
-    """Runs a shell script as root in a fresh guest."""
+def guest(script, kernel=None, msm=None, options=(), **run_options):
+    """Runs a shell script as root in a fresh guest. The rig has a time limit of its own."""
     need_program("qemu-system-aarch64" if msm else "qemu-system-x86_64")
     flags = (["--kernel", kernel] if kernel else []) + (["--msm", msm] if msm else [])
-    return run(ROOT / "tests/vm/run", *flags, *options, "--", script, timeout=timeout,
-               **run_options)
+    return run(ROOT / "tests/vm/run", *flags, *options, "--", GUEST_FUNCTIONS + script,
+               timeout=None, **run_options)
 
 
 def guest_steps(prelude, steps, before_each="", **options):

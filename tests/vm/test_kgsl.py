@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import BUILD, ROOT, cli_json, json_lines, need_program, run
+from support import BUILD, ROOT, STRICT_KERNELS, cli_json, json_lines, need_program, run
 from vm.backends.steps import Steps
 
 pytestmark = pytest.mark.guest
@@ -96,8 +96,10 @@ STEPS = {
 }
 
 
-def build_32_bit(folder):
-    """Builds backend-measure for i386, from the same sources as the library."""
+@pytest.fixture(scope="module")
+def measure_32_bit(tmp_path_factory):
+    """backend-measure for i386, from the same sources as the library."""
+    folder = tmp_path_factory.mktemp("i386")
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     sources = {(BUILD / entry["file"]).resolve() for entry in commands
                if re.match(r"libperfcntr/libperfcntr\..*?\.p/(?!metrics_|events_|plan_)",
@@ -126,12 +128,12 @@ def wide():
     return counters
 
 
-@pytest.fixture(scope="module")
-def step(wide, tmp_path_factory):
+@pytest.fixture(scope="module", params=["6.12", *STRICT_KERNELS])
+def step(request, wide, measure_32_bit):
     arguments = f'"{"; ".join(control for _, control in wide.values())}" {" ".join(wide)}'
-    narrow = build_32_bit(tmp_path_factory.mktemp("i386"))
     return Steps(STEPS | {"wide": f"backend-measure {arguments}",
-                          "wide_32_bit": f"/host{narrow} {arguments}"}, before_each=SETUP)
+                          "wide_32_bit": f"/host{measure_32_bit} {arguments}"},
+                 before_each=SETUP, kernel=request.param)
 
 
 def test_without_a_gpu_the_error_says_what_was_tried(step):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import guest_steps, json_lines
+from support import STRICT_KERNELS, guest_steps, json_lines
 
 pytestmark = pytest.mark.guest
 
@@ -64,13 +64,9 @@ STEPS = {
 }
 
 
-@pytest.fixture(scope="module", params=[
-    "6.1", "6.12", pytest.param("rt", marks=pytest.mark.deep),
-    pytest.param("debug", marks=pytest.mark.deep)])
+@pytest.fixture(scope="module", params=["6.1", "6.12", *STRICT_KERNELS])
 def step(request):
-    # In the host's time, the debug kernel is too slow to keep up with its own timers.
-    options = ["--icount", "--timeout", "1500"] if request.param == "debug" else []
-    return guest_steps(PRELUDE, STEPS, kernel=request.param, options=options, timeout=2400)
+    return guest_steps(PRELUDE, STEPS, kernel=request.param)
 
 
 def perf_counts(text):

@@ -5,14 +5,15 @@ import re
 
 import pytest
 
-from support import guest
+from support import STRICT_KERNELS, guest
 from vm.msm.scenarios import COUNTERS, PRELUDE, Output, Scenarios, after, weight
 
 pytestmark = pytest.mark.guest
 scenario = Scenarios()
 
 
-@pytest.fixture(scope="module", params=["6.12", pytest.param("6.1", marks=pytest.mark.deep)])
+@pytest.fixture(scope="module",
+                params=["6.12", pytest.param("6.1", marks=pytest.mark.deep), *STRICT_KERNELS])
 def boot(request):
     setup = "insmod sleep-blocker.ko; log() { dmesg | tail -n +$((logged + 1)); }"
     return scenario.boot(setup, "logged=$(dmesg | wc -l)", msm="a630",
@@ -129,6 +130,18 @@ def test_perf_event_counts_while_sysprof_is_held(out):
 
 
 @scenario("""
+    cpu0=/sys/devices/system/cpu/cpu0/online
+    perfcntr-cli --counter CP_ALWAYS_COUNT -- msm-client perf SP_ALU_WORKING_CYCLES "
+        gpu-model burst 500; sleep 0.5; echo 0 >$cpu0; gpu-model burst 500; sleep 0.5"
+    echo 1 >$cpu0
+    echo cpumask $(cat /sys/bus/event_source/devices/adreno/cpumask); log
+""")
+def test_perf_event_outlives_its_cpu(out):
+    assert out.figures["perf"] == [1000 * weight("SP", 1)]
+    assert out.figures["cpumask"] == [1] and "gap: their CPU went offline" in out.text
+
+
+@scenario("""
     echo 0 >/sys/power/pm_async
     msm-client read $COUNTERS 'gpu-model stats; echo freeze >/sys/power/state; gpu-model stats' \
         settle 'gpu-model burst 1000'
@@ -139,14 +152,15 @@ def test_system_sleep_is_marked_and_counting_resumes(out):
     assert out.counts(2) == after(1000)
 
 
-def test_unbinding_and_unloading_msm_end_a_measurement():
+@pytest.mark.parametrize("kernel", ["6.12", *STRICT_KERNELS])
+def test_unbinding_and_unloading_msm_end_a_measurement(kernel):
     """msm's own teardown warns, and oopses if a DRM file is open. On a5xx, perf needs none."""
     result = guest(PRELUDE + """
         insmod perfcntr.ko; calm; msm-client submit
         msm-client perf SP_BUSY_CYCLES '
             gpu-model burst 1000; sleep 0.5; echo 7f000000.gpu >$GPU/driver/unbind; sleep 0.1'
         test ! -e /dev/perfcntr0 && rmmod msm && rmmod perfcntr && echo unloaded 1
-    """, msm="a530", status=None)
+    """, kernel=kernel, msm="a530", status=None)
     out = Output(result.stdout)
     assert out.figures == {"perf": [1000 * weight("SP", 0)], "unloaded": [1]}, result.stderr
     for warning in re.findall("WARNING: .*", result.stderr):

@@ -68,7 +68,7 @@ def test_guest_is_stopped_when_time_is_up():
 @pytest.mark.deep
 def test_debug_kernel_catches_bad_nesting_overflow_and_leaks():
     result = guest("insmod kernel_bug.ko nest=1 overflow=1 leak=1", kernel="debug",
-                   status=RIG_FAILURE, timeout=1800)
+                   status=RIG_FAILURE)
     for finding in ("Invalid wait context", "KASAN: slab-out-of-bounds", "kmemleak found"):
         assert any(finding in report for report in reports(result)), result.stderr
 

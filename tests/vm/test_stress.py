@@ -24,13 +24,13 @@ GUESTS = {
     "clients": (DEBUG, f"""
         stress outputs
         for scenario in outputs "fuzz 10000 2" "cycles 1"; do "{CLIENT_32}" $scenario; done"""),
-    "snoopers": ([], f'SECRET={SECRET} sh "{ROOT}/tests/vm/stress/snoop.sh"'),
+    "snoopers": (DEBUG, f'SECRET={SECRET} sh "{ROOT}/tests/vm/stress/snoop.sh"'),
 }
 
 
 def run_guest(options, script):
     """Runs a script that prints figures as "NAME NUMBER" lines."""
-    text = guest(f"set -e\n{script}", options=[*options, "--timeout", 2400], timeout=3600).stdout
+    text = guest(f"set -e\n{script}", options=[*options, "--timeout", 2400]).stdout
     return {name: int(number) for name, number in map(str.split, text.splitlines())}
 
 

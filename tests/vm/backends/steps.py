@@ -7,8 +7,6 @@ from support import guest_steps
 
 # `remedy Fix COMMAND...` runs the first fix that a doctor prints, and `remedy Undo` its undoing.
 PRELUDE = """
-    fails() { if "$@"; then echo "did not fail: $*"; exit 1; fi; }
-    await() { until eval "$1"; do sleep 0.1; done; }
     as_user() { su user -c "$*"; }
     remedy() {
         [ $1 = Undo ] || { shift; "$@" > /tmp/doctor || true; cat /tmp/doctor; set -- Fix; }
@@ -25,7 +23,7 @@ class Steps:
     """Gives the output of a step by name, after checking that the step succeeded."""
 
     def __init__(self, steps, before_each="", **options):
-        self.output_of = guest_steps(PRELUDE, steps, before_each, timeout=1800, **options)
+        self.output_of = guest_steps(PRELUDE, steps, before_each, **options)
 
     def __call__(self, name):
         return self.output_of(name)

@@ -30,17 +30,6 @@ HANG="gpu-model hang; msm-client submit; msm-client submit"
 
 autosuspend_ms() {{ echo "$1" >"$GPU/power/autosuspend_delay_ms"; }}
 
-await() {{
-    for _ in $(seq 600); do
-        if eval "$1"; then return; fi
-        sleep 0.05
-    done
-    echo "never happened: $1"
-    return 1
-}}
-
-fails() {{ ! "$@"; }}
-
 power_off() {{
     autosuspend_ms 1
     await 'grep -q suspended "$GPU/power/runtime_status"'
@@ -92,8 +81,7 @@ class Scenarios:
             return test
         return register
 
-    def boot(self, setup="", before_each="", options=(), **guest_options):
+    def boot(self, setup="", before_each="", **options):
         """Runs every script, in order. Returns a function that gives a test its output."""
-        output_of = guest_steps(PRELUDE + setup, self.scripts, before_each,
-                                options=[*options, "--timeout", "300"], **guest_options)
+        output_of = guest_steps(PRELUDE + setup, self.scripts, before_each, **options)
         return lambda request: Output(output_of(request.function.__name__))
