@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 """Installs perfcntr in each way that users can, and uses it from outside the checkout."""
 
-import json
 import os
 import re
 import shutil
@@ -9,6 +8,7 @@ import shutil
 import pytest
 
 from support import ROOT, guest, need_program, run
+from vm.rig.debian import mirror
 
 pytestmark = pytest.mark.deep
 
@@ -35,32 +35,47 @@ int main(void)
 CYCLES_IN_A_MILLISECOND = "600000\n"
 
 
+# Uses what is installed under $PREFIX, in a folder that holds main.c.
+USE = r"""
+set -e
+"$PREFIX/bin/perfcntr-cli" --device sim,clock=virtual --group SP
+gcc main.c $(pkg-config --cflags --libs perfcntr) && echo shared $(./a.out)
+gcc main.c $(pkg-config --cflags --libs --static perfcntr | sed s/-lperfcntr/-l:libperfcntr.a/)
+echo static $(./a.out)
+cd "$PREFIX"
+ls share/man/man1/perfcntr-cli.1* share/man/man3/libperfcntr.3* share/man/man4/perfcntr.4* \
+    share/bash-completion/completions/perfcntr-cli include/linux/perfcntr.h
+cd share/vulkan/explicit_layer.d
+ls "$(grep -o '[^"]*\.so' VkLayer_perfcntr_frames.json)"
+"""
+
+# Runs inside a minimal Debian, so that apt has to bring all that the packages depend on.
+LIFE_OF_THE_PACKAGES = """
+set -e
+cd /tmp/work
+export DEBIAN_FRONTEND=noninteractive
+install() { apt-get -qq install --no-install-recommends "$@"; }
+
+install ./libperfcntr0_*.deb ./perfcntr-tools_*.deb
+perfcntr-cli --device sim,clock=virtual --group SP > tools-alone.txt
+install "linux-headers-$RELEASE" gcc libc6-dev pkgconf
+install ./libperfcntr-dev_*.deb ./perfcntr-dkms_*.deb
+PREFIX=/usr sh use.sh > use.txt
+cp /usr/bin/perfcntr-cli "/lib/modules/$RELEASE"/updates/dkms/*.ko .
+cat /lib/udev/rules.d/*perfcntr* > udev.txt
+
+apt-get -qq purge '*perfcntr*'
+find /etc /usr /var/lib/dkms -iname '*perfcntr*' > left.txt
+"""
+
+
 def make(*args):
     run("make", "-C", ROOT, *args, timeout=1200)
 
 
-def check_installation(prefix, libdir, folder, **environment):
-    env = {**os.environ, "PKG_CONFIG_PATH": str(libdir / "pkgconfig"),
-           "LD_LIBRARY_PATH": str(libdir), **environment}
-    table = run(prefix / "bin/perfcntr-cli", "--device", "sim,clock=virtual", "--group", "SP",
-                cwd=folder).stdout
-    assert "SP_BUSY_CYCLES" in table
-
-    (folder / "main.c").write_text(PROGRAM)
-    for link in ("", "--static"):
-        flags = run("pkg-config", "--cflags", "--libs", *link.split(), "perfcntr", env=env).stdout
-        if link:
-            flags = flags.replace("-lperfcntr", "-l:libperfcntr.a")
-        run("gcc", "main.c", *flags.split(), cwd=folder)
-        assert run("./a.out", cwd=folder, env=env).stdout == CYCLES_IN_A_MILLISECOND
-
-    for pattern in ("share/man/man1/perfcntr-cli.1*", "share/man/man3/libperfcntr.3*",
-                    "share/man/man4/perfcntr.4*", "share/bash-completion/completions/perfcntr-cli",
-                    "include/linux/perfcntr.h"):
-        assert list(prefix.glob(pattern)), pattern
-    [manifest] = prefix.glob("share/vulkan/explicit_layer.d/*.json")
-    layer = json.loads(manifest.read_text())["layer"]
-    assert (libdir / os.path.basename(layer["library_path"])).exists()
+def assert_usable(text):
+    assert re.search(r"SP_BUSY_CYCLES +[1-9]", text)
+    assert f"shared {CYCLES_IN_A_MILLISECOND}static {CYCLES_IN_A_MILLISECOND}" in text
 
 
 def test_make_install_with_prefix_and_destdir(tmp_path):
@@ -68,7 +83,10 @@ def test_make_install_with_prefix_and_destdir(tmp_path):
     make("install", f"PREFIX={prefix}", f"DESTDIR={tmp_path}/stage")
     assert not prefix.exists()
     shutil.move(f"{tmp_path}/stage{prefix}", prefix)
-    check_installation(prefix, prefix / "lib", tmp_path)
+    (tmp_path / "main.c").write_text(PROGRAM)
+    env = {**os.environ, "PREFIX": str(prefix), "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
+           "LD_LIBRARY_PATH": f"{prefix}/lib"}
+    assert_usable(run("sh", "-c", USE, cwd=tmp_path, env=env).stdout)
 
 
 def test_meson_subproject_from_a_git_url(tmp_path):
@@ -86,39 +104,39 @@ def test_meson_subproject_from_a_git_url(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def deb_root():
-    """The packages, unpacked into a root of their own: the host's is not ours to change."""
+def installed(tmp_path_factory):
+    """A folder with what LIFE_OF_THE_PACKAGES left, in a system that is then thrown away."""
     make("deb")
-    packages = sorted(path for path in ROOT.glob("build/deb/*.deb") if "dbgsym" not in path.name)
-    assert [path.name.split("_")[0] for path in packages] == [
-        "libperfcntr-dev", "libperfcntr0", "perfcntr-dkms", "perfcntr-tools"]
-    for package in packages:
-        run("dpkg", "--extract", package, ROOT / "build/deb/root")
-    return ROOT / "build/deb/root"
+    work, results = tmp_path_factory.mktemp("work"), tmp_path_factory.mktemp("results")
+    for package in ROOT.glob("build/deb/*.deb"):
+        shutil.copy(package, work)
+    for name, text in {"main.c": PROGRAM, "use.sh": USE, "life.sh": LIFE_OF_THE_PACKAGES}.items():
+        (work / name).write_text(text)
+
+    release = guest("uname -r", kernel="6.1").stdout.strip()
+    apt_settings = run("apt-config", "dump", "Acquire").stdout
+    sources = [f"deb {mirror(suite)} {suite} main" for suite in ("bookworm", "bookworm-security")]
+    hooks = ['mkdir "$1/tmp/work"', f"sync-in {work} /tmp/work",
+             f'chroot "$1" env RELEASE={release} sh /tmp/work/life.sh',
+             f"sync-out /tmp/work {results}"]
+    run(need_program("mmdebstrap"), "--variant=apt", f"--aptopt={apt_settings}",
+        "--dpkgopt=force-unsafe-io", *(f"--customize-hook={hook}" for hook in hooks),
+        "bookworm", "/dev/null", *sources, timeout=1800)
+    return results
 
 
-def test_debian_packages_work(deb_root, tmp_path):
-    [libdir] = deb_root.glob("usr/lib/*-linux-*")
-    check_installation(deb_root / "usr", libdir, tmp_path, PKG_CONFIG_SYSROOT_DIR=str(deb_root),
-                       PKG_CONFIG_ALLOW_SYSTEM_CFLAGS="1", PKG_CONFIG_ALLOW_SYSTEM_LIBS="1")
-    [rule] = deb_root.glob("**/udev/rules.d/*perfcntr*")
-    assert 'KERNEL=="perfcntr' in rule.read_text()
+def test_debian_packages_bring_what_they_need(installed):
+    assert "SP_BUSY_CYCLES" in (installed / "tools-alone.txt").read_text()
+    assert_usable((installed / "use.txt").read_text())
+    assert 'KERNEL=="perfcntr' in (installed / "udev.txt").read_text()
+
+
+def test_purging_the_packages_leaves_nothing(installed):
+    assert (installed / "left.txt").read_text() == ""
 
 
 @pytest.mark.guest
-def test_dkms_builds_modules_that_do_the_main_job(deb_root):
-    release = guest("uname -r", kernel="6.1").stdout.strip()
-    cache = ROOT / os.environ.get("PERFCNTR_VM_CACHE", "build/vm-cache")
-    [headers] = cache.glob(f"linux-6.1-amd64/usr/src/linux-headers-{release}")
-    [source] = deb_root.glob("usr/src/perfcntr-*")
-    tree = deb_root / "var/lib/dkms"
-    tree.mkdir(parents=True)
-    run("fakeroot", need_program("/usr/sbin/dkms"), "build", source.name.replace("-", "/"),
-        "--sourcetree", source.parent, "--dkmstree", tree, "-k", release,
-        "--kernelsourcedir", headers, timeout=600,
-        env={**os.environ, "MAKEFLAGS": "CONFIG_DEBUG_INFO_BTF_MODULES="})  # that needs pahole
-
-    [modules] = tree.glob(f"perfcntr/*/{release}/*/module")
-    table = guest(f"cd {modules} && insmod perfcntr.ko && insmod perfcntr-sim.ko && "
-                  f"{deb_root}/usr/bin/perfcntr-cli --group SP", kernel="6.1").stdout
+def test_modules_from_dkms_do_the_main_job(installed):
+    table = guest(f"cd /host{installed} && insmod perfcntr.ko && insmod perfcntr-sim.ko && "
+                  "./perfcntr-cli --group SP", kernel="6.1").stdout
     assert re.search(r"SP_BUSY_CYCLES +[1-9]", table)
