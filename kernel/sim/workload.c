@@ -10,7 +10,6 @@
 #define FRAME_NS (1U << FRAME_SHIFT)
 #define DRIFT_SHIFT 4 /* the load also wanders, over this power of two of frames */
 #define WOBBLE_NS (FRAME_NS / 16)
-#define ASSUMED_NUM_SP 2
 
 enum variant {
 	SCENE,
@@ -128,11 +127,10 @@ void perfcntr_workload_advance(struct perfcntr_workload *work, u64 elapsed_ns)
 
 static u64 blend(const struct perfcntr_workload *work, const struct perfcntr_rates *rates)
 {
-	u32 num_sp = work->chip->num_sp ? work->chip->num_sp : ASSUMED_NUM_SP;
 	u64 whole = 0, fractions = 0;
 
 	for (u32 kind = 0; kind < PERFCNTR_NUM_WORK_KINDS; kind++) {
-		u64 rate = rates->per_ns[kind] * (rates->per_sp ? num_sp : 1);
+		u64 rate = rates->per_ns[kind] * (rates->per_sp ? work->chip->num_sp : 1);
 
 		whole += mul_u64_u64_shr(work->phase_ns[kind], rate, 32);
 		fractions += (u32)(work->phase_ns[kind] * rate);
