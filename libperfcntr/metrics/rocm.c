@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Chooses a section of a ROCm file, and defines its metrics. */
+#include "../../registers/tables.h"
 #include "xml.h"
 
 struct loader {
@@ -165,16 +166,6 @@ static int fail_to_choose(const struct perfcntr_catalog *catalog, const char *pa
 	return -ENOENT;
 }
 
-/* For no chip, the names are NULL. */
-static struct perfcntr_chip_info describe_chip(const struct perfcntr_chip *chip)
-{
-	struct perfcntr_chip_info info = { .size = sizeof(info) };
-
-	if (chip)
-		perfcntr_chip_describe(chip, &info);
-	return info;
-}
-
 /* One GPU's formulas would be wrong on another. @arch is the one in hand, or NULL. */
 static bool is_for_another_gpu(const char *section, const char *arch)
 {
@@ -183,7 +174,7 @@ static bool is_for_another_gpu(const char *section, const char *arch)
 	if (!arch || starts_with(section, "gfx"))
 		return arch;
 	if (!perfcntr_chip_find(section, &chip))
-		section = describe_chip(chip).generation;
+		section = chip->gen->name;
 	return names_generation(section) && strcmp(section, arch) != 0;
 }
 
@@ -192,18 +183,18 @@ static int choose(struct loader *loader, const char *path, const char *arch,
 		  struct section **section)
 {
 	const struct perfcntr_catalog *catalog = loader->catalog;
-	struct perfcntr_chip_info chip = describe_chip(catalog->chip);
+	const struct perfcntr_chip *chip = catalog->chip;
 	const char *lone = catalog->sections.count == 1 ? catalog->sections.at[0] : NULL;
 
-	if (chip.name && (!arch || !strcmp(arch, chip.name)))
-		arch = perfcntr_xml_section(&loader->document, chip.name) ? chip.name :
-									    chip.generation;
+	if (chip && (!arch || !strcmp(arch, chip->name)))
+		arch = perfcntr_xml_section(&loader->document, chip->name) ? chip->name :
+									     chip->gen->name;
 	*section = arch ? perfcntr_xml_section(&loader->document, arch) : NULL;
 	if (!*section && lone && !is_for_another_gpu(lone, arch))
 		*section = perfcntr_xml_section(&loader->document, lone);
 	if (!*section && catalog->sections.count)
 		return fail_to_choose(catalog, path, arch);
-	loader->generation = chip.name || !*section ? chip.generation : (*section)->name;
+	loader->generation = chip ? chip->gen->name : *section ? (*section)->name : NULL;
 	return 0;
 }
 

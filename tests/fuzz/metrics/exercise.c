@@ -106,7 +106,8 @@ static void load_on_chip(const char *text, size_t size)
 
 	if (!memmem(text, size, "SP_", 3))
 		return;
-	require(!perfcntr_chip_find("a740", &chip) && !perfcntr_catalog_new(chip, &catalog));
+	require(!perfcntr_chip_find("a740", &chip));
+	require(!perfcntr_catalog_new(chip, &catalog));
 	perfcntr_catalog_load_text(catalog, PATH, text, size, NULL);
 	perfcntr_catalog_free(catalog);
 }
