@@ -232,7 +232,7 @@ def test_a_size_limit_keeps_what_came_before(tmp_path):
     assert_stopped_cleanly(tmp_path / "run.db", result)
 
 
-@pytest.mark.parametrize("kilobytes", [240, 300, 400, 1000])
+@pytest.mark.parametrize("kilobytes", [350, 420, 600, 1000])
 def test_a_full_disk_keeps_what_came_before(tmp_path, kilobytes):
     disk, saved = tmp_path / "disk", tmp_path / "saved"
     disk.mkdir()

@@ -175,17 +175,19 @@ static bool in_transaction(const struct store *store)
 	return !sqlite3_get_autocommit(store->db);
 }
 
+static bool commit_is_due(const struct store *store)
+{
+	return !store->kept || monotonic_ns() - store->saved_at_ns >= COMMIT_GAP_NS ||
+	       store->elapsed_ns - store->saved_elapsed_ns >= COMMIT_GAP_NS;
+}
+
 int store_commit_if_due(struct store *store)
 {
-	uint64_t now_ns = monotonic_ns();
-	bool due = !store->kept || now_ns - store->saved_at_ns >= COMMIT_GAP_NS ||
-		   store->elapsed_ns - store->saved_elapsed_ns >= COMMIT_GAP_NS;
-
-	if (in_transaction(store) ? !due : !store->kept)
-		return 0;
-	if (in_transaction(store) && commit(store))
+	if (in_transaction(store) && commit_is_due(store) && commit(store))
 		return EXIT_FAILURE;
-	return now_ns - store->checkpointed_at_ns < CHECKPOINT_GAP_NS ? 0 : checkpoint(store);
+	if (in_transaction(store) || monotonic_ns() - store->checkpointed_at_ns < CHECKPOINT_GAP_NS)
+		return 0;
+	return checkpoint(store);
 }
 
 int store_add(struct store *store, const struct batch *batch)
