@@ -10,7 +10,7 @@
 #include "rocm.h"
 
 #define MAX_DISPATCH_ID UINT32_MAX
-#define SCOPE_BYTES 4096
+#define SCOPE_BYTES 1024
 
 /* What is known of a dispatch. With --scope, SCOPE_BYTES of text follow the values. */
 struct record {
