@@ -8,7 +8,7 @@ from functools import cache
 
 import pytest
 
-from support import ROOT, cli, cli_json
+from support import ROOT, cli_json
 
 CHIPS = {chip["name"]: chip
          for chip in json.loads((ROOT / "registers/chips.json").read_text())["chips"]}
