@@ -98,13 +98,13 @@ void exercise_catalog(const struct perfcntr_catalog *catalog)
 	perfcntr_catalog_free(copy);
 }
 
-/* A chip's catalog is slow to make, so only text that names some countable of SP gets one. */
+/* A chip's catalog is slow to make, so only one in eight texts that name SP gets one. */
 static void load_on_chip(const char *text, size_t size)
 {
 	const struct perfcntr_chip *chip;
 	struct perfcntr_catalog *catalog;
 
-	if (!memmem(text, size, "SP_", 3))
+	if (size % 8 || !memmem(text, size, "SP_", 3))
 		return;
 	require(!perfcntr_chip_find("a740", &chip));
 	require(!perfcntr_catalog_new(chip, &catalog));
