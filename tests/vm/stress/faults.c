@@ -10,9 +10,6 @@
 #define HELD_ID 1
 #define NEW_ID 2
 
-/* Loading makes a sysfs file for each countable. After this many faults, try only a sample. */
-#define EXHAUSTIVE_FAULTS 100
-
 static int fail_nth, device, claim, pmu_type;
 static struct perfcntr_ioc_counter wanted;
 
@@ -120,7 +117,7 @@ static void fail_each_step(const char *name, int (*operation)(void), void (*chec
 {
 	unsigned int failures = 0;
 
-	for (unsigned int nth = 1;; nth += nth < EXHAUSTIVE_FAULTS ? 1 : nth / 16) {
+	for (unsigned int nth = 1;; nth++) {
 		bool injected;
 		int err;
 
