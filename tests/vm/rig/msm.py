@@ -94,5 +94,5 @@ def board(chip: str, guest: Guest, cpu_options: list[str], load_msm: bool) -> Ma
     *boot, insmod_msm = ["insmod /test/gpu_board.ko", *guest.load_commands(MSM_MODULES)]
     if load_msm:
         boot += [f"{insmod_msm} {parameters}", WAIT_FOR_GPU]
-    return Machine(qemu, ["console=ttyAMA0", "firmware_class.path=/firmware"], boot,
+    return Machine(qemu, ["console=ttyAMA0", "firmware_class.path=/firmware", "cma=64M"], boot,
                    [ram, qtest_server, qtest_client, report])
