@@ -21,7 +21,10 @@ IN_CI = os.environ.get("CI") == "true"
 STRICT_KERNELS = [pytest.param(name, marks=pytest.mark.deep) for name in ("rt", "debug")]
 
 GUEST_FUNCTIONS = """
-fails() { if "$@"; then echo "did not fail: $*"; exit 1; fi; }
+fails() {
+    "$@" && status=0 || status=$?
+    [ $status = 1 ] || { echo "status $status, not 1: $*"; exit 1; }
+}
 await() {
     for _ in $(seq 600); do
         if eval "$1"; then return; fi
