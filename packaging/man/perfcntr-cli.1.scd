@@ -41,6 +41,7 @@ perfcntr-cli - measure an Adreno GPU, and evaluate counter files
 *diff* _A_ _B_
 	Show how each metric changed. *--per* frame|second|row|run sets the basis,
 	and *--threshold* [_NAME_=]_P_% the change that makes it fail.
+	*--decimal* is as for *eval*.
 
 *check* _FILE_...
 	Report what is wrong in definition files.

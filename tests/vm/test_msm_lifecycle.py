@@ -154,11 +154,14 @@ def test_system_sleep_is_marked_and_counting_resumes(out):
 
 @pytest.mark.parametrize("kernel", ["6.12", *STRICT_KERNELS])
 def test_unbinding_and_unloading_msm_end_a_measurement(kernel):
-    """msm's own teardown warns, and oopses if a DRM file is open. On a5xx, perf needs none."""
+    """
+    msm's own teardown warns. It oopses if the last job's hang check is still to come, or if a DRM
+    file is open. On a5xx, perf needs none.
+    """
     result = guest(PRELUDE + """
         insmod perfcntr.ko; calm; msm-client submit
         msm-client perf SP_BUSY_CYCLES '
-            gpu-model burst 1000; sleep 0.5; echo 7f000000.gpu >$GPU/driver/unbind; sleep 0.1'
+            gpu-model burst 1000; sleep 3; echo 7f000000.gpu >$GPU/driver/unbind; sleep 0.1'
         test ! -e /dev/perfcntr0 && rmmod msm && rmmod perfcntr && echo unloaded 1
     """, kernel=kernel, msm="a530", status=None)
     out = Output(result.stdout)

@@ -19,7 +19,7 @@ DEBUG = ["--kernel", "debug", "--icount"]
 GUESTS = {
     "fuzzed": (DEBUG, "stress fuzz 1000000"),
     "cycled": (DEBUG, "stress cycles 200"),
-    "failures": (DEBUG, "stress faults"),
+    "failures": (DEBUG, "stress faults 29"),
     "crowded": (["--kernel", "debug"], "stress crowd 150"),
     "clients": (DEBUG, f"""
         stress outputs

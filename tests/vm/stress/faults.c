@@ -10,6 +10,10 @@
 #define HELD_ID 1
 #define NEW_ID 2
 
+/* Only loading has more: the same few, for each countable's file in sysfs. */
+#define ALWAYS_TRIED 100
+
+static unsigned long stride;
 static int fail_nth, device, claim, pmu_type;
 static struct perfcntr_ioc_counter wanted;
 
@@ -117,7 +121,7 @@ static void fail_each_step(const char *name, int (*operation)(void), void (*chec
 {
 	unsigned int failures = 0;
 
-	for (unsigned int nth = 1;; nth++) {
+	for (unsigned int nth = 1;; nth += nth < ALWAYS_TRIED ? 1 : stride) {
 		bool injected;
 		int err;
 
@@ -146,8 +150,9 @@ static int read_pmu_type(void)
 	return (int)strtol(text, NULL, 10);
 }
 
-void faults(unsigned long unused)
+void faults(unsigned long later_stride)
 {
+	stride = later_stride;
 	write_file(DEBUGFS "failslab/ignore-gfp-wait", "N");
 	write_file(DEBUGFS "failslab/verbose", "0");
 	write_file(DEBUGFS "fail_page_alloc/ignore-gfp-wait", "N");

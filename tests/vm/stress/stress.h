@@ -60,7 +60,7 @@ void require_exact_count(int claim, uint32_t sp_id);
 /* The scenarios. Each begins and ends with perfcntr.ko and the simulator loaded. */
 void crowd(unsigned long rounds);
 void fuzz(unsigned long calls);
-void faults(unsigned long unused);
+void faults(unsigned long later_stride);
 void outputs(unsigned long unused);
 
 #endif
