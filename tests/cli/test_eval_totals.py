@@ -28,6 +28,17 @@ def test_plain_counts_are_summed_and_what_may_be_a_result_is_not():
     assert ",7,,,,," in result.stdout and "lacks the counts behind score and" in result.stderr
 
 
+def test_ratio_of_columns_with_fractions_is_the_ratio_of_their_sums(tmp_path):
+    content = "time,busy_ms,frame_ms\n1,0.5,2\n3,7.5,8\n"
+    formulas = ["busy=100*busy_ms/frame_ms", "load=busy_ms/time", "capped=min(busy_ms,1)",
+                "inverse=1/busy_ms", "square=busy_ms*busy_ms/frame_ms"]
+    assert totals(content, *(f"--expr={formula}" for formula in formulas)) == {
+        "busy": 80, "load": 2, "capped": None, "inverse": None, "square": None}
+    (tmp_path / "a").write_text(content)
+    [row] = cli_json("diff", tmp_path / "a", tmp_path / "a", "--expr", formulas[0])
+    assert row["a"] == 80
+
+
 def test_column_named_as_a_counter_is_summed():
     assert totals("time,joules\n1,0.5\n3,1.5\n", "--counter", "Joules",
                   "--expr", "watts=joules/time") == {"Joules": 2, "watts": 0.5}

@@ -28,6 +28,9 @@ const struct perfcntr_preset *preset_find(const struct perfcntr_chip *chip, cons
 /* For each output, whether it is an amount: one that grows with the run, unlike a ratio or rate. */
 void find_amounts(const struct source *source, struct perfcntr_program *program, bool *amounts);
 
+/* For each output, whether it stays the same when all of its counts are scaled alike. */
+void find_ratios(const struct source *source, struct perfcntr_program *program, bool *ratios);
+
 /* How the results of each of these metrics add up, going by its formula. */
 void find_kinds(const struct perfcntr_catalog *catalog, const struct strings *names,
 		enum column_kind *kinds);

@@ -17,7 +17,7 @@ struct batch {
 /* What many values of a column come to. Where they come to nothing, a total is absent. */
 enum column_kind {
 	COLUMN_COUNT, /* their sum */
-	COLUMN_WHOLE, /* taken for a count, as long as it has no fractions */
+	COLUMN_WHOLE, /* taken for a count; once it has fractions, only within a ratio */
 	COLUMN_RATE, /* an amount per second: their mean, weighted by time */
 	COLUMN_LEVEL, /* a setting, or a ratio without its counts: its value, if that never changes */
 	COLUMN_UNKNOWN, /* nothing, unless there is only one */

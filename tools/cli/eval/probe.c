@@ -7,6 +7,7 @@
 
 #define NUM_PROBES 15
 #define STRETCH 1024
+#define SHRINK 0x1p-64 /* exact, and takes every input below any threshold */
 
 /* A formula may need these although the file lacks them. Any value will do, if it is kept. */
 static const char *const device_constants[] = { "MAX_FREQ", "NUM_SP" };
@@ -63,6 +64,19 @@ void find_amounts(const struct source *source, struct perfcntr_program *program,
 		free(longer);
 	}
 	free(votes);
+}
+
+void find_ratios(const struct source *source, struct perfcntr_program *program, bool *ratios)
+{
+	for (unsigned int seed = 0; seed < NUM_PROBES; seed++) {
+		double *large = evaluate_stretched(source, program, seed, 1);
+		double *tiny = evaluate_stretched(source, program, seed, SHRINK);
+
+		for (size_t m = 0; m < perfcntr_program_num_outputs(program); m++)
+			ratios[m] = (!seed || ratios[m]) && large[m] == tiny[m];
+		free(large);
+		free(tiny);
+	}
 }
 
 /* Evaluates @a times one made-up sample plus @b times another, and tells how long that is. */

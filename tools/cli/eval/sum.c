@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
 
+#include "pipeline.h"
 #include "sum.h"
 
 /* An input, and what its values have shown about adding it up. */
@@ -29,6 +30,7 @@ int sum_init(struct sum *sum, const struct source *source, struct perfcntr_progr
 		.status = xcalloc(num_outputs, sizeof(*sum->status)),
 		.program = program,
 		.addends = xcalloc(num_inputs, sizeof(*sum->addends)),
+		.ratios = xcalloc(num_outputs, sizeof(*sum->ratios)),
 		.refused = xcalloc(num_outputs, sizeof(*sum->refused)),
 	};
 	for (size_t i = 0; i < num_inputs; i++) {
@@ -36,6 +38,8 @@ int sum_init(struct sum *sum, const struct source *source, struct perfcntr_progr
 		sum->addends[i].first = NAN;
 		levels[i] = !is_summed(sum->addends[i].traits);
 	}
+	if (source->traits)
+		find_ratios(source, program, sum->ratios);
 	err = perfcntr_totals_new(program, &opts, &sum->totals);
 	free(levels);
 	if (!err && source->side_by_side)
@@ -51,6 +55,7 @@ void sum_free(struct sum *sum)
 	free(sum->shares);
 	free(sum->status);
 	free(sum->addends);
+	free(sum->ratios);
 	free(sum->refused);
 }
 
@@ -141,9 +146,13 @@ static bool needs_unfit_input(const struct sum *sum, size_t output)
 {
 	const size_t *inputs;
 
-	for (size_t i = perfcntr_program_needs(sum->program, output, &inputs); i--;)
-		if (sum->addends[inputs[i]].unfit)
+	for (size_t i = perfcntr_program_needs(sum->program, output, &inputs); i--;) {
+		const struct addend *addend = &sum->addends[inputs[i]];
+
+		/* Whatever such a column is, the ratio of the sums is that of the means too. */
+		if (addend->unfit && !(addend->traits.kind == COLUMN_WHOLE && sum->ratios[output]))
 			return true;
+	}
 	return false;
 }
 

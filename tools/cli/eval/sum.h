@@ -13,8 +13,8 @@ struct sum {
 	const struct perfcntr_program *program;
 	struct perfcntr_totals *totals;
 	struct addend *addends; /* one for each input */
-	struct perfcntr_block
-		*row; /* the scopes of a row as one sample, if they ran side by side */
+	struct perfcntr_block *row; /* scopes that ran side by side, as one sample */
+	bool *ratios; /* for each output, from find_ratios() */
 	bool *refused; /* for each output, whether it has ever lacked a result for want of counts */
 };
 

@@ -42,9 +42,9 @@ static bool has_word_of(const char *name, const char *words)
 	return false;
 }
 
-enum column_kind kind_among_counts(const char *name, bool has_fractions)
+enum column_kind kind_among_counts(const char *name)
 {
-	if (has_fractions || strpbrk(name, "%/") || has_word_of(name, NOT_COUNTS) ||
+	if (strpbrk(name, "%/") || has_word_of(name, NOT_COUNTS) ||
 	    (!is_named_like_hardware(name) && has_word_of(name, NOT_USERS_COUNTS)))
 		return COLUMN_UNKNOWN;
 	return COLUMN_WHOLE;
@@ -52,6 +52,6 @@ enum column_kind kind_among_counts(const char *name, bool has_fractions)
 
 enum column_kind kind_among_results(const char *name, bool has_fractions)
 {
-	return is_named_like_hardware(name) ? kind_among_counts(name, has_fractions) :
-					      COLUMN_UNKNOWN;
+	return is_named_like_hardware(name) && !has_fractions ? kind_among_counts(name) :
+								COLUMN_UNKNOWN;
 }
