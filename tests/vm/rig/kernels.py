@@ -112,6 +112,16 @@ def run_modpost_with_own_libc(suite: str, folder: Path) -> None:
     modpost.write_text(MODPOST_WRAPPER)
 
 
+def keep_functions_aligned(headers: Path) -> None:
+    """
+    GCC 12 does not align cold functions, and arm64's ftrace panics on them. The headers work round
+    that, unless they were configured with a later GCC.
+    """
+    config = headers / "include/generated/autoconf.h"
+    config.write_text(config.read_text().replace(
+        "#define CONFIG_CC_HAS_SANE_FUNCTION_ALIGNMENT 1\n", ""))
+
+
 def fetch_debian(name: str, arch: str, folder: Path) -> None:
     suite, metapackage = DEBIAN_KERNELS[name]
     archive = Archive(suite, arch)
@@ -125,6 +135,7 @@ def fetch_debian(name: str, arch: str, folder: Path) -> None:
         run_modpost_with_own_libc(suite, folder)
 
     (folder / "headers").symlink_to(f"usr/src/{headers}")
+    keep_functions_aligned(folder / "headers")
     makefile = folder / "headers/Makefile"
     makefile.write_text("packages := $(realpath $(dir $(lastword $(MAKEFILE_LIST)))..)\n"
                         + makefile.read_text().replace("/usr/src/", "$(packages)/"))
