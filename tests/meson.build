@@ -20,6 +20,7 @@ subdir('bench/live')
 
 if get_option('fuzz')
   subdir('fuzz/core')
+  subdir('fuzz/device')
   subdir('fuzz/events')
   subdir('fuzz/metrics')
   subdir('fuzz/msm')

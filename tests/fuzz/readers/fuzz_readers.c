@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Reads the input as a file of any text format, to its end. What follows a byte 1 becomes the
+ * Reads the input as a file of any format, to its end. In text, what follows a byte 1 becomes the
  * agent_info.csv beside it, and the input's length picks the options. Run it with -close_fd_mask=2
  * to hide the readers' messages.
  */
@@ -111,12 +111,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		{ .scope = "region" },
 		{ .scope = "Kernel_Name" },
 	};
-	const uint8_t *info = memchr(data, 1, size);
+	bool recording = size >= strlen("SQLite") && !memcmp(data, "SQLite", strlen("SQLite"));
+	const uint8_t *info = recording ? NULL : memchr(data, 1, size);
 	struct source *source;
 
-	/* Recordings are SQLite's to parse. */
-	if (size >= strlen("SQLite") && !memcmp(data, "SQLite", strlen("SQLite")))
-		return 0;
 	if (!results_path)
 		make_folder();
 	save(results_path, data, info ? (size_t)(info - data) : size);
@@ -126,7 +124,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		unlink(info_path);
 	if (source_open(results_path, &options[size / 8 % ARRAY_SIZE(options)], &source))
 		return 0;
-	if (size % 8 < 6)
+	if (size % 8 < 6 && !recording)
 		read_all(source, 1 + size % 2);
 	else
 		add_up(&source, size % 2);
