@@ -9,7 +9,7 @@ export PERFCNTR_BUILD := $(BUILD)
 NEED = @.ci/install-packages
 PYTEST = pytest-3 -q -n $(JOBS) --dist loadfile
 
-.PHONY: all userspace module demo demo-vm test test-deep lint bench install deb clean
+.PHONY: all userspace module demo demo-vm test test-deep test-exhaustive lint bench install deb clean
 
 all: userspace $(if $(wildcard $(KDIR)/Makefile),module)
 ifeq ($(wildcard $(KDIR)/Makefile),)
@@ -43,7 +43,12 @@ test:
 test-deep:
 	$(NEED) build guest test deep deb
 	@$(MAKE) -s userspace
-	$(PYTEST) -m deep
+	$(PYTEST) -m 'deep and not exhaustive'
+
+test-exhaustive:
+	$(NEED) build guest test deep
+	@$(MAKE) -s userspace
+	$(PYTEST) -m exhaustive
 
 lint:
 	$(NEED) build guest test lint

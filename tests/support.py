@@ -17,8 +17,11 @@ CLI = BUILD / "tools/cli/perfcntr-cli"
 SHARED = ROOT.parent / "shared"
 IN_CI = os.environ.get("CI") == "true"
 
-# Every guest suite also runs on these.
+EXHAUSTIVE = [pytest.mark.deep, pytest.mark.exhaustive]
+
+# The guest suites also run on these. CI has the time to build only one debug kernel, x86-64's.
 STRICT_KERNELS = [pytest.param(name, marks=pytest.mark.deep) for name in ("rt", "debug")]
+STRICT_MSM_KERNELS = [STRICT_KERNELS[0], pytest.param("debug", marks=EXHAUSTIVE)]
 
 GUEST_FUNCTIONS = """
 fails() {

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from support import cli_json
+from support import EXHAUSTIVE, cli_json
 from vm.msm.scenarios import COUNTERS, Scenarios, after, weight
 
 pytestmark = pytest.mark.guest
@@ -51,8 +51,8 @@ def on(chip, kernel, *marks):
     on("a530", "6.1"), on("a630", "6.1"),
     on("a650", "6.12", pytest.mark.deep), on("a730", "6.12", pytest.mark.deep),
     on("a660", "6.1", pytest.mark.deep), on("a530", "7.3", pytest.mark.deep),
-    on("a630", "rt", pytest.mark.deep), on("a530", "debug", pytest.mark.deep),
-    on("a740", "debug", pytest.mark.deep),
+    on("a630", "rt", pytest.mark.deep), on("a530", "debug", *EXHAUSTIVE),
+    on("a740", "debug", *EXHAUSTIVE),
 ])
 def board(request):
     return request.param

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import STRICT_KERNELS, guest
+from support import STRICT_MSM_KERNELS, guest
 from vm.msm.scenarios import COUNTERS, PRELUDE, Output, Scenarios, after, weight
 
 pytestmark = pytest.mark.guest
@@ -13,7 +13,7 @@ scenario = Scenarios()
 
 
 @pytest.fixture(scope="module",
-                params=["6.12", pytest.param("6.1", marks=pytest.mark.deep), *STRICT_KERNELS])
+                params=["6.12", pytest.param("6.1", marks=pytest.mark.deep), *STRICT_MSM_KERNELS])
 def boot(request):
     setup = "insmod sleep-blocker.ko; log() { dmesg | tail -n +$((logged + 1)); }"
     return scenario.boot(setup, "logged=$(dmesg | wc -l)", msm="a630",
@@ -152,7 +152,7 @@ def test_system_sleep_is_marked_and_counting_resumes(out):
     assert out.counts(2) == after(1000)
 
 
-@pytest.mark.parametrize("kernel", ["6.12", *STRICT_KERNELS])
+@pytest.mark.parametrize("kernel", ["6.12", *STRICT_MSM_KERNELS])
 def test_unbinding_and_unloading_msm_end_a_measurement(kernel):
     """
     msm's own teardown warns. It oopses if the last job's hang check is still to come, or if a DRM

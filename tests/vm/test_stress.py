@@ -60,6 +60,11 @@ def test_each_allocation_and_user_copy_may_fail(figures):
     assert len(failures) == 8 and min(failures.values()) >= 2, failures
 
 
+@pytest.mark.exhaustive
+def test_each_allocation_of_loading_may_fail_too():
+    assert run_guest(DEBUG, "stress faults 1")["load"] > 100
+
+
 def test_crowd_of_64_gets_right_totals_through_kills_sleep_resets_and_removal(figures):
     seen = figures("crowded")
     assert all(seen[name] for name in ("exact", "gaps", "records", "refusals", "removals_seen"))
