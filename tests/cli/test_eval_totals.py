@@ -113,3 +113,10 @@ def test_diff_calls_a_mean_of_rows_that(tmp_path):
     (tmp_path / "b").write_text("time,score\n1,2.5\n")
     [row] = cli_json("diff", tmp_path / "a", tmp_path / "b")
     assert [row[key] for key in ("per", "a", "b", "status")] == ["row", 1, 2.5, "ok"]
+
+
+def test_diff_does_not_divide_a_lone_result_by_its_time(tmp_path):
+    (tmp_path / "a").write_text("time,score\n2,0.5\n")
+    (tmp_path / "b").write_text("time,score\n1,0.5\n")
+    [row] = cli_json("diff", tmp_path / "a", tmp_path / "b")
+    assert [row[key] for key in ("per", "a", "b")] == ["row", 0.5, 0.5]

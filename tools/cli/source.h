@@ -17,7 +17,8 @@ struct batch {
 /* What many values of a column come to. Where they come to nothing, a total is absent. */
 enum column_kind {
 	COLUMN_COUNT, /* their sum */
-	COLUMN_WHOLE, /* taken for a count; once it has fractions, only within a ratio */
+	COLUMN_WHOLE, /* taken for a count, as long as it has no fractions */
+	COLUMN_FRACTIONAL, /* named like a count, but may be a result: summed only within a ratio */
 	COLUMN_RATE, /* an amount per second: their mean, weighted by time */
 	COLUMN_LEVEL, /* a setting, or a ratio without its counts: its value, if that never changes */
 	COLUMN_UNKNOWN, /* nothing, unless there is only one */
@@ -78,7 +79,8 @@ input_traits(const struct source *source, const struct perfcntr_program *program
 
 static inline bool is_summed(struct column_traits traits)
 {
-	return traits.kind == COLUMN_COUNT || traits.kind == COLUMN_WHOLE;
+	return traits.kind == COLUMN_COUNT || traits.kind == COLUMN_WHOLE ||
+	       traits.kind == COLUMN_FRACTIONAL;
 }
 
 /* How to read a file, as the user's options say. Either may be NULL. */

@@ -26,7 +26,8 @@ static void find_stored(struct source *source, const struct perfcntr_catalog *ca
 		if (info.kind != PERFCNTR_METRIC_DERIVED)
 			continue;
 		/* In another case it may be the metric's input, as in hits=2*HITS. */
-		if (!strcmp(info.name, source->columns[i]))
+		if (!strcmp(info.name, source->columns[i]) ||
+		    source->traits[i].kind == COLUMN_FRACTIONAL)
 			source->traits[i].kind = COLUMN_UNKNOWN;
 		if (source->traits[i].kind != COLUMN_UNKNOWN)
 			continue;
@@ -54,8 +55,8 @@ static void trust_counter(struct source *source, const char *name)
 	for (size_t i = 0; i < source->num_columns; i++) {
 		enum column_kind *kind = &source->traits[i].kind;
 
-		if (!strcasecmp(source->columns[i], name) &&
-		    (*kind == COLUMN_WHOLE || *kind == COLUMN_UNKNOWN))
+		if (!strcasecmp(source->columns[i], name) && *kind != COLUMN_RATE &&
+		    *kind != COLUMN_LEVEL)
 			*kind = COLUMN_COUNT;
 	}
 }

@@ -71,7 +71,7 @@ static void watch(struct addend *addend, double value, uint64_t row)
 	addend->row = row;
 	if (addend->traits.kind == COLUMN_LEVEL)
 		addend->unfit |= value != addend->first;
-	else if (addend->traits.kind == COLUMN_UNKNOWN)
+	else if (addend->traits.kind == COLUMN_UNKNOWN || addend->traits.kind == COLUMN_FRACTIONAL)
 		addend->unfit |= !first;
 	else if (addend->traits.kind == COLUMN_WHOLE)
 		addend->unfit |=
@@ -150,7 +150,7 @@ static bool needs_unfit_input(const struct sum *sum, size_t output)
 		const struct addend *addend = &sum->addends[inputs[i]];
 
 		/* Whatever such a column is, the ratio of the sums is that of the means too. */
-		if (addend->unfit && !(addend->traits.kind == COLUMN_WHOLE && sum->ratios[output]))
+		if (addend->unfit && !(is_summed(addend->traits) && sum->ratios[output]))
 			return true;
 	}
 	return false;

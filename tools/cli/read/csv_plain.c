@@ -36,8 +36,10 @@ static int plain_open(struct csv *csv)
 
 		if (!*cells->name || is_one_of(cells->name, PERFCNTR_TIME))
 			continue;
-		column = csv_add_column(csv, i, cells->name,
-					is_clock ? COLUMN_UNKNOWN : kind_among_counts(cells->name));
+		column = csv_add_column(
+			csv, i, cells->name,
+			is_clock ? COLUMN_UNKNOWN :
+				   kind_among_counts(cells->name, cells->has_fractions));
 		if (column < 0)
 			return -1;
 		/* Text is on offer too, so that a formula that needs it is told what is wrong. */

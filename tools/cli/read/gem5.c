@@ -87,7 +87,7 @@ static enum column_kind kind_of_statistic(const char *name, const char *text)
 		return COLUMN_COUNT;
 	if (is_one_of(name, "finalTick|final_tick|hostMemory") || ends_with(name, "::bucket_size"))
 		return COLUMN_UNKNOWN;
-	return kind_among_counts(name);
+	return kind_among_counts(name, false);
 }
 
 static int learn_name(struct gem5 *gem5, const char *unit, const char *name, const char *text,

@@ -42,16 +42,16 @@ static bool has_word_of(const char *name, const char *words)
 	return false;
 }
 
-enum column_kind kind_among_counts(const char *name)
+enum column_kind kind_among_counts(const char *name, bool has_fractions)
 {
 	if (strpbrk(name, "%/") || has_word_of(name, NOT_COUNTS) ||
 	    (!is_named_like_hardware(name) && has_word_of(name, NOT_USERS_COUNTS)))
 		return COLUMN_UNKNOWN;
-	return COLUMN_WHOLE;
+	return has_fractions ? COLUMN_FRACTIONAL : COLUMN_WHOLE;
 }
 
 enum column_kind kind_among_results(const char *name, bool has_fractions)
 {
-	return is_named_like_hardware(name) && !has_fractions ? kind_among_counts(name) :
+	return is_named_like_hardware(name) && !has_fractions ? kind_among_counts(name, false) :
 								COLUMN_UNKNOWN;
 }

@@ -64,7 +64,7 @@ int reader_open(const struct reader_format *format, struct input *input,
 int reader_add_column(struct reader *reader, const char *name, enum column_kind kind);
 
 /* kinds.c: in a file of counts, a column is taken for one unless there is a sign against it. */
-enum column_kind kind_among_counts(const char *name);
+enum column_kind kind_among_counts(const char *name, bool has_fractions);
 
 /* Where a tool stores its results too, the name must also be a hardware counter's: BLOCK_EVENT. */
 enum column_kind kind_among_results(const char *name, bool has_fractions);

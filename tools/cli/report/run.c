@@ -85,9 +85,12 @@ static void classify_by_input(struct run *run, const struct perfcntr_program *pr
 	const size_t *inputs;
 	size_t count = perfcntr_program_needs(program, m, &inputs);
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		enum column_kind kind = input_traits(run->source, program, inputs[i]).kind;
+
 		figure->averaged |=
-			input_traits(run->source, program, inputs[i]).kind == COLUMN_UNKNOWN;
+			kind == COLUMN_UNKNOWN || (kind == COLUMN_FRACTIONAL && figure->amount);
+	}
 	figure->duration =
 		count == 1 && !strcmp(perfcntr_program_input_name(program, *inputs), PERFCNTR_TIME);
 }
