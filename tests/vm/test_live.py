@@ -43,8 +43,8 @@ STEPS = {
         kill $!; wait""",
     "full": """
         holders=
-        for counter in VSC_EOT_NUM VSC_INPUT_TILES; do
-            stream $counter --counter $counter --interval 50ms; holders="$holders $!"
+        for counter in VSC_EOT_NUM VSC_EOT_NUM VSC_INPUT_TILES; do
+            stream $(mktemp) --counter $counter --interval 50ms; holders="$holders $!"
         done
         status_of measure --counter VSC_BUSY_CYCLES -o refused
         kill $holders; wait
@@ -105,7 +105,7 @@ def test_held_slots_cost_passes(step):
 
 def test_a_full_group_names_its_holders_and_leaves_nothing(step):
     text = step("full")
-    assert "group VSC is full" in text and text.count("perfcntr-cli (") == 2
+    assert "group VSC is full" in text and text.count("perfcntr-cli (") == 3
     assert text.endswith("status 1\n")
     assert json_lines(step("released"))[0]["counters"][0]["slot"] == 1
 
