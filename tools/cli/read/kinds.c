@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What a name says about adding a column up. A doubt costs a total, and never gives a wrong one. */
+/* What a name says about adding a column up. A doubtful name costs the column its total. */
 #include <ctype.h>
 #include <string.h>
 
