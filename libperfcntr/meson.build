@@ -1,19 +1,19 @@
-lib_sources += files('block.c', 'internal.c', 'store.c', 'text.c')
+# Each folder may use those before it.
+subdir('base')
 subdir('chip')
-subdir('device')
-subdir('events')
-subdir('kgsl')
-subdir('metrics')
-subdir('module')
-subdir('msm')
-subdir('plan')
+subdir('backend')
 subdir('probe')
+subdir('metrics')
+subdir('events')
+subdir('plan')
+subdir('measure')
 
 lib_include = include_directories('include')
+private_include = include_directories('.', '..')
 lib_deps = [libm, libdrm, dependency('threads')]
 
 libperfcntr = both_libraries('perfcntr', lib_sources,
-  include_directories: [lib_include, include_directories('..')],
+  include_directories: [lib_include, private_include],
   dependencies: lib_deps,
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'libperfcntr.map',
@@ -32,6 +32,9 @@ meson.override_dependency('perfcntr', perfcntr_dep)
 # The tools carry their own copy, so that one file is enough on a phone or in a guest.
 perfcntr_static_dep = declare_dependency(link_with: libperfcntr.get_static_lib(),
   include_directories: lib_include, dependencies: lib_deps)
+# For tests that reach inside.
+perfcntr_private_dep = declare_dependency(dependencies: perfcntr_static_dep,
+  include_directories: private_include)
 
 if get_option('tests').allowed() and not meson.is_subproject()
   subdir('examples')

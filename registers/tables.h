@@ -3,7 +3,7 @@
 #ifndef PERFCNTR_TABLES_H
 #define PERFCNTR_TABLES_H
 
-#include "../kernel/core/env.h"
+#include "../common/env.h"
 
 /* The generator refuses data that exceeds these. */
 #define PERFCNTR_MAX_GROUPS 64

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "builtins.h"
-#include "../../registers/tables.h"
+#include "registers/tables.h"
 
 const char *perfcntr_chip_definitions(const struct perfcntr_chip *chip)
 {

@@ -3,7 +3,7 @@
 #ifndef PERFCNTR_BUILTINS_H
 #define PERFCNTR_BUILTINS_H
 
-#include "../internal.h"
+#include "base/internal.h"
 
 struct perfcntr_builtins {
 	const char *definitions;

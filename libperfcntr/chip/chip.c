@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The public view of the register tables. */
-#include "../../registers/tables.h"
-#include "../text.h"
+#include "registers/tables.h"
+#include "base/text.h"
 
 #define LIST_MAX 512
 

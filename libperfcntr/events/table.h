@@ -3,8 +3,8 @@
 #ifndef PERFCNTR_EVENTS_TABLE_H
 #define PERFCNTR_EVENTS_TABLE_H
 
-#include "../store.h"
-#include "../text.h"
+#include "base/containers.h"
+#include "base/text.h"
 
 #define PERFCNTR_MAX_EVENTS 32768
 #define PERFCNTR_MAX_MERGED_MASKS 8

@@ -49,6 +49,8 @@ const char *perfcntr_last_error(void);
  * @PERFCNTR_LOST: Counts were not collected.
  * @PERFCNTR_DIVIDE_BY_ZERO: The formula has no finite result.
  * @PERFCNTR_MISSING_INPUT: Something that it needs was not measured.
+ * @PERFCNTR_OUT_OF_RANGE: A built-in percentage came out below -1 or above 101, so its formula
+ *			   does not fit these counts.
  *
  * Up to @PERFCNTR_PARTIAL there is a value; after it the value is NaN. Arrays hold it in a byte.
  */
@@ -62,6 +64,7 @@ enum perfcntr_status {
 	PERFCNTR_LOST,
 	PERFCNTR_DIVIDE_BY_ZERO,
 	PERFCNTR_MISSING_INPUT,
+	PERFCNTR_OUT_OF_RANGE,
 };
 
 /** perfcntr_status_name() - "ok", "scaled", "divide_by_zero" and so on; NULL past the last. */
@@ -422,6 +425,9 @@ struct perfcntr_metric_info {
 	bool unverified; /* its source doubts the formula */
 	double value; /* of a constant */
 	uint8_t uuid[16]; /* from the name alone, so stable across releases and chips */
+	const char
+		*basis; /* what a built-in formula rests on: "silicon", "vendor", "mesa", "names" */
+	const char *absent; /* why it has no value on this chip, in place of a formula; mostly "" */
 };
 
 /**

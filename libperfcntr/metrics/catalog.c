@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "../chip/builtins.h"
+#include "chip/builtins.h"
 #include "catalog.h"
 
 static int put_entry(struct perfcntr_catalog *catalog, const struct entry *entry)
@@ -34,6 +34,7 @@ static int add_counters(struct perfcntr_catalog *catalog)
 		if (i >= group.first_counter + group.num_counters)
 			perfcntr_chip_describe_group(catalog->chip, counter.group, &group);
 		entry.text = entry.description = entry.unit = entry.file = "";
+		entry.basis = entry.absent = "";
 		entry.category = group.name;
 		entry.name =
 			perfcntr_arena_text(&catalog->arena, counter.name, strlen(counter.name));
@@ -141,12 +142,13 @@ static int define(struct perfcntr_catalog *catalog, const struct perfcntr_metric
 	    !keep(catalog, &entry.description, info->description) ||
 	    !keep(catalog, &entry.unit, info->unit) ||
 	    !keep(catalog, &entry.category, info->category) ||
-	    !keep(catalog, &entry.file, info->file))
+	    !keep(catalog, &entry.file, info->file) || !keep(catalog, &entry.basis, info->basis) ||
+	    !keep(catalog, &entry.absent, info->absent))
 		return -ENOMEM;
 	/* So that a name and a formula are enough, with the rest zeroed. */
-	if (entry.kind == PERFCNTR_METRIC_COUNTER && *entry.text)
+	if (entry.kind == PERFCNTR_METRIC_COUNTER && (*entry.text || *entry.absent))
 		entry.kind = PERFCNTR_METRIC_DERIVED;
-	if (entry.kind == PERFCNTR_METRIC_DERIVED)
+	if (entry.kind == PERFCNTR_METRIC_DERIVED && !*entry.absent)
 		err = perfcntr_formula_parse(entry.text, &catalog->arena, &entry.formula);
 	return err ? err : put_entry(catalog, &entry);
 }
@@ -289,6 +291,8 @@ int perfcntr_catalog_describe(const struct perfcntr_catalog *catalog, size_t ind
 	ours.unit = entry->unit;
 	ours.category = entry->category;
 	ours.file = entry->file;
+	ours.basis = entry->basis;
+	ours.absent = entry->absent;
 	ours.line = entry->line;
 	ours.kind = entry->kind;
 	ours.better = entry->better;

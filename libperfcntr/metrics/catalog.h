@@ -6,7 +6,7 @@
 #include "formula.h"
 
 struct entry {
-	const char *name, *text, *description, *unit, *category, *file;
+	const char *name, *text, *description, *unit, *category, *file, *basis, *absent;
 	struct formula formula;
 	double value;
 	unsigned int line;

@@ -28,6 +28,7 @@ struct absence {
 		SUMMED,
 		NOT_ACCUMULATED,
 		BY_DIMENSION,
+		NO_FORMULA,
 	} why;
 };
 
@@ -166,7 +167,8 @@ static uint32_t compile_formula(struct compiler *c, int index)
 		c->graph->err = enter_metric(c, index);
 	if (c->graph->err)
 		return 0;
-	node = compile_tokens(c, entry->formula.tokens, entry->formula.count);
+	node = *entry->absent ? absent(c, entry->name, NO_FORMULA) :
+				compile_tokens(c, entry->formula.tokens, entry->formula.count);
 	c->chain_length--;
 	if (!is_absent(c->graph, node) && !c->graph->nodes.at[node].partial)
 		return node;
@@ -318,6 +320,8 @@ static int fail_absent(const struct compiler *c, const char *output, uint32_t no
 	case BROKEN:
 		return perfcntr_fail(ENOENT, "%s",
 				     perfcntr_catalog_broken(c->catalog, absence.name));
+	case NO_FORMULA: /* the name is right, and other chips have a value for it */
+		return 0;
 	case SUMMED:
 		return perfcntr_fail(ENOENT, "%s needs each instance of %s, but has only their sum",
 				     output, absence.name);

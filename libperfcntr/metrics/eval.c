@@ -9,6 +9,9 @@
 #define MAX_ROW_LENGTH 256
 #define ROWS_BUDGET (1 << 17) /* doubles for constants and temporaries, to stay in the cache */
 
+/* Counters are not read at one instant, and healthy chips give 100.06%. */
+#define PERCENT_TOLERANCE 1
+
 static int count_steps(const struct steps *steps)
 {
 	return steps->to[0] == steps->to[1] ? 1 : 2;
@@ -198,6 +201,14 @@ static void drop_terms(struct perfcntr_program *program, const struct sample *sa
 	}
 }
 
+static inline void check_percentage(double *value, uint8_t *status)
+{
+	if (fabs(*value - 50) > 50 + PERCENT_TOLERANCE) {
+		*value = NAN;
+		*status = PERFCNTR_OUT_OF_RANGE;
+	}
+}
+
 void perfcntr_program_eval(struct perfcntr_program *program, const double *inputs,
 			   const uint8_t *input_status, double *outputs, uint8_t *output_status)
 {
@@ -211,13 +222,14 @@ void perfcntr_program_eval(struct perfcntr_program *program, const double *input
 		memcpy(program->slots + num_outputs, inputs, num_inputs * sizeof(*inputs));
 	memcpy(output_status, program->least_status, num_outputs);
 	finite = run_slots(program, outputs);
-	if (finite && !marked)
-		return;
-	for (size_t i = 0; i < num_outputs; i++)
+	for (size_t i = 0; (marked || !finite) && i < num_outputs; i++)
 		if (marked || !isfinite(outputs[i]))
 			output_status[i] = settle(program, i, &sample, &outputs[i]);
-	if (program->lenient)
+	if (program->lenient && (marked || !finite))
 		drop_terms(program, &sample, outputs, output_status, 1);
+	for (size_t i = 0; i < program->num_percentages; i++)
+		check_percentage(&outputs[program->percentages[i]],
+				 &output_status[program->percentages[i]]);
 }
 
 static int make_rows(struct perfcntr_program *program)
@@ -326,6 +338,12 @@ int perfcntr_program_eval_block(struct perfcntr_program *program,
 
 		drop_terms(program, &sample, outputs->values + i, outputs->status + i,
 			   outputs->capacity);
+	}
+	for (size_t i = 0; i < program->num_percentages; i++) {
+		size_t first = program->percentages[i] * outputs->capacity;
+
+		for (size_t at = first; at < first + count; at++)
+			check_percentage(&outputs->values[at], &outputs->status[at]);
 	}
 
 	outputs->num_samples = count;

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-#include "../store.h"
-#include "../text.h"
+#include "base/containers.h"
+#include "base/text.h"
 
 #define MAX_FORMULA_LENGTH 65536
 #define MAX_NAME_LENGTH 1024

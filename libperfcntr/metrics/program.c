@@ -140,6 +140,23 @@ static int describe_outputs(struct builder *b)
 	return 0;
 }
 
+static int find_percentages(struct builder *b, const char *const *outputs)
+{
+	const struct perfcntr_catalog *catalog = b->columns.catalog;
+	struct perfcntr_program *program = b->program;
+
+	if (!arena_array(&program->arena, program->percentages, program->num_outputs))
+		return -ENOMEM;
+	for (size_t i = 0; i < program->num_outputs; i++) {
+		int index = perfcntr_catalog_match(catalog, outputs[i]);
+
+		if (index >= 0 && !strcmp(catalog->entries.at[index].unit, "percent") &&
+		    !strcmp(catalog->entries.at[index].file, PERFCNTR_BUILT_IN))
+			program->percentages[program->num_percentages++] = i;
+	}
+	return 0;
+}
+
 static int build(struct builder *b, const char *const *outputs, bool allow_missing)
 {
 	struct perfcntr_program *program = b->program;
@@ -156,6 +173,8 @@ static int build(struct builder *b, const char *const *outputs, bool allow_missi
 		err = add_nodes(b);
 	if (!err)
 		err = describe_outputs(b);
+	if (!err)
+		err = find_percentages(b, outputs);
 	if (err)
 		return err;
 	if (!arena_array(arena, program->node_values, program->num_nodes) ||

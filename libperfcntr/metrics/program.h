@@ -68,6 +68,8 @@ struct perfcntr_program {
 	struct output *outputs;
 	uint8_t *least_status; /* of each output, whatever the inputs */
 
+	size_t *percentages; /* the outputs that must lie between 0 and 100 */
+	size_t num_percentages;
 	struct node *nodes; /* the inputs come first */
 	size_t num_nodes;
 	bool lenient;
@@ -109,7 +111,7 @@ static inline bool all_ok(const uint8_t *status, size_t count)
 /* An input's status, once its value is taken into account. */
 static inline uint8_t input_status_of(double value, uint8_t status)
 {
-	if (status > PERFCNTR_MISSING_INPUT || (status <= PERFCNTR_PARTIAL && !isfinite(value)))
+	if (status >= NUM_STATUSES || (status <= PERFCNTR_PARTIAL && !isfinite(value)))
 		return PERFCNTR_MISSING_INPUT;
 	return status;
 }

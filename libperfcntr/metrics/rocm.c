@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Chooses a section of a ROCm file, and defines its metrics. */
-#include "../../registers/tables.h"
+#include "registers/tables.h"
 #include "xml.h"
 
 struct loader {
@@ -73,6 +73,8 @@ static int describe_element(struct loader *loader, const struct element *element
 {
 	if (element->error)
 		return perfcntr_fail(EINVAL, "%s", element->error);
+	if (info->name && info->absent)
+		return 0;
 	if (!info->name || (!info->formula && (!element->block || !element->event)))
 		return perfcntr_fail(
 			EINVAL, "a metric needs a name, and a formula or a block and an event");

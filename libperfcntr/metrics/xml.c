@@ -117,6 +117,7 @@ static void set_attribute(struct tag *tag, const char *key, const char *value)
 		{ "descr", &info->description }, { "unit", &info->unit },
 		{ "category", &info->category }, { "block", &tag->metric.block },
 		{ "event", &tag->metric.event }, { "base", &tag->base },
+		{ "basis", &info->basis },	 { "absent", &info->absent },
 		{ "error", &tag->metric.error }, { "unverified", &tag->metric.unverified },
 	};
 

@@ -2,7 +2,7 @@
 /* Planning for a device: a group is a bank, and each output demands its inputs. */
 #include <stdlib.h>
 
-#include "../../registers/tables.h"
+#include "registers/tables.h"
 #include "plan.h"
 
 /* A group's slots as they are now. */

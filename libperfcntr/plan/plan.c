@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
 
-#include "../../kernel/uapi/perfcntr.h"
+#include "kernel/uapi/perfcntr.h"
 #include "plan.h"
 
 int perfcntr_plan_alloc(size_t num_outputs, struct perfcntr_plan **plan)

@@ -3,7 +3,7 @@
 #ifndef PERFCNTR_SOLVER_H
 #define PERFCNTR_SOLVER_H
 
-#include "../internal.h"
+#include "base/internal.h"
 
 #define PERFCNTR_BANK_SLOTS 64
 

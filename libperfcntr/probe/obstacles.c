@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "node.h"
+#include "probe.h"
 
 #ifndef CAP_PERFMON
 #define CAP_PERFMON 38

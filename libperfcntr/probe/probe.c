@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "node.h"
+#include "probe.h"
 
 #define MAX_CANDIDATES 32
 #define MODULE_NODES "/dev/perfcntr[0-9]*"

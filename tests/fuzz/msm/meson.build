@@ -1,2 +1,2 @@
-executable('fuzz_records', 'fuzz_records.c', dependencies: perfcntr_static_dep,
+executable('fuzz_records', 'fuzz_records.c', dependencies: perfcntr_private_dep,
   link_args: '-fsanitize=fuzzer')

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "../../../libperfcntr/msm/decoder.h"
-#include "../../../libperfcntr/device/tally.h"
+#include "backend/msm/decoder.h"
+#include "backend/tally.h"
 #include "../check.h"
 
 #define MS 1000000ULL

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The msm back end, in the cases that a real kernel does not produce on demand. */
-#include "../../../libperfcntr/module/drm.h"
-#include "../../../libperfcntr/probe/node.h"
+#include "backend/drm/drm.h"
+#include "backend/node.h"
 #include "../check.h"
 #include "fake_msm.h"
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "../check.h"
-#include "internal.h"
+#include "base/internal.h"
 
 #define QUIET "sim:a630,clock=virtual,workload=none"
 #define MS 1000000ULL

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "device/backend.h"
+#include "backend/backend.h"
 #include "fixture.h"
 
 static double values[8];

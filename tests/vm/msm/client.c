@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "libperfcntr/module/drm.h"
+#include "backend/drm/drm.h"
 
 #define PMU "/sys/bus/event_source/devices/adreno/"
 #define SETTLE_TRIES 2000

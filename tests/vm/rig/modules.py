@@ -18,7 +18,7 @@ def sources() -> Iterator[Path]:
     ignored = (ROOT / ".gitignore").read_text().split()
     leftovers = [f"{ROOT}{line}" if line.startswith("/") else line for line in ignored] + ["*.pyc"]
     yield ROOT / "Kbuild"
-    for folder in [ROOT / "kernel", ROOT / "registers", *test_module_folders()]:
+    for folder in [ROOT / "common", ROOT / "kernel", ROOT / "registers", *test_module_folders()]:
         for file in sorted(folder.rglob("*")):
             if file.is_file() and not any(map(file.match, leftovers)):
                 yield file

@@ -11,7 +11,7 @@ from .host import BUILD, CACHE, JOBS, ROOT, cached, fingerprint, locked, program
 SYSROOT_PACKAGES = [
     "busybox-static", "dash", "kmod", "util-linux",
     "libc6-dev", "libstdc++6", "libcmocka-dev", "libcsv-dev", "libdragonbox-dev", "libdrm-dev",
-    "libfast-float-dev", "libjansson-dev", "libsqlite3-dev", "libyaml-dev",
+    "libfast-float-dev", "libjansson-dev", "libsqlite3-dev", "libutf8proc-dev", "libyaml-dev",
 ]
 PROGRAM_FOLDERS = ["tools/cli", "tests/vm", "libperfcntr/examples"]
 

@@ -8,7 +8,7 @@
 
 #include <linux/ioctl.h>
 
-#include "../../kernel/core/env.h"
+#include "common/env.h"
 
 #define KGSL_PROPERTY_DEVICE_INFO 1
 #define KGSL_SLOT_FREE 0xffffffffU

@@ -3,7 +3,7 @@
 #ifndef PERFCNTR_MSM_ABI_H
 #define PERFCNTR_MSM_ABI_H
 
-#include "../module/drm_abi.h"
+#include "backend/drm/drm_abi.h"
 
 #define MSM_CONFIG_STREAM (1U << 0) /* the ioctl returns the stream's file */
 #define MSM_CONFIG_UPDATE (1U << 1) /* with E2BIG, say how many slots each group has left */

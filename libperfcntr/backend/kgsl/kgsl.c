@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "../module/drm.h"
-#include "../device/tally.h"
-#include "../probe/node.h"
+#include "backend/drm/drm.h"
+#include "backend/tally.h"
+#include "backend/node.h"
 #include "abi.h"
 
 #define KGSL_SYSFS "/sys/class/kgsl/kgsl-3d0/"

@@ -5,7 +5,9 @@
 
 #include <perfcntr.h>
 
-#include "../kernel/core/env.h"
+#include "common/env.h"
+
+#define NUM_STATUSES (PERFCNTR_OUT_OF_RANGE + 1)
 
 /* The arguments may include perfcntr_last_error(), to add to it. */
 void perfcntr_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));

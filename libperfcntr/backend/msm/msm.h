@@ -8,10 +8,10 @@
 #ifndef PERFCNTR_MSM_H
 #define PERFCNTR_MSM_H
 
-#include "../device/backend.h"
-#include "../module/drm.h"
+#include "backend/backend.h"
+#include "backend/drm/drm.h"
 #include "decoder.h"
-#include "../device/tally.h"
+#include "backend/tally.h"
 
 /* How often msm samples, unless a stream needs more. A read waits this long. */
 #define MSM_BASE_PERIOD_NS (2ULL * NSEC_PER_MSEC)

@@ -2,8 +2,8 @@
 #ifndef PERFCNTR_DEVICE_SIM_H
 #define PERFCNTR_DEVICE_SIM_H
 
-#include "../../kernel/sim/sim.h"
-#include "backend.h"
+#include "kernel/sim/sim.h"
+#include "backend/backend.h"
 
 #define PERFCNTR_SIM_MAX_SCHEDULED 32
 

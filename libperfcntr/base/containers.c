@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stdarg.h>
 
-#include "store.h"
+#include "containers.h"
 #include "text.h"
 
 #define ARENA_PAGE 32768

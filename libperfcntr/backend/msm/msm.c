@@ -2,7 +2,7 @@
 /* The ops. They wait by sleeping, as a poll() would keep a stream open that another thread ends. */
 #include <stdlib.h>
 
-#include "../probe/node.h"
+#include "backend/node.h"
 #include "msm.h"
 
 /* How long a read waits for a GPU that is known to be silent, and for any GPU. */

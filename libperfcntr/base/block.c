@@ -17,6 +17,7 @@ const char *perfcntr_status_name(enum perfcntr_status status)
 		[PERFCNTR_LOST] = "lost",
 		[PERFCNTR_DIVIDE_BY_ZERO] = "divide_by_zero",
 		[PERFCNTR_MISSING_INPUT] = "missing_input",
+		[PERFCNTR_OUT_OF_RANGE] = "out_of_range",
 	};
 
 	return (size_t)status < ARRAY_SIZE(names) ? names[status] : NULL;

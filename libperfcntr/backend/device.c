@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Opening a device, and the calls that are about the device as a whole. */
+/* The calls that are about the device as a whole. */
 #include <time.h>
 
 #include "backend.h"
@@ -30,41 +30,6 @@ int perfcntr_counter_index(const struct perfcntr_chip *chip, u32 group, u32 coun
 	const struct perfcntr_countable *found = perfcntr_table_countable(table, countable);
 
 	return found ? (int)(table->first_counter + (found - table->countables)) : -1;
-}
-
-static const char *environment(const char *name)
-{
-	const char *value = getenv(name);
-
-	return value && *value ? value : NULL;
-}
-
-static int open_any(const char *spec, const struct perfcntr_open_opts *opts,
-		    struct perfcntr_device **device)
-{
-	const char *shared = spec ? NULL : environment(PERFCNTR_SHARED_ENV);
-
-	if (shared && !strncmp(shared, "module:", strlen("module:")))
-		return perfcntr_module_open_shared(shared, device);
-	if (!spec)
-		spec = shared ? shared : environment("PERFCNTR_DEVICE");
-	if (spec && !strncmp(spec, "sim", 3) && strchr(":,", spec[3]))
-		return perfcntr_sim_open(spec, device);
-	return perfcntr_open_node(spec, opts, device);
-}
-
-int perfcntr_device_open(const char *spec, const struct perfcntr_open_opts *user_opts,
-			 struct perfcntr_device **device)
-{
-	struct perfcntr_open_opts opts;
-	int err = perfcntr_copy_in(&opts, sizeof(opts), user_opts);
-
-	opts.size = sizeof(opts);
-	if (!err)
-		err = open_any(spec, &opts, device);
-	if (!err)
-		pthread_mutex_init(&(*device)->lock, NULL);
-	return err;
 }
 
 void perfcntr_device_close(struct perfcntr_device *device)

@@ -3,8 +3,8 @@
 #ifndef PERFCNTR_MODULE_H
 #define PERFCNTR_MODULE_H
 
-#include "../device/backend.h"
-#include "drm.h"
+#include "backend/backend.h"
+#include "backend/drm/drm.h"
 
 struct perfcntr_module {
 	struct perfcntr_device device; /* its lock covers submits */

@@ -3,9 +3,9 @@
 #ifndef PERFCNTR_DRM_H
 #define PERFCNTR_DRM_H
 
-#include "../../kernel/uapi/perfcntr.h"
-#include "../../registers/tables.h"
-#include "../internal.h"
+#include "kernel/uapi/perfcntr.h"
+#include "registers/tables.h"
+#include "base/internal.h"
 #include "drm_abi.h"
 
 struct perfcntr_drm {

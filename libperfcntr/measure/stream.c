@@ -2,7 +2,7 @@
 /* From a back end's records, which are running totals, to blocks of samples. */
 #include <math.h>
 
-#include "backend.h"
+#include "backend/backend.h"
 
 #define DEFAULT_PERIOD_NS (10 * NSEC_PER_MSEC)
 #define DEFAULT_BACKLOG_NS (2ULL * NSEC_PER_SEC)

@@ -3,8 +3,8 @@
 #ifndef PERFCNTR_TALLY_H
 #define PERFCNTR_TALLY_H
 
-#include "../../kernel/uapi/perfcntr.h"
-#include "../internal.h"
+#include "kernel/uapi/perfcntr.h"
+#include "base/internal.h"
 
 struct perfcntr_tally {
 	u32 count;

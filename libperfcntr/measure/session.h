@@ -3,8 +3,8 @@
 #ifndef PERFCNTR_SESSION_H
 #define PERFCNTR_SESSION_H
 
-#include "../../kernel/uapi/perfcntr.h"
-#include "plan.h"
+#include "kernel/uapi/perfcntr.h"
+#include "plan/plan.h"
 
 #define PERFCNTR_SLICE_NS (10 * NSEC_PER_MSEC)
 

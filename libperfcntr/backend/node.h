@@ -2,7 +2,7 @@
 #ifndef PERFCNTR_NODE_H
 #define PERFCNTR_NODE_H
 
-#include "../device/backend.h"
+#include "backend.h"
 
 enum perfcntr_node_kind {
 	PERFCNTR_NODE_MODULE,
@@ -18,9 +18,6 @@ bool perfcntr_node_is_adreno(const char *path);
 
 /* Fill in a device's path and chip. Return: 0, or -ENODEV if there are no tables for it. */
 int perfcntr_node_set_chip(struct perfcntr_device *device, const char *path, u32 chip_id);
-
-/* obstacles.c: the causes of a candidate's error. */
-u32 perfcntr_obstacles(enum perfcntr_node_kind kind, const struct perfcntr_candidate *candidate);
 
 /*
  * The back ends that open a driver's own node. They set @chip_id as soon as they know it. EPERM

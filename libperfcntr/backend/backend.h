@@ -5,9 +5,9 @@
 
 #include <pthread.h>
 
-#include "../../kernel/uapi/perfcntr.h"
-#include "../../registers/tables.h"
-#include "../internal.h"
+#include "kernel/uapi/perfcntr.h"
+#include "registers/tables.h"
+#include "base/internal.h"
 
 /* Holds "BACKEND:..." from perfcntr_device_share(); the rest is the back end's own. */
 #define PERFCNTR_SHARED_ENV "PERFCNTR_SHARED"
@@ -78,10 +78,6 @@ int perfcntr_sim_open(const char *spec, struct perfcntr_device **device);
 int perfcntr_module_open(const char *path, const struct perfcntr_open_opts *opts,
 			 struct perfcntr_device **device);
 int perfcntr_module_open_shared(const char *shared, struct perfcntr_device **device);
-
-/* Opens the GPU at @path, or with NULL the best one, with the back end that can serve it. */
-int perfcntr_open_node(const char *path, const struct perfcntr_open_opts *opts,
-		       struct perfcntr_device **device);
 
 /* device.c */
 u64 perfcntr_boottime(void);

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "../../kernel/uapi/perfcntr.h"
-#include "plan.h"
+#include "kernel/uapi/perfcntr.h"
+#include "plan/plan.h"
 
 /* What a range has counted in the open pass. */
 struct tally {

@@ -3,7 +3,7 @@
 #ifndef PERFCNTR_DECODER_H
 #define PERFCNTR_DECODER_H
 
-#include "../internal.h"
+#include "base/internal.h"
 #include "abi.h"
 
 struct perfcntr_decoder {

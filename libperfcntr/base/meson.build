@@ -1,0 +1,1 @@
+lib_sources += files('block.c', 'containers.c', 'internal.c', 'text.c')

@@ -1,1 +1,0 @@
-lib_sources += files('claim.c', 'drm.c', 'job.c', 'open.c')

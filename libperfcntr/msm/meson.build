@@ -1,1 +1,0 @@
-lib_sources += files('config.c', 'decoder.c', 'msm.c', 'sampler.c')
