@@ -1,5 +1,5 @@
 project('perfcntr', 'c', 'cpp',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=gnu11', 'cpp_std=c++17', 'warning_level=2',
@@ -10,7 +10,6 @@ python = find_program('python3')
 
 # Without contraction, every path through the evaluator rounds alike on every CPU.
 add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-ffp-contract=off',
-  '-DPERFCNTR_VERSION="@0@"'.format(meson.project_version()),
   '-Wno-unused-parameter', '-Wshadow', '-Wvla', language: ['c', 'cpp'])
 add_project_arguments('-Wmissing-prototypes', '-Wstrict-prototypes', language: 'c')
 
@@ -23,7 +22,7 @@ lib_sources = []
 subdir('registers')
 subdir('kernel')
 subdir('libperfcntr')
-if get_option('tools') and not meson.is_subproject()
+if get_option('tools') and get_option('io') and not meson.is_subproject()
   subdir('tools')
   subdir('packaging')
 endif

@@ -7,6 +7,7 @@ subdir('metrics')
 subdir('events')
 subdir('plan')
 subdir('measure')
+subdir('query')
 
 lib_include = include_directories('include')
 private_include = include_directories('.', '..')
@@ -15,7 +16,7 @@ lib_deps = [libm, libdrm, dependency('threads')]
 libperfcntr = both_libraries('perfcntr', lib_sources,
   include_directories: [lib_include, private_include],
   dependencies: lib_deps,
-  gnu_symbol_visibility: 'hidden',
+  c_args: cc.get_supported_arguments('-fno-semantic-interposition'),
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'libperfcntr.map',
   link_depends: 'libperfcntr.map',
   version: meson.project_version(),
@@ -29,13 +30,15 @@ import('pkgconfig').generate(libperfcntr,
 perfcntr_dep = declare_dependency(link_with: libperfcntr, include_directories: lib_include)
 meson.override_dependency('perfcntr', perfcntr_dep)
 
-# The tools carry their own copy, so that one file is enough on a phone or in a guest.
 perfcntr_static_dep = declare_dependency(link_with: libperfcntr.get_static_lib(),
   include_directories: lib_include, dependencies: lib_deps)
 # For tests that reach inside.
 perfcntr_private_dep = declare_dependency(dependencies: perfcntr_static_dep,
   include_directories: private_include)
 
+if get_option('io')
+  subdir('io')
+endif
 if get_option('tests').allowed() and not meson.is_subproject()
   subdir('examples')
 endif

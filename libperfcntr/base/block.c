@@ -1,9 +1,41 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
 
-#include "internal.h"
+#include "block.h"
+#include "containers.h"
 
 #define CACHE_LINE 64
+
+struct block {
+	struct perfcntr_block public;
+	VECTOR(char) names[]; /* for each sample, those of its scope */
+};
+
+const char *perfcntr_scope_kind_name(enum perfcntr_scope_kind kind)
+{
+	static const char *const names[] = {
+		[PERFCNTR_SCOPE_ROW] = "row",
+		[PERFCNTR_SCOPE_INTERVAL] = "interval",
+		[PERFCNTR_SCOPE_COMMAND] = "command",
+		[PERFCNTR_SCOPE_FRAME] = "frame",
+		[PERFCNTR_SCOPE_RANGE] = "range",
+		[PERFCNTR_SCOPE_KERNEL] = "kernel",
+		[PERFCNTR_SCOPE_SIMULATION] = "simulation",
+		[PERFCNTR_SCOPE_UNIT] = "unit",
+		[PERFCNTR_SCOPE_THREAD] = "thread",
+		[PERFCNTR_SCOPE_REGION] = "region",
+	};
+
+	return (size_t)kind < ARRAY_SIZE(names) ? names[kind] : NULL;
+}
+
+int perfcntr_scope_kind_find(const char *name)
+{
+	for (int kind = 0; perfcntr_scope_kind_name(kind); kind++)
+		if (!strcasecmp(name, perfcntr_scope_kind_name(kind)))
+			return kind;
+	return perfcntr_fail(ENOENT, "'%.80s' is not a kind of scope, as frame or kernel is", name);
+}
 
 const char *perfcntr_status_name(enum perfcntr_status status)
 {
@@ -37,14 +69,16 @@ static double *new_values(size_t count)
 int perfcntr_block_new(size_t num_columns, size_t capacity, struct perfcntr_block **block)
 {
 	struct perfcntr_block *made;
+	struct block *whole;
 	size_t cells;
 
-	if (!capacity || __builtin_mul_overflow(max(num_columns, 1), capacity, &cells))
+	if (!capacity || capacity > SIZE_MAX / 64 || __builtin_mul_overflow(max(num_columns, 1), capacity, &cells))
 		return perfcntr_fail(EINVAL, "a block cannot hold %zu samples of %zu columns",
 				     capacity, num_columns);
-	made = malloc(sizeof(*made));
-	if (!made)
-		return perfcntr_no_memory();
+	whole = perfcntr_alloc(1, sizeof(*whole) + capacity * sizeof(*whole->names));
+	if (!whole)
+		return -ENOMEM;
+	made = &whole->public;
 	*made = (struct perfcntr_block){
 		.capacity = capacity,
 		.num_columns = num_columns,
@@ -55,12 +89,17 @@ int perfcntr_block_new(size_t num_columns, size_t capacity, struct perfcntr_bloc
 		.lost = calloc(capacity, sizeof(*made->lost)),
 		.row = calloc(capacity, sizeof(*made->row)),
 		.pass = calloc(capacity, sizeof(*made->pass)),
+		.scopes = calloc(capacity, sizeof(*made->scopes)),
+		.flags = calloc(capacity, sizeof(*made->flags)),
+		.shares = calloc(cells, sizeof(*made->shares)),
 	};
 	if (!made->values || !made->status || !made->time_ns || !made->duration_ns || !made->lost ||
-	    !made->row || !made->pass) {
+	    !made->row || !made->pass || !made->scopes || !made->flags || !made->shares) {
 		perfcntr_block_free(made);
 		return perfcntr_no_memory();
 	}
+	for (size_t i = 0; i < capacity; i++)
+		made->scopes[i].name = made->scopes[i].parent = "";
 	*block = made;
 	return 0;
 }
@@ -69,6 +108,8 @@ void perfcntr_block_free(struct perfcntr_block *block)
 {
 	if (!block)
 		return;
+	for (size_t i = 0; i < block->capacity; i++)
+		free(container_of(block, struct block, public)->names[i].at);
 	free(block->values);
 	free(block->status);
 	free(block->time_ns);
@@ -76,5 +117,65 @@ void perfcntr_block_free(struct perfcntr_block *block)
 	free(block->lost);
 	free(block->row);
 	free(block->pass);
+	free(block->scopes);
+	free(block->flags);
+	free(block->shares);
 	free(block);
+}
+
+int perfcntr_block_set_scope(struct perfcntr_block *block, size_t sample,
+			     const struct perfcntr_scope *scope)
+{
+	struct block *whole = container_of(block, struct block, public);
+	const char *name = scope->name ? scope->name : "";
+	const char *parent = scope->parent ? scope->parent : "";
+	struct perfcntr_scope *ours = &block->scopes[sample];
+	size_t size = strlen(name) + strlen(parent) + 2;
+	char *end;
+
+	*ours = (struct perfcntr_scope){ scope->kind, scope->pid, "", "" };
+	if (!*name && !*parent)
+		return 0;
+	if (vector_reserve(&whole->names[sample], size))
+		return -ENOMEM;
+	end = stpcpy(whole->names[sample].at, name) + 1;
+	stpcpy(end, parent);
+	ours->name = whole->names[sample].at;
+	ours->parent = end;
+	return 0;
+}
+
+void perfcntr_block_copy_labels(struct perfcntr_block *to, size_t to_first,
+				const struct perfcntr_block *from, size_t from_first, size_t count)
+{
+#define COPY(member) memcpy(&to->member[to_first], &from->member[from_first], count * sizeof(*to->member))
+	COPY(time_ns);
+	COPY(duration_ns);
+	COPY(lost);
+	COPY(row);
+	COPY(pass);
+	COPY(scopes);
+#undef COPY
+	for (size_t i = 0; i < count; i++)
+		to->flags[to_first + i] = from->flags[from_first + i] & ~PERFCNTR_HAS_SHARES;
+}
+
+void perfcntr_block_fill_time(struct perfcntr_block *block, size_t column, size_t first,
+			      size_t count)
+{
+	size_t cell = column * block->capacity + first;
+
+	memset(&block->status[cell], PERFCNTR_OK, count);
+	for (size_t i = 0; i < count; i++)
+		block->values[cell + i] = (double)block->duration_ns[first + i] / NSEC_PER_SEC;
+}
+
+void perfcntr_block_fill_ones(struct perfcntr_block *block, size_t column, size_t first,
+			      size_t count)
+{
+	size_t cell = column * block->capacity + first;
+
+	memset(&block->status[cell], PERFCNTR_OK, count);
+	for (size_t i = 0; i < count; i++)
+		block->values[cell + i] = 1;
 }

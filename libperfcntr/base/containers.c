@@ -4,17 +4,18 @@
 #include "containers.h"
 #include "text.h"
 
-#define ARENA_PAGE 32768
+/* Pages double, so that a small arena stays small. */
+#define FIRST_PAGE 512
+#define LARGEST_PAGE 32768
 
 struct arena_page {
 	struct arena_page *previous;
 	_Alignas(8) char bytes[];
 };
 
-struct name_slot {
-	const char *name;
+struct hash_slot {
 	uint32_t hash;
-	int value;
+	uint32_t item_plus_one; /* 0 in a free slot */
 };
 
 static void *no_memory(void)
@@ -23,18 +24,26 @@ static void *no_memory(void)
 	return NULL;
 }
 
+void *perfcntr_alloc(size_t count, size_t size)
+{
+	void *memory = calloc(max(count, 1), size);
+
+	return memory ? memory : no_memory();
+}
+
 void *perfcntr_arena_alloc(struct arena *arena, size_t count, size_t size)
 {
 	if (__builtin_mul_overflow(count, size, &size) || size > SIZE_MAX / 2)
 		return no_memory();
 	size = (size + 7) & ~(size_t)7;
 	if (!arena->page || size > arena->size - arena->used) {
-		struct arena_page *page = calloc(1, sizeof(*page) + max(size, ARENA_PAGE));
+		size_t usual = min(max(2 * arena->size, FIRST_PAGE), LARGEST_PAGE);
+		struct arena_page *page = calloc(1, sizeof(*page) + max(size, usual));
 
 		if (!page)
 			return no_memory();
 		page->previous = arena->page;
-		*arena = (struct arena){ .page = page, .size = max(size, ARENA_PAGE) };
+		*arena = (struct arena){ .page = page, .size = max(size, usual) };
 	}
 	arena->used += size;
 	return arena->page->bytes + arena->used - size;
@@ -74,13 +83,13 @@ void perfcntr_arena_free(struct arena *arena)
 	}
 }
 
-bool perfcntr_vector_grow(void *at, size_t *room, size_t size)
+bool perfcntr_vector_grow(void *at, size_t *room, size_t wanted, size_t size)
 {
-	size_t wanted = max(*room * 2, 16);
 	void *items;
 
+	wanted = max(max(*room * 2, 16), wanted);
 	memcpy(&items, at, sizeof(items));
-	items = wanted < SIZE_MAX / size ? realloc(items, wanted * size) : NULL;
+	items = wanted < SIZE_MAX / 2 / size ? realloc(items, wanted * size) : NULL;
 	if (!items)
 		return no_memory();
 	memcpy(at, &items, sizeof(items));
@@ -88,14 +97,58 @@ bool perfcntr_vector_grow(void *at, size_t *room, size_t size)
 	return true;
 }
 
-/* FNV-1a. Names that differ only in case share a chain, so one table serves both searches. */
-static uint32_t hash_name(const char *name)
+static void place(struct hash_table *table, struct hash_slot slot)
 {
-	uint32_t hash = 2166136261U;
+	size_t i = slot.hash;
+
+	while (table->slots[i & (table->size - 1)].item_plus_one)
+		i++;
+	table->slots[i & (table->size - 1)] = slot;
+	table->count++;
+}
+
+static int grow_table(struct hash_table *table)
+{
+	struct hash_table larger = { .size = max(table->size * 4, 64) };
+
+	larger.slots = perfcntr_alloc(larger.size, sizeof(*larger.slots));
+	if (!larger.slots)
+		return -ENOMEM;
+	for (size_t i = 0; i < table->size; i++)
+		if (table->slots[i].item_plus_one)
+			place(&larger, table->slots[i]);
+	free(table->slots);
+	*table = larger;
+	return 0;
+}
+
+int perfcntr_hash_add(struct hash_table *table, uint32_t hash, size_t item)
+{
+	if (table->count * 2 >= table->size && grow_table(table))
+		return -ENOMEM;
+	place(table, (struct hash_slot){ hash, item + 1 });
+	return 0;
+}
+
+int perfcntr_hash_next(const struct hash_table *table, uint32_t hash, size_t *step)
+{
+	while (table->size) {
+		const struct hash_slot *slot = &table->slots[(hash + (*step)++) & (table->size - 1)];
+
+		if (!slot->item_plus_one || slot->hash == hash)
+			return (int)slot->item_plus_one - 1;
+	}
+	return -1;
+}
+
+/* FNV-1a. Names that differ only in case share a hash, so one table serves both searches. */
+uint64_t perfcntr_hash_name(const char *name)
+{
+	uint64_t hash = 0xcbf29ce484222325ULL;
 
 	while (*name)
-		hash = (hash ^ (unsigned char)to_upper(*name++)) * 16777619U;
-	return hash ^ hash >> 15;
+		hash = (hash ^ (unsigned char)to_upper(*name++)) * 0x100000001b3ULL;
+	return hash ^ hash >> 32;
 }
 
 static bool same_in_any_case(const char *a, const char *b)
@@ -106,76 +159,75 @@ static bool same_in_any_case(const char *a, const char *b)
 	return false;
 }
 
-/* The slot that holds @name, or the free one that would. */
-static struct name_slot *probe(const struct names *names, const char *name, uint32_t hash)
+static int place_of(const struct names *names, const char *name, uint32_t hash)
 {
-	for (size_t i = hash;; i++) {
-		struct name_slot *slot = &names->slots[i & (names->size - 1)];
+	size_t step = 0;
+	int at;
 
-		if (!slot->name || (slot->hash == hash && !strcmp(slot->name, name)))
-			return slot;
-	}
-}
-
-static int grow_names(struct names *names)
-{
-	struct names larger = { .count = names->count, .size = max(names->size * 4, 64) };
-
-	larger.slots = calloc(larger.size, sizeof(*larger.slots));
-	if (!larger.slots)
-		return perfcntr_no_memory();
-	for (size_t i = 0; i < names->size; i++) {
-		const struct name_slot *slot = &names->slots[i];
-
-		if (slot->name)
-			*probe(&larger, slot->name, slot->hash) = *slot;
-	}
-	free(names->slots);
-	*names = larger;
-	return 0;
+	while ((at = perfcntr_hash_next(&names->table, hash, &step)) >= 0)
+		if (!strcmp(names->list.at[at], name))
+			break;
+	return at;
 }
 
 int perfcntr_names_set(struct names *names, const char *name, int value)
 {
-	uint32_t hash = hash_name(name);
-	struct name_slot *slot;
+	uint32_t hash = perfcntr_hash_name(name);
+	int at = place_of(names, name, hash);
+	size_t count = names->list.count;
 
-	if (names->count * 2 >= names->size && grow_names(names))
-		return -ENOMEM;
-	slot = probe(names, name, hash);
-	names->count += !slot->name;
-	*slot = (struct name_slot){ name, hash, value };
+	if (at < 0) {
+		if (vector_reserve(&names->list, count + 1) ||
+		    vector_reserve(&names->values, count + 1) ||
+		    perfcntr_hash_add(&names->table, hash, count))
+			return -ENOMEM;
+		at = (int)names->list.count++;
+	}
+	names->list.at[at] = name;
+	names->values.at[at] = value;
 	return 0;
+}
+
+int perfcntr_names_add(struct names *names, const char *name)
+{
+	int number = perfcntr_names_find(names, name);
+
+	if (number >= 0)
+		return number;
+	number = (int)names->list.count;
+	name = arena_string(&names->copies, name);
+	return !name || perfcntr_names_set(names, name, number) ? -ENOMEM : number;
 }
 
 int perfcntr_names_find(const struct names *names, const char *name)
 {
-	const struct name_slot *slot = names->size ? probe(names, name, hash_name(name)) : NULL;
+	int at = place_of(names, name, perfcntr_hash_name(name));
 
-	return slot && slot->name ? slot->value : -1;
+	return at < 0 ? -1 : names->values.at[at];
 }
 
 int perfcntr_names_find_any_case(const struct names *names, const char *name)
 {
-	uint32_t hash = hash_name(name);
-	int found = -1, matches = 0;
+	uint32_t hash = perfcntr_hash_name(name);
+	int found = -1, matches = 0, at;
+	size_t step = 0;
 
-	for (size_t i = hash; names->size; i++) {
-		const struct name_slot *slot = &names->slots[i & (names->size - 1)];
-
-		if (!slot->name)
-			break;
-		if (slot->hash != hash || !same_in_any_case(slot->name, name))
-			continue;
-		if (!strcmp(slot->name, name))
-			return slot->value;
-		found = slot->value;
-		matches++;
+	while ((at = perfcntr_hash_next(&names->table, hash, &step)) >= 0) {
+		if (!strcmp(names->list.at[at], name))
+			return names->values.at[at];
+		if (same_in_any_case(names->list.at[at], name)) {
+			found = names->values.at[at];
+			matches++;
+		}
 	}
 	return matches == 1 ? found : -1;
 }
 
 void perfcntr_names_free(struct names *names)
 {
-	free(names->slots);
+	free(names->list.at);
+	free(names->values.at);
+	free(names->table.slots);
+	perfcntr_arena_free(&names->copies);
+	*names = (struct names){ 0 };
 }

@@ -8,6 +8,9 @@
 #define SUGGEST_MAX 127
 
 static _Thread_local char last_error[MESSAGE_MAX];
+static _Thread_local enum perfcntr_hint last_hint;
+static _Thread_local int last_errno;
+static void (*log_function)(const char *text, enum perfcntr_hint hint);
 
 const char *perfcntr_version(void)
 {
@@ -30,6 +33,41 @@ void perfcntr_set_error(const char *format, ...)
 	va_end(args);
 	memcpy(last_error, message, strlen(message) + 1);
 	errno = error;
+}
+
+void perfcntr_set_cause(int error, enum perfcntr_hint hint)
+{
+	last_errno = error;
+	last_hint = hint;
+}
+
+enum perfcntr_hint perfcntr_last_hint(void)
+{
+	return last_hint;
+}
+
+int perfcntr_last_failure(void)
+{
+	return last_errno > 0 ? -last_errno : -EINVAL;
+}
+
+void perfcntr_set_log(void (*log)(const char *text, enum perfcntr_hint hint))
+{
+	WRITE_ONCE(log_function, log);
+}
+
+void perfcntr_log(enum perfcntr_hint hint, const char *format, ...)
+{
+	void (*log)(const char *text, enum perfcntr_hint hint) = READ_ONCE(log_function);
+	char text[MESSAGE_MAX];
+	va_list args;
+
+	if (!log)
+		return;
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	log(text, hint);
 }
 
 int perfcntr_fail_errno(const char *format, ...)

@@ -9,15 +9,33 @@
 
 #define NUM_STATUSES (PERFCNTR_OUT_OF_RANGE + 1)
 
+#define __printf(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
+
+static inline bool has_value(uint8_t status)
+{
+	return status <= PERFCNTR_PARTIAL;
+}
+
 /* The arguments may include perfcntr_last_error(), to add to it. */
-void perfcntr_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void perfcntr_set_error(const char *format, ...) __printf(1, 2);
+
+/* Completes the message that was just set. */
+void perfcntr_set_cause(int error, enum perfcntr_hint hint);
+
+/* What the latest failure returned, for code that passes on only that there was one. */
+int perfcntr_last_failure(void);
+
+void perfcntr_log(enum perfcntr_hint hint, const char *format, ...) __printf(2, 3);
+#define perfcntr_note(...) perfcntr_log(PERFCNTR_HINT_NONE, __VA_ARGS__)
 
 /* Sets the message and is -@error. A macro, so that analysers see the sign. */
-#define perfcntr_fail(error, ...) (perfcntr_set_error(__VA_ARGS__), -(error))
+#define perfcntr_fail_hint(error, hint, ...) \
+	(perfcntr_set_error(__VA_ARGS__), perfcntr_set_cause(error, hint), -(error))
+#define perfcntr_fail(error, ...) perfcntr_fail_hint(error, PERFCNTR_HINT_NONE, __VA_ARGS__)
 #define perfcntr_no_memory() perfcntr_fail(ENOMEM, "out of memory")
 
 /* Sets the message to "what: strerror(errno)" and returns -errno. */
-int perfcntr_fail_errno(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int perfcntr_fail_errno(const char *format, ...) __printf(1, 2);
 
 /* Copy a struct that opens with its size from or to a caller, who may know it longer or shorter. */
 int perfcntr_copy_in(void *ours, size_t size, const void *theirs);

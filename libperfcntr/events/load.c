@@ -138,9 +138,15 @@ void perfcntr_events_free(struct perfcntr_events *events)
 		return;
 	for (size_t i = 0; i < events->texts.count; i++)
 		free(events->texts.at[i]);
+	perfcntr_names_free(&events->files);
 	free(events->texts.at);
 	free(events->events.at);
 	free(events->masks.at);
 	free(events->entries.at);
 	free(events);
+}
+
+const char *perfcntr_events_file(const struct perfcntr_events *events, size_t index)
+{
+	return index < events->files.list.count ? events->files.list.at[index] : NULL;
 }

@@ -45,6 +45,7 @@ struct perfcntr_events {
 	VECTOR(struct perfcntr_event) events;
 	VECTOR(struct perfcntr_unit_mask) masks;
 	VECTOR(struct perfcntr_mask_entry) entries;
+	struct names files;
 	size_t bytes_read;
 	uint64_t general_slots; /* for events that list none */
 };

@@ -2,6 +2,9 @@
 /*
  * libperfcntr: Adreno GPU performance counters, and the metrics derived from them.
  *
+ * Most programs need three calls: perfcntr_source_open(), perfcntr_query_new() and
+ * perfcntr_query_read(). They are at the end of this file. <perfcntr-io.h> adds files.
+ *
  * Errors. A function that can fail returns a negative errno value and leaves a message for
  * perfcntr_last_error(). Any that allocates can give -ENOMEM. The library never prints, exits or
  * starts a thread.
@@ -12,8 +15,8 @@
  * Ownership. What a _new(), _open() or perfcntr_events_load() call makes is the caller's, to be
  * given to its _free() or _close(), which accepts NULL. All else that comes back, such as a string,
  * a stream or a plan's program, belongs to the object that it came from. No argument is kept,
- * except that counters and plans use their device, sessions and ranges their plan, and totals their
- * program: free the user first.
+ * except that counters, plans and sources use their device, queries their source, sessions and
+ * ranges their plan, and totals their program: free the user first.
  *
  * Threads. Chips and devices may be used from any number of threads. Any other object is for one
  * thread at a time, except that several may read it through const pointers. Different objects are
@@ -32,11 +35,36 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
-/** perfcntr_version() - The library's release, such as "0.1.0". */
+/* The release of this header. For #if, PERFCNTR_VERSION_NUMBER is 10203 in release 1.2.3. */
+#define PERFCNTR_VERSION "0.2.0"
+#define PERFCNTR_VERSION_NUMBER 200
+
+/** perfcntr_version() - The release of the library that is running, such as "0.2.0". */
 const char *perfcntr_version(void);
 
 /** perfcntr_last_error() - Why this thread's latest failing call failed. May span lines. */
 const char *perfcntr_last_error(void);
+
+/** enum perfcntr_hint - Which choice would settle a message, for a caller to name in its own words. */
+enum perfcntr_hint {
+	PERFCNTR_HINT_NONE,
+	PERFCNTR_HINT_SECTION, /* perfcntr_load_opts.arch */
+	PERFCNTR_HINT_FORMULAS, /* definitions, added to the catalog */
+	PERFCNTR_HINT_CHIP, /* perfcntr_file_opts.chip */
+	PERFCNTR_HINT_DECIMAL, /* perfcntr_file_opts.decimal_mark */
+	PERFCNTR_HINT_DECLARE, /* perfcntr_file_opts.counts or .levels */
+	PERFCNTR_HINT_LENGTHS, /* PERFCNTR_TIME among perfcntr_file_opts.counts */
+	PERFCNTR_HINT_OVERWRITE, /* perfcntr_output_opts.overwrite */
+};
+
+/** perfcntr_last_hint() - The hint that goes with perfcntr_last_error(). */
+enum perfcntr_hint perfcntr_last_hint(void);
+
+/**
+ * perfcntr_set_log() - Receive the remarks that are not errors, such as a metric that is left out.
+ * @log: For the whole process; called on the thread that has a remark. NULL, as at first, drops them.
+ */
+void perfcntr_set_log(void (*log)(const char *text, enum perfcntr_hint hint));
 
 /**
  * enum perfcntr_status - Whether a value is plainly right, and if not, why.
@@ -73,6 +101,43 @@ const char *perfcntr_status_name(enum perfcntr_status status);
 /** PERFCNTR_TIME - The input that holds a sample's length in seconds. */
 #define PERFCNTR_TIME "time"
 
+/** PERFCNTR_ROWS - The input that is 1 in each row, unless a column has this name. */
+#define PERFCNTR_ROWS "rows"
+
+enum perfcntr_scope_kind {
+	PERFCNTR_SCOPE_ROW, /* of a table that does not say what its rows are */
+	PERFCNTR_SCOPE_INTERVAL, /* of timed sampling */
+	PERFCNTR_SCOPE_COMMAND, /* a command's run from start to end, or a stretch of it */
+	PERFCNTR_SCOPE_FRAME,
+	PERFCNTR_SCOPE_RANGE, /* any other work between two marks */
+	PERFCNTR_SCOPE_KERNEL, /* one dispatch */
+	PERFCNTR_SCOPE_SIMULATION, /* a stretch of one */
+	PERFCNTR_SCOPE_UNIT, /* a compute unit; those with one row number ran side by side */
+	PERFCNTR_SCOPE_THREAD, /* a hardware thread; likewise */
+	PERFCNTR_SCOPE_REGION, /* of a program: the parent of threads */
+};
+
+/** perfcntr_scope_kind_name() - "row", "interval", "frame" and so on; NULL past the last. */
+const char *perfcntr_scope_kind_name(enum perfcntr_scope_kind kind);
+
+/** perfcntr_scope_kind_find() - Return: the kind of that name, or -ENOENT. */
+int perfcntr_scope_kind_find(const char *name);
+
+/** struct perfcntr_scope - What a row is about. Strings that come back are never NULL. */
+struct perfcntr_scope {
+	enum perfcntr_scope_kind kind;
+	int32_t pid; /* 0 if unknown */
+	const char *name;
+	const char *parent; /* the name of the scope around it */
+};
+
+enum perfcntr_flag {
+	PERFCNTR_CONTINUED = 1 << 0, /* the next sample may be a part of the same row */
+	PERFCNTR_DRAINED = 1 << 1, /* the GPU was idle at both ends */
+	PERFCNTR_SUPERSEDED = 1 << 2, /* a later row counts the same events again: not for totals */
+	PERFCNTR_HAS_SHARES = 1 << 3,
+};
+
 /**
  * struct perfcntr_block - Samples by column: what streams, sessions and files deliver.
  * @capacity: Room for this many samples.
@@ -86,6 +151,9 @@ const char *perfcntr_status_name(enum perfcntr_status status);
  * @row: The reporting interval it belongs to, from 0. Neighbours with the same row are to be
  *	 added up with perfcntr_totals_add().
  * @pass: The pass that measured it. Columns outside that pass are PERFCNTR_MISSING_INPUT.
+ * @scopes: What it is about.
+ * @flags: Its bits of enum perfcntr_flag.
+ * @shares: With PERFCNTR_HAS_SHARES, for each value what struct perfcntr_row says.
  *
  * Only perfcntr_block_new() makes one, so members may be added.
  */
@@ -100,6 +168,9 @@ struct perfcntr_block {
 	uint64_t *lost;
 	uint64_t *row;
 	uint32_t *pass;
+	struct perfcntr_scope *scopes;
+	uint8_t *flags;
+	double *shares;
 };
 
 /** perfcntr_block_new() - Make an empty, zeroed block. */
@@ -479,6 +550,12 @@ int perfcntr_text_read(const char *path, char **text);
 /** perfcntr_catalog_section() - The sections of the last file read, even if it failed to load. */
 const char *perfcntr_catalog_section(const struct perfcntr_catalog *catalog, size_t index);
 
+/** perfcntr_catalog_file() - The files that it was read from, includes too, until it gives NULL. */
+const char *perfcntr_catalog_file(const struct perfcntr_catalog *catalog, size_t index);
+
+/** perfcntr_catalog_category() - Its metrics' categories as they first appear, until it gives NULL. */
+const char *perfcntr_catalog_category(const struct perfcntr_catalog *catalog, size_t index);
+
 /** perfcntr_catalog_problem() - "file:line: what" for each broken metric, until it gives NULL. */
 const char *perfcntr_catalog_problem(const struct perfcntr_catalog *catalog, size_t index);
 
@@ -508,9 +585,9 @@ int perfcntr_catalog_describe(const struct perfcntr_catalog *catalog, size_t ind
 /**
  * struct perfcntr_program_opts - What a program may read.
  * @columns: The names of the values on offer, such as a file's header. NULL offers the catalog's
- *	     counters and PERFCNTR_TIME. A name matches exactly, else as the same counter of the
- *	     chip, else in any case. NAME[i] is an instance of NAME. A defined metric is computed
- *	     from its inputs; if they are absent, a column of its name is used.
+ *	     counters, PERFCNTR_TIME and PERFCNTR_ROWS. A name matches exactly, else as the same
+ *	     counter of the chip, else in any case. NAME[i] is an instance of NAME. A defined metric
+ *	     is computed from its inputs; if they are absent, a column of its name is used.
  * @allow_missing: An output that needs what is not on offer is PERFCNTR_MISSING_INPUT, and no error.
  */
 struct perfcntr_program_opts {
@@ -553,7 +630,8 @@ void perfcntr_program_eval(struct perfcntr_program *program, const double *input
 
 /**
  * perfcntr_program_eval_block() - Evaluate each sample of a block whose columns are the inputs.
- * @outputs: Receives a column for each output, and the samples' times, losses, rows and passes.
+ * @outputs: Receives a column for each output, and all that describes the samples. The
+ *	     names of their scopes remain those of @inputs.
  *
  * Return: 0, or -EINVAL if a block is too small.
  */
@@ -578,6 +656,9 @@ struct perfcntr_totals_opts {
  * Each output is computed from the samples that hold all of its inputs, so nothing is stitched
  * from two passes. Time in other passes makes it PERFCNTR_SCALED, and samples that a fault or an
  * empty cell spoiled make it PERFCNTR_PARTIAL. With no such sample, it has their status.
+ *
+ * Over several rows, only an amount (A, A-B) or a ratio (A/B, A/time) has a total. Any other
+ * formula, such as 1/time, is PERFCNTR_MISSING_INPUT.
  */
 int perfcntr_totals_new(struct perfcntr_program *program, const struct perfcntr_totals_opts *opts,
 			struct perfcntr_totals **totals);
@@ -590,7 +671,8 @@ int perfcntr_totals_add(struct perfcntr_totals *totals, const struct perfcntr_bl
 
 /**
  * perfcntr_totals_get() - Evaluate what was added.
- * @shares: NULL, or receives for each output the share of the time, 0 to 1, that it was measured.
+ * @shares: NULL, or receives for each output a share of the time, 0 to 1: that which it was
+ *	    measured for, or if it is PERFCNTR_PARTIAL, that which it covers.
  */
 void perfcntr_totals_get(struct perfcntr_totals *totals, double *outputs, uint8_t *status,
 			 double *shares);
@@ -626,6 +708,9 @@ struct perfcntr_mask_info {
 int perfcntr_events_load(const char *path, struct perfcntr_events **events);
 void perfcntr_events_free(struct perfcntr_events *events);
 
+/** perfcntr_events_file() - The files that it was read from, until it gives NULL. */
+const char *perfcntr_events_file(const struct perfcntr_events *events, size_t index);
+
 size_t perfcntr_events_count(const struct perfcntr_events *events);
 int perfcntr_events_describe(const struct perfcntr_events *events, size_t index,
 			     struct perfcntr_event_info *info);
@@ -656,10 +741,13 @@ struct perfcntr_ranges;
 /**
  * struct perfcntr_plan_opts - How to plan.
  * @refused: If one output cannot be measured, receives its index. Otherwise it is left alone.
+ * @leave_room: If it takes several passes anyway, take more, so that others can measure meanwhile.
+ *		Each group keeps room for its most useful counters, up to half of its free slots.
  */
 struct perfcntr_plan_opts {
 	size_t size;
 	size_t *refused;
+	bool leave_room;
 };
 
 /**
@@ -789,7 +877,7 @@ void perfcntr_ranges_free(struct perfcntr_ranges *ranges);
 int perfcntr_ranges_begin_pass(struct perfcntr_ranges *ranges, unsigned int pass);
 
 /**
- * perfcntr_ranges_end_pass() - Release the counters, and enter the pass's results in the table.
+ * perfcntr_ranges_end_pass() - Release the counters.
  *
  * Return: 0, or -EINVAL if a range was still open. The pass ends anyway, with that range lost.
  */
@@ -802,7 +890,7 @@ int perfcntr_ranges_end_pass(struct perfcntr_ranges *ranges);
  */
 int perfcntr_ranges_begin(struct perfcntr_ranges *ranges, uint64_t key);
 
-/** perfcntr_ranges_end() - Close the innermost open range. Drain the GPU first. */
+/** perfcntr_ranges_end() - Close the innermost range, and enter its result. Drain the GPU first. */
 int perfcntr_ranges_end(struct perfcntr_ranges *ranges);
 
 /** struct perfcntr_range_info - A row of the table. Rows are in the order first seen. */
@@ -825,10 +913,208 @@ int perfcntr_ranges_describe(const struct perfcntr_ranges *ranges, size_t row,
 /**
  * perfcntr_ranges_get() - Fetch a row: a value and an enum perfcntr_status for each output.
  *
- * An output is PERFCNTR_MISSING_INPUT until its pass has ended with this range in it.
+ * An output is PERFCNTR_MISSING_INPUT until this range has ended in its pass.
  */
 int perfcntr_ranges_get(const struct perfcntr_ranges *ranges, size_t row, double *values,
 			uint8_t *status);
+
+/* Sources and queries: from a device or a file, through a selection, to rows and totals. */
+
+struct perfcntr_source;
+struct perfcntr_query;
+
+/** perfcntr_source_open() - Open a GPU as a source. All is as for perfcntr_device_open(). */
+int perfcntr_source_open(const char *spec, struct perfcntr_source **source);
+
+/** perfcntr_source_new() - The same for a device that is open already. */
+int perfcntr_source_new(struct perfcntr_device *device, struct perfcntr_source **source);
+void perfcntr_source_close(struct perfcntr_source *source);
+
+/** perfcntr_source_device() - Its device, or NULL for a file. */
+struct perfcntr_device *perfcntr_source_device(const struct perfcntr_source *source);
+
+/** perfcntr_source_catalog() - Its definitions. What is added serves the queries made later. */
+struct perfcntr_catalog *perfcntr_source_catalog(const struct perfcntr_source *source);
+
+/**
+ * struct perfcntr_selection - What to report. Each list is NULL, or ends with NULL.
+ * @groups: Their most useful counters, or all that a file has, and the metrics that those give.
+ * @counters: Counters, or a file's columns, which this declares to be counts.
+ * @presets: As much of each as the source can give.
+ * @metrics: Metrics, counters or columns.
+ * @all: Every metric that the source can give; with @groups, every counter of those instead.
+ *
+ * It is an error if a counter or a metric that is named cannot be had. With nothing selected, a
+ * device gives the metrics that were added to its catalog, or else the preset "overview". A file
+ * gives what its run selected and every metric that it allows, or else its counts.
+ */
+struct perfcntr_selection {
+	size_t size;
+	const char *const *groups;
+	const char *const *counters;
+	const char *const *presets;
+	const char *const *metrics;
+	bool all;
+};
+
+#define PERFCNTR_ONE_ROW UINT64_MAX
+
+/**
+ * struct perfcntr_query_opts - Which rows to make.
+ * @selection: More to select.
+ * @interval_ns: The length of a row, or PERFCNTR_ONE_ROW. By default a device's rows last a second,
+ *		 and a file's stay as they are.
+ * @kind: For a device, what its rows are. By default, intervals. PERFCNTR_SCOPE_COMMAND says that
+ *	  the run covers one piece of work. Frames and ranges end at perfcntr_query_mark().
+ * @duration_ns: For a device, end after this long.
+ * @num_rows: For a device, end after this many rows.
+ * @from_ns: For a file, leave out the rows before this time, counted from its start.
+ * @to_ns: And those after this time, unless it is 0.
+ * @by: Unless 0, the kind of rows wanted: the source's own, or regions in place of their threads.
+ * @stretch: Lengthen an interval that is too short for the passes, rather than fail.
+ * @replay: Measure one pass in each of several runs of the same work, and scale nothing. The result
+ *	    is one row, which is as long as the first run.
+ * @totals: Keep the totals for perfcntr_query_totals().
+ * @totals_by_scope: Keep them for each name of a scope, too.
+ */
+struct perfcntr_query_opts {
+	size_t size;
+	const struct perfcntr_selection *selection;
+	uint64_t interval_ns;
+	uint64_t duration_ns;
+	uint64_t num_rows;
+	uint64_t from_ns;
+	uint64_t to_ns;
+	enum perfcntr_scope_kind kind;
+	enum perfcntr_scope_kind by;
+	bool stretch;
+	bool replay;
+	bool totals;
+	bool totals_by_scope;
+};
+
+/**
+ * perfcntr_query_new() - Select, plan and compile. Nothing is reserved or read yet.
+ * @names: NULL, or presets, metrics and counters with commas between, such as "overview".
+ *
+ * A device serves any number of queries at once, and a file is read by one.
+ *
+ * Return: 0; -ENOENT for a name that the source cannot give; -ERANGE for an interval outside the
+ * limits; or as perfcntr_plan_new().
+ */
+int perfcntr_query_new(struct perfcntr_source *source, const char *names,
+		       const struct perfcntr_query_opts *opts, struct perfcntr_query **query);
+void perfcntr_query_free(struct perfcntr_query *query);
+
+/** perfcntr_query_metric() - What each value of a row is, from index 0 until it gives NULL. */
+const struct perfcntr_metric_info *perfcntr_query_metric(const struct perfcntr_query *query,
+							 size_t index);
+
+/**
+ * struct perfcntr_row - A value for each metric. It lasts until the next call on its query.
+ * @number: From 0. Scopes that ran side by side have the same. For totals, how many rows they cover.
+ * @start_ns: On CLOCK_BOOTTIME for a device; 0 like @end_ns if there is no time line.
+ * @duration_ns: 0 if unknown.
+ * @lost: How many samples were dropped. The row covers their time and their counts.
+ * @flags: Bits of enum perfcntr_flag.
+ * @status: An enum perfcntr_status for each value.
+ * @shares: For each value, a share of @duration_ns: that which it was measured for, or if it is
+ *	    PERFCNTR_PARTIAL, that which it covers. After a replay, the length of its own run.
+ *
+ * Only a query makes one, so members may be added.
+ */
+struct perfcntr_row {
+	uint64_t number;
+	uint64_t start_ns;
+	uint64_t end_ns;
+	uint64_t duration_ns;
+	uint64_t lost;
+	struct perfcntr_scope scope;
+	uint32_t flags;
+	size_t num_values;
+	const double *values;
+	const uint8_t *status;
+	const double *shares;
+};
+
+/**
+ * perfcntr_query_read() - Get the next row. The first call starts the query.
+ * @timeout_ns: How long to wait for a device; negative for ever. Nothing waits for a mark.
+ *
+ * Passes take turns only during this call. What was measured before a failure is delivered first.
+ *
+ * Return: 1; 0 at the end; -EAGAIN if no row came in time; -EINTR; -EINPROGRESS between the runs of
+ * a replay; -ENODEV if the GPU is gone; or what is wrong with a file.
+ */
+int perfcntr_query_read(struct perfcntr_query *query, const struct perfcntr_row **row,
+			int64_t timeout_ns);
+
+/**
+ * perfcntr_query_read_block() - The same for all the rows at hand, which is faster.
+ * @rows: Receives a block that may be empty, and whose first columns are the metrics. May be NULL
+ *	  where only totals or sinks are wanted.
+ *
+ * Return: 1 after any progress, or as perfcntr_query_read().
+ */
+int perfcntr_query_read_block(struct perfcntr_query *query, const struct perfcntr_block **rows,
+			      int64_t timeout_ns);
+
+/**
+ * perfcntr_query_fd() - A file for poll(), which the query closes.
+ *
+ * When it is readable, read with a timeout of 0 until that gives -EAGAIN or the end.
+ *
+ * Return: the descriptor, or a negative errno value.
+ */
+int perfcntr_query_fd(struct perfcntr_query *query);
+
+/**
+ * perfcntr_query_start() - Reserve and start counting now; in a replay, for the next run too.
+ *
+ * Return: 0, or -EBUSY if slots were taken since planning.
+ */
+int perfcntr_query_start(struct perfcntr_query *query);
+
+/**
+ * perfcntr_query_stop() - End the run. Then read what is left, which completes the row.
+ *
+ * Between the runs of a replay, it gives up the passes that remain.
+ */
+void perfcntr_query_stop(struct perfcntr_query *query);
+
+/**
+ * perfcntr_query_mark() - End a frame or range now, and begin the next with the next pass.
+ * @scope: Names the one that ends; its kind is the query's. NULL begins anew, and drops both that
+ *	   one and any that has not been read.
+ * @flags: PERFCNTR_DRAINED if the caller has waited for the GPU.
+ *
+ * Return: 0, -ENOBUFS if too many wait to be read, or -ENODEV if the GPU is gone.
+ */
+int perfcntr_query_mark(struct perfcntr_query *query, const struct perfcntr_scope *scope,
+			uint32_t flags);
+
+/**
+ * perfcntr_query_totals() - The totals of what has been read.
+ * @index: 0 for all rows; from 1, for each name of a scope as first seen.
+ *
+ * A metric that has no total is PERFCNTR_MISSING_INPUT.
+ *
+ * Return: 1, 0 past the last, or -EINVAL if the query keeps no totals.
+ */
+int perfcntr_query_totals(struct perfcntr_query *query, size_t index,
+			  const struct perfcntr_row **row);
+
+struct perfcntr_query_info {
+	size_t size;
+	const struct perfcntr_plan *plan; /* whose outputs are the metrics; NULL for a file */
+	uint64_t interval_ns;
+	uint64_t num_samples; /* read so far, like the next two */
+	uint64_t elapsed_ns;
+	uint64_t lost;
+	double progress; /* through a file, from 0 to 1; 0 if unknown */
+};
+
+int perfcntr_query_describe(const struct perfcntr_query *query, struct perfcntr_query_info *info);
 
 #pragma GCC visibility pop
 

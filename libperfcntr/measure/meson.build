@@ -1,1 +1,2 @@
-lib_sources += files('ranges.c', 'rotate.c', 'session.c', 'stream.c', 'streamed.c')
+lib_sources += files('marks.c', 'meter.c', 'ranges.c', 'rotate.c', 'session.c', 'stream.c',
+  'streamed.c')

@@ -13,11 +13,9 @@ static unsigned int passes_per_cycle(const struct perfcntr_session *session)
 static int start(struct perfcntr_session *session)
 {
 	struct perfcntr_rotation *rotation = &session->rotation;
-	uint64_t now;
-	int err = perfcntr_meter_read(&session->meter, rotation->first, &now);
+	int err = perfcntr_meter_begin(&session->meter, session->meter.pass);
 
-	if (!err)
-		session->start_ns = rotation->covered_ns = rotation->row_end_ns = now;
+	session->start_ns = rotation->covered_ns = rotation->row_end_ns = session->meter.lap_ns;
 	return err;
 }
 
@@ -55,8 +53,6 @@ static void begin_cycle(struct perfcntr_session *session)
 	struct perfcntr_rotation *rotation = &session->rotation;
 	unsigned int passes = passes_per_cycle(session);
 	u64 length_ns = passes * slice_length(rotation), left_ns;
-	/* Cycles open with varying passes, or one could fall in step with the frames. */
-	u32 opening = (rotation->cycles * 0x9e3779b97f4a7c15ULL) >> 40;
 
 	if (!rotation->row_is_whole)
 		begin_row(session);
@@ -66,55 +62,56 @@ static void begin_cycle(struct perfcntr_session *session)
 	rotation->cycle_end_ns = rotation->covered_ns + length_ns;
 	rotation->least_slice_ns =
 		max(length_ns, left_ns ? 0 : (u64)passes * PERFCNTR_MIN_SLICE_NS) / passes / 2;
-	rotation->pass = session->opts.pass + opening % passes;
+	rotation->pass = session->opts.pass + perfcntr_opening_pass(rotation->cycles, passes);
 	rotation->slices_left = passes;
 	rotation->cycles++;
 }
 
-static size_t add_sample(struct perfcntr_session *session, struct perfcntr_block *block,
-			 unsigned int pass, u64 end_ns)
+/* Makes the block's last sample a part of the row. */
+static void admit(struct perfcntr_session *session, struct perfcntr_block *block)
 {
 	struct perfcntr_rotation *rotation = &session->rotation;
-	size_t i = block->num_samples++;
+	size_t i = block->num_samples - 1;
 
-	block->time_ns[i] = end_ns;
-	block->duration_ns[i] = end_ns - rotation->covered_ns;
 	block->lost[i] = rotation->lost_rows;
 	block->row[i] = session->row;
-	block->pass[i] = pass;
-	perfcntr_session_blank(session, block, i, 1);
-	rotation->covered_ns = end_ns;
+	block->flags[i] = PERFCNTR_CONTINUED;
+	rotation->covered_ns = block->time_ns[i];
 	rotation->lost_rows = 0;
-	return i;
+}
+
+/* The time that a change of pass took is a sample with no counts. */
+static void add_change(struct perfcntr_session *session, struct perfcntr_block *block, u64 end_ns)
+{
+	struct perfcntr_rotation *rotation = &session->rotation;
+	size_t i = perfcntr_subtract(&(struct snapshot){ .time_ns = rotation->covered_ns },
+				     &(struct snapshot){ .time_ns = end_ns }, 0, block);
+
+	block->pass[i] = session->plan->num_passes;
+	perfcntr_blank_inputs(session->plan, block, i, 1);
+	rotation->changes++;
+	rotation->changing_ns += block->duration_ns[i];
+	admit(session, block);
 }
 
 static int begin_slice(struct perfcntr_session *session, struct perfcntr_block *block)
 {
 	struct perfcntr_rotation *rotation = &session->rotation;
 	struct perfcntr_meter *meter = &session->meter;
-	uint64_t now = rotation->covered_ns;
-	u64 left_ns;
+	u64 now, left_ns;
 
 	if (!rotation->slices_left)
 		begin_cycle(session);
 	/* A pass that follows itself just keeps counting. */
-	if (meter->pass != &session->plan->passes[rotation->pass]) {
-		int err;
+	if (meter->pass != rotation->pass || !meter->reserved) {
+		int err = perfcntr_meter_begin(meter, rotation->pass);
 
-		perfcntr_meter_close(meter);
-		err = perfcntr_meter_open(meter, session->plan, rotation->pass);
-		if (!err || err == -EBUSY)
-			err = perfcntr_meter_read(meter, rotation->first, &now);
-		if (err) {
-			perfcntr_meter_close(meter);
+		if (err)
 			return err;
-		}
 	}
-	if (now > rotation->covered_ns) {
-		rotation->changes++;
-		rotation->changing_ns += now - rotation->covered_ns;
-		add_sample(session, block, session->plan->num_passes, now);
-	}
+	now = meter->lap_ns;
+	if (now > rotation->covered_ns)
+		add_change(session, block, now);
 	left_ns = rotation->cycle_end_ns - min(now, rotation->cycle_end_ns);
 	rotation->slice_end_ns =
 		now + max(left_ns / rotation->slices_left, rotation->least_slice_ns);
@@ -138,32 +135,19 @@ static void end_cycle(struct perfcntr_session *session)
 static int end_slice(struct perfcntr_session *session, struct perfcntr_block *block)
 {
 	struct perfcntr_rotation *rotation = &session->rotation;
-	const struct perfcntr_pass *pass = &session->plan->passes[rotation->pass];
-	uint64_t now;
-	int err = perfcntr_meter_read(&session->meter, rotation->last, &now);
-	size_t sample;
+	int err = perfcntr_meter_lap(&session->meter, block);
+	u64 row = session->row;
 
 	if (err)
 		return err;
-	sample = add_sample(session, block, rotation->pass, max(now, rotation->covered_ns));
-	for (size_t i = 0; i < pass->count; i++) {
-		size_t cell = pass->counters[i].input * block->capacity + sample;
-		enum perfcntr_status status = PERFCNTR_LOST;
-		uint64_t count;
-
-		if (session->meter.pass)
-			status = perfcntr_reading_delta(&rotation->first[i], &rotation->last[i],
-							&count);
-		if (status == PERFCNTR_OK)
-			block->values[cell] = (double)count;
-		block->status[cell] = status;
-		rotation->first[i] = rotation->last[i];
-	}
+	admit(session, block);
 	rotation->in_slice = false;
 	rotation->pass = session->opts.pass + (rotation->pass + 1) % passes_per_cycle(session);
 	if (!--rotation->slices_left)
 		end_cycle(session);
 	session->ended |= session->stopping && rotation->row_is_whole;
+	if (session->row != row)
+		block->flags[block->num_samples - 1] = 0;
 	return 0;
 }
 
@@ -201,4 +185,13 @@ static int read_slices(struct perfcntr_session *session, struct perfcntr_block *
 	return err;
 }
 
-const struct perfcntr_session_ops perfcntr_rotation_ops = { start, read_slices };
+static u64 due(const struct perfcntr_session *session)
+{
+	return session->rotation.in_slice ? slice_end(session) : 0;
+}
+
+const struct perfcntr_session_ops perfcntr_rotation_ops = {
+	.start = start,
+	.read = read_slices,
+	.due = due,
+};

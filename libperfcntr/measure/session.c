@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include <math.h>
 #include <stdlib.h>
 
 #include "session.h"
 
-static int check_lengths(const struct perfcntr_plan *plan, const struct perfcntr_session_opts *opts)
+int perfcntr_session_check(const struct perfcntr_plan *plan, const struct perfcntr_session_opts *opts)
 {
 	u64 row_ns = opts->interval_ns ? opts->interval_ns : opts->duration_ns;
 	u64 least_ns = perfcntr_plan_min_interval(plan);
@@ -35,7 +34,7 @@ int perfcntr_session_new(const struct perfcntr_plan *plan, const struct perfcntr
 	if (!err)
 		err = perfcntr_plan_check_pass(plan, ours.pass);
 	if (!err)
-		err = check_lengths(plan, &ours);
+		err = perfcntr_session_check(plan, &ours);
 	if (err)
 		return err;
 	made = calloc(1, sizeof(*made));
@@ -109,22 +108,4 @@ int perfcntr_session_read(struct perfcntr_session *session, struct perfcntr_bloc
 	if (err || session->ended)
 		return err;
 	return perfcntr_fail(EAGAIN, "no sample came in time");
-}
-
-void perfcntr_session_blank(const struct perfcntr_session *session, struct perfcntr_block *block,
-			    size_t first, size_t count)
-{
-	const struct perfcntr_plan *plan = session->plan;
-	size_t num_inputs = perfcntr_program_num_inputs(plan->program);
-
-	for (size_t input = 0; input < num_inputs; input++) {
-		size_t cell = input * block->capacity + first;
-		bool is_time = input == plan->time_input;
-
-		memset(&block->status[cell], is_time ? PERFCNTR_OK : PERFCNTR_MISSING_INPUT, count);
-		for (size_t i = 0; i < count; i++)
-			block->values[cell + i] =
-				is_time ? (double)block->duration_ns[first + i] / NSEC_PER_SEC :
-					  NAN;
-	}
 }

@@ -3,8 +3,7 @@
 #ifndef PERFCNTR_SESSION_H
 #define PERFCNTR_SESSION_H
 
-#include "kernel/uapi/perfcntr.h"
-#include "plan/plan.h"
+#include "meter.h"
 
 #define PERFCNTR_SLICE_NS (10 * NSEC_PER_MSEC)
 
@@ -16,8 +15,6 @@ struct perfcntr_streamed {
 
 /* A row is a whole number of cycles, and a cycle is one slice of each pass. */
 struct perfcntr_rotation {
-	struct perfcntr_reading first[PERFCNTR_IOC_MAX_COUNTERS];
-	struct perfcntr_reading last[PERFCNTR_IOC_MAX_COUNTERS];
 	u64 covered_ns; /* where the latest sample ended */
 	u64 row_end_ns, cycle_end_ns, slice_end_ns;
 	u64 least_slice_ns;
@@ -47,11 +44,15 @@ struct perfcntr_session {
  * struct perfcntr_session_ops - A way to measure.
  * @start: Begin to count, and set the session's @start_ns.
  * @read: Fill an empty block, waiting until @deadline_ns at most. Returns 0 or an error.
+ * @due: When a read will next have something to do.
+ * @peek: Optional. Put what has been counted since the last sample in an empty block.
  */
 struct perfcntr_session_ops {
 	int (*start)(struct perfcntr_session *session);
 	int (*read)(struct perfcntr_session *session, struct perfcntr_block *block,
 		    u64 deadline_ns);
+	u64 (*due)(const struct perfcntr_session *session);
+	int (*peek)(struct perfcntr_session *session, struct perfcntr_block *block);
 };
 
 extern const struct perfcntr_session_ops perfcntr_streamed_ops, perfcntr_rotation_ops;
@@ -61,8 +62,11 @@ static inline u64 perfcntr_add_time(u64 time_ns, u64 length_ns)
 	return time_ns + min(length_ns, U64_MAX - time_ns);
 }
 
-/* Marks every input but the time as missing, in @count samples whose durations are set. */
-void perfcntr_session_blank(const struct perfcntr_session *session, struct perfcntr_block *block,
-			    size_t first, size_t count);
+/* What perfcntr_session_new() has to say against these options, without reserving anything. */
+int perfcntr_session_check(const struct perfcntr_plan *plan,
+			   const struct perfcntr_session_opts *opts);
+
+/* stream.c: replaces a block's samples with the one in progress, which goes on. */
+int perfcntr_counters_peek_stream(struct perfcntr_counters *counters, struct perfcntr_block *block);
 
 #endif

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* From a back end's records, which are running totals, to blocks of samples. */
-#include <math.h>
-
 #include "backend/backend.h"
+#include "session.h"
 
 #define DEFAULT_PERIOD_NS (10 * NSEC_PER_MSEC)
 #define DEFAULT_BACKLOG_NS (2ULL * NSEC_PER_SEC)
@@ -128,25 +127,31 @@ static int next_polled(struct perfcntr_counters *counters, uint64_t *time_ns, ui
 	return 1;
 }
 
-static void append(struct perfcntr_counters *counters, struct perfcntr_block *block,
-		   uint64_t time_ns, uint64_t lost)
+static size_t append(const struct perfcntr_counters *counters, struct perfcntr_block *block,
+		     uint64_t time_ns)
+{
+	const struct perfcntr_stream *stream = counters->stream;
+	const struct snapshot from = { stream->previous_ns, stream->previous };
+	const struct snapshot to = { time_ns, stream->current };
+	size_t sample = perfcntr_subtract(&from, &to, counters->count, block);
+
+	block->row[sample] = stream->rows;
+	return sample;
+}
+
+int perfcntr_counters_peek_stream(struct perfcntr_counters *counters, struct perfcntr_block *block)
 {
 	struct perfcntr_stream *stream = counters->stream;
-	size_t sample = block->num_samples++;
+	uint64_t time_ns;
+	int err;
 
-	for (size_t i = 0, cell = sample; i < counters->count; i++, cell += block->capacity) {
-		uint64_t count = 0;
-		enum perfcntr_status status =
-			perfcntr_delta(&stream->previous[i], &stream->current[i], &count);
-
-		block->values[cell] = status ? NAN : (double)count;
-		block->status[cell] = status;
-	}
-	block->time_ns[sample] = time_ns;
-	block->duration_ns[sample] = time_ns - stream->previous_ns;
-	block->lost[sample] = lost;
-	block->row[sample] = stream->rows++;
-	block->pass[sample] = 0;
+	block->num_samples = 0;
+	if (!stream->has_baseline)
+		return 0;
+	err = perfcntr_counters_read(counters, stream->current, &time_ns);
+	if (!err)
+		append(counters, block, time_ns);
+	return err;
 }
 
 /* A stream that is stopped at the instant of a sample has nothing more to say. */
@@ -172,8 +177,10 @@ static int drain(struct perfcntr_counters *counters, struct perfcntr_block *bloc
 
 		if (found <= 0)
 			return found;
-		if (stream->has_baseline && !repeats(counters, time_ns))
-			append(counters, block, time_ns, lost);
+		if (stream->has_baseline && !repeats(counters, time_ns)) {
+			block->lost[append(counters, block, time_ns)] = lost;
+			stream->rows++;
+		}
 		stream->has_baseline = true;
 		stream->previous_ns = time_ns;
 		stream->current = stream->previous;

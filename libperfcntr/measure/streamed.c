@@ -30,6 +30,7 @@ static void admit(struct perfcntr_session *session, struct perfcntr_block *block
 	block->duration_ns[i] = from->duration_ns[i];
 	block->pass[i] = opts->pass;
 	block->row[i] = session->row;
+	block->flags[i] = opts->interval_ns ? 0 : PERFCNTR_CONTINUED;
 	/* A late slice still has every count, and no row goes missing. */
 	block->lost[i] = opts->interval_ns ? from->lost[i] : 0;
 
@@ -44,22 +45,27 @@ static void admit(struct perfcntr_session *session, struct perfcntr_block *block
 		(opts->duration_ns && streamed->periods * streamed->period_ns >= opts->duration_ns);
 }
 
+/* From the order of the pass to that of the plan's inputs. */
+static void spread_counts(const struct perfcntr_session *session, struct perfcntr_block *block,
+			  size_t count)
+{
+	const struct perfcntr_pass *pass = &session->plan->passes[session->meter.pass];
+	const struct perfcntr_block *from = session->streamed.block;
+
+	perfcntr_blank_inputs(session->plan, block, 0, count);
+	for (size_t i = 0; i < pass->count; i++)
+		block_copy_cells(block, pass->counters[i].input * block->capacity, from,
+				 i * from->capacity, count);
+	block->num_samples = count;
+}
+
 static void deliver(struct perfcntr_session *session, struct perfcntr_block *block)
 {
-	const struct perfcntr_block *from = session->streamed.block;
-	const struct perfcntr_pass *pass = session->meter.pass;
 	size_t count = 0;
 
-	while (count < from->num_samples && !session->ended)
+	while (count < session->streamed.block->num_samples && !session->ended)
 		admit(session, block, count++);
-	perfcntr_session_blank(session, block, 0, count);
-	for (size_t i = 0; i < pass->count; i++) {
-		size_t to = pass->counters[i].input * block->capacity, first = i * from->capacity;
-
-		memcpy(&block->values[to], &from->values[first], count * sizeof(*block->values));
-		memcpy(&block->status[to], &from->status[first], count);
-	}
-	block->num_samples = count;
+	spread_counts(session, block, count);
 }
 
 static u64 time_to_wait(const struct perfcntr_session *session, u64 now, u64 deadline_ns)
@@ -100,7 +106,7 @@ static int read_samples(struct perfcntr_session *session, struct perfcntr_block 
 	if (!streamed->block || streamed->block->capacity != block->capacity) {
 		perfcntr_block_free(streamed->block);
 		streamed->block = NULL;
-		err = perfcntr_block_new(session->meter.pass->count, block->capacity,
+		err = perfcntr_block_new(perfcntr_meter_count(&session->meter), block->capacity,
 					 &streamed->block);
 	}
 	while (!err) {
@@ -112,4 +118,29 @@ static int read_samples(struct perfcntr_session *session, struct perfcntr_block 
 	return err;
 }
 
-const struct perfcntr_session_ops perfcntr_streamed_ops = { start, read_samples };
+static u64 due(const struct perfcntr_session *session)
+{
+	const struct perfcntr_streamed *streamed = &session->streamed;
+	u64 now = perfcntr_device_now(session->plan->device);
+	u64 next_ns = session->opts.interval_ns ?
+			      session->start_ns + (streamed->periods + 1) * streamed->period_ns :
+			      now + BATCH_NS;
+
+	/* A record that is late is looked for again soon, but not at once. */
+	return min(max(next_ns, now + PERFCNTR_MIN_SLICE_NS), session->end_ns);
+}
+
+static int peek(struct perfcntr_session *session, struct perfcntr_block *block)
+{
+	struct perfcntr_block *from = session->streamed.block;
+	int err;
+
+	if (!from || session->streamed.period_ns <= BATCH_NS)
+		return 0;
+	err = perfcntr_counters_peek_stream(session->meter.counters, from);
+	perfcntr_block_copy_labels(block, 0, from, 0, from->num_samples);
+	spread_counts(session, block, from->num_samples);
+	return err;
+}
+
+const struct perfcntr_session_ops perfcntr_streamed_ops = { start, read_samples, due, peek };

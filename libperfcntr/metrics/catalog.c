@@ -103,6 +103,9 @@ void perfcntr_catalog_free(struct perfcntr_catalog *catalog)
 	perfcntr_arena_free(&catalog->arena);
 	perfcntr_names_free(&catalog->by_name);
 	perfcntr_names_free(&catalog->broken);
+	perfcntr_names_free(&catalog->categories);
+	perfcntr_names_free(&catalog->files);
+	perfcntr_names_free(&catalog->counts);
 	free(catalog->entries.at);
 	free(catalog->problems.at);
 	free(catalog->sections.at);
@@ -121,7 +124,8 @@ static bool keep(struct perfcntr_catalog *catalog, const char **copy, const char
 }
 
 /* Leaves the metric's name out of any message. */
-static int define(struct perfcntr_catalog *catalog, const struct perfcntr_metric_info *info)
+static int define(struct perfcntr_catalog *catalog, const struct perfcntr_metric_info *info,
+ bool has_instances)
 {
 	struct entry entry = {
 		.kind = info->kind,
@@ -129,6 +133,8 @@ static int define(struct perfcntr_catalog *catalog, const struct perfcntr_metric
 		.unverified = info->unverified,
 		.value = info->value,
 		.line = info->line,
+		.has_instances = has_instances,
+		.by_user = catalog->with_user,
 	};
 	int err = 0;
 
@@ -150,6 +156,9 @@ static int define(struct perfcntr_catalog *catalog, const struct perfcntr_metric
 		entry.kind = PERFCNTR_METRIC_DERIVED;
 	if (entry.kind == PERFCNTR_METRIC_DERIVED && !*entry.absent)
 		err = perfcntr_formula_parse(entry.text, &catalog->arena, &entry.formula);
+	if (!err && entry.kind == PERFCNTR_METRIC_DERIVED && *entry.category &&
+	    perfcntr_names_add(&catalog->categories, entry.category) < 0)
+		err = -ENOMEM;
 	return err ? err : put_entry(catalog, &entry);
 }
 
@@ -160,7 +169,7 @@ int perfcntr_catalog_define(struct perfcntr_catalog *catalog,
 	int err = perfcntr_copy_in(&ours, sizeof(ours), info);
 
 	if (!err)
-		err = define(catalog, &ours);
+		err = define(catalog, &ours, false);
 	if (err && ours.name && *ours.name)
 		perfcntr_set_error("%.200s: %s", ours.name, perfcntr_last_error());
 	return err;
@@ -193,9 +202,10 @@ int perfcntr_catalog_reject(struct perfcntr_catalog *catalog, const char *name, 
 	return perfcntr_names_set(&catalog->broken, name, (int)catalog->problems.count - 1);
 }
 
-int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_metric_info *info)
+int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_metric_info *info,
+ bool has_instances)
 {
-	int err = define(catalog, info);
+	int err = define(catalog, info, has_instances);
 
 	if (!err || err == -ENOMEM)
 		return err;
@@ -210,6 +220,16 @@ const char *perfcntr_catalog_problem(const struct perfcntr_catalog *catalog, siz
 const char *perfcntr_catalog_section(const struct perfcntr_catalog *catalog, size_t index)
 {
 	return index < catalog->sections.count ? catalog->sections.at[index] : NULL;
+}
+
+const char *perfcntr_catalog_file(const struct perfcntr_catalog *catalog, size_t index)
+{
+	return index < catalog->files.list.count ? catalog->files.list.at[index] : NULL;
+}
+
+const char *perfcntr_catalog_category(const struct perfcntr_catalog *catalog, size_t index)
+{
+	return index < catalog->categories.list.count ? catalog->categories.list.at[index] : NULL;
 }
 
 const char *perfcntr_catalog_broken(const struct perfcntr_catalog *catalog, const char *name)

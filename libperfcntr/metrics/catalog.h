@@ -12,6 +12,8 @@ struct entry {
 	unsigned int line;
 	uint8_t kind, better;
 	bool unverified;
+	bool has_instances;
+	bool by_user; /* not the chip's or the source's own */
 };
 
 struct perfcntr_catalog {
@@ -23,6 +25,10 @@ struct perfcntr_catalog {
 	VECTOR(const char *) problems;
 	struct names broken; /* for each metric whose latest definition is, its problem */
 	VECTOR(const char *) sections;
+	struct names categories, files;
+	struct names counts; /* names that are declared to be counts, though they have no entry */
+	const char *default_section; /* the one that a source suggests, or NULL */
+	bool with_user; /* its source has handed it over */
 };
 
 /* The index of the chip's counter that @name stands for, or -1. */
@@ -36,10 +42,30 @@ int perfcntr_catalog_reject(struct perfcntr_catalog *catalog, const char *name, 
 			    unsigned int line);
 
 /* Defines a metric from a file; if it is broken, that is its problem and not an error. */
-int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_metric_info *info);
+int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_metric_info *info,
+ bool has_instances);
 
 /* compile.c: rejects the metrics that lead into a cycle. */
 int perfcntr_catalog_reject_cycles(struct perfcntr_catalog *catalog);
+
+/* fingerprint.c: a definition, with those that it uses written out. Zero @memos for each entry. */
+struct fingerprint {
+	uint64_t hash; /* equal for equal formulas, whatever the constants' values; never 0 */
+	bool user_constant; /* it uses a constant that the user has set */
+};
+
+struct fingerprint perfcntr_catalog_fingerprint(const struct perfcntr_catalog *catalog, int index,
+						struct fingerprint *memos);
+
+/* Gives @to the definition of @name in @from, with the metrics that it uses. */
+int perfcntr_catalog_import(struct perfcntr_catalog *to, const struct perfcntr_catalog *from,
+			    const char *name, struct names *done);
+
+/* LIKWID's registers for temperature and voltage hold a reading, and all others a count. */
+static inline bool perfcntr_likwid_counts(const char *counter)
+{
+	return !starts_with(counter, "TMP") && !starts_with(counter, "VTG");
+}
 
 /* The front ends may write to @text, and take memory from @scratch. */
 int perfcntr_load_rocm(struct perfcntr_catalog *catalog, const char *path, const char *text,

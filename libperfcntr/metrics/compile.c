@@ -29,6 +29,8 @@ struct absence {
 		NOT_ACCUMULATED,
 		BY_DIMENSION,
 		NO_FORMULA,
+		REFUSED,
+		JOINS_PASSES,
 	} why;
 };
 
@@ -44,6 +46,7 @@ struct compiler {
 	unsigned int chain_length, depth;
 	size_t work;
 	bool seeks_cycles; /* so one that is broken already is still followed */
+	bool recomputes; /* stored ratios, from their counts */
 	uint32_t instance;
 	struct shape shape;
 };
@@ -55,7 +58,7 @@ static uint32_t absent(struct compiler *c, const char *name, int why)
 {
 	if (!c->graph->err)
 		c->graph->err = vector_push(&c->absences, (struct absence){ name, why });
-	return perfcntr_graph_leaf(c->graph, OP_ABSENT, c->absences.count - 1);
+	return perfcntr_graph_absent(c->graph, c->absences.count - 1);
 }
 
 static void push(struct compiler *c, uint32_t node)
@@ -72,11 +75,20 @@ static uint32_t call(struct compiler *c, enum op op, size_t count)
 	return perfcntr_graph_call(c->graph, op, &c->stack.at[c->stack.count], count);
 }
 
+static uint32_t leaf(struct compiler *c, int column)
+{
+	struct declaration declaration = perfcntr_columns_declaration(c->columns, column);
+
+	if (declaration.refusal)
+		return absent(c, c->columns->names[column], REFUSED);
+	return perfcntr_graph_input(c->graph, column, declaration.pass);
+}
+
 static uint32_t input(struct compiler *c, int column)
 {
-	if (perfcntr_columns_is_sum(c->columns, c->columns->names[column]))
+	if (c->columns->summed[column])
 		c->shape.sum = c->columns->names[column];
-	return perfcntr_graph_leaf(c->graph, OP_INPUT, column);
+	return leaf(c, column);
 }
 
 /* Applies @op to the instances of a body: the first @wanted, or with 0 all that there are. */
@@ -122,7 +134,7 @@ static uint32_t compile_column(struct compiler *c, const char *name)
 		c->shape.width = max(c->shape.width, family->width);
 		column = perfcntr_columns_instance(c->columns, family, c->instance);
 		if (column >= 0)
-			return perfcntr_graph_leaf(c->graph, OP_INPUT, column);
+			return leaf(c, column);
 	} else if (column >= 0) {
 		c->named[column] = true;
 		return input(c, column);
@@ -157,23 +169,42 @@ static int enter_metric(struct compiler *c, int index)
 	return 0;
 }
 
+static uint32_t within_one_pass(struct compiler *c, const char *name, uint32_t node)
+{
+	return !c->graph->err && c->graph->nodes.at[node].pass == TWO_PASSES ? absent(c, name, JOINS_PASSES) : node;
+}
+
+static bool keeps_stored(const struct compiler *c, int column)
+{
+	struct declaration declaration;
+
+	if (column < 0)
+		return false;
+	declaration = perfcntr_columns_declaration(c->columns, column);
+	return declaration.stored && !(c->recomputes && declaration.recomputable);
+}
+
 static uint32_t compile_formula(struct compiler *c, int index)
 {
 	const struct entry *entry = &c->catalog->entries.at[index];
+	int stored = perfcntr_names_find(&c->columns->by_name, entry->name);
 	uint32_t node;
-	int stored;
 
+	if (keeps_stored(c, stored))
+		return input(c, stored);
 	if (!c->graph->err)
 		c->graph->err = enter_metric(c, index);
 	if (c->graph->err)
 		return 0;
 	node = *entry->absent ? absent(c, entry->name, NO_FORMULA) :
 				compile_tokens(c, entry->formula.tokens, entry->formula.count);
+	node = within_one_pass(c, entry->name, node);
 	c->chain_length--;
 	if (!is_absent(c->graph, node) && !c->graph->nodes.at[node].partial)
 		return node;
 	stored = c->shape.width ? -1 : perfcntr_columns_find(c->columns, entry->name);
-	if (stored < 0 || (c->named[stored] && strcmp(c->columns->names[stored], entry->name) != 0))
+	if (stored < 0 || perfcntr_columns_declaration(c->columns, stored).refusal ||
+	    (c->named[stored] && strcmp(c->columns->names[stored], entry->name) != 0))
 		return node;
 	return input(c, stored);
 }
@@ -197,7 +228,7 @@ static uint32_t compile_metric(struct compiler *c, int index)
 	return memo->node;
 }
 
-/* Formulas must spell a metric exactly: gem5's count vALUInsts is not ROCm's ratio VALUInsts. */
+/* Formulas must spell a metric exactly: in another case it may be a count that the metric uses. */
 static int find_entry(const struct compiler *c, const char *name)
 {
 	int index = perfcntr_names_find(&c->catalog->by_name, name);
@@ -234,13 +265,11 @@ static uint32_t compile_name(struct compiler *c, const char *name)
 static uint32_t compile_instances(struct compiler *c, const struct token *token)
 {
 	int index = find_entry(c, token->name);
-	const struct entry *entry = index < 0 ? NULL : &c->catalog->entries.at[index];
-	bool from_rocm = entry && entry->kind == PERFCNTR_METRIC_COUNTER && *entry->file &&
-			 !c->catalog->chip;
+	bool has_instances = index >= 0 && c->catalog->entries.at[index].has_instances;
 
 	if (token->op == OP_ADD || perfcntr_columns_family(c->columns, token->name))
 		return reduce_name(c, token->op, token->name, token->count);
-	if (token->op == OP_MEAN || from_rocm) {
+	if (token->op == OP_MEAN || has_instances) {
 		bool offered = perfcntr_columns_find(c->columns, token->name) >= 0;
 
 		if (token->count == 1)
@@ -312,6 +341,15 @@ static int fail_not_offered(const struct compiler *c, const char *output, const 
 			     suggestion.hint);
 }
 
+static int fail_refused(const struct compiler *c, const char *output, const char *name)
+{
+	struct declaration column = perfcntr_columns_declaration(
+		c->columns, perfcntr_names_find(&c->columns->by_name, name));
+
+	return perfcntr_fail_hint(ENOENT, column.hint, "%s needs the column %s, which %s", output,
+				  name, column.refusal);
+}
+
 static int fail_absent(const struct compiler *c, const char *output, uint32_t node)
 {
 	struct absence absence = c->absences.at[c->graph->nodes.at[node].a];
@@ -322,6 +360,12 @@ static int fail_absent(const struct compiler *c, const char *output, uint32_t no
 				     perfcntr_catalog_broken(c->catalog, absence.name));
 	case NO_FORMULA: /* the name is right, and other chips have a value for it */
 		return 0;
+	case REFUSED:
+		return fail_refused(c, output, absence.name);
+	case JOINS_PASSES:
+		return perfcntr_fail(ENOENT,
+				     "%s would join counts from two passes; ask for it in the run",
+				     output);
 	case SUMMED:
 		return perfcntr_fail(ENOENT, "%s needs each instance of %s, but has only their sum",
 				     output, absence.name);
@@ -361,16 +405,23 @@ static void compiler_free(struct compiler *c)
 	free(c->absences.at);
 }
 
-int perfcntr_compile(const struct columns *columns, const char *const *outputs, size_t count,
-		     bool allow_missing, struct graph *graph, uint32_t *nodes)
+int perfcntr_compile(const struct columns *columns, const struct program_spec *spec,
+		     struct graph *graph, uint32_t *nodes)
 {
+	size_t count = spec->num_outputs;
 	struct compiler c;
 
 	compiler_init(&c, columns, graph);
 	for (size_t i = 0; i < count && !graph->err; i++) {
-		nodes[i] = compile_name(&c, outputs[i]);
-		if (!graph->err && !allow_missing && is_absent(graph, nodes[i]))
-			graph->err = fail_absent(&c, outputs[i], nodes[i]);
+		nodes[i] = within_one_pass(&c, spec->outputs[i], compile_name(&c, spec->outputs[i]));
+		if (!graph->err && !spec->allow_missing && is_absent(graph, nodes[i]))
+			graph->err = fail_absent(&c, spec->outputs[i], nodes[i]);
+	}
+	if (spec->with_recomputed && !graph->err) {
+		c.recomputes = true;
+		memset(c.memos, 0, c.catalog->entries.count * sizeof(*c.memos));
+		for (size_t i = 0; i < count && !graph->err; i++)
+			nodes[count + i] = within_one_pass(&c, spec->outputs[i], compile_name(&c, spec->outputs[i]));
 	}
 	compiler_free(&c);
 	return graph->err;

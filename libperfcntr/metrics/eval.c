@@ -3,6 +3,7 @@
  * Evaluation runs the tape on plain doubles, and settles statuses afterwards only where an input
  * had one or a result is not finite. It does not rely on NaN payloads, which CPUs merge differently.
  */
+#include "base/block.h"
 #include "program.h"
 
 #define MAX_LANES 8
@@ -347,10 +348,6 @@ int perfcntr_program_eval_block(struct perfcntr_program *program,
 	}
 
 	outputs->num_samples = count;
-	memcpy(outputs->time_ns, inputs->time_ns, count * sizeof(*inputs->time_ns));
-	memcpy(outputs->duration_ns, inputs->duration_ns, count * sizeof(*inputs->duration_ns));
-	memcpy(outputs->lost, inputs->lost, count * sizeof(*inputs->lost));
-	memcpy(outputs->row, inputs->row, count * sizeof(*inputs->row));
-	memcpy(outputs->pass, inputs->pass, count * sizeof(*inputs->pass));
+	perfcntr_block_copy_labels(outputs, 0, inputs, 0, count);
 	return 0;
 }

@@ -56,6 +56,14 @@ enum op {
 /* An operation with one operand takes it as both @a and @b. */
 double perfcntr_calculate(enum op op, double a, double b);
 
+static inline uint64_t bits_of(double number)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &number, sizeof(bits));
+	return bits;
+}
+
 enum token_kind {
 	TOKEN_NUMBER,
 	TOKEN_NAME,

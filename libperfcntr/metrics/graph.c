@@ -39,69 +39,46 @@ double perfcntr_calculate(enum op op, double a, double b)
 	}
 }
 
-static uint64_t bits_of(double number)
-{
-	uint64_t bits;
-
-	memcpy(&bits, &number, sizeof(bits));
-	return bits;
-}
-
-/* The table's entry for a node like this: its index, or 0 where it would go. */
-static uint32_t *probe(const struct graph *graph, const struct node *node)
-{
-	uint64_t number = bits_of(node->number);
-	uint64_t hash =
-		(number ^ number >> 32) + ((uint64_t)node->a << 28) + (node->b << 6) + node->op;
-
-	for (size_t i = hash * 0x9e3779b97f4a7c15ULL >> 40;; i++) {
-		uint32_t *entry = &graph->table[i & (graph->table_size - 1)];
-		const struct node *other = &graph->nodes.at[*entry];
-
-		if (!*entry || (other->op == node->op && other->a == node->a &&
-				other->b == node->b && bits_of(other->number) == number))
-			return entry;
-	}
-}
-
-static int make_room(struct graph *graph)
+static int add_node(struct graph *graph, uint32_t hash, const struct node *node)
 {
 	if (!graph->nodes.count && vector_push(&graph->nodes, (struct node){ .op = OP_ABSENT }))
 		return -ENOMEM;
 	if (graph->nodes.count == MAX_NODES)
 		return perfcntr_fail(E2BIG, "the formulas expand to more than %d operations",
 				     MAX_NODES);
-	if (graph->nodes.count * 2 < graph->table_size)
-		return 0;
-	free(graph->table);
-	graph->table_size = max(graph->table_size * 2, 256);
-	graph->table = calloc(graph->table_size, sizeof(*graph->table));
-	if (!graph->table)
-		return perfcntr_no_memory();
-	for (uint32_t i = 1; i < graph->nodes.count; i++)
-		*probe(graph, &graph->nodes.at[i]) = i;
-	return 0;
+	if (vector_push(&graph->nodes, *node))
+		return -ENOMEM;
+	return perfcntr_hash_add(&graph->table, hash, graph->nodes.count - 1);
 }
 
 static uint32_t intern(struct graph *graph, struct node node)
 {
-	uint32_t *entry;
+	uint32_t hash = hash_mix(hash_mix(node.op, (uint64_t)node.a << 32 | node.b),
+				 bits_of(node.number));
+	size_t step = 0;
+	int at;
 
-	if (!graph->err)
-		graph->err = make_room(graph);
-	if (graph->err)
-		return 0;
-	entry = probe(graph, &node);
-	if (!*entry) {
-		graph->err = vector_push(&graph->nodes, node);
-		*entry = graph->err ? 0 : graph->nodes.count - 1;
+	while (!graph->err && (at = perfcntr_hash_next(&graph->table, hash, &step)) >= 0) {
+		const struct node *other = &graph->nodes.at[at];
+
+		if (other->op == node.op && other->a == node.a && other->b == node.b &&
+		    bits_of(other->number) == bits_of(node.number))
+			return at;
 	}
-	return *entry;
+	if (!graph->err)
+		graph->err = add_node(graph, hash, &node);
+	return graph->err ? 0 : graph->nodes.count - 1;
 }
 
-uint32_t perfcntr_graph_leaf(struct graph *graph, enum op op, uint32_t a)
+uint32_t perfcntr_graph_absent(struct graph *graph, uint32_t why)
 {
-	return intern(graph, (struct node){ .op = op, .a = a, .linear = op == OP_INPUT });
+	return intern(graph, (struct node){ .op = OP_ABSENT, .a = why });
+}
+
+uint32_t perfcntr_graph_input(struct graph *graph, uint32_t column, uint32_t pass)
+{
+	return intern(graph,
+		      (struct node){ .op = OP_INPUT, .a = column, .linear = true, .pass = pass });
 }
 
 uint32_t perfcntr_graph_number(struct graph *graph, double number)
@@ -126,6 +103,11 @@ static bool is_linear(enum op op, const struct node *a, const struct node *b)
 	return (op == OP_MUL || op == OP_DIV) && a->linear && b->op == OP_NUMBER;
 }
 
+static uint32_t common_pass(uint32_t a, uint32_t b)
+{
+	return a && b && a != b ? TWO_PASSES : max(a, b);
+}
+
 /* Only rewrites that keep every bit of the result are made. */
 uint32_t perfcntr_graph_apply(struct graph *graph, enum op op, uint32_t a, uint32_t b)
 {
@@ -137,6 +119,7 @@ uint32_t perfcntr_graph_apply(struct graph *graph, enum op op, uint32_t a, uint3
 		.partial = left.partial || right.partial || op == OP_PARTIAL,
 		.lenient = left.lenient || right.lenient || op == OP_ADD_MEASURED,
 		.linear = is_linear(op, &left, &right),
+		.pass = common_pass(left.pass, right.pass),
 	};
 
 	if (op == OP_ADD_MEASURED && is_absent(graph, a) != is_absent(graph, b)) {
@@ -226,5 +209,5 @@ uint32_t perfcntr_graph_call(struct graph *graph, enum op op, uint32_t *args, si
 void perfcntr_graph_free(struct graph *graph)
 {
 	free(graph->nodes.at);
-	free(graph->table);
+	free(graph->table.slots);
 }

@@ -6,6 +6,7 @@
 #include "formula.h"
 
 #define MAX_NODES (1 << 20)
+#define TWO_PASSES UINT32_MAX
 
 /* Operands come before their users. Node 0 is absent, and is what a graph with an error gives. */
 struct node {
@@ -14,17 +15,18 @@ struct node {
 	bool lenient; /* it depends on an OP_ADD_MEASURED */
 	bool linear; /* it is a sum of multiples of inputs */
 	uint32_t a, b; /* operands; @a is also an input's column, or why a node is absent */
+	uint32_t pass; /* of its inputs, as in struct declaration; or TWO_PASSES */
 	double number;
 };
 
 struct graph {
 	VECTOR(struct node) nodes;
-	uint32_t *table;
-	size_t table_size;
+	struct hash_table table;
 	int err;
 };
 
-uint32_t perfcntr_graph_leaf(struct graph *graph, enum op op, uint32_t a);
+uint32_t perfcntr_graph_absent(struct graph *graph, uint32_t why);
+uint32_t perfcntr_graph_input(struct graph *graph, uint32_t column, uint32_t pass);
 uint32_t perfcntr_graph_number(struct graph *graph, double number);
 uint32_t perfcntr_graph_apply(struct graph *graph, enum op op, uint32_t a, uint32_t b);
 

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Tells the formats of definition files apart. */
-#include "catalog.h"
+#include "columns.h"
+
+const struct dialect *const perfcntr_dialects[] = {
+	&perfcntr_rocm_dialect,
+	&perfcntr_likwid_dialect,
+	NULL,
+};
 
 static bool looks_like_xml(const char *text)
 {
@@ -22,6 +28,8 @@ static int load(struct perfcntr_catalog *catalog, const char *path, char *text,
 	int err = perfcntr_copy_in(&ours, sizeof(ours), opts);
 
 	catalog->sections.count = 0;
+	if (!ours.arch)
+		ours.arch = catalog->default_section;
 	if (!err && looks_like_xml(text))
 		err = perfcntr_load_rocm(catalog, path, text, ours.arch, &scratch);
 	else if (!err)
@@ -35,7 +43,7 @@ int perfcntr_catalog_load(struct perfcntr_catalog *catalog, const char *path,
 			  const struct perfcntr_load_opts *opts)
 {
 	char *text;
-	int err = perfcntr_text_read(path, &text);
+	int err = perfcntr_names_add(&catalog->files, path ? path : "-") < 0 ? -ENOMEM : perfcntr_text_read(path, &text);
 
 	return err ? err : load(catalog, path, text, opts);
 }

@@ -26,7 +26,8 @@ static int add_inputs(struct builder *b, uint32_t *renumbered)
 		}
 	}
 	if (!arena_array(&program->arena, program->input_names, program->num_inputs) ||
-	    !arena_array(&program->arena, program->input_columns, program->num_inputs))
+	    !arena_array(&program->arena, program->input_columns, program->num_inputs) ||
+	    !arena_array(&program->arena, program->declarations, program->num_inputs))
 		return -ENOMEM;
 	for (size_t column = 0; column < b->columns.count; column++) {
 		const char *name = b->columns.names[column];
@@ -37,6 +38,11 @@ static int add_inputs(struct builder *b, uint32_t *renumbered)
 		renumbered[node_of_column[column]] = program->num_nodes++;
 		program->nodes[input].op = OP_INPUT;
 		program->input_columns[input] = column;
+		program->declarations[input] = perfcntr_columns_declaration(&b->columns, column);
+		if (program->declarations[input].counts_rows)
+			program->rows_input = input;
+		else if (!strcmp(name, PERFCNTR_TIME))
+			program->time_input = input;
 		program->input_names[input] =
 			perfcntr_arena_text(&program->arena, name, strlen(name));
 		if (!program->input_names[input])
@@ -140,7 +146,7 @@ static int describe_outputs(struct builder *b)
 	return 0;
 }
 
-static int find_percentages(struct builder *b, const char *const *outputs)
+static int find_percentages(struct builder *b, const struct program_spec *spec)
 {
 	const struct perfcntr_catalog *catalog = b->columns.catalog;
 	struct perfcntr_program *program = b->program;
@@ -148,7 +154,7 @@ static int find_percentages(struct builder *b, const char *const *outputs)
 	if (!arena_array(&program->arena, program->percentages, program->num_outputs))
 		return -ENOMEM;
 	for (size_t i = 0; i < program->num_outputs; i++) {
-		int index = perfcntr_catalog_match(catalog, outputs[i]);
+		int index = perfcntr_catalog_match(catalog, spec->outputs[i % spec->num_outputs]);
 
 		if (index >= 0 && !strcmp(catalog->entries.at[index].unit, "percent") &&
 		    !strcmp(catalog->entries.at[index].file, PERFCNTR_BUILT_IN))
@@ -157,7 +163,7 @@ static int find_percentages(struct builder *b, const char *const *outputs)
 	return 0;
 }
 
-static int build(struct builder *b, const char *const *outputs, bool allow_missing)
+static int build(struct builder *b, const struct program_spec *spec)
 {
 	struct perfcntr_program *program = b->program;
 	struct arena *arena = &program->arena;
@@ -167,14 +173,13 @@ static int build(struct builder *b, const char *const *outputs, bool allow_missi
 	    !arena_array(arena, program->outputs, program->num_outputs) ||
 	    !arena_array(arena, program->least_status, program->num_outputs))
 		return -ENOMEM;
-	err = perfcntr_compile(&b->columns, outputs, program->num_outputs, allow_missing, &b->graph,
-			       b->roots);
+	err = perfcntr_compile(&b->columns, spec, &b->graph, b->roots);
 	if (!err)
 		err = add_nodes(b);
 	if (!err)
 		err = describe_outputs(b);
 	if (!err)
-		err = find_percentages(b, outputs);
+		err = find_percentages(b, spec);
 	if (err)
 		return err;
 	if (!arena_array(arena, program->node_values, program->num_nodes) ||
@@ -183,24 +188,20 @@ static int build(struct builder *b, const char *const *outputs, bool allow_missi
 	return perfcntr_tape_build(program);
 }
 
-int perfcntr_program_new(const struct perfcntr_catalog *catalog, const char *const *outputs,
-			 size_t num_outputs, const struct perfcntr_program_opts *opts,
-			 struct perfcntr_program **program)
+int perfcntr_program_build(const struct perfcntr_catalog *catalog, const struct program_spec *spec,
+			   struct perfcntr_program **program)
 {
-	struct perfcntr_program_opts ours;
-	struct builder b = { 0 };
-	int err = perfcntr_copy_in(&ours, sizeof(ours), opts);
+	struct builder b = { .program = perfcntr_alloc(1, sizeof(*b.program)) };
+	int err;
 
-	if (err)
-		return err;
-	b.program = calloc(1, sizeof(*b.program));
 	if (!b.program)
-		return perfcntr_no_memory();
-	b.program->num_outputs = num_outputs;
+		return -ENOMEM;
+	b.program->num_outputs = spec->num_outputs * (spec->with_recomputed ? 2 : 1);
+	b.program->time_input = b.program->rows_input = NO_INPUT;
 	b.program->lanes = perfcntr_choose_lanes();
-	err = perfcntr_columns_init(&b.columns, catalog, ours.columns, ours.num_columns);
+	err = perfcntr_columns_init(&b.columns, catalog, &spec->offer);
 	if (!err)
-		err = build(&b, outputs, ours.allow_missing);
+		err = build(&b, spec);
 	perfcntr_columns_free(&b.columns);
 	perfcntr_graph_free(&b.graph);
 	perfcntr_arena_free(&b.arena);
@@ -209,6 +210,19 @@ int perfcntr_program_new(const struct perfcntr_catalog *catalog, const char *con
 	else
 		*program = b.program;
 	return err;
+}
+
+int perfcntr_program_new(const struct perfcntr_catalog *catalog, const char *const *outputs,
+			 size_t num_outputs, const struct perfcntr_program_opts *opts,
+			 struct perfcntr_program **program)
+{
+	struct program_spec spec = { .outputs = outputs, .num_outputs = num_outputs };
+	struct perfcntr_program_opts ours;
+	int err = perfcntr_copy_in(&ours, sizeof(ours), opts);
+
+	spec.offer = (struct offer){ .names = ours.columns, .count = ours.num_columns };
+	spec.allow_missing = ours.allow_missing;
+	return err ? err : perfcntr_program_build(catalog, &spec, program);
 }
 
 void perfcntr_program_free(struct perfcntr_program *program)

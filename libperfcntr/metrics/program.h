@@ -6,6 +6,8 @@
 #include "columns.h"
 #include "graph.h"
 
+#define NO_INPUT SIZE_MAX
+
 /* +0, which has no bit set and changes nothing that it is subtracted from; or else NaN. */
 #define ZERO_IF_FINITE(x) ((x) - (x))
 
@@ -65,6 +67,8 @@ struct perfcntr_program {
 	size_t num_inputs, num_outputs;
 	const char **input_names;
 	size_t *input_columns;
+	struct declaration *declarations; /* of the inputs */
+	size_t time_input, rows_input; /* or NO_INPUT */
 	struct output *outputs;
 	uint8_t *least_status; /* of each output, whatever the inputs */
 
@@ -93,9 +97,25 @@ struct lanes {
 	bool (*run_rows)(const struct perfcntr_program *program, size_t count);
 };
 
+/**
+ * struct program_spec - What perfcntr_program_new() takes, with the columns declared.
+ * @with_recomputed: Compile each output a second time, after the last, with stored results
+ *		     replaced by their formulas where those are known and their counts on offer.
+ */
+struct program_spec {
+	struct offer offer;
+	const char *const *outputs;
+	size_t num_outputs;
+	bool allow_missing;
+	bool with_recomputed;
+};
+
+int perfcntr_program_build(const struct perfcntr_catalog *catalog, const struct program_spec *spec,
+			   struct perfcntr_program **program);
+
 /* compile.c: adds the outputs to a graph whose inputs are columns, and gives their nodes. */
-int perfcntr_compile(const struct columns *columns, const char *const *outputs, size_t count,
-		     bool allow_missing, struct graph *graph, uint32_t *nodes);
+int perfcntr_compile(const struct columns *columns, const struct program_spec *spec,
+ struct graph *graph, uint32_t *nodes);
 
 /* eval.c: the widest vectors that this CPU has. */
 const struct lanes *perfcntr_choose_lanes(void);

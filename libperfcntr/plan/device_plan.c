@@ -60,10 +60,10 @@ static int describe_input(struct planner *planner, size_t input)
 	const struct survey *survey;
 	int counter, err;
 
-	/* Time has a bank to itself. So has what the chip lacks, which no slot takes. */
+	/* The time and the rows have a bank of their own, with what the chip lacks. */
 	problem->banks[input] = problem->num_banks - 1;
-	if (input == planner->plan->time_input) {
-		problem->slots[input] = 1;
+	if (!perfcntr_plan_counts(planner->plan, input)) {
+		problem->slots[input] = 3;
 		return 0;
 	}
 	counter = perfcntr_chip_match_counter(planner->chip, name);
@@ -102,11 +102,21 @@ static int refuse_unknown(const struct planner *planner, const char *output,
 		size_t input = demand->counters[i];
 		const char *name = perfcntr_program_input_name(planner->plan->program, input);
 
-		if (input != planner->plan->time_input &&
+		if (perfcntr_plan_counts(planner->plan, input) &&
 		    perfcntr_chip_find_counter(planner->chip, name) < 0)
 			break;
 	}
 	return perfcntr_fail(ENOENT, "cannot measure %s: %s", output, perfcntr_last_error());
+}
+
+static unsigned int count_in_bank(const struct perfcntr_problem *problem,
+				  const struct perfcntr_demand *demand, size_t bank)
+{
+	unsigned int count = 0;
+
+	for (size_t i = 0; i < demand->count; i++)
+		count += problem->banks[demand->counters[i]] == bank;
+	return count;
 }
 
 static int refuse(const struct planner *planner, const char *output)
@@ -115,15 +125,14 @@ static int refuse(const struct planner *planner, const char *output)
 	const struct perfcntr_misfit *misfit = &planner->request.misfit;
 	const struct perfcntr_demand *demand = &problem->demands[misfit->demand];
 	const struct survey *survey;
-	unsigned int needed = 0, usable, vacant;
+	unsigned int needed, usable, vacant;
 
 	if (misfit->bank == problem->num_banks - 1)
 		return refuse_unknown(planner, output, demand);
 	survey = &planner->surveys[misfit->bank];
 	usable = survey->group.num_slots - __builtin_popcount(survey->group.reserved);
 	vacant = __builtin_popcountll(survey->vacant);
-	for (size_t i = 0; i < demand->count; i++)
-		needed += problem->banks[demand->counters[i]] == misfit->bank;
+	needed = count_in_bank(problem, demand, misfit->bank);
 	if (needed > usable)
 		return perfcntr_fail(
 			E2BIG,
@@ -134,6 +143,28 @@ static int refuse(const struct planner *planner, const char *output)
 		"group %s is %s for %s, which needs %u of its %u usable slots: %u held by %s",
 		survey->group.name, vacant ? "too full" : "full", output, needed, usable,
 		usable - vacant, survey->holders[0] ? survey->holders : "others");
+}
+
+/* Gives up a group's lowest slots, but none that a formula needs to fit at all. */
+static void leave_room(struct planner *planner, unsigned int group)
+{
+	struct perfcntr_problem *problem = &planner->request.problem;
+	u64 vacant = planner->surveys[group].vacant, kept = vacant;
+	size_t count = __builtin_popcountll(vacant), room;
+
+	if (!count)
+		return;
+	room = min(perfcntr_chip_group_preset(planner->chip, group)->num_members, count / 2);
+	for (size_t i = 0; i < problem->num_demands; i++) {
+		size_t needed = count_in_bank(problem, &problem->demands[i], group);
+
+		room = min(room, count - min(needed, count));
+	}
+	while (room--)
+		kept &= kept - 1;
+	for (size_t i = 0; i < problem->num_counters; i++)
+		if (problem->banks[i] == group && problem->slots[i] == vacant)
+			problem->slots[i] = kept;
 }
 
 static int plan_outputs(struct planner *planner, size_t *refused)
@@ -151,6 +182,11 @@ static int plan_outputs(struct planner *planner, size_t *refused)
 		problem->demands[i].count = perfcntr_program_needs(
 			plan->program, planner->outputs[i], &problem->demands[i].counters);
 	err = perfcntr_plan_solve(plan, &planner->request);
+	if (!err && plan->leaves_room && plan->num_passes > 1) {
+		for (unsigned int group = 0; group < problem->num_banks - 1; group++)
+			leave_room(planner, group);
+		err = perfcntr_plan_solve(plan, &planner->request);
+	}
 	if (err != -E2BIG)
 		return err;
 	output = planner->outputs[planner->request.misfit.demand];
@@ -210,10 +246,6 @@ static int compile(struct perfcntr_plan *plan, const struct perfcntr_catalog *ca
 		blame(catalog, outputs, plan->num_outputs, refused);
 	if (err)
 		return err;
-	for (size_t i = 0; i < perfcntr_program_num_inputs(plan->program); i++)
-		if (!strcmp(perfcntr_program_input_name(plan->program, i), PERFCNTR_TIME))
-			plan->time_input = i;
-
 	plan->outputs = calloc(plan->num_outputs, sizeof(*plan->outputs));
 	if (!plan->outputs)
 		return perfcntr_no_memory();
@@ -240,6 +272,7 @@ int perfcntr_plan_new(struct perfcntr_device *device, const struct perfcntr_cata
 		err = perfcntr_plan_alloc(num_outputs, &made);
 	if (!err) {
 		made->device = device;
+		made->leaves_room = ours.leave_room;
 		err = compile(made, catalog ? catalog : builtin, outputs, ours.refused);
 	}
 	if (!err)

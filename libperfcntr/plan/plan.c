@@ -18,7 +18,6 @@ int perfcntr_plan_alloc(size_t num_outputs, struct perfcntr_plan **plan)
 		return perfcntr_no_memory();
 	}
 	made->num_outputs = num_outputs;
-	made->time_input = PERFCNTR_NO_INPUT;
 	*plan = made;
 	return 0;
 }
@@ -85,7 +84,7 @@ static int place_pass(const struct perfcntr_plan *plan, const struct perfcntr_re
 			size_t input = problem->demands[i].counters[j];
 
 			count += !wanted[input];
-			wanted[input] = input != plan->time_input;
+			wanted[input] = perfcntr_plan_counts(plan, input);
 		}
 	}
 	pass->counters = calloc(count + 1, sizeof(*pass->counters));
@@ -191,38 +190,5 @@ int perfcntr_plan_check_pass(const struct perfcntr_plan *plan, unsigned int pass
 	if (pass >= plan->num_passes)
 		return perfcntr_fail(EINVAL, "the plan has passes 0 to %u, and no pass %u",
 				     plan->num_passes - 1, pass);
-	return 0;
-}
-
-int perfcntr_meter_open(struct perfcntr_meter *meter, const struct perfcntr_plan *plan,
-			unsigned int pass)
-{
-	const struct perfcntr_pass *wanted = &plan->passes[pass];
-	const char *names[PERFCNTR_IOC_MAX_COUNTERS];
-	int err = 0;
-
-	*meter = (struct perfcntr_meter){ .device = plan->device };
-	for (size_t i = 0; i < wanted->count; i++)
-		names[i] = wanted->counters[i].name;
-	if (wanted->count)
-		err = perfcntr_counters_new(plan->device, names, wanted->count, &meter->counters);
-	if (!err)
-		meter->pass = wanted;
-	return err;
-}
-
-void perfcntr_meter_close(struct perfcntr_meter *meter)
-{
-	perfcntr_counters_free(meter->counters);
-	meter->counters = NULL;
-	meter->pass = NULL;
-}
-
-int perfcntr_meter_read(struct perfcntr_meter *meter, struct perfcntr_reading *readings,
-			uint64_t *time_ns)
-{
-	if (meter->counters)
-		return perfcntr_counters_read(meter->counters, readings, time_ns);
-	*time_ns = perfcntr_device_now(meter->device);
 	return 0;
 }

@@ -3,9 +3,9 @@
 #ifndef PERFCNTR_PLAN_H
 #define PERFCNTR_PLAN_H
 
+#include "metrics/program.h"
 #include "solver.h"
 
-#define PERFCNTR_NO_INPUT SIZE_MAX
 #define PERFCNTR_MIN_SLICE_NS NSEC_PER_MSEC
 
 struct perfcntr_placement {
@@ -27,7 +27,7 @@ struct perfcntr_plan {
 	struct perfcntr_program *program;
 	char **outputs;
 	size_t num_outputs;
-	size_t time_input; /* or PERFCNTR_NO_INPUT */
+	bool leaves_room;
 	unsigned int *output_passes;
 	struct perfcntr_pass *passes;
 	unsigned int num_passes;
@@ -54,17 +54,11 @@ int perfcntr_plan_solve(struct perfcntr_plan *plan, struct perfcntr_request *req
 /* Fails unless the plan is for a device and has this pass. */
 int perfcntr_plan_check_pass(const struct perfcntr_plan *plan, unsigned int pass);
 
-/* One pass's counters, reserved. A pass may have none, and then only time passes. */
-struct perfcntr_meter {
-	struct perfcntr_device *device;
-	const struct perfcntr_pass *pass; /* NULL while nothing is reserved */
-	struct perfcntr_counters *counters;
-};
-
-int perfcntr_meter_open(struct perfcntr_meter *meter, const struct perfcntr_plan *plan,
-			unsigned int pass);
-void perfcntr_meter_close(struct perfcntr_meter *meter);
-int perfcntr_meter_read(struct perfcntr_meter *meter, struct perfcntr_reading *readings,
-			uint64_t *time_ns);
+/* False for the time and the rows, which take no slot. */
+static inline bool perfcntr_plan_counts(const struct perfcntr_plan *plan, size_t input)
+{
+	return !plan->program ||
+	       (input != plan->program->time_input && input != plan->program->rows_input);
+}
 
 #endif

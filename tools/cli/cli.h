@@ -6,7 +6,7 @@
 #ifndef CLI_H
 #define CLI_H
 
-#include <perfcntr.h>
+#include <perfcntr-io.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,32 +15,27 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define NSEC_PER_SEC 1000000000ULL
 
+/* An option's values, ended by NULL. Without any, @items is NULL. */
 struct strings {
 	const char **items;
 	size_t count;
 };
 
-enum format {
-	FORMAT_TABLE,
-	FORMAT_CSV,
-	FORMAT_JSON,
-	FORMAT_PERFETTO,
-	FORMAT_HTML,
-};
-
 struct options {
 	struct strings groups, counters, metrics, exprs, defs, presets, sets;
 	bool all;
+	struct strings sums, means;
+	const char *scope, *decimal;
+	enum perfcntr_scope_kind by;
 	const char *arch;
 	const char *device;
-	enum format format;
+	enum perfcntr_format format; /* from --format, or else from the extension of -o */
 	const char *output;
 	bool force;
 	uint64_t interval_ns; /* 0 where not given, like the next two */
 	uint64_t duration_ns;
 	uint64_t count;
 	struct strings operands;
-	struct strings input_files; /* named by options */
 	char **command; /* after "--", or NULL */
 };
 
@@ -54,6 +49,8 @@ enum {
 	TAKES_INTERVAL = 1 << 5,
 	TAKES_LIMIT = 1 << 6, /* --count --duration */
 	TAKES_COMMAND = 1 << 7,
+	TAKES_COLUMNS = 1 << 8, /* --sum --mean --decimal */
+	TAKES_SCOPES = 1 << 9, /* --scope --by */
 };
 
 enum option_type {
@@ -62,12 +59,13 @@ enum option_type {
 	OPTION_STRINGS, /* struct strings */
 	OPTION_TIME, /* uint64_t, in nanoseconds */
 	OPTION_COUNT, /* uint64_t */
-	OPTION_FORMAT, /* enum format */
+	OPTION_FORMAT, /* enum perfcntr_format */
+	OPTION_KIND, /* enum perfcntr_scope_kind */
 };
 
 struct option_spec {
 	const char *name;
-	const char *argument; /* for --help; "FILE" also keeps -o from overwriting it */
+	const char *argument; /* for --help */
 	enum option_type type;
 	void *target;
 	const char *help;
@@ -92,13 +90,11 @@ bool parse_time(const char *text, uint64_t *ns);
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define fail(...) (note(__VA_ARGS__), EXIT_FAILURE)
 #define fail_usage(...) (note(__VA_ARGS__), EXIT_USAGE)
-#define fail_library() fail("%s", perfcntr_last_error())
 
-/* write/text.c: for a terminal. Control characters become '?', except those in @keep. */
-void put_printable(FILE *file, const char *text, const char *keep);
-
-/* clock.c: for pacing the CLI itself. Samples are timed by their device. */
-uint64_t monotonic_ns(void);
+/* The library's message, with the option that would settle it. These return an exit status. */
+void note_with_hint(const char *text, enum perfcntr_hint hint);
+int fail_with(int err);
+#define fail_library() (fail_with(0), EXIT_FAILURE)
 
 /* memory.c: these end the program if memory runs out. */
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
@@ -106,7 +102,28 @@ void *xreallocarray(void *memory, size_t count, size_t size) __attribute__((retu
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
-/* The list borrows @item. Free it with free(list->items). */
-void strings_add(struct strings *list, const char *item);
+/* selection.c: from the options to a source, its definitions and what is selected. */
+int open_device(const struct options *options, struct perfcntr_source **source);
+int open_file(const struct options *options, const char *path, struct perfcntr_source **source);
+int apply_definitions(const struct options *options, const char *section,
+		      struct perfcntr_catalog *catalog);
+bool has_selection(const struct options *options);
+const struct perfcntr_selection *selection_of(const struct options *options);
+
+/* output.c: where -o sends the results. No file that was read for them is overwritten. */
+void protect_input(const char *path);
+void protect_inputs(const struct perfcntr_catalog *catalog);
+int open_output(const struct options *options, struct perfcntr_output **output);
+int close_output(struct perfcntr_output *output, int status); /* which a failure replaces if 0 */
+
+/* The same around a listing, for the commands that write nothing else. */
+struct list {
+	struct perfcntr_output *output;
+	struct perfcntr_listing *cells;
+};
+
+int open_list(const struct options *options, const char *const *keys, size_t num_keys,
+	      struct list *list);
+int close_list(struct list *list, int status);
 
 #endif

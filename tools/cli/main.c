@@ -85,6 +85,7 @@ int main(int argc, char **argv)
 	occupy_standard_streams();
 	/* For the width of characters only: numbers are the same in every locale. */
 	setlocale(LC_CTYPE, "");
+	perfcntr_set_log(note_with_hint);
 	status = run(argc, argv);
 	if ((fflush(stdout) || ferror(stdout)) && !status && errno != EPIPE)
 		return fail("cannot write to standard output: %s", strerror(errno));

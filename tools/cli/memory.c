@@ -37,11 +37,3 @@ char *xasprintf(const char *format, ...)
 	va_end(args);
 	return must_have(text);
 }
-
-void strings_add(struct strings *list, const char *item)
-{
-	/* Room doubles at each power of two, so the count is all that needs keeping. */
-	if (!(list->count & (list->count - 1)))
-		list->items = xreallocarray(list->items, 2 * list->count, sizeof(*list->items));
-	list->items[list->count++] = item;
-}

@@ -1,23 +1,16 @@
-cli_sources = files('clock.c', 'memory.c', 'message.c', 'options.c')
-cli_deps = [perfcntr_static_dep, dependency('jansson')]
-cli_args = []
-
-subdir('check')
+cli_sources = files('check.c', 'diff.c', 'eval.c', 'frames.c', 'plan.c', 'stat.c', 'top.c')
+cli_sources += files('launch.c', 'main.c', 'measure.c', 'memory.c', 'message.c', 'options.c',
+  'output.c', 'presenter.c', 'selection.c', 'display/progress.c')
 subdir('doctor')
-subdir('eval')
-subdir('frames')
 subdir('list')
-subdir('live')
-subdir('read')
-subdir('record')
-subdir('report')
-subdir('top')
-subdir('write')
 
-cli_include = include_directories('.')
-cli_lib = static_library('cli', cli_sources, c_args: cli_args, dependencies: cli_deps,
-  include_directories: cli_include)
-cli_dep = declare_dependency(link_with: cli_lib, dependencies: cli_deps,
-  include_directories: cli_include)
+ncurses = dependency('ncursesw', required: get_option('ncurses'))
+if ncurses.found()
+  cli_sources += files('display/top_draw.c', 'display/top_keys.c', 'display/top_view.c')
+endif
 
-executable('perfcntr-cli', 'main.c', dependencies: cli_dep, install: true)
+# It carries its own copy of the libraries, so that one file is enough on a phone or in a guest.
+executable('perfcntr-cli', cli_sources,
+  c_args: '-DHAVE_NCURSES=@0@'.format(ncurses.found().to_int()),
+  dependencies: [perfcntr_io_static_dep, ncurses],
+  install: true)

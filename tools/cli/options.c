@@ -9,6 +9,8 @@
 #define FIRST_LONG_OPTION 256
 
 static struct options parsed;
+static bool has_format;
+static size_t num_words;
 
 static const struct {
 	unsigned int taken_with;
@@ -34,6 +36,16 @@ static const struct {
 	  { "arch", "SECTION", OPTION_STRING, &parsed.arch, "the section of a ROCm file to use" } },
 	{ TAKES_DEFINITIONS,
 	  { "set", "NAME=VALUE", OPTION_STRINGS, &parsed.sets, "a constant for formulas" } },
+	{ TAKES_COLUMNS,
+	  { "sum", "GLOB", OPTION_STRINGS, &parsed.sums, "these columns are counts, which add up" } },
+	{ TAKES_COLUMNS,
+	  { "mean", "GLOB", OPTION_STRINGS, &parsed.means, "these are levels, averaged over time" } },
+	{ TAKES_COLUMNS,
+	  { "decimal", "MARK", OPTION_STRING, &parsed.decimal, "point or comma, where 1,234 is ambiguous" } },
+	{ TAKES_SCOPES,
+	  { "scope", "COLUMN", OPTION_STRING, &parsed.scope, "name rows by a column, such as Kernel_Name" } },
+	{ TAKES_SCOPES,
+	  { "by", "KIND", OPTION_KIND, &parsed.by, "name rows by kernel, thread, region, unit or frame" } },
 	{ TAKES_DEVICE,
 	  { "device", "D", OPTION_STRING, &parsed.device,
 	    "a node's path, or sim[:CHIP][,seed=N][,clock=virtual]" } },
@@ -43,8 +55,8 @@ static const struct {
 	{ TAKES_LIMIT, { "count", "N", OPTION_COUNT, &parsed.count, "stop after N rows" } },
 	{ TAKES_LIMIT, { "duration", "T", OPTION_TIME, &parsed.duration_ns, "stop after T" } },
 	{ TAKES_FORMAT,
-	  { "format", "F", OPTION_FORMAT, &parsed.format, "table, csv, json, perfetto or html" } },
-	{ TAKES_OUTPUT, { "output", "FILE", OPTION_STRING, &parsed.output, "write to FILE (-o)" } },
+	  { "format", "F", OPTION_FORMAT, &parsed.format, "table, csv, json, perfetto, html or recording" } },
+	{ TAKES_OUTPUT, { "output", "FILE", OPTION_STRING, &parsed.output, "write to FILE (-o), as its extension says" } },
 	{ TAKES_OUTPUT, { "force", NULL, OPTION_FLAG, &parsed.force, "overwrite FILE" } },
 };
 
@@ -111,18 +123,31 @@ static int store_count(const struct option_spec *spec, const char *text)
 
 static int store_format(const struct option_spec *spec, const char *text)
 {
-	static const char *const names[] = {
-		[FORMAT_TABLE] = "table",	[FORMAT_CSV] = "csv",	[FORMAT_JSON] = "json",
-		[FORMAT_PERFETTO] = "perfetto", [FORMAT_HTML] = "html",
-	};
+	int format = perfcntr_format_find(text);
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!strcmp(text, names[i])) {
-			*(enum format *)spec->target = i;
-			return 0;
-		}
-	}
-	return fail_usage("--format takes %s, not '%s'", spec->help, text);
+	if (format < 0)
+		return fail_usage("--format takes %s, not '%s'", spec->help, text);
+	*(enum perfcntr_format *)spec->target = format;
+	has_format = true;
+	return 0;
+}
+
+static int store_kind(const struct option_spec *spec, const char *text)
+{
+	int kind = perfcntr_scope_kind_find(text);
+
+	if (kind <= 0)
+		return fail_usage("--by takes a kind of scope, such as kernel or frame, not '%s'", text);
+	*(enum perfcntr_scope_kind *)spec->target = kind;
+	return 0;
+}
+
+/* No list is longer than the command line. */
+static void strings_add(struct strings *list, const char *item)
+{
+	if (!list->items)
+		list->items = xcalloc(num_words + 1, sizeof(*list->items));
+	list->items[list->count++] = item;
 }
 
 static int store(const struct option_spec *spec, const char *text)
@@ -148,6 +173,8 @@ static int store(const struct option_spec *spec, const char *text)
 		return store_count(spec, text);
 	case OPTION_FORMAT:
 		return store_format(spec, text);
+	case OPTION_KIND:
+		return store_kind(spec, text);
 	}
 	return 0;
 }
@@ -187,8 +214,10 @@ static int read_options(const struct command *command, int argc, char **argv)
 
 int options_parse(const struct command *command, int argc, char **argv, struct options **options)
 {
-	int status = read_options(command, argc, argv);
+	int status;
 
+	num_words = argc;
+	status = read_options(command, argc, argv);
 	if (status)
 		return status;
 	if (command->takes & TAKES_COMMAND)
@@ -206,6 +235,8 @@ int options_parse(const struct command *command, int argc, char **argv, struct o
 		return fail_usage("usage: perfcntr-cli %s %s", command->name, command->synopsis);
 	if (parsed.count && parsed.duration_ns)
 		return fail_usage("give --count or --duration, not both");
+	if (!has_format && parsed.output)
+		parsed.format = perfcntr_format_for_path(parsed.output);
 	*options = &parsed;
 	return 0;
 }

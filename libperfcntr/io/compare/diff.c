@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: MIT
+/* The change of each metric between two runs, in terms of what stayed the same. */
+#include "diff.h"
+
+/* In percent: a smaller change is not called better or worse. */
+#define NOTABLE_CHANGE 1.0
+/* A value that covers less of its run says little about it. */
+#define LEAST_SHARE 0.5
+
+const char *perfcntr_per_name(enum perfcntr_per per)
+{
+	static const char *const names[] = { NULL, "frame", "second", "row", "run" };
+
+	return (size_t)per < ARRAY_SIZE(names) ? names[per] : NULL;
+}
+
+enum perfcntr_per diff_default_per(const struct perfcntr_diff *diff)
+{
+	enum perfcntr_scope_kind a = diff->sides[0].source->shape.kind;
+	enum perfcntr_scope_kind b = diff->sides[1].source->shape.kind;
+
+	if (a == PERFCNTR_SCOPE_INTERVAL || b == PERFCNTR_SCOPE_INTERVAL)
+		return PERFCNTR_PER_SECOND;
+	if (a == PERFCNTR_SCOPE_ROW || b == PERFCNTR_SCOPE_ROW)
+		return PERFCNTR_PER_ROW;
+	return a == PERFCNTR_SCOPE_FRAME && a == b ? PERFCNTR_PER_FRAME : PERFCNTR_PER_RUN;
+}
+
+static int choose_per(struct perfcntr_diff *diff)
+{
+	bool timed = diff->sides[0].duration_ns && diff->sides[1].duration_ns;
+	enum perfcntr_per usual = diff_default_per(diff), wanted = diff->opts.per;
+
+	if ((wanted == PERFCNTR_PER_FRAME && usual != wanted) ||
+	    (wanted == PERFCNTR_PER_SECOND && !timed))
+		return perfcntr_fail(EINVAL, "comparing per %s needs %s in both inputs",
+				     perfcntr_per_name(wanted),
+				     wanted == PERFCNTR_PER_FRAME ? "frames" : "durations");
+	if (usual == PERFCNTR_PER_SECOND && !timed)
+		usual = PERFCNTR_PER_ROW;
+	diff->per = wanted ? wanted : usual;
+	return 0;
+}
+
+static double percent_change(double a, double b)
+{
+	return a == b ? 0 : 100 * (b - a) / fabs(a);
+}
+
+/* The mean of some rows depends on what a row is. NULL if that is the same in both runs. */
+static const char *why_rows_differ(const struct perfcntr_diff *diff)
+{
+	const struct side *a = &diff->sides[0], *b = &diff->sides[1];
+
+	if (diff->per == PERFCNTR_PER_RUN && a->num_rows != b->num_rows)
+		return "it has no total, and the runs differ in their number of rows";
+	if (diff->per == PERFCNTR_PER_SECOND &&
+	    fabs(percent_change(a->row_ns, b->row_ns)) >= NOTABLE_CHANGE)
+		return "it has no total, and the runs' rows differ in length";
+	return NULL;
+}
+
+static bool is_length_of_time(const struct side *side, size_t index)
+{
+	const struct perfcntr_program *program = side->query->program;
+	const struct output *output = &program->outputs[index];
+
+	return output->num_needs == 1 && output->needs[0] == program->time_input &&
+	       side->figures[index].output->behaviour.grows;
+}
+
+static void choose_terms(const struct perfcntr_diff *diff, size_t index,
+			 struct perfcntr_change *change)
+{
+	const struct figure *a = &diff->sides[0].figures[index], *b = &diff->sides[1].figures[index];
+	bool grows = a->output->behaviour.grows, is_time = is_length_of_time(diff->sides, index);
+
+	change->better = a->output->info.better ? a->output->info.better : b->output->info.better;
+	if (has_only_mean(a) || has_only_mean(b) || grows != b->output->behaviour.grows) {
+		change->per = PERFCNTR_PER_ROW;
+		change->reason = why_rows_differ(diff);
+	} else if (grows) {
+		change->per = is_time && diff->per == PERFCNTR_PER_SECOND ? PERFCNTR_PER_ROW : diff->per;
+	}
+	if (!strcmp(change->name, PERFCNTR_TIME) && diff->per != PERFCNTR_PER_SECOND)
+		change->better = PERFCNTR_BETTER_LOWER;
+}
+
+static const char *verdict_of(const struct perfcntr_change *change)
+{
+	if (isnan(change->percent))
+		return NULL;
+	if (fabs(change->percent) < NOTABLE_CHANGE)
+		return "same";
+	if (!change->better)
+		return change->percent > 0 ? "up" : "down";
+	return (change->percent > 0) == (change->better == PERFCNTR_BETTER_HIGHER) ? "better" : "worse";
+}
+
+static bool has_one_definition(const struct perfcntr_diff *diff, size_t index)
+{
+	for (int side = 0; side < 2; side++) {
+		const struct figure *figure = &diff->sides[side].figures[index];
+		uint64_t wanted = diff->subjects.at[index].definitions[side];
+
+		if (wanted && (!figure->computable || figure->output->definition != wanted))
+			return false;
+	}
+	return true;
+}
+
+static const char *why_no_change(const struct perfcntr_diff *diff, size_t index,
+				 const struct perfcntr_change *change)
+{
+	if (!has_one_definition(diff, index))
+		return "the runs define it differently, and one lacks the counts to compute it again";
+	if (!diff->sides[1].figures[index].computable)
+		return "it has vanished from the second run";
+	if (!diff->sides[0].figures[index].computable)
+		return "the first run lacks it";
+	if (isnan(change->a) || isnan(change->b))
+		return !isnan(change->a) ? "it has no value in the second run" :
+		       !isnan(change->b) ? "it has no value in the first run" : "it has no value in either run";
+	return change->reason;
+}
+
+/* How much of its run a value stands for. */
+static double covered(const struct figure *figure)
+{
+	return figure->status == PERFCNTR_PARTIAL ? figure->share : has_value(figure->status);
+}
+
+static struct compared compare(const struct perfcntr_diff *diff, size_t index)
+{
+	const struct figure *a = &diff->sides[0].figures[index], *b = &diff->sides[1].figures[index];
+	struct perfcntr_change change = {
+		.name = diff->names.list.at[index],
+		.unit = a->output->info.unit,
+		.status = max(a->status, b->status),
+		.share = fmin(covered(a), covered(b)),
+	};
+
+	choose_terms(diff, index, &change);
+	change.a = figure_value(a, change.per);
+	change.b = figure_value(b, change.per);
+	change.a_spread = figure_spread(a, change.per);
+	change.b_spread = figure_spread(b, change.per);
+	change.reason = why_no_change(diff, index, &change);
+	change.percent = change.reason ? NAN : percent_change(change.a, change.b);
+	change.verdict = verdict_of(&change);
+	if (!change.reason && change.share < LEAST_SHARE)
+		change.reason = "it was measured for less than half of a run";
+	return (struct compared){
+		.change = change,
+		.selected = diff->subjects.at[index].selected,
+		.never_had_value = (a->status == PERFCNTR_DIVIDE_BY_ZERO && a->status == b->status) ||
+				   (*a->output->info.absent && *b->output->info.absent),
+	};
+}
+
+static void note_lone_names(const struct perfcntr_diff *diff, int side)
+{
+	struct buffer names = { 0 };
+
+	for (size_t i = 0; i < diff->subjects.count; i++)
+		if (!diff->subjects.at[i].added && !diff->subjects.at[i].hidden &&
+		    has_one_definition(diff, i) && diff->sides[side].figures[i].computable &&
+		    !diff->sides[!side].figures[i].computable)
+			put_format(&names, "%s%s", names.count ? ", " : "", diff->names.list.at[i]);
+	if (names.count)
+		perfcntr_note("only in %s, so not compared: %s", diff->sides[side].source->name,
+			      buffer_string(&names, &names));
+	free(names.at);
+}
+
+/* What the first run selected is shown even if it has vanished, so that it can fail a gate. */
+static int list_changes(struct perfcntr_diff *diff)
+{
+	bool any_in_both = false;
+
+	for (size_t i = 0; i < diff->subjects.count; i++) {
+		const struct subject *subject = &diff->subjects.at[i];
+		bool in_a = diff->sides[0].figures[i].computable || subject->definitions[0];
+		bool in_b = diff->sides[1].figures[i].computable || subject->definitions[1];
+		struct compared compared = compare(diff, i);
+
+		if (subject->hidden || !in_a || (!in_b && !subject->selected) ||
+		    (subject->added && isnan(compared.change.percent)))
+			continue;
+		any_in_both |= in_b && !subject->added;
+		if (vector_push(&diff->changes, compared))
+			return -ENOMEM;
+	}
+	note_lone_names(diff, 0);
+	note_lone_names(diff, 1);
+	if (!any_in_both)
+		return perfcntr_fail(ENOENT, "%s and %s have no metric in common",
+				     diff->sides[0].source->name, diff->sides[1].source->name);
+	return 0;
+}
+
+static double max_frequency(const struct side *side)
+{
+	const struct perfcntr_catalog *catalog = side->source->catalog;
+	int index = perfcntr_names_find(&catalog->by_name, "MAX_FREQ");
+
+	return index >= 0 && catalog->entries.at[index].kind == PERFCNTR_METRIC_CONSTANT ?
+		       catalog->entries.at[index].value :
+		       NAN;
+}
+
+static void compare_clocks(const char *what, double a, double b)
+{
+	if (fabs(percent_change(a, b)) >= NOTABLE_CHANGE)
+		perfcntr_note("the %s differs: %.0f MHz, then %.0f MHz", what, a / 1e6, b / 1e6);
+}
+
+static void note_conditions(const struct perfcntr_diff *diff)
+{
+	const struct perfcntr_source *a = diff->sides[0].source, *b = diff->sides[1].source;
+	int clock = diff->clock ? perfcntr_names_find(&diff->names, diff->clock) : -1;
+
+	if (a->chip && b->chip && a->chip != b->chip)
+		perfcntr_note("the chip differs: %s, then %s", source_chip_name(a), source_chip_name(b));
+	if (a->simulated != b->simulated)
+		perfcntr_note("only %s is simulated", a->simulated ? a->name : b->name);
+	compare_clocks("highest GPU clock", max_frequency(&diff->sides[0]),
+		       max_frequency(&diff->sides[1]));
+	if (clock >= 0 && has_one_definition(diff, clock))
+		compare_clocks("GPU clock", diff->sides[0].figures[clock].total,
+			       diff->sides[1].figures[clock].total);
+}
+
+int perfcntr_diff_new(struct perfcntr_source *a, struct perfcntr_source *b,
+		      const struct perfcntr_diff_opts *opts, struct perfcntr_diff **diff)
+{
+	struct perfcntr_diff *made;
+	int err;
+
+	if (a->device || b->device)
+		return perfcntr_fail(EINVAL, "only files can be compared; record the device first");
+	made = perfcntr_alloc(1, sizeof(*made));
+	if (!made)
+		return -ENOMEM;
+	made->sides[0].source = a;
+	made->sides[1].source = b;
+	err = perfcntr_copy_in(&made->opts, sizeof(made->opts), opts);
+	if (!err)
+		err = diff_choose(made);
+	for (int side = 0; !err && side < 2; side++)
+		err = side_measure(&made->sides[side]);
+	if (!err)
+		err = choose_per(made);
+	if (!err)
+		err = list_changes(made);
+	if (!err)
+		err = diff_apply_thresholds(made);
+	if (err) {
+		perfcntr_diff_free(made);
+		return err;
+	}
+	note_conditions(made);
+	*diff = made;
+	return 0;
+}
+
+void perfcntr_diff_free(struct perfcntr_diff *diff)
+{
+	if (!diff)
+		return;
+	side_free(&diff->sides[0]);
+	side_free(&diff->sides[1]);
+	perfcntr_names_free(&diff->names);
+	free(diff->subjects.at);
+	free(diff->changes.at);
+	perfcntr_arena_free(&diff->arena);
+	free(diff);
+}
+
+const struct perfcntr_change *perfcntr_diff_change(const struct perfcntr_diff *diff, size_t index)
+{
+	return index < diff->changes.count ? &diff->changes.at[index].change : NULL;
+}

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+/* Two runs, each boiled down to a figure for each metric, and the changes between them. */
+#ifndef COMPARE_DIFF_H
+#define COMPARE_DIFF_H
+
+#include "write/statistics.h"
+#include "write/writer.h"
+
+struct figure {
+	const struct query_output *output;
+	bool computable;
+	double total, share;
+	uint8_t status; /* of the total; without one, the worst among the rows */
+	struct moments rows, rates; /* of each row's value, and of that per second */
+	double timed_sum, seconds; /* over the rows that have a value and a duration */
+};
+
+/* side.c: one of the runs. */
+struct side {
+	struct perfcntr_source *source;
+	struct perfcntr_query *query;
+	struct figure *figures; /* for each of the query's outputs */
+	uint64_t num_rows, num_timed_rows, duration_ns;
+	double row_ns; /* how long a row lasts, leaving out the last, which may be shorter */
+};
+
+int side_measure(struct side *side);
+void side_free(struct side *side);
+
+/* Whether it can only be given as the mean of its rows. */
+static inline bool has_only_mean(const struct figure *figure)
+{
+	return figure->output->withheld || !figure->output->behaviour.quantity;
+}
+
+/* NaN where there is none. */
+double figure_value(const struct figure *figure, enum perfcntr_per per);
+double figure_spread(const struct figure *figure, enum perfcntr_per per);
+
+/* A metric of either run. */
+struct subject {
+	bool selected; /* so a general threshold watches it */
+	bool added; /* by us, and shown only if both runs have it */
+	bool hidden; /* only for a remark */
+	uint64_t definitions[2]; /* that each run's values must have, if they differed; else 0 */
+};
+
+struct compared {
+	struct perfcntr_change change;
+	bool selected;
+	bool never_had_value; /* rightly, as when neither run drew anything to divide by */
+};
+
+struct perfcntr_diff {
+	struct perfcntr_diff_opts opts;
+	struct arena arena;
+	struct side sides[2];
+	struct names names;
+	VECTOR(struct subject) subjects; /* for each name */
+	size_t num_of_first; /* how many of them the first run shows */
+	const char *clock; /* the metric that gives the GPU's, or NULL */
+	enum perfcntr_per per;
+	VECTOR(struct compared) changes;
+};
+
+/* names.c: what to compare, and by which definitions. Leaves each side with its query. */
+int diff_choose(struct perfcntr_diff *diff);
+
+/* What stayed the same between the runs, going by the kinds of their rows. */
+enum perfcntr_per diff_default_per(const struct perfcntr_diff *diff);
+
+/* gate.c: sets each change's failure. */
+int diff_apply_thresholds(struct perfcntr_diff *diff);
+
+#endif

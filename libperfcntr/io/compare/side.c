@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: MIT
+#include "diff.h"
+
+struct side_sink {
+	struct sink sink;
+	struct side *side;
+	uint64_t earlier_ns, last_ns;
+};
+
+/* A scaled value stands for its whole row, and any other for its share. */
+static double seconds_behind(uint64_t duration_ns, uint8_t status, double share)
+{
+	return (double)duration_ns / NSEC_PER_SEC * (status == PERFCNTR_SCALED ? 1 : share);
+}
+
+static void add_value(struct figure *figure, const struct perfcntr_block *rows, size_t m, size_t i)
+{
+	uint8_t status = rows->status[m * rows->capacity + i];
+	double value = rows->values[m * rows->capacity + i], seconds;
+
+	if (!has_value(status))
+		return;
+	figure->status = max(figure->status, status);
+	moments_add(&figure->rows, value);
+	seconds = seconds_behind(rows->duration_ns[i], status, share_of(rows, m, i));
+	if (!seconds)
+		return;
+	moments_add(&figure->rates, value / seconds);
+	figure->timed_sum += value;
+	figure->seconds += seconds;
+}
+
+static int side_rows(struct sink *sink, const struct perfcntr_block *rows)
+{
+	struct side_sink *own = container_of(sink, struct side_sink, sink);
+	struct side *side = own->side;
+
+	for (size_t i = 0; i < rows->num_samples; i++) {
+		if (rows->flags[i] & PERFCNTR_SUPERSEDED)
+			continue;
+		side->num_rows++;
+		for (size_t m = 0; m < sink->query->outputs.count; m++)
+			add_value(&side->figures[m], rows, m, i);
+		if (!rows->duration_ns[i])
+			continue;
+		own->earlier_ns += own->last_ns;
+		own->last_ns = rows->duration_ns[i];
+		side->row_ns = side->num_timed_rows ? (double)own->earlier_ns / (double)side->num_timed_rows : (double)own->last_ns;
+		side->num_timed_rows++;
+	}
+	return 0;
+}
+
+static void side_sink_free(struct sink *sink)
+{
+	free(sink);
+}
+
+static void take_totals(struct side *side)
+{
+	const struct perfcntr_row *totals = perfcntr_rows_totals(side->query, 0);
+
+	side->duration_ns = totals->duration_ns;
+	for (size_t m = 0; m < totals->num_values; m++) {
+		struct figure *figure = &side->figures[m];
+
+		figure->output = &side->query->outputs.at[m];
+		figure->computable = perfcntr_program_can_compute(side->query->program, m);
+		figure->total = totals->values[m];
+		if (figure->output->withheld) {
+			/* A frame has only the values of its own pass. */
+			unsigned int turns = side->query->shape.joins_passes ? 1 : max(side->query->shape.num_passes, 1);
+
+			figure->share = fmin((double)(figure->rows.count * turns) / (double)side->num_rows, 1);
+			if (figure->rows.count < side->num_rows)
+				figure->status = PERFCNTR_PARTIAL;
+			continue;
+		}
+		figure->status = totals->status[m];
+		figure->share = totals->shares[m];
+		/* The totals are the same at any interval, but hold rows of unknown length too. */
+		if (side->num_timed_rows == side->num_rows) {
+			figure->timed_sum = figure->total;
+			figure->seconds = seconds_behind(side->duration_ns, figure->status, figure->share);
+		}
+	}
+}
+
+int side_measure(struct side *side)
+{
+	static const struct sink_ops ops = { .rows = side_rows, .free = side_sink_free };
+	struct side_sink *sink;
+	int result;
+
+	side->figures = perfcntr_alloc(side->query->outputs.count, sizeof(*side->figures));
+	sink = side->figures ? perfcntr_alloc(1, sizeof(*sink)) : NULL;
+	if (!sink)
+		return -ENOMEM;
+	*sink = (struct side_sink){ .sink.ops = &ops, .side = side };
+	result = perfcntr_query_add_sink(side->query, &sink->sink);
+	if (result)
+		return result;
+	while ((result = perfcntr_query_read_block(side->query, NULL, -1)) > 0)
+		continue;
+	if (result)
+		return result;
+	if (!side->num_rows)
+		return perfcntr_fail(ENODATA, "%s has no rows to compare", side->source->name);
+	take_totals(side);
+	return 0;
+}
+
+void side_free(struct side *side)
+{
+	perfcntr_query_free(side->query);
+	free(side->figures);
+}
+
+/* An amount is averaged over the rows that have it, so that a gap does not look like a gain. */
+double figure_value(const struct figure *figure, enum perfcntr_per per)
+{
+	if (!has_value(figure->status))
+		return NAN;
+	if (per == PERFCNTR_PER_SECOND)
+		return figure->seconds ? figure->timed_sum / figure->seconds : NAN;
+	if (per == PERFCNTR_PER_FRAME || per == PERFCNTR_PER_ROW)
+		return figure->rows.count ? figure->rows.mean : NAN;
+	return figure->total;
+}
+
+double figure_spread(const struct figure *figure, enum perfcntr_per per)
+{
+	if (per == PERFCNTR_PER_RUN)
+		return NAN;
+	return moments_deviation(per == PERFCNTR_PER_SECOND ? &figure->rates : &figure->rows);
+}

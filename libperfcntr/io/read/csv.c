@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: MIT
+#include "csv.h"
+
+int csv_add_column(struct csv *csv, int cell, const char *name, enum quantity quantity)
+{
+	int column = reader_add_column(&csv->reader, name, quantity);
+
+	if (column >= 0)
+		csv->bindings[csv->num_bindings++] = (struct binding){ cell, column };
+	return column;
+}
+
+int csv_next_row(struct csv *csv)
+{
+	struct reader *reader = &csv->reader;
+	int more = table_next(&csv->table);
+
+	if (more <= 0)
+		return more;
+	for (size_t i = 0; i < csv->num_wanted; i++) {
+		const struct binding *wanted = &csv->wanted[i];
+		const struct cell *cell = &csv->table.row.at[wanted->cell];
+		double value;
+		int found = cell_digits(cell, &value) ?
+				    1 :
+				    table_number(&csv->table, wanted->cell, &value);
+
+		if (found < 0)
+			return -1;
+		if (found)
+			reader_put(reader, reader->slots[wanted->column], value, PERFCNTR_OK);
+	}
+	return csv->scope >= 0 && reader_set_scope(reader, table_text(&csv->table, csv->scope), NULL) ? -1 : 1;
+}
+
+int csv_row_number(struct csv *csv, int cell, uint64_t *number)
+{
+	int found = table_integer(&csv->table, cell, number);
+
+	if (!found)
+		return input_fail(csv->reader.input, "the row has no number in column %s",
+				  csv->table.columns[cell].name);
+	return found < 0 ? -1 : 0;
+}
+
+int csv_set_duration(struct csv *csv, int cell, int time_column)
+{
+	struct reader *reader = &csv->reader;
+	uint64_t *duration_ns = &reader->block->duration_ns[reader->sample];
+	int found = table_integer(&csv->table, cell, duration_ns);
+
+	if (found > 0)
+		reader_set(reader, time_column, (double)*duration_ns / 1e9);
+	return found < 0 ? -1 : 0;
+}
+
+int csv_set_end(struct csv *csv, int cell)
+{
+	struct perfcntr_block *block = csv->reader.block;
+	uint64_t *end_ns = &block->time_ns[csv->reader.sample];
+	int found = table_timestamp(&csv->table, cell, end_ns);
+
+	if (!found && csv->reader.source.shape.timed)
+		*end_ns = csv->end_ns + block->duration_ns[csv->reader.sample];
+	csv->end_ns = *end_ns;
+	return found < 0 ? -1 : 0;
+}
+
+static int csv_open(struct reader *reader)
+{
+	static const struct csv_dialect *const dialects[] = {
+		&own_dialect,
+		&rocm_long_dialect,
+		&rocm_wide_dialect,
+	};
+	struct csv *csv = (struct csv *)reader;
+	const char *scope = reader->opts.scope_column;
+
+	if (table_open(&csv->table, reader->input, reader_decimal(reader)))
+		return -1;
+	csv->scope = scope ? table_find(&csv->table, scope) : -1;
+	if (scope && csv->scope < 0) {
+		reader->input->number = csv->table.layout.header_line;
+		return input_fail(reader->input, "there is no column '%s' to name the scopes by", scope);
+	}
+	if (!arena_array(&reader->source.arena, csv->bindings, csv->table.width) ||
+	    !arena_array(&reader->source.arena, csv->wanted, csv->table.width))
+		return -1;
+	csv->dialect = &plain_dialect;
+	for (size_t i = ARRAY_SIZE(dialects); i--;)
+		if (dialects[i]->matches(&csv->table))
+			csv->dialect = dialects[i];
+	return csv->dialect->open(csv);
+}
+
+static int csv_define(struct reader *reader, struct perfcntr_catalog *catalog)
+{
+	struct csv *csv = (struct csv *)reader;
+
+	return csv->dialect->define ? csv->dialect->define(csv, catalog) : 0;
+}
+
+static int csv_start(struct reader *reader)
+{
+	struct csv *csv = (struct csv *)reader;
+	bool *bound = perfcntr_alloc(reader->num_slots, sizeof(*bound));
+	int failed = !bound ? -1 : table_rewind(&csv->table, true);
+
+	for (size_t i = 0; i < csv->num_bindings && !failed; i++) {
+		int column = csv->bindings[i].column;
+
+		if (!reader_wants(reader, column))
+			continue;
+		if (bound[reader->slots[column]])
+			failed = input_fail(reader->input, "two columns are named %s; rename one",
+					    source_column(&reader->source, column));
+		bound[reader->slots[column]] = true;
+		csv->wanted[csv->num_wanted++] = csv->bindings[i];
+	}
+	free(bound);
+	return failed;
+}
+
+static int csv_next(struct reader *reader)
+{
+	struct csv *csv = (struct csv *)reader;
+
+	return csv->dialect->next(csv);
+}
+
+static void csv_free_state(struct reader *reader)
+{
+	struct csv *csv = (struct csv *)reader;
+
+	if (csv->state && csv->dialect->free)
+		csv->dialect->free(csv);
+	table_close(&csv->table);
+}
+
+const struct reader_format csv_format = {
+	.size = sizeof(struct csv),
+	.open = csv_open,
+	.define = csv_define,
+	.start = csv_start,
+	.next = csv_next,
+	.free = csv_free_state,
+};

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: MIT
+/* Any table of numbers, with at most one way of telling the time. It declares nothing else. */
+#include "csv.h"
+
+/* A first row that would be this much longer than any other did not start at 0. */
+#define FIRST_ROW_LIMIT 10
+/* No row lasts for decades, but a Unix time is larger still. */
+#define MAX_LENGTH_SECONDS 1e9
+/* A summary row may have been saved as it was shown. */
+#define SUMMARY_TOLERANCE 0.005
+
+/* A wanted column in the rows so far. */
+struct above {
+	double sum, first;
+	uint64_t count;
+	bool varies;
+};
+
+struct plain {
+	int elapsed, seconds, end, duration; /* columns of the table, or -1 */
+	int time; /* the source's column */
+	bool start_known; /* of the next row, by its elapsed time */
+	struct above *above; /* for each slot, if rows have labels */
+};
+
+/* What the first rows have in a column of times. */
+struct times {
+	uint64_t count, rises, falls;
+	double first, last, longest_step;
+};
+
+static int survey_times(struct table *table, int column, struct times *times)
+{
+	struct lookahead seen = { 0 };
+	int more = table_rewind(table, false) ? -1 : 1;
+
+	*times = (struct times){ 0 };
+	while (more > 0 && (more = table_next(table)) > 0) {
+		const char *text = table_text(table, column);
+		struct decimal decimal = table->decimal;
+		double value;
+
+		if (number_parse(text, strlen(text), &decimal, &value) >= CELL_NUMBER) {
+			if (!times->count++)
+				times->first = times->last = value;
+			times->rises += value > times->last;
+			times->falls += value < times->last;
+			times->longest_step = fmax(times->longest_step, value - times->last);
+			times->last = value;
+		}
+		if (!look_further(&seen, table->input, SURVEY_BYTES))
+			break;
+	}
+	return more < 0 ? -1 : 0;
+}
+
+static bool may_be_clock(const struct times *times)
+{
+	return times->first > MAX_LENGTH_SECONDS ||
+	       (!times->falls && times->rises >= (times->first ? 2 : 1));
+}
+
+static bool is_declared_count(const struct reader *reader, const char *name)
+{
+	for (const char *const *count = reader->opts.counts; count && *count; count++)
+		if (!strcasecmp(*count, name))
+			return true;
+	return false;
+}
+
+/* Lengths may only rise too, as in a sweep over sizes; but then the user must say so. */
+static int open_time(struct csv *csv, struct plain *plain)
+{
+	struct reader *reader = &csv->reader;
+	struct times times;
+
+	if (plain->elapsed < 0 && plain->seconds < 0 && plain->duration < 0)
+		return 0;
+	reader->source.shape.timed = true;
+	if (plain->end >= 0 || (plain->duration < 0 && plain->elapsed >= 0))
+		reader->source.shape.kind = PERFCNTR_SCOPE_INTERVAL;
+	plain->time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
+	if (plain->time < 0 || plain->duration >= 0)
+		return min(plain->time, 0);
+
+	if (survey_times(&csv->table, plain->elapsed < 0 ? plain->seconds : plain->elapsed, &times))
+		return -1;
+	plain->start_known = !times.rises || times.first <= FIRST_ROW_LIMIT * times.longest_step;
+	if (plain->elapsed < 0 && may_be_clock(&times) && !is_declared_count(reader, PERFCNTR_TIME)) {
+		struct declaration *time = &reader->source.declarations.at[plain->time];
+
+		time->refusal = "must be each row's length, but may be a clock; if it holds the "
+				"seconds since the start, name it elapsed_s";
+		time->hint = PERFCNTR_HINT_LENGTHS;
+		reader->source.shape = (struct run_shape){ 0 };
+	}
+	return 0;
+}
+
+static int plain_open(struct csv *csv)
+{
+	struct plain *plain = csv_new_state(csv, sizeof(*plain));
+	struct reader *reader = &csv->reader;
+	const struct table *table = &csv->table;
+
+	if (!plain)
+		return -1;
+	plain->elapsed = table_find(table, "elapsed_s");
+	plain->seconds = table_find(table, PERFCNTR_TIME);
+	plain->end = table_find(table, "time_ns");
+	plain->duration = table_find(table, "duration_ns");
+	if (plain->seconds >= 0 && column_is_text(&table->columns[plain->seconds]))
+		plain->seconds = -1;
+	if (open_time(csv, plain))
+		return -1;
+
+	for (int i = 0; i < (int)table->width; i++) {
+		const struct column *cells = &table->columns[i];
+		bool is_clock = i == plain->elapsed || i == plain->end;
+		int column;
+
+		if (!*cells->name || is_one_of(cells->name, PERFCNTR_TIME))
+			continue;
+		column = csv_add_column(csv, i, cells->name,
+					is_clock ? QUANTITY_OTHER : i == plain->duration ? QUANTITY_COUNT : QUANTITY_UNDECLARED);
+		if (column < 0)
+			return -1;
+		/* Text is on offer too, so that a formula that needs it is told what is wrong. */
+		if (!column_is_text(cells) && i != csv->scope && i != plain->duration &&
+		    !(is_clock && reader->source.shape.timed) &&
+		    reader_list_column(reader, &reader->source.fallback, column))
+			return -1;
+	}
+	return 0;
+}
+
+/* Each row has the time since the start, and counts since the row before. */
+static int set_time_from_elapsed(struct csv *csv, struct plain *plain)
+{
+	struct reader *reader = &csv->reader;
+	uint64_t start_ns = csv->end_ns;
+	double elapsed;
+	int found = table_number(&csv->table, plain->elapsed, &elapsed);
+
+	if (found < 0)
+		return -1;
+	input_note_if_cut(reader->input);
+	if (found && (elapsed < 0 || elapsed > 4e9 || (uint64_t)llround(elapsed * 1e9) < start_ns))
+		return input_fail(reader->input,
+				  "elapsed_s is %g after %g, but must be the seconds since the start",
+				  elapsed, (double)start_ns / 1e9);
+	if (found)
+		csv->end_ns = llround(elapsed * 1e9);
+	reader->block->time_ns[reader->sample] = csv->end_ns;
+	if (found && plain->start_known)
+		reader_set_seconds(reader, plain->time, (double)(csv->end_ns - start_ns) / 1e9);
+	plain->start_known = found;
+	return 0;
+}
+
+static int set_time_from_seconds(struct csv *csv, const struct plain *plain)
+{
+	double seconds;
+	int found = table_number(&csv->table, plain->seconds, &seconds);
+
+	if (found > 0)
+		reader_set_seconds(&csv->reader, plain->time, seconds);
+	return min(found, 0);
+}
+
+static bool is_near(double value, double expected)
+{
+	return expected && fabs(value - expected) <= SUMMARY_TOLERANCE * fabs(expected);
+}
+
+static double value_in(const struct reader *reader, size_t slot)
+{
+	return reader->block->values[slot * reader->block->capacity + reader->sample];
+}
+
+/* Its label alone would not do, since a kernel may be called "sum". */
+static bool sums_up_rows_above(const struct csv *csv, const struct above *above)
+{
+	const char *label = table_text(&csv->table, 0);
+
+	if (*label && !is_one_of(label, SUMMARY_LABELS))
+		return false;
+	for (size_t slot = 0; slot < csv->reader.num_slots; slot++) {
+		double value = value_in(&csv->reader, slot);
+
+		if ((is_near(value, above[slot].sum) && (*label || above[slot].count > 1)) ||
+		    (*label && above[slot].varies &&
+		     is_near(value, above[slot].sum / (double)above[slot].count)))
+			return true;
+	}
+	return false;
+}
+
+static void add_above(const struct reader *reader, struct above *above)
+{
+	for (size_t slot = 0; slot < reader->num_slots; slot++) {
+		double value = value_in(reader, slot);
+
+		if (isnan(value))
+			continue;
+		if (!above[slot].count++)
+			above[slot].first = value;
+		above[slot].varies |= value != above[slot].first;
+		above[slot].sum += value;
+	}
+}
+
+/* Leaves out the row of sums or means that a spreadsheet's user has put below labelled rows. */
+static int next_row(struct csv *csv, struct plain *plain)
+{
+	struct reader *reader = &csv->reader;
+	unsigned long trailer_line = 0;
+	int more;
+
+	if (!column_is_text(&csv->table.columns[0]))
+		return csv_next_row(csv);
+	if (!plain->above && !arena_array(&reader->source.arena, plain->above, reader->num_slots))
+		return -1;
+	while ((more = csv_next_row(csv)) > 0 && sums_up_rows_above(csv, plain->above)) {
+		for (size_t slot = 0; slot < reader->num_slots; slot++)
+			reader_put(reader, slot, NAN, PERFCNTR_MISSING_INPUT);
+		trailer_line = trailer_line ? trailer_line : reader->input->number;
+	}
+	if (more > 0 && trailer_line) {
+		reader->input->number = trailer_line;
+		return input_fail(reader->input, "this row sums up those above it; remove it");
+	}
+	if (trailer_line && !more)
+		perfcntr_note("%s:%lu: this row sums up those above it, and is left out",
+			      reader->input->name, trailer_line);
+	if (more > 0)
+		add_above(reader, plain->above);
+	return more;
+}
+
+static int plain_next(struct csv *csv)
+{
+	struct plain *plain = csv->state;
+	int more = next_row(csv, plain);
+
+	if (more <= 0 || !csv->reader.source.shape.timed)
+		return more;
+	if (plain->duration < 0 && plain->elapsed >= 0)
+		return set_time_from_elapsed(csv, plain) ? -1 : 1;
+	if (plain->duration < 0 ? set_time_from_seconds(csv, plain) :
+				  csv_set_duration(csv, plain->duration, plain->time))
+		return -1;
+	return csv_set_end(csv, plain->end) ? -1 : 1;
+}
+
+const struct csv_dialect plain_dialect = {
+	.open = plain_open,
+	.next = plain_next,
+};

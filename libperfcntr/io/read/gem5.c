@@ -1,0 +1,379 @@
+// SPDX-License-Identifier: MIT
+/*
+ * gem5's stats.txt. Each dump gives a sample for each compute unit, with the unit's statistics
+ * under their short names and all others under their full ones. A dump leaves some names out, so
+ * the file is read once for the names and again for the values.
+ */
+#include <string.h>
+
+#include "gem5-definitions.h"
+#include "metrics/program.h"
+#include "reader.h"
+#include "table.h"
+
+#define BEGIN_BANNER "Begin Simulation Statistics"
+#define END_BANNER "End Simulation Statistics"
+#define SPACE " \t"
+/* gem5's counts outside the compute units. Those inside are what the built-in formulas read. */
+#define COUNTS \
+	"simSeconds|sim_seconds|simTicks|sim_ticks|simInsts|sim_insts|simOps|sim_ops|hostSeconds" \
+	"|host_seconds|numCycles|committedInsts|committedOps"
+
+#define MAX_UNITS 4096
+#define MAX_VALUES (16 << 20)
+
+struct clock {
+	double seconds, ticks, final_tick, frequency;
+};
+
+struct gem5 {
+	struct reader reader;
+	struct names units;
+	bool camel_case;
+	int time;
+	VECTOR(bool) superseded; /* for each dump, whether the next one counts from the same start */
+
+	/* The dump at hand. Row 0 is for what is outside the units; infinity is gem5's nan. */
+	double *values;
+	struct clock clock;
+	size_t dump, next_unit;
+};
+
+static bool is_banner(const char *line, const char *words)
+{
+	return *line == '-' && !strncasecmp(line + strspn(line, "- "), words, strlen(words));
+}
+
+bool gem5_recognises(const char *line)
+{
+	return is_banner(line, BEGIN_BANNER);
+}
+
+/* Returns the dot after a prefix such as system.cpu1.CUs0, or NULL. */
+static char *find_unit_end(char *name)
+{
+	char *unit = strstr(name, ".CUs"), *part = strstr(name, "::");
+
+	if (!unit || (part && part < unit))
+		return NULL;
+	unit += strlen(".CUs");
+	unit += strspn(unit, "0123456789");
+	return *unit == '.' ? unit : NULL;
+}
+
+static void note_clock(struct clock *clock, const char *name, double value)
+{
+	if (!strcmp(name, "simSeconds") || !strcmp(name, "sim_seconds"))
+		clock->seconds = value;
+	else if (!strcmp(name, "simTicks") || !strcmp(name, "sim_ticks"))
+		clock->ticks = value;
+	else if (!strcmp(name, "finalTick") || !strcmp(name, "final_tick"))
+		clock->final_tick = value;
+	else if (!strcmp(name, "simFreq") || !strcmp(name, "sim_freq"))
+		clock->frequency = value;
+}
+
+/*
+ * @text ends with the description, and that often with a unit: (Ratio), ((Count/Cycle)). No unit
+ * makes a count, since gem5 gives (Count) and (Tick) to means, sizes and points in time too.
+ */
+static enum quantity quantity_of(const char *name, const char *text)
+{
+	const char *unit = strrchr(text, ' '), *last = strrchr(name, '.'), *part = strrchr(name, ':');
+
+	last = last ? last + 1 : name;
+	if (is_one_of(last, COUNTS) || (part && !strcmp(part, ":samples")))
+		return QUANTITY_COUNT;
+	if (is_one_of(last, "simFreq|sim_freq|clock"))
+		return QUANTITY_SETTING;
+	if (is_one_of(last, "finalTick|final_tick"))
+		return QUANTITY_OTHER;
+	if (unit && unit[1] == '(' && (strchr(unit, '/') || !strcmp(unit, " (Ratio)")))
+		return QUANTITY_RATIO;
+	return QUANTITY_UNDECLARED;
+}
+
+static int learn_name(struct gem5 *gem5, const char *unit, const char *name, const char *text)
+{
+	struct reader *reader = &gem5->reader;
+	int column = perfcntr_names_find(&reader->source.columns, name), number;
+
+	if (column < 0) {
+		column = reader_add_column(reader, name, quantity_of(name, text));
+		if (column < 0)
+			return -1;
+		reader->source.declarations.at[column].shared = !unit;
+		if (!unit && !strchr(name, '.') &&
+		    reader_list_column(reader, &reader->source.fallback, column))
+			return -1;
+	}
+	if (!unit)
+		return 0;
+	number = perfcntr_names_add(&gem5->units, unit);
+	if (number == MAX_UNITS)
+		return input_fail(reader->input, "more than the limit of %d compute units",
+				  MAX_UNITS);
+	gem5->camel_case |= !strcmp(name, "numInstrExecuted") || !strcmp(name, "completedWfs") ||
+			    !strcmp(name, "totalCycles");
+	return number < 0 ? -1 : 0;
+}
+
+static int take_value(struct gem5 *gem5, const char *unit, const char *name, const char *text)
+{
+	const struct reader *reader = &gem5->reader;
+	double value;
+	int column;
+
+	if (!float_parse(text, strcspn(text, SPACE "|"), &value))
+		return input_fail(reader->input,
+				  "expected a name and a number, as gem5 writes them");
+	if (!unit && !strchr(name, '.'))
+		note_clock(&gem5->clock, name, value);
+	if (!gem5->values)
+		return learn_name(gem5, unit, name, text);
+	column = perfcntr_names_find(&reader->source.columns, name);
+	if (reader_wants(reader, column)) {
+		size_t row = unit ? perfcntr_names_find(&gem5->units, unit) + 1 : 0;
+
+		gem5->values[row * reader->num_slots + reader->slots[column]] =
+			isfinite(value) ? value : INFINITY;
+	}
+	return 0;
+}
+
+/* "| 4 10.00% 10.00% | 36 90.00% 100.00%" gives the instances NAME[0] and NAME[1]. */
+static int take_buckets(struct gem5 *gem5, const char *unit, const char *name, const char *text)
+{
+	size_t size = strlen(name) + sizeof("[4294967295]");
+	char *instance = perfcntr_alloc(size, 1);
+	int failed = instance ? 0 : -1;
+
+	for (unsigned int i = 0; text && !failed; i++, text = strchr(text, '|')) {
+		text += 1 + strspn(text + 1, SPACE);
+		snprintf(instance, size, "%s[%u]", name, i);
+		failed = take_value(gem5, unit, instance, text);
+	}
+	free(instance);
+	return failed;
+}
+
+static int take_line(struct gem5 *gem5, char *line)
+{
+	char *rest = line + strcspn(line, SPACE), *name = line, *unit_end;
+	const char *unit = NULL;
+
+	if (*rest)
+		*rest++ = '\0';
+	rest += strspn(rest, SPACE);
+	unit_end = find_unit_end(line);
+	if (unit_end) {
+		*unit_end = '\0';
+		unit = line;
+		name = unit_end + 1;
+	}
+	if (*rest != '|')
+		return take_value(gem5, unit, name, rest);
+	rest[strcspn(rest, "#")] = '\0';
+	return take_buckets(gem5, unit, name, rest);
+}
+
+/* Returns 1, or 0 if there is no other dump. */
+static int read_dump(struct gem5 *gem5)
+{
+	struct input *input = gem5->reader.input;
+	unsigned long begun = 0;
+	int more;
+
+	gem5->clock = (struct clock){ NAN, NAN, NAN, NAN };
+	while ((more = input_next(input)) > 0) {
+		char *line = input->line + strspn(input->line, SPACE);
+
+		if (is_banner(line, BEGIN_BANNER)) {
+			if (begun)
+				break;
+			begun = input->number;
+		} else if (begun && is_banner(line, END_BANNER)) {
+			return 1;
+		} else if (begun && *line && *line != '#' && take_line(gem5, line)) {
+			return -1;
+		}
+	}
+	if (more < 0 || !begun)
+		return more;
+	return input_fail(input,
+			  "the dump that begins on line %lu has no end; is the file cut short?",
+			  begun);
+}
+
+static int gem5_open(struct reader *reader)
+{
+	struct gem5 *gem5 = (struct gem5 *)reader;
+	double last_start = NAN;
+	int more;
+
+	gem5->time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
+	if (gem5->time < 0)
+		return -1;
+	while ((more = read_dump(gem5)) > 0) {
+		double start = gem5->clock.final_tick - gem5->clock.ticks;
+
+		if (start == last_start)
+			gem5->superseded.at[gem5->superseded.count - 1] = true;
+		if (vector_push(&gem5->superseded, false))
+			return -1;
+		last_start = start;
+	}
+	reader->source.shape.kind =
+		gem5->units.list.count ? PERFCNTR_SCOPE_UNIT : PERFCNTR_SCOPE_SIMULATION;
+	return more;
+}
+
+static int load_definitions(const struct gem5 *gem5, struct perfcntr_catalog *catalog)
+{
+	const struct perfcntr_load_opts opts = {
+		.size = sizeof(opts),
+		.arch = gem5->camel_case ? "camel_case" : "snake_case",
+	};
+
+	return perfcntr_catalog_load_text(catalog, "gem5.xml", GEM5_DEFINITIONS,
+					  strlen(GEM5_DEFINITIONS), &opts);
+}
+
+static int gem5_define(struct reader *reader, struct perfcntr_catalog *catalog)
+{
+	if (load_definitions((struct gem5 *)reader, catalog))
+		return -1;
+	for (size_t i = 0; i < catalog->entries.count; i++) {
+		const struct formula *formula = &catalog->entries.at[i].formula;
+
+		for (const struct token *token = formula->tokens; token < formula->tokens + formula->count; token++) {
+			int column = token->kind == TOKEN_NAME ? perfcntr_names_find(&reader->source.columns, token->name) : -1;
+
+			if (column >= 0 && perfcntr_names_find(&catalog->by_name, token->name) < 0)
+				reader->source.declarations.at[column].quantity = QUANTITY_COUNT;
+		}
+	}
+	return 0;
+}
+
+static bool can_compute(const struct perfcntr_source *source, const char *name)
+{
+	const struct program_spec spec = {
+		.offer = { .names = source->columns.list.at, .count = source->columns.list.count },
+		.outputs = &name,
+		.num_outputs = 1,
+	};
+	struct perfcntr_program *program = NULL;
+	bool can = !perfcntr_program_build(source->catalog, &spec, &program);
+
+	perfcntr_program_free(program);
+	return can;
+}
+
+/*
+ * ROCm's files declare as hardware counters what gem5's definitions derive, and would undo that
+ * mapping. So a mapped name gets its formula back unless the new one works on this file.
+ */
+static int gem5_settle(struct reader *reader, struct perfcntr_catalog *catalog)
+{
+	struct perfcntr_catalog *own = NULL;
+	int err = perfcntr_catalog_new(NULL, &own);
+
+	if (!err)
+		err = load_definitions((struct gem5 *)reader, own);
+	for (size_t i = 0; !err && i < own->entries.count; i++) {
+		struct perfcntr_metric_info info = { .size = sizeof(info) };
+		int known = perfcntr_names_find(&catalog->by_name, own->entries.at[i].name);
+
+		perfcntr_catalog_describe(own, i, &info);
+		if (known >= 0 && catalog->entries.at[known].by_user &&
+		    is_one_of(info.category, "ROCm|" INPUTS_CATEGORY) &&
+		    !can_compute(&reader->source, info.name))
+			err = perfcntr_catalog_define(catalog, &info);
+	}
+	perfcntr_catalog_free(own);
+	return err;
+}
+
+static size_t count_values(const struct gem5 *gem5)
+{
+	return (gem5->units.list.count + 1) * gem5->reader.num_slots;
+}
+
+static int gem5_start(struct reader *reader)
+{
+	struct gem5 *gem5 = (struct gem5 *)reader;
+
+	if (count_values(gem5) > MAX_VALUES)
+		return input_fail(reader->input, "more than the limit of %d values in a dump",
+				  MAX_VALUES);
+	gem5->values = perfcntr_alloc(count_values(gem5), sizeof(*gem5->values));
+	input_rewind(reader->input, true);
+	return gem5->values ? 0 : -1;
+}
+
+static void put_values(struct gem5 *gem5, size_t row)
+{
+	struct reader *reader = &gem5->reader;
+
+	for (size_t slot = 0; slot < reader->num_slots; slot++) {
+		double value = gem5->values[row * reader->num_slots + slot];
+
+		if (!isnan(value))
+			reader_put(reader, slot, value,
+				   isinf(value) ? PERFCNTR_DIVIDE_BY_ZERO : PERFCNTR_OK);
+	}
+}
+
+static int gem5_next(struct reader *reader)
+{
+	struct gem5 *gem5 = (struct gem5 *)reader;
+	const struct strings *units = &gem5->units.list;
+	double seconds;
+
+	if (!gem5->next_unit) {
+		/* A simulation that is still running may have added dumps. */
+		if (gem5->dump == gem5->superseded.count)
+			return 0;
+		for (size_t i = 0; i < count_values(gem5); i++)
+			gem5->values[i] = NAN;
+		if (read_dump(gem5) <= 0)
+			return input_fail(reader->input, "the file has changed");
+	}
+	put_values(gem5, 0);
+	if (units->count) {
+		if (reader_set_scope(reader, units->at[gem5->next_unit++], NULL))
+			return -1;
+		put_values(gem5, gem5->next_unit);
+	}
+	/* The seconds are printed with only six decimals. */
+	seconds = gem5->clock.ticks / gem5->clock.frequency;
+	reader_set_seconds(reader, gem5->time, isfinite(seconds) ? seconds : gem5->clock.seconds);
+	reader->block->row[reader->sample] = gem5->dump;
+	if (gem5->superseded.at[gem5->dump])
+		reader->block->flags[reader->sample] = PERFCNTR_SUPERSEDED;
+	if (gem5->next_unit == units->count) {
+		gem5->next_unit = 0;
+		gem5->dump++;
+	}
+	return 1;
+}
+
+static void gem5_free(struct reader *reader)
+{
+	struct gem5 *gem5 = (struct gem5 *)reader;
+
+	perfcntr_names_free(&gem5->units);
+	free(gem5->superseded.at);
+	free(gem5->values);
+}
+
+const struct reader_format gem5_format = {
+	.size = sizeof(struct gem5),
+	.open = gem5_open,
+	.define = gem5_define,
+	.settle = gem5_settle,
+	.start = gem5_start,
+	.next = gem5_next,
+	.free = gem5_free,
+};

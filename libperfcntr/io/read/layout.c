@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Any line without numbers might be the header. Each scores for the numbers in the later lines
+ * that are as wide as it is, under each delimiter in turn, and the best one wins.
+ */
+#include <string.h>
+
+#include "table.h"
+
+#define DELIMITERS ",\t;"
+
+/* A row of the wrong width scores 1, so that a broken table is found and its fault reported. */
+#define SCORE_PER_NUMBER 16
+
+struct candidate {
+	unsigned long line; /* 0 if there is none */
+	size_t num_names;
+	size_t score;
+	bool starts_with_numbers; /* unlike "Rows,3" among the details of an export */
+};
+
+struct search {
+	struct cells cells;
+	VECTOR(struct candidate) by_width;
+	size_t widest;
+	size_t previous_width; /* of the last line that was not blank, if it had no numbers */
+	unsigned long first_numbers;
+	bool after_blank;
+};
+
+static enum cell_kind kind_of(const struct cell *cell)
+{
+	struct decimal any = { .stated = DECIMAL_POINT };
+	double value;
+
+	return number_parse(cell->text, cell->length, &any, &value);
+}
+
+static size_t count_numbers(const struct cells *cells)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < cells->used; i++)
+		count += kind_of(&cells->at[i]) == CELL_NUMBER;
+	return count;
+}
+
+static int count_names(const struct cells *cells)
+{
+	struct names names = { 0 };
+	int count = 0;
+
+	for (size_t i = 0; count >= 0 && i < cells->used; i++)
+		if (kind_of(&cells->at[i]) == CELL_TEXT)
+			count = perfcntr_names_set(&names, cells->at[i].text, 0) ? -1 : (int)names.list.count;
+	perfcntr_names_free(&names);
+	return count;
+}
+
+static bool replaces(const struct search *search, const struct candidate *old, size_t num_names)
+{
+	if (!num_names || num_names < old->num_names || old->starts_with_numbers)
+		return false;
+	return !old->score || search->after_blank || num_names > old->num_names;
+}
+
+static int consider_header(struct search *search, unsigned long line)
+{
+	int num_names = count_names(&search->cells);
+	size_t width = search->cells.used;
+
+	if (num_names < 0 || vector_reserve(&search->by_width, width + 1))
+		return -1;
+	/* This is a wider header, under the wrong delimiter. */
+	if (width == 1 && strpbrk(search->cells.at[0].text, DELIMITERS)) {
+		search->previous_width = 0;
+		return 0;
+	}
+	while (search->widest < width)
+		search->by_width.at[++search->widest] = (struct candidate){ 0 };
+	if (replaces(search, &search->by_width.at[width], num_names))
+		search->by_width.at[width] = (struct candidate){ line, num_names, 0, false };
+	search->previous_width = width;
+	return 0;
+}
+
+static void consider_row(struct search *search, size_t num_numbers)
+{
+	const struct cells *cells = &search->cells;
+
+	for (size_t width = cells->used; width <= cells->count && width <= search->widest;
+	     width++) {
+		struct candidate *header = &search->by_width.at[width];
+
+		/* Any line of a log fits one column, so there the number must follow at once. */
+		if (!header->line ||
+		    (width == 1 &&
+		     (cells->count > 1 || (!header->score && search->previous_width != 1))))
+			continue;
+		header->score += SCORE_PER_NUMBER * num_numbers;
+		header->starts_with_numbers |= kind_of(&cells->at[0]) == CELL_NUMBER;
+	}
+	if (search->previous_width > 1 && search->by_width.at[search->previous_width].line)
+		search->by_width.at[search->previous_width].score++;
+	search->previous_width = 0;
+}
+
+static int consider_line(struct search *search, const struct input *input, char delimiter)
+{
+	size_t num_numbers;
+
+	if (cells_split(&search->cells, input, delimiter))
+		return -1;
+	num_numbers = count_numbers(&search->cells);
+	if (num_numbers > 1 && !search->first_numbers)
+		search->first_numbers = input->number;
+	if (num_numbers)
+		consider_row(search, num_numbers);
+	else if (search->cells.used && consider_header(search, input->number))
+		return -1;
+	search->after_blank = !search->cells.used;
+	return 0;
+}
+
+static int try_delimiter(struct input *input, char delimiter, struct layout *layout, size_t *best)
+{
+	struct search search = { 0 };
+	struct lookahead seen = { 0 };
+	int more;
+
+	input_rewind(input, false);
+	while ((more = input_next(input)) > 0) {
+		more = consider_line(&search, input, delimiter);
+		if (more < 0 || !look_further(&seen, input, LOOKAHEAD_BYTES))
+			break;
+	}
+	for (size_t width = search.widest; width; width--) {
+		const struct candidate *header = &search.by_width.at[width];
+
+		if (header->score <= *best)
+			continue;
+		*best = header->score;
+		layout->delimiter = delimiter;
+		layout->header_line = header->line;
+		layout->skips_numbers = search.first_numbers && search.first_numbers < header->line;
+	}
+	free(search.by_width.at);
+	cells_free(&search.cells);
+	return more < 0 ? -1 : 0;
+}
+
+int layout_find(struct input *input, struct layout *layout)
+{
+	size_t best = 0;
+
+	for (const char *delimiter = DELIMITERS; *delimiter; delimiter++)
+		if (try_delimiter(input, *delimiter, layout, &best))
+			return -1;
+	if (best)
+		return 0;
+	if (!input->number)
+		return input_fail(input, "the file is empty");
+	return input_fail(
+		input, "no counts up to here. Expected a row of names with rows of numbers below "
+		       "it (split by commas, semicolons or tabs), perfcntr's JSON, a recording, "
+		       "or the output of likwid-perfctr or gem5");
+}

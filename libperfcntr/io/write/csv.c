@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MIT
+#include "writer.h"
+
+struct csv_writer {
+	struct writer writer;
+	struct buffer device; /* the cells that are the same in each row */
+	struct buffer text;
+	bool has_details;
+};
+
+static bool is_bookkeeping(const char *name)
+{
+	static const char *const names[] = { "row", "scope", "time_ns", "duration_ns", "lost",
+					     "chip", "simulated", "drained", "status", "details" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(name, names[i]))
+			return true;
+	return false;
+}
+
+static int csv_begin(struct sink *sink)
+{
+	struct csv_writer *csv = container_of(sink, struct csv_writer, writer.sink);
+	const struct perfcntr_source *source = sink->query->source;
+	struct writer *writer = &csv->writer;
+	struct buffer *out = &writer->out;
+
+	csv->has_details = has_details(sink->query);
+	put_format(&csv->device, ",%s,%s", source_chip_name(source),
+		   source->simulated ? "true" : "false");
+	out->failed |= csv->device.failed;
+	put_format(out, "row,scope%s%s%s", shape_of(writer)->timed ? ",time_ns,duration_ns" : "",
+		   source->from_device ? ",lost,chip,simulated" : "",
+		   is_marked(shape_of(writer)->kind) ? ",drained" : "");
+	for (size_t m = 0; m < num_metrics(writer); m++) {
+		put_text(out, is_bookkeeping(metric_of(writer, m)->name) ? ",'" : ",");
+		put_csv_text(out, metric_of(writer, m)->name, writer->output->terminal);
+	}
+	put_text(out, csv->has_details ? ",status,details\n" : ",status\n");
+	return 0;
+}
+
+static void put_bookkeeping(struct csv_writer *csv, const struct perfcntr_block *rows, size_t i)
+{
+	struct writer *writer = &csv->writer;
+	struct buffer *out = &writer->out;
+
+	put_integer(out, rows->row[i]);
+	put_char(out, ',');
+	if (*rows->scopes[i].name)
+		put_csv_text(out, rows->scopes[i].name, writer->output->terminal);
+	if (shape_of(writer)->timed) {
+		put_char(out, ',');
+		put_integer(out, rows->time_ns[i]);
+		put_char(out, ',');
+		put_integer(out, rows->duration_ns[i]);
+	}
+	if (source_of(writer)->from_device) {
+		put_char(out, ',');
+		put_integer(out, rows->lost[i]);
+		put_bytes(out, csv->device.at, csv->device.count);
+	}
+	if (is_marked(shape_of(writer)->kind))
+		put_text(out, is_undrained(rows, i) ? ",false" : ",true");
+}
+
+static void put_values(struct csv_writer *csv, const struct perfcntr_block *rows, size_t i)
+{
+	struct writer *writer = &csv->writer;
+	struct buffer *out = &writer->out, *reasons = &csv->text;
+	size_t count = num_metrics(writer);
+	char *next = buffer_reserve(out, count * (NUMBER_MAX + 1) + 1);
+
+	if (!next)
+		return;
+	reasons->count = 0;
+	for (size_t m = 0, at = i; m < count; m++, at += rows->capacity) {
+		uint8_t status = rows->status[at];
+
+		*next++ = ',';
+		if (has_value(status))
+			next = format_number(next, rows->values[at]);
+		if (status)
+			put_reason(reasons, metric_of(writer, m)->name, status);
+	}
+	*next++ = ',';
+	buffer_advance(out, next);
+	if (reasons->count)
+		put_csv_text(out, buffer_string(reasons, out), writer->output->terminal);
+}
+
+static void put_details_cell(struct csv_writer *csv, const struct perfcntr_block *rows, size_t i)
+{
+	struct buffer *out = &csv->writer.out, *object = &csv->text;
+
+	put_char(out, ',');
+	object->count = 0;
+	put_char(object, '{');
+	put_details(&csv->writer, object, rows, i);
+	if (object->count == 1)
+		return;
+	put_char(object, '}');
+	put_csv_text(out, buffer_string(object, out), csv->writer.output->terminal);
+}
+
+static int csv_rows(struct sink *sink, const struct perfcntr_block *rows)
+{
+	struct csv_writer *csv = container_of(sink, struct csv_writer, writer.sink);
+	int err = 0;
+
+	for (size_t i = 0; i < rows->num_samples && !err; i++) {
+		put_bookkeeping(csv, rows, i);
+		put_values(csv, rows, i);
+		if (csv->has_details)
+			put_details_cell(csv, rows, i);
+		put_char(&csv->writer.out, '\n');
+		err = writer_row_done(&csv->writer);
+	}
+	return err ? err : writer_rows_done(&csv->writer);
+}
+
+static void csv_writer_free(struct sink *sink)
+{
+	struct csv_writer *csv = container_of(sink, struct csv_writer, writer.sink);
+
+	free(csv->device.at);
+	free(csv->text.at);
+	writer_free(sink);
+}
+
+const struct writer_format csv_writer = {
+	.ops = { .begin = csv_begin, .rows = csv_rows, .end = writer_end, .free = csv_writer_free },
+	.size = sizeof(struct csv_writer),
+};

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: MIT
+#include <math.h>
+
+#include "statistics.h"
+
+/* Percentiles are exact while each metric's share of this many values lasts. */
+#define EXACT_VALUES (1 << 20)
+#define MIN_EXACT_VALUES 1024
+
+/* A bin is a double's sign, exponent and first ten bits of mantissa. */
+#define NUM_OCTAVES 4096
+#define BINS_PER_OCTAVE 1024
+#define BIN_SHIFT 42
+#define SIGN (1ULL << 63)
+
+void moments_add(struct moments *moments, double value)
+{
+	double distance = value - moments->mean;
+
+	moments->mean += distance / (double)++moments->count;
+	moments->squares += distance * (value - moments->mean);
+}
+
+double moments_deviation(const struct moments *moments)
+{
+	return moments->count < 2 ? NAN : sqrt(moments->squares / (double)(moments->count - 1));
+}
+
+/* Bins are numbered in the order of their values. */
+static size_t bin_of(double value)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &value, sizeof(bits));
+	return (bits & SIGN ? ~bits : bits | SIGN) >> BIN_SHIFT;
+}
+
+/* The edge nearer to zero, which keeps small whole numbers exact. */
+static double value_of(size_t bin)
+{
+	uint64_t key = (uint64_t)bin << BIN_SHIFT;
+	uint64_t bits = key & SIGN ? key & ~SIGN : ~key >> BIN_SHIFT << BIN_SHIFT;
+	double value;
+
+	memcpy(&value, &bits, sizeof(value));
+	return value;
+}
+
+static int count_in_bin(struct distribution *distribution, double value)
+{
+	size_t bin = bin_of(value);
+	uint64_t **octave = &distribution->octaves[bin / BINS_PER_OCTAVE];
+
+	if (!*octave)
+		*octave = perfcntr_alloc(BINS_PER_OCTAVE, sizeof(**octave));
+	if (!*octave)
+		return -ENOMEM;
+	(*octave)[bin % BINS_PER_OCTAVE]++;
+	return 0;
+}
+
+static int start_histogram(struct distribution *distribution)
+{
+	distribution->octaves = perfcntr_alloc(NUM_OCTAVES, sizeof(*distribution->octaves));
+	for (size_t i = 0; i < distribution->count; i++)
+		if (!distribution->octaves || count_in_bin(distribution, distribution->values.at[i]))
+			return -ENOMEM;
+	free(distribution->values.at);
+	distribution->values.at = NULL;
+	return 0;
+}
+
+static int add(struct distribution *distribution, double value, size_t most_exact)
+{
+	if (!distribution->octaves && distribution->count >= most_exact && start_histogram(distribution))
+		return -ENOMEM;
+	if (distribution->octaves ? count_in_bin(distribution, value) : vector_push(&distribution->values, value))
+		return -ENOMEM;
+	if (!distribution->count || value < distribution->min)
+		distribution->min = value;
+	if (!distribution->count || value > distribution->max)
+		distribution->max = value;
+	distribution->sum += value;
+	distribution->count++;
+	return 0;
+}
+
+int distributions_add(struct distribution *all, size_t count, const struct perfcntr_block *rows,
+		      size_t first, size_t num_rows, size_t num_sets)
+{
+	size_t most_exact = max(EXACT_VALUES / max(count * num_sets, 1), MIN_EXACT_VALUES);
+
+	for (size_t m = 0; m < count; m++) {
+		size_t start = m * rows->capacity + first;
+
+		for (size_t at = start; at < start + num_rows; at++)
+			if (has_value(rows->status[at]) && add(&all[m], rows->values[at], most_exact))
+				return -ENOMEM;
+	}
+	return 0;
+}
+
+void distributions_free(struct distribution *all, size_t count)
+{
+	for (size_t m = 0; all && m < count; m++) {
+		for (size_t i = 0; all[m].octaves && i < NUM_OCTAVES; i++)
+			free(all[m].octaves[i]);
+		free(all[m].octaves);
+		free(all[m].values.at);
+	}
+	free(all);
+}
+
+static double value_at(const struct distribution *distribution, uint64_t rank)
+{
+	if (!distribution->octaves)
+		return distribution->values.at[rank];
+	for (size_t i = 0; i < NUM_OCTAVES; i++) {
+		const uint64_t *bins = distribution->octaves[i];
+
+		for (size_t bin = 0; bins && bin < BINS_PER_OCTAVE; rank -= bins[bin++])
+			if (rank < bins[bin])
+				return fmin(fmax(value_of(i * BINS_PER_OCTAVE + bin),
+						 distribution->min),
+					    distribution->max);
+	}
+	return distribution->max;
+}
+
+/* Between the two nearest ranks, as NumPy and spreadsheets have it. */
+static double percentile(const struct distribution *distribution, unsigned int percent)
+{
+	uint64_t hundredths = (distribution->count - 1) * percent;
+	double below = value_at(distribution, hundredths / 100);
+	double weight = (double)(hundredths % 100) / 100;
+
+	if (!weight)
+		return below;
+	return below + (value_at(distribution, hundredths / 100 + 1) - below) * weight;
+}
+
+static int compare_values(const void *left, const void *right)
+{
+	double a = *(const double *)left, b = *(const double *)right;
+
+	return (a > b) - (a < b);
+}
+
+void distribution_describe(struct distribution *distribution, double statistics[NUM_STATS])
+{
+	if (!distribution->count) {
+		for (size_t i = 0; i < NUM_STATS; i++)
+			statistics[i] = NAN;
+		return;
+	}
+	if (!distribution->octaves)
+		qsort(distribution->values.at, distribution->count, sizeof(double),
+		      compare_values);
+	statistics[STAT_MEAN] = (double)(distribution->sum / distribution->count);
+	statistics[STAT_MIN] = distribution->min;
+	statistics[STAT_MAX] = distribution->max;
+	statistics[STAT_P50] = percentile(distribution, 50);
+	statistics[STAT_P95] = percentile(distribution, 95);
+}

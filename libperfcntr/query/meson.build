@@ -1,0 +1,2 @@
+lib_sources += files('declare.c', 'device.c', 'query.c', 'read.c', 'rows.c', 'select.c', 'source.c',
+  'window.c')

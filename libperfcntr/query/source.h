@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+/* Where samples come from: a device, a recording, or a file of results. */
+#ifndef PERFCNTR_SOURCE_H
+#define PERFCNTR_SOURCE_H
+
+#include "base/block.h"
+#include "metrics/columns.h"
+
+/* Definitions in this category only rename a file's counts, for other formulas to use. */
+#define INPUTS_CATEGORY "inputs"
+
+/**
+ * struct source_ops - A file's, in the order of their use. A device has only @close.
+ * @define: Add its own definitions, constants and files to its new catalog.
+ * @settle: Optional. Adjust the catalog, now that the user has added to it.
+ * @start: Column i of each block is to be the source's column @columns[i].
+ * @read: Replace the block's samples. Returns how many, or 0 at the end.
+ * @progress: How much has been read, from 0 to 1.
+ * @close: Free all but what perfcntr_source_close() does.
+ */
+struct source_ops {
+	int (*define)(struct perfcntr_source *source);
+	int (*settle)(struct perfcntr_source *source);
+	int (*start)(struct perfcntr_source *source, const size_t *columns, size_t count);
+	int (*read)(struct perfcntr_source *source, struct perfcntr_block *block);
+	double (*progress)(const struct perfcntr_source *source);
+	void (*close)(struct perfcntr_source *source);
+};
+
+/* What a run's rows are like. A query starts from its source's, and sinks go by the query's. */
+struct run_shape {
+	enum perfcntr_scope_kind kind;
+	unsigned int num_passes; /* 0 counts as 1 */
+	bool joins_passes; /* each row holds all of them */
+	bool replayed; /* each pass was a whole run of the same work */
+	bool timed; /* the rows lie on a time line */
+};
+
+/* The first member of one allocation, which perfcntr_source_close() frees. */
+struct perfcntr_source {
+	const struct source_ops *ops;
+	struct arena arena;
+	const char *name; /* of the file or device, for messages and titles */
+	struct perfcntr_catalog *catalog;
+	struct perfcntr_device *device; /* NULL for a file */
+	const struct perfcntr_chip *chip; /* or NULL */
+	struct run_shape shape;
+	bool from_device; /* now, or when it was saved */
+	bool simulated;
+	bool started;
+
+	struct names columns; /* with PERFCNTR_TIME, where durations are known */
+	VECTOR(struct declaration) declarations;
+	struct strings counts, levels; /* the user's patterns for columns that nothing declares */
+	struct strings outputs; /* what its run selected; may be empty */
+	struct strings fallback; /* what to report if that is empty, and no metric applies */
+};
+
+/* Finds a column, or adds it. Returns its number. */
+int perfcntr_source_add_column(struct perfcntr_source *source, const char *name,
+			       enum quantity quantity);
+
+static inline const char *source_column(const struct perfcntr_source *source, size_t column)
+{
+	return source->columns.list.at[column];
+}
+
+static inline const char *source_chip_name(const struct perfcntr_source *source)
+{
+	struct perfcntr_chip_info info = { .size = sizeof(info) };
+
+	return source->chip && !perfcntr_chip_describe(source->chip, &info) ? info.name : "";
+}
+
+#endif

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: MIT
+/* Part of a file's time line, or all of it in longer rows. Times count from the first sample's start. */
+#include "query.h"
+
+static bool is_cut(const struct perfcntr_query_opts *opts)
+{
+	return opts->from_ns || opts->to_ns;
+}
+
+int perfcntr_window_check(struct perfcntr_query *query)
+{
+	const struct perfcntr_query_opts *opts = &query->opts;
+	struct run_shape *shape = &query->shape;
+	const char *name = query->source->name;
+
+	if (!is_cut(opts) && !opts->interval_ns)
+		return 0;
+	if (!shape->timed)
+		return perfcntr_fail(EINVAL, "%s has no time line, so it cannot be cut by time", name);
+	if (shape->replayed || (opts->interval_ns && is_marked(shape->kind)))
+		return perfcntr_fail(EINVAL, "the rows of %s are whole %ss, and cannot be cut by time",
+				     name, shape->replayed ? "run" : perfcntr_scope_kind_name(shape->kind));
+	/* A stretch of a command's run is no longer the same work each time. */
+	if (is_cut(opts) && shape->kind == PERFCNTR_SCOPE_COMMAND)
+		shape->kind = PERFCNTR_SCOPE_INTERVAL;
+	return 0;
+}
+
+/*
+ * A row is never split, since its parts may be different passes. It goes where the middle of its
+ * first sample is, which a little jitter does not move.
+ */
+static int place_row(struct perfcntr_query *query, size_t i)
+{
+	const struct perfcntr_query_opts *opts = &query->opts;
+	const struct perfcntr_block *samples = query->samples;
+	uint64_t middle_ns = samples->time_ns[i] - samples->duration_ns[i] / 2, interval;
+	struct window *window = &query->window;
+
+	if (!window->started)
+		window->origin_ns = samples->time_ns[i] - samples->duration_ns[i];
+	middle_ns -= window->origin_ns;
+	if ((int64_t)middle_ns < 0)
+		return perfcntr_fail(EINVAL, "%s: time runs backwards at row %llu",
+				     query->source->name, (u64)query->numbers[i]);
+	window->started = true;
+	window->ordinal = samples->row[i];
+	window->ended = opts->to_ns && middle_ns >= opts->to_ns;
+	window->inside = middle_ns >= opts->from_ns && !window->ended;
+	if (!window->inside)
+		return 0;
+	interval = opts->interval_ns ? (middle_ns - opts->from_ns) / opts->interval_ns : 0;
+	window->num_rows += !window->num_rows || interval != window->interval;
+	window->interval = interval;
+	return 0;
+}
+
+static void move_sample(struct perfcntr_query *query, size_t to, size_t from)
+{
+	struct perfcntr_block *samples = query->samples;
+	uint8_t flags = samples->flags[from];
+
+	for (size_t at = 0; at < samples->num_columns * samples->capacity; at += samples->capacity) {
+		block_copy_cells(samples, at + to, samples, at + from, 1);
+		samples->shares[at + to] = samples->shares[at + from];
+	}
+	perfcntr_block_copy_labels(samples, to, samples, from, 1);
+	samples->flags[to] = flags;
+	query->numbers[to] = query->numbers[from];
+}
+
+int perfcntr_window_apply(struct perfcntr_query *query)
+{
+	struct perfcntr_block *samples = query->samples;
+	struct window *window = &query->window;
+	size_t kept = 0;
+
+	if (query->source->device || (!is_cut(&query->opts) && !query->opts.interval_ns))
+		return 0;
+	for (size_t i = 0; i < samples->num_samples && !window->ended; i++) {
+		if (samples->row[i] != window->ordinal && place_row(query, i))
+			return -EINVAL;
+		if (!window->inside)
+			continue;
+		if (kept != i)
+			move_sample(query, kept, i);
+		if (samples->scopes[kept].kind == query->source->shape.kind)
+			samples->scopes[kept].kind = query->shape.kind;
+		if (query->opts.interval_ns) {
+			query->numbers[kept] = window->num_rows - 1;
+			samples->flags[kept] |= PERFCNTR_CONTINUED;
+		}
+		kept++;
+	}
+	samples->num_samples = kept;
+	return 0;
+}
+
+int perfcntr_window_end(const struct perfcntr_query *query)
+{
+	if (query->window.started && !query->window.num_rows)
+		return perfcntr_fail(ERANGE, "%s has no sample between those times",
+				     query->source->name);
+	return 0;
+}

@@ -1,1 +1,0 @@
-cli_sources += files('frames.c', 'program.c', 'source.c')
