@@ -20,7 +20,7 @@ enum perfcntr_pipe {
 /* How the CPU may write a group's selects while the GPU is running. */
 enum perfcntr_select_access {
 	PERFCNTR_SELECT_DIRECT,
-	PERFCNTR_SELECT_APERTURE, /* the twin has the same offsets: choose the pipe first */
+	PERFCNTR_SELECT_APERTURE, /* choose the pipe first; a twin may have the same offsets */
 	PERFCNTR_SELECT_WHEN_IDLE, /* otherwise through the ring */
 };
 

@@ -92,6 +92,19 @@ static void unsafe_groups_are_not_written_directly(void **state)
 	assert_int_equal(group_named("a740", "BV_LRZ")->kgsl_id, 0x35);
 }
 
+/* As in the releases of KGSL that phones ship. */
+static void a7xx_pc_and_vpc_are_written_inside_their_pipe(void **state)
+{
+	static const char *const names[] = { "PC", "VPC", "BV_PC", "BV_VPC" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const struct perfcntr_group_table *group = group_named("a740", names[i]);
+
+		assert_int_equal(group->access, PERFCNTR_SELECT_APERTURE);
+		assert_int_equal(group->pipe, i < 2 ? PERFCNTR_PIPE_BR : PERFCNTR_PIPE_BV);
+	}
+}
+
 static void a8xx_has_slice_selects_and_its_own_clock_id(void **state)
 {
 	const struct perfcntr_slot_regs *slot = &group_named("a840", "BV_VPC")->slots[1];
@@ -178,6 +191,7 @@ int main(void)
 		cmocka_unit_test(ids_ignore_the_revision_and_do_not_imply_the_generation),
 		cmocka_unit_test(chips_are_found_in_any_case_and_by_alias),
 		cmocka_unit_test(unsafe_groups_are_not_written_directly),
+		cmocka_unit_test(a7xx_pc_and_vpc_are_written_inside_their_pipe),
 		cmocka_unit_test(a8xx_has_slice_selects_and_its_own_clock_id),
 		cmocka_unit_test(every_counter_is_found_by_its_name_in_lower_case),
 		cmocka_unit_test(prefixes_are_optional_and_a_group_picks_the_twin),
