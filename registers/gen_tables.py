@@ -86,20 +86,35 @@ def generation_tables(gen: Generation, kgsl_ids: dict[str, int]) -> Iterator[str
                    for c, name in enumerate(group.countables))
     yield c_array(f"static const struct perfcntr_counter_ref {gen.name}_by_name",
                   (f"{{ {g}, {c} }}" for _, g, c in names))
+    yield generation_struct(gen.name, gen, gen.groups)
 
-    slots = [slot for group in gen.groups for slot in group.data["slots"]]
+
+def generation_struct(symbol: str, gen: Generation, groups: list[Group]) -> str:
+    slots = [slot for group in groups for slot in group.data["slots"]]
     control = {"enable": gen.data["enable"], "status": gen.data["status"],
                "aperture": gen.data.get("aperture", "0")}
     offsets = [*control.values(), *(offset for slot in slots for offset in slot_registers(slot))]
     members = c_struct(name=f'"{gen.name}"', number=gen.number,
                        revision_mask=hex(gen.revision_mask),
-                       groups=f"{gen.name}_groups", num_groups=len(gen.groups),
-                       by_name=f"{gen.name}_by_name", num_names=len(names), num_slots=len(slots),
-                       num_counters=sum(len(group.countables) for group in gen.groups),
-                       always_count=gen.groups[0].countables["CP_ALWAYS_COUNT"],
+                       groups=f"{gen.name}_groups", num_groups=len(groups),
+                       by_name=f"{gen.name}_by_name", num_names=f"ARRAY_SIZE({gen.name}_by_name)",
+                       num_slots=len(slots),
+                       num_counters=sum(len(group.countables) for group in groups),
+                       always_count=groups[0].countables["CP_ALWAYS_COUNT"],
                        last_register=hex(max(int(offset, 0) for offset in offsets)),
                        zeroed_on_switch=gen.data.get("zeroed_on_switch", False), **control)
-    yield f"static const struct perfcntr_generation {gen.name} = {members};\n"
+    return f"static const struct perfcntr_generation {symbol} = {members};\n"
+
+
+def groups_without_bv(gen: Generation) -> list[Group]:
+    kept = [group for group in gen.groups if not group.name.startswith("BV_")]
+    require(all(group.twin and group not in kept for group in gen.groups[len(kept):]),
+            f"{gen.name}: for a chip to lack the BV groups, they must be twins and come last")
+    return kept
+
+
+def generation_symbol(chip: dict[str, Any]) -> str:
+    return str(chip["generation"]) + ("" if chip.get("bv_groups", True) else "_without_bv")
 
 
 def chip_tables(chips: list[dict[str, Any]], generations: dict[str, Generation]) -> Iterator[str]:
@@ -113,8 +128,8 @@ def chip_tables(chips: list[dict[str, Any]], generations: dict[str, Generation])
         revision = generations[chip["generation"]].revision_mask
         require(ids and not any(int(number, 0) & revision for number in ids),
                 f"{name}: needs ids with the revision, {revision:#x}, cleared")
-        rows.append(c_struct(name=f'"{name}"', id=ids[0], gen="&" + chip["generation"],
-                             num_sp=chip["num_sp"],
+        rows.append(c_struct(name=f'"{name}"', id=ids[0], gen="&" + generation_symbol(chip),
+                             num_sp=chip.get("num_sp", 0),
                              power_collapse=chip.get("power_collapse", False)))
         others = [(alias, ids[0]) for alias in chip.get("aliases", [])]
         others += [(name, number) for number in ids[1:]]
@@ -131,6 +146,9 @@ def tables() -> Iterator[str]:
     generations = {gen.name: gen for gen in model.load_generations()}
     for gen in generations.values():
         yield from generation_tables(gen, chips["kgsl_groups"])
+        symbol = f"{gen.name}_without_bv"
+        if symbol in map(generation_symbol, chips["chips"]):
+            yield generation_struct(symbol, gen, groups_without_bv(gen))
     yield from chip_tables(chips["chips"], generations)
 
 

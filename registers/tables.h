@@ -57,6 +57,10 @@ struct perfcntr_counter_ref {
 	u16 countable; /* an index, not an id */
 };
 
+/*
+ * A chip without BV groups has a copy of its generation that ends before them. The name, the number
+ * and every index are the same, and perfcntr_table_group() finds no BV group in it.
+ */
 struct perfcntr_generation {
 	const char *name; /* "a6xx" */
 	u32 number; /* 6 */
@@ -79,7 +83,7 @@ struct perfcntr_chip {
 	const char *name; /* "a630" */
 	u32 id; /* with the revision cleared */
 	const struct perfcntr_generation *gen;
-	u32 num_sp;
+	u32 num_sp; /* 0 if unknown */
 	bool power_collapse; /* between frames, on Linux 6.18 and later */
 };
 

@@ -130,7 +130,7 @@ static u64 blend(const struct perfcntr_workload *work, const struct perfcntr_rat
 	u64 whole = 0, fractions = 0;
 
 	for (u32 kind = 0; kind < PERFCNTR_NUM_WORK_KINDS; kind++) {
-		u64 rate = rates->per_ns[kind] * (rates->per_sp ? work->chip->num_sp : 1);
+		u64 rate = rates->per_ns[kind] * (rates->per_sp ? max(work->chip->num_sp, 1U) : 1);
 
 		whole += mul_u64_u64_shr(work->phase_ns[kind], rate, 32);
 		fractions += (u32)(work->phase_ns[kind] * rate);

@@ -115,7 +115,7 @@ struct perfcntr_chip_info {
 	const char *name; /* "a630" */
 	const char *generation; /* "a6xx" */
 	uint32_t id;
-	unsigned int num_sp; /* shader processors */
+	unsigned int num_sp; /* shader processors; 0 if unknown */
 	unsigned int num_groups;
 	unsigned int num_counters;
 };

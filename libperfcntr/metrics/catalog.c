@@ -53,7 +53,7 @@ static int add_chip(struct perfcntr_catalog *catalog, const struct perfcntr_chip
 	catalog->chip = chip;
 	catalog->num_chip_counters = info.num_counters;
 	err = add_counters(catalog);
-	if (!err)
+	if (!err && info.num_sp)
 		err = perfcntr_catalog_set_constant(catalog, "NUM_SP", info.num_sp);
 	if (!err)
 		err = perfcntr_load_rocm(catalog, PERFCNTR_BUILT_IN,

@@ -15,7 +15,7 @@ CHIPS = {chip["name"]: chip
 ONE_OF_EACH = ["a530", "a630", "a740", "a840"]
 # Chips of one generation differ only in their number of SPs.
 DISTINCT = sorted({(chip["generation"], chip["num_sp"]): name
-                   for name, chip in CHIPS.items()}.values())
+                   for name, chip in CHIPS.items() if "num_sp" in chip}.values())
 CONSTANTS = {"NUM_SP": 3, "MAX_FREQ": 7e8}
 
 

@@ -87,6 +87,8 @@ def test_importer_reads_a2xx():
     ("tables", "chips.json", '["HLSQ", "TP"', '["HLSQ", "PT"', "names PT, which is not a group"),
     ("tables", "chips.json", '"LRZ", "BV_HLSQ", "BV_TSE", "BV_RAS", "BV_LRZ"]',
      '"BV_HLSQ", "BV_TSE", "BV_RAS"]', "a7xx: select 0x"),
+    ("tables", "a7xx.json", '"a7xx_ufc_perfcounter_select",', '"a7xx_cp_perfcounter_select",',
+     "they must be twins and come last"),
     ("tables", "a5xx.json", '"num": 8', '"num": 9', "a5xx CP: num and slots disagree"),
     ("builtins", "metrics/common.xml", "RB_Z_FAIL", "RB_FAIL", "RB_FAIL is not a counter"),
     ("builtins", "metrics/a5xx.xml", "RBBM_STATUS_MASKED", "gpu_busy", "is a cycle"),

@@ -50,6 +50,11 @@ static void ids_ignore_the_revision_and_do_not_imply_the_generation(void **state
 		{ 0x43050b00, "a740", 7, 6 },
 		{ 0x43020100, "a722", 7, 2 },
 		{ 0x07000400, "a704", 6, 1 },
+		/* No source gives the SPs of these. */
+		{ 0x06010300, "a613", 6, 0 },
+		{ 0x07010000, "a710", 7, 0 },
+		{ 0x43020000, "a720", 7, 0 },
+		{ 0x44030000, "a825", 8, 0 },
 		/* On a8xx the id holds the number of slices, which have two SPs each. */
 		{ 0x44050a31, "a840", 8, 6 },
 		{ 0x44050a21, "a840-2slice", 8, 4 },
@@ -147,6 +152,23 @@ static void prefixes_are_optional_and_a_group_picks_the_twin(void **state)
 	assert_int_equal(info.id, 1);
 }
 
+static void small_a7xx_chips_lack_only_the_bv_groups(void **state)
+{
+	static const char *const chips[] = { "a710", "a720", "a722" };
+	struct perfcntr_chip_info info = { .size = sizeof(info) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
+		assert_ok(perfcntr_chip_describe(chip_named(chips[i]), &info));
+		assert_string_equal(info.generation, "a7xx");
+		/* Of upstream's 28 groups, 11 are BV's. */
+		assert_int_equal(info.num_groups, 17);
+		assert_non_null(group_named(chips[i], "UFC"));
+		assert_null(group_named(chips[i], "BV_CP"));
+		assert_int_equal(counter_named(chips[i], "SP_STALL_CYCLES_TP").id, 4);
+		assert_no_counter(chips[i], "BV_SP.SP_BUSY_CYCLES", "no group 'BV_SP'");
+	}
+}
+
 static void a_miss_says_what_is_near(void **state)
 {
 	char long_name[5000] = "SP_BUSY_CYCLES";
@@ -195,6 +217,7 @@ int main(void)
 		cmocka_unit_test(a8xx_has_slice_selects_and_its_own_clock_id),
 		cmocka_unit_test(every_counter_is_found_by_its_name_in_lower_case),
 		cmocka_unit_test(prefixes_are_optional_and_a_group_picks_the_twin),
+		cmocka_unit_test(small_a7xx_chips_lack_only_the_bv_groups),
 		cmocka_unit_test(a_miss_says_what_is_near),
 		cmocka_unit_test(ids_in_a_gap_or_past_the_end_are_absent),
 		cmocka_unit_test(indices_out_of_range_are_refused),

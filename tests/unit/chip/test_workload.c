@@ -78,7 +78,7 @@ static void counts_never_decrease_or_depend_on_the_steps(void **state)
 
 		perfcntr_workload_advance(&whole.from, ns);
 		count = perfcntr_workload_count(&whole.from, sp, 1);
-		assert_in_range(count - previous, 0, SHORTEST_NS * 2 * chip->num_sp);
+		assert_in_range(count - previous, 0, SHORTEST_NS * 2 * max(chip->num_sp, 1U));
 		previous = count;
 	}
 	perfcntr_workload_advance(&whole.from, 9000 * MS);

@@ -15,7 +15,8 @@ static void chip_brings_counters_constants_and_metrics(void **state)
 		assert_true(perfcntr_catalog_count(catalog) >= info.num_counters + 30);
 		assert_string_equal(describe("SP_BUSY_CYCLES").category, "SP");
 		assert_string_equal(describe("RB_BUSY_CYCLES").category, "RB");
-		assert_result(evaluate("NUM_SP", ""), info.num_sp, "ok");
+		if (info.num_sp)
+			assert_result(evaluate("NUM_SP", ""), info.num_sp, "ok");
 	}
 }
 
