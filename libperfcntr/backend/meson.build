@@ -1,6 +1,6 @@
 lib_sources += files('counters.c', 'device.c', 'node.c', 'tally.c', 'uapi.c')
 lib_sources += files('drm/drm.c', 'drm/job.c')
-lib_sources += files('kgsl/kgsl.c')
+lib_sources += files('kgsl/kgsl.c', 'kgsl/wakes.c')
 lib_sources += files('module/claim.c', 'module/open.c')
 lib_sources += files('msm/config.c', 'msm/decoder.c', 'msm/msm.c', 'msm/sampler.c')
 lib_sources += files('sim/sim.c', 'sim/sim_spec.c')

@@ -86,13 +86,16 @@ bool perfcntr_node_is_adreno(const char *path)
 	return false;
 }
 
+int perfcntr_node_no_tables(const char *path, u32 chip_id)
+{
+	return perfcntr_fail(ENODEV,
+			     "there are no counter tables for the GPU at %s (chip id 0x%08x)", path,
+			     chip_id);
+}
+
 int perfcntr_node_set_chip(struct perfcntr_device *device, const char *path, u32 chip_id)
 {
 	snprintf(device->path, sizeof(device->path), "%s", path);
 	device->chip = perfcntr_table_chip_by_id(chip_id);
-	if (!device->chip)
-		return perfcntr_fail(
-			ENODEV, "there are no counter tables for the GPU at %s (chip id 0x%08x)",
-			path, chip_id);
-	return 0;
+	return device->chip ? 0 : perfcntr_node_no_tables(path, chip_id);
 }

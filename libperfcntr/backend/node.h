@@ -16,8 +16,11 @@ int perfcntr_node_identify(const char *path);
 /* Whether the device tree node of the platform device at @path is an Adreno's. */
 bool perfcntr_node_is_adreno(const char *path);
 
-/* Fill in a device's path and chip. Return: 0, or -ENODEV if there are no tables for it. */
+/* Fill in a device's path and chip. Return: 0, or -ENODEV if the tables lack the chip. */
 int perfcntr_node_set_chip(struct perfcntr_device *device, const char *path, u32 chip_id);
+
+/* That failure alone. */
+int perfcntr_node_no_tables(const char *path, u32 chip_id);
 
 /*
  * The back ends that open a driver's own node. They set @chip_id as soon as they know it. EPERM

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "builtins.h"
-#include "registers/tables.h"
+#include "bus.h"
 
 const char *perfcntr_chip_definitions(const struct perfcntr_chip *chip)
 {
@@ -20,5 +20,9 @@ const struct perfcntr_preset *perfcntr_chip_group_preset(const struct perfcntr_c
 {
 	const struct perfcntr_builtins *builtins = &perfcntr_builtins[chip->gen->number];
 
-	return group < chip->gen->num_groups ? &builtins->groups[group] : NULL;
+	if (group >= chip->gen->num_groups)
+		return NULL;
+	if (&chip->gen->groups[group] == perfcntr_bus_group(chip))
+		return perfcntr_bus_preset(chip);
+	return &builtins->groups[group];
 }

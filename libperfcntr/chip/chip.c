@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The public view of the register tables. */
-#include "registers/tables.h"
 #include "base/text.h"
+#include "bus.h"
+#include "unknown.h"
 
 #define LIST_MAX 512
 
@@ -22,6 +23,8 @@ int perfcntr_chip_find(const char *name, const struct perfcntr_chip **chip)
 	char known[LIST_MAX] = "";
 
 	*chip = perfcntr_table_chip_by_name(name);
+	if (!*chip)
+		*chip = perfcntr_unknown_chip_by_name(name);
 	if (*chip)
 		return 0;
 	for (u32 i = 0; i < perfcntr_num_chips; i++)
@@ -103,6 +106,7 @@ int perfcntr_chip_find_group(const struct perfcntr_chip *chip, const char *name)
 		perfcntr_suggest(&suggestion, chip->gen->groups[i].name);
 		list_append(known, chip->gen->groups[i].name);
 	}
+	perfcntr_bus_hint(&suggestion);
 	return perfcntr_fail(ENOENT, "%s has no group '%.100s'%s\nIts groups are %s", chip->name,
 			     name, suggestion.hint, known);
 }
@@ -171,6 +175,19 @@ static const struct perfcntr_counter_ref *search(const struct perfcntr_generatio
 	return NULL;
 }
 
+/* The generation's index of names lacks the bus group. */
+static int match_bus_counter(const struct perfcntr_chip *chip, const struct parsed_name *parsed)
+{
+	const struct perfcntr_group_table *bus = perfcntr_bus_group(chip);
+
+	if (!bus || (parsed->group && strcmp(parsed->group, bus->name) != 0))
+		return -ENOENT;
+	for (u32 i = 0; i < bus->num_countables; i++)
+		if (!strcmp(parsed->countable, bus->countables[i].name))
+			return bus->first_counter + i;
+	return -ENOENT;
+}
+
 int perfcntr_chip_match_counter(const struct perfcntr_chip *chip, const char *name)
 {
 	const struct perfcntr_group_table *home, *group;
@@ -180,7 +197,7 @@ int perfcntr_chip_match_counter(const struct perfcntr_chip *chip, const char *na
 	parse_name(name, &parsed);
 	ref = search(chip->gen, parsed.countable);
 	if (!ref)
-		return -ENOENT;
+		return match_bus_counter(chip, &parsed);
 	home = &chip->gen->groups[ref->group];
 	group = parsed.group ? perfcntr_table_group(chip->gen, parsed.group) : home;
 	if (!group || group->countables != home->countables)
@@ -207,6 +224,8 @@ static int no_such_counter(const struct perfcntr_chip *chip, const char *name)
 	suggestion.wanted = parsed.countable;
 	for (u32 i = 0; i < gen->num_names; i++)
 		perfcntr_suggest(&suggestion, name_of(gen, &gen->by_name[i]));
+	if (match_bus_counter(chip, &(struct parsed_name){ .countable = parsed.countable }) < 0)
+		perfcntr_bus_hint(&suggestion);
 	return perfcntr_fail(ENOENT, "%s has no counter '%.100s'%s", chip->name, name,
 			     suggestion.hint);
 }

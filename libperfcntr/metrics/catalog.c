@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "chip/builtins.h"
+#include "chip/bus.h"
 #include "catalog.h"
 
 static int put_entry(struct perfcntr_catalog *catalog, const struct entry *entry)
@@ -62,6 +63,21 @@ static int add_chip(struct perfcntr_catalog *catalog, const struct perfcntr_chip
 	return err;
 }
 
+static int add_bus_metrics(struct perfcntr_catalog *catalog)
+{
+	const char *definitions = perfcntr_bus_definitions(catalog->chip);
+	u32 beat_bytes = perfcntr_bus_beat_bytes(catalog->chip);
+	struct arena scratch = { 0 };
+	int err = 0;
+
+	if (definitions && beat_bytes)
+		err = perfcntr_catalog_set_constant(catalog, "BUS_BEAT_BYTES", beat_bytes);
+	if (definitions && !err)
+		err = perfcntr_load_rocm(catalog, PERFCNTR_BUILT_IN, definitions, NULL, &scratch);
+	perfcntr_arena_free(&scratch);
+	return err;
+}
+
 static int hand_over(struct perfcntr_catalog *made, int err, struct perfcntr_catalog **catalog)
 {
 	if (err)
@@ -71,13 +87,22 @@ static int hand_over(struct perfcntr_catalog *made, int err, struct perfcntr_cat
 	return err;
 }
 
-int perfcntr_catalog_new(const struct perfcntr_chip *chip, struct perfcntr_catalog **catalog)
+static int new_catalog(const struct perfcntr_chip *chip, bool bus,
+		       struct perfcntr_catalog **catalog)
 {
 	struct perfcntr_catalog *made = calloc(1, sizeof(*made));
+	int err;
 
 	if (!made)
 		return perfcntr_no_memory();
-	return hand_over(made, chip ? add_chip(made, chip) : 0, catalog);
+	err = chip ? add_chip(made, chip) : 0;
+	return hand_over(made, !err && bus ? add_bus_metrics(made) : err, catalog);
+}
+
+/* A file may come from any driver, so a chip alone has the bus metrics too. */
+int perfcntr_catalog_new(const struct perfcntr_chip *chip, struct perfcntr_catalog **catalog)
+{
+	return new_catalog(chip, chip, catalog);
 }
 
 int perfcntr_catalog_new_for_device(const struct perfcntr_device *device,
@@ -88,7 +113,7 @@ int perfcntr_catalog_new_for_device(const struct perfcntr_device *device,
 	int err = perfcntr_device_describe(device, &info);
 
 	if (!err)
-		err = perfcntr_catalog_new(info.chip, &made);
+		err = new_catalog(info.chip, perfcntr_bus_group(info.chip), &made);
 	if (err)
 		return err;
 	if (info.max_freq_hz)
@@ -254,6 +279,8 @@ int perfcntr_catalog_find(const struct perfcntr_catalog *catalog, const char *na
 		return index;
 	for (size_t i = 0; i < catalog->entries.count; i++)
 		perfcntr_suggest(&suggestion, catalog->entries.at[i].name);
+	if (catalog->chip)
+		perfcntr_bus_hint(&suggestion);
 	return perfcntr_fail(ENOENT, "no metric or counter '%s'%s", name, suggestion.hint);
 }
 

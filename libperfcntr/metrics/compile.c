@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Resolves the names in formulas, and expands them into a graph. */
+#include "chip/bus.h"
 #include "program.h"
 
 #define MAX_CHAIN 200
@@ -305,6 +306,8 @@ static int fail_not_offered(const struct compiler *c, const char *output, const 
 		for (size_t i = 0; i < c->catalog->entries.count; i++)
 			if (strcmp(c->catalog->entries.at[i].name, output) != 0)
 				perfcntr_suggest(&suggestion, c->catalog->entries.at[i].name);
+		if (c->catalog->chip)
+			perfcntr_bus_hint(&suggestion);
 	}
 	if (!strcmp(output, name))
 		return perfcntr_fail(ENOENT, "%s %s%s", name, verdict, suggestion.hint);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "chip/unknown.h"
 #include "probe.h"
 
 #define MAX_CANDIDATES 32
@@ -127,7 +128,9 @@ static void try_entry(struct perfcntr_probe *probe, struct entry *entry)
 		return;
 	candidate->error = open_entry(entry, &probe->opts);
 	if (candidate->error) {
-		candidate->chip = perfcntr_table_chip_by_id(candidate->chip_id);
+		candidate->chip = entry->kind == PERFCNTR_NODE_KGSL ?
+					  perfcntr_chip_or_unknown(candidate->chip_id) :
+					  perfcntr_table_chip_by_id(candidate->chip_id);
 		snprintf(entry->message, sizeof(entry->message), "%s", perfcntr_last_error());
 		return;
 	}

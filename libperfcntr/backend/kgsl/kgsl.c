@@ -7,14 +7,26 @@
 #include "backend/drm/drm.h"
 #include "backend/tally.h"
 #include "backend/node.h"
+#include "chip/bus.h"
+#include "chip/unknown.h"
 #include "abi.h"
+#include "wakes.h"
 
-#define KGSL_SYSFS "/sys/class/kgsl/kgsl-3d0/"
+#define KEEP_AWAKE_NS (20 * NSEC_PER_MSEC)
+#define MAX_READ_TRIES 3
 #define MAX_SLOTS 64 /* KGSL knows more slots than the tables on some chips */
 
 struct kgsl_device {
 	struct perfcntr_device base;
 	int fd;
+	u32 bus_claims; /* how many claims have a bus counter */
+	struct kgsl_wakes wakes;
+};
+
+struct kgsl_claim {
+	struct perfcntr_tally tally;
+	bool has_bus;
+	s64 wakes; /* just before the latest read */
 };
 
 struct kgsl_slots {
@@ -22,9 +34,14 @@ struct kgsl_slots {
 	u32 countables[MAX_SLOTS];
 };
 
+static struct kgsl_device *kgsl_of(const struct perfcntr_device *device)
+{
+	return container_of(device, struct kgsl_device, base);
+}
+
 static int call(const struct perfcntr_device *device, unsigned long request, void *arg)
 {
-	return perfcntr_ioctl(container_of(device, struct kgsl_device, base)->fd, request, arg);
+	return perfcntr_ioctl(kgsl_of(device)->fd, request, arg);
 }
 
 static const struct perfcntr_group_table *table_of(const struct perfcntr_device *device, u32 group)
@@ -124,12 +141,20 @@ static void put_first(struct perfcntr_counters *counters, u32 count)
 	counters->claim = NULL;
 }
 
+static bool is_on_bus(const struct perfcntr_counters *counters, u32 index)
+{
+	return table_of(counters->device, counters->counters[index].group) ==
+	       perfcntr_bus_group(counters->device->chip);
+}
+
 static int kgsl_claim(struct perfcntr_counters *counters, u32 *failed)
 {
-	counters->claim = calloc(1, sizeof(struct perfcntr_tally));
-	if (!counters->claim)
+	struct kgsl_claim *claim = calloc(1, sizeof(*claim));
+
+	if (!claim)
 		return perfcntr_no_memory();
-	perfcntr_tally_init(counters->claim, counters->count);
+	counters->claim = claim;
+	perfcntr_tally_init(&claim->tally, counters->count);
 	for (u32 i = 0; i < counters->count; i++) {
 		int err = get(counters->device, &counters->counters[i]);
 
@@ -138,19 +163,36 @@ static int kgsl_claim(struct perfcntr_counters *counters, u32 *failed)
 			put_first(counters, i);
 			return err;
 		}
+		claim->has_bus |= is_on_bus(counters, i);
 	}
+	__atomic_fetch_add(&kgsl_of(counters->device)->bus_claims, claim->has_bus,
+			   __ATOMIC_RELAXED);
 	return 0;
 }
 
 static void kgsl_release(struct perfcntr_counters *counters)
 {
+	const struct kgsl_claim *claim = counters->claim;
+
+	__atomic_fetch_sub(&kgsl_of(counters->device)->bus_claims, claim->has_bus,
+			   __ATOMIC_RELAXED);
 	put_first(counters, counters->count);
 }
 
 static int switched_off(void)
 {
-	return perfcntr_fail(EPERM, "KGSL does not let the counters be read until root writes 1 "
+	return perfcntr_fail(EPERM, "KGSL does not let the counters be read until 1 is written "
 				    "to " KGSL_SYSFS "perfcounter");
+}
+
+static int call_read(const struct perfcntr_device *device, struct kgsl_read *request)
+{
+	u64 began_ns = perfcntr_boottime();
+	int err = call(device, KGSL_IOCTL_READ, request);
+
+	if (!err)
+		perfcntr_kgsl_wakes_note_read(&kgsl_of(device)->wakes, began_ns);
+	return err;
 }
 
 static int read_raw(const struct perfcntr_counters *counters, u64 *raw)
@@ -171,7 +213,7 @@ static int read_raw(const struct perfcntr_counters *counters, u64 *raw)
 						 ->kgsl_id,
 				.countable = counters->counters[done + i].countable,
 			};
-		err = call(device, KGSL_IOCTL_READ, &request);
+		err = call_read(device, &request);
 		if (err == -EPERM)
 			return switched_off();
 		if (err)
@@ -180,6 +222,28 @@ static int read_raw(const struct perfcntr_counters *counters, u64 *raw)
 			raw[done + i] = entries[i].value;
 	}
 	return 0;
+}
+
+/* Begins a gap in the bus counters if the GPU was started since their last read. */
+static int read_with_bus(const struct perfcntr_counters *counters, u64 *raw)
+{
+	const struct kgsl_wakes *wakes = &kgsl_of(counters->device)->wakes;
+	struct kgsl_claim *claim = counters->claim;
+	s64 before, after = perfcntr_kgsl_wakes(wakes);
+	int err, tries = 0;
+
+	/* A start beside the read may be on either side of it. Mostly the read caused it. */
+	do {
+		before = after;
+		err = read_raw(counters, raw);
+		after = perfcntr_kgsl_wakes(wakes);
+	} while (!err && after != before && ++tries < MAX_READ_TRIES);
+
+	for (u32 i = 0; i < counters->count; i++)
+		if (after != claim->wakes && is_on_bus(counters, i))
+			perfcntr_tally_stop(&claim->tally, i, PERFCNTR_RESET);
+	claim->wakes = before;
+	return err;
 }
 
 /* A 0 is a count, or KGSL's answer for a countable that no slot holds. Only a query tells. */
@@ -208,10 +272,11 @@ static int find_unselected(const struct perfcntr_counters *counters, const u64 *
 static int kgsl_read(struct perfcntr_counters *counters, struct perfcntr_reading *readings,
 		     uint64_t *time_ns)
 {
-	struct perfcntr_tally *tally = counters->claim;
+	struct kgsl_claim *claim = counters->claim;
+	struct perfcntr_tally *tally = &claim->tally;
 	bool missing[PERFCNTR_IOC_MAX_COUNTERS] = { false };
 	u64 raw[PERFCNTR_IOC_MAX_COUNTERS] = { 0 };
-	int err = read_raw(counters, raw);
+	int err = claim->has_bus ? read_with_bus(counters, raw) : read_raw(counters, raw);
 
 	/* After the call, since it wakes the GPU first and that may take long. */
 	*time_ns = perfcntr_boottime();
@@ -230,6 +295,29 @@ static int kgsl_read(struct perfcntr_counters *counters, struct perfcntr_reading
 			perfcntr_tally_stop(tally, i, PERFCNTR_STOLEN);
 	memcpy(readings, tally->readings, counters->count * sizeof(*readings));
 	return 0;
+}
+
+/* Any read keeps the GPU from stopping, and so the bus counters from being cleared. */
+static int kgsl_sleep_until(struct perfcntr_device *device, u64 time_ns)
+{
+	struct kgsl_entry any = { .group = table_of(device, 0)->kgsl_id };
+	struct kgsl_read request = { .entries = &any, .count = 1 };
+	u64 *last_read_ns = &kgsl_of(device)->wakes.last_read_ns;
+
+	while (READ_ONCE(kgsl_of(device)->bus_claims)) {
+		u64 due_ns = READ_ONCE(*last_read_ns) + KEEP_AWAKE_NS;
+		int err;
+
+		if (due_ns > max(time_ns, perfcntr_boottime()))
+			break;
+		err = perfcntr_sleep_boottime(due_ns);
+		if (err)
+			return err;
+		/* The next read of the counters reports a failure. */
+		if (call_read(device, &request) || perfcntr_boottime() >= time_ns)
+			break;
+	}
+	return perfcntr_sleep_boottime(time_ns);
 }
 
 static int kgsl_describe_slot(struct perfcntr_device *device, u32 group, u32 slot,
@@ -257,7 +345,7 @@ static int kgsl_describe_slot(struct perfcntr_device *device, u32 group, u32 slo
 
 static void kgsl_close(struct perfcntr_device *device)
 {
-	struct kgsl_device *kgsl = container_of(device, struct kgsl_device, base);
+	struct kgsl_device *kgsl = kgsl_of(device);
 
 	if (kgsl->fd >= 0)
 		close(kgsl->fd);
@@ -271,6 +359,7 @@ static const struct perfcntr_backend kgsl_backend = {
 	.claim = kgsl_claim,
 	.release = kgsl_release,
 	.read = kgsl_read,
+	.sleep_until = kgsl_sleep_until,
 };
 
 /* Not max_gpuclk, which follows the thermal limit. */
@@ -287,6 +376,18 @@ static u64 max_frequency(void)
 	return highest;
 }
 
+/* KGSL knows the chip's registers itself, so the countables of its generation are enough. */
+static int set_chip(struct perfcntr_device *device, const char *path, u32 chip_id)
+{
+	const struct perfcntr_chip *chip = perfcntr_chip_or_unknown(chip_id);
+
+	if (!chip)
+		return perfcntr_node_no_tables(path, chip_id);
+	snprintf(device->path, sizeof(device->path), "%s", path);
+	device->chip = perfcntr_chip_with_bus(chip);
+	return device->chip ? 0 : perfcntr_no_memory();
+}
+
 static int identify(struct kgsl_device *kgsl, const char *path, u32 *chip_id)
 {
 	struct kgsl_device_info info = { 0 };
@@ -300,7 +401,7 @@ static int identify(struct kgsl_device *kgsl, const char *path, u32 *chip_id)
 	if (call(&kgsl->base, KGSL_IOCTL_GET_PROPERTY, &property))
 		return perfcntr_fail_errno("cannot get the chip id of %s", path);
 	*chip_id = info.chip_id;
-	err = perfcntr_node_set_chip(&kgsl->base, path, info.chip_id);
+	err = set_chip(&kgsl->base, path, info.chip_id);
 	if (err)
 		return err;
 	/* The driver looks at its switch, which sysfs may hide from us, before it checks a read. */
@@ -322,6 +423,7 @@ int perfcntr_kgsl_open(const char *path, u32 *chip_id, struct perfcntr_device **
 		kgsl_close(&kgsl->base);
 		return err;
 	}
+	perfcntr_kgsl_wakes_init(&kgsl->wakes);
 	kgsl->base.backend = &kgsl_backend;
 	kgsl->base.max_freq_hz = max_frequency();
 	kgsl->base.capabilities = PERFCNTR_CAN_READ_NOW | PERFCNTR_CAN_SHARE;

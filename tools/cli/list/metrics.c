@@ -117,7 +117,8 @@ int list_metrics(const struct list_context *context)
 	struct perfcntr_catalog *catalog;
 	int status;
 
-	if (perfcntr_catalog_new(context->chip, &catalog))
+	if (context->device ? perfcntr_catalog_new_for_device(context->device, &catalog) :
+			      perfcntr_catalog_new(context->chip, &catalog))
 		return fail_library();
 	/* Its value does not matter here, but a metric that lacks it would read no group. */
 	status = context->chip && perfcntr_catalog_set_constant(catalog, "MAX_FREQ", 1) ?

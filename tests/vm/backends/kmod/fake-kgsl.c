@@ -3,7 +3,8 @@
  * A stand-in for /dev/kgsl-3d0 with an a7xx's groups. It shares no definition with the library: the
  * request numbers and byte offsets are written out. A misuse gives a warning, which fails the run.
  *
- * Every microsecond, CP's countable 0 gains 500, and with ticking=1 every other gains its id + 1.
+ * Every microsecond, CP's countable 0 gains mhz, and with ticking=1 every other gains its id + 1.
+ * A read after idle_ms with none finds that the GPU has restarted, which clears the bus counters.
  * /dev/bystander warns if it is opened.
  */
 #include <linux/compat.h>
@@ -17,16 +18,18 @@
 #define GROUPS 0x37
 #define GROUP_CP 0
 #define GROUP_VPC 5
+#define GROUP_BUS 0xd
 #define SLOTS 24
 #define FREE 0xffffffff
 #define BROKEN 0xfffffffe
 #define MAX_READ 100
 
 static const u8 group_size[GROUPS] = {
-	[0x00] = 14, [0x01] = 4,  [0x02] = 8,  [0x03] = 8,  [0x04] = 6, [0x05] = 6, [0x06] = 4,
-	[0x07] = 4,  [0x08] = 12, [0x09] = 12, [0x0a] = 24, [0x0b] = 8, [0x17] = 2, [0x18] = 5,
-	[0x19] = 4,  [0x1a] = 4,  [0x2b] = 4,  [0x2c] = 7,  [0x2d] = 8, [0x2e] = 8, [0x2f] = 6,
-	[0x30] = 6,  [0x31] = 12, [0x32] = 2,  [0x33] = 4,  [0x34] = 4, [0x35] = 4, [0x36] = 6,
+	[0x00] = 14, [0x01] = 4, [0x02] = 8,  [0x03] = 8,  [0x04] = 6,	    [0x05] = 6,
+	[0x06] = 4,  [0x07] = 4, [0x08] = 12, [0x09] = 12, [0x0a] = 24,	    [0x0b] = 8,
+	[0x17] = 2,  [0x18] = 5, [0x19] = 4,  [0x1a] = 4,  [0x2b] = 4,	    [0x2c] = 7,
+	[0x2d] = 8,  [0x2e] = 8, [0x2f] = 6,  [0x30] = 6,  [0x31] = 12,	    [0x32] = 2,
+	[0x33] = 4,  [0x34] = 4, [0x35] = 4,  [0x36] = 6,  [GROUP_BUS] = 4,
 };
 
 static unsigned int chip_id = 0x43050a01;
@@ -35,6 +38,10 @@ static unsigned int known_groups = GROUPS;
 module_param(known_groups, uint, 0644);
 static bool ticking;
 module_param(ticking, bool, 0644);
+static unsigned int mhz = 500;
+module_param(mhz, uint, 0644);
+static unsigned int idle_ms; /* 0: for ever */
+module_param(idle_ms, uint, 0644);
 
 struct slot {
 	u32 countable; /* what the driver believes */
@@ -50,7 +57,8 @@ struct client {
 static DEFINE_MUTEX(lock);
 static struct slot slots[GROUPS][SLOTS];
 static bool switched_on;
-static u64 counted_us;
+static u64 counted_us, last_read_us;
+static unsigned int starts;
 
 static void pass_time(void)
 {
@@ -60,11 +68,18 @@ static void pass_time(void)
 	for (u32 group = 0; group < GROUPS; group++) {
 		for (struct slot *slot = slots[group]; slot < slots[group] + SLOTS; slot++) {
 			if (group == GROUP_CP && !slot->select)
-				slot->value += 500 * us;
+				slot->value += mhz * us;
 			else if (ticking)
 				slot->value += (slot->select + 1) * us;
 		}
 	}
+}
+
+static void restart(void)
+{
+	starts++;
+	for (u32 i = 0; i < SLOTS; i++)
+		slots[GROUP_BUS][i].value = 0;
 }
 
 static int find(u32 group, u32 countable)
@@ -171,6 +186,9 @@ static int read_entries(const u32 *args, u32 wide)
 		return -EPERM;
 	if (WARN_ON(count > MAX_READ || args[wide + 1] || args[wide + 2]) || !count)
 		return -EINVAL;
+	if (idle_ms && counted_us - last_read_us > idle_ms * USEC_PER_MSEC)
+		restart();
+	last_read_us = counted_us;
 	for (; count--; entries++) {
 		int i;
 
@@ -254,6 +272,11 @@ static void reset(void)
 		for (u32 i = 0; i < SLOTS; i++)
 			slots[group][i] = (struct slot){ .countable = FREE, .value = 0xfffffff0 };
 	take(GROUP_CP, 0);
+	/* The real driver scales the bus by these. */
+	take(GROUP_BUS, 34);
+	take(GROUP_BUS, 35);
+	take(GROUP_BUS, 46);
+	take(GROUP_BUS, 47);
 }
 
 static int obey(const char *command)
@@ -263,6 +286,8 @@ static int obey(const char *command)
 
 	if (sysfs_streq(command, "reset")) {
 		reset();
+	} else if (sysfs_streq(command, "restart")) {
+		restart();
 	} else if (sysfs_streq(command, "zero")) {
 		for (group = 0; group < GROUPS; group++)
 			for (u32 i = 0; i < SLOTS; i++)
@@ -282,7 +307,7 @@ static int obey(const char *command)
 	return 0;
 }
 
-/* reset | zero | count GROUP ID EVENTS | hold GROUP ID | break GROUP SLOT */
+/* reset | restart | zero | count GROUP ID EVENTS | hold GROUP ID | break GROUP SLOT */
 static ssize_t control_store(struct device *dev, struct device_attribute *attr, const char *text,
 			     size_t size)
 {
@@ -315,7 +340,14 @@ static ssize_t gpu_available_frequencies_show(struct device *dev, struct device_
 }
 static DEVICE_ATTR_RO(gpu_available_frequencies);
 
+static ssize_t reset_count_show(struct device *dev, struct device_attribute *attr, char *text)
+{
+	return sysfs_emit(text, "%u\n", starts);
+}
+static DEVICE_ATTR_RO(reset_count);
+
 static struct attribute *kgsl_attrs[] = {
+	&dev_attr_reset_count.attr,
 	&dev_attr_control.attr,
 	&dev_attr_perfcounter.attr,
 	&dev_attr_gpu_available_frequencies.attr,
