@@ -346,6 +346,8 @@ enum perfcntr_obstacle {
 	PERFCNTR_NEEDS_SYSPROF = 1 << 5, /* CAP_SYS_ADMIN, to stop msm from zeroing the counters */
 	PERFCNTR_NEEDS_SWITCH = 1 << 6, /* KGSL's perfcounter file in sysfs is 0 */
 	PERFCNTR_NEEDS_TABLES = 1 << 7, /* a chip that the library does not know */
+	PERFCNTR_NEEDS_TRACEPOINTS = 1 << 8, /* the kernel lacks them, and perfcntr.ko needs them */
+	PERFCNTR_NEEDS_SIGNATURE = 1 << 9, /* the kernel loads only signed modules */
 };
 
 /**
@@ -436,7 +438,7 @@ struct perfcntr_metric_info {
  */
 int perfcntr_catalog_new(const struct perfcntr_chip *chip, struct perfcntr_catalog **catalog);
 
-/** perfcntr_catalog_new_for_device() - The same, plus MAX_FREQ where the device knows it. */
+/** perfcntr_catalog_new_for_device() - The same, with any MAX_FREQ; bus metrics only on KGSL. */
 int perfcntr_catalog_new_for_device(const struct perfcntr_device *device,
 				    struct perfcntr_catalog **catalog);
 void perfcntr_catalog_free(struct perfcntr_catalog *catalog);

@@ -31,6 +31,35 @@ static u32 missing_for_module(const struct perfcntr_chip *chip)
 	return missing_perfmon() | (sysprof ? PERFCNTR_NEEDS_SYSPROF : 0);
 }
 
+/* Return: whether the small file at @path holds @word, or @otherwise if it cannot be read. */
+static bool file_has(const char *path, const char *word, bool otherwise)
+{
+	FILE *file = fopen(path, "re");
+	char text[8192] = "";
+	size_t size;
+
+	if (!file)
+		return otherwise;
+	size = fread(text, 1, sizeof(text) - 1, file);
+	fclose(file);
+	return size ? strstr(text, word) != NULL : otherwise;
+}
+
+/* The option that gives a kernel its tracepoints also gives it this file system. */
+static u32 missing_tracepoints(void)
+{
+	return file_has("/proc/filesystems", "\ttracefs\n", true) ? 0 : PERFCNTR_NEEDS_TRACEPOINTS;
+}
+
+/* Secure Boot turns lockdown on, and any level of it demands signatures. */
+static u32 missing_signature(void)
+{
+	bool demanded = file_has("/sys/module/module/parameters/sig_enforce", "Y", false) ||
+			!file_has("/sys/kernel/security/lockdown", "[none]", true);
+
+	return demanded ? PERFCNTR_NEEDS_SIGNATURE : 0;
+}
+
 u32 perfcntr_obstacles(enum perfcntr_node_kind kind, const struct perfcntr_candidate *candidate)
 {
 	int error = candidate->error;
@@ -40,8 +69,9 @@ u32 perfcntr_obstacles(enum perfcntr_node_kind kind, const struct perfcntr_candi
 		return PERFCNTR_NEEDS_TABLES;
 	if (error == -EOPNOTSUPP && kind == PERFCNTR_NODE_MSM) {
 		if (!access("/sys/module/perfcntr", F_OK))
-			return PERFCNTR_NEEDS_ATTACH;
-		return PERFCNTR_NEEDS_MODULE | missing_for_module(candidate->chip);
+			return PERFCNTR_NEEDS_ATTACH | missing_tracepoints();
+		return PERFCNTR_NEEDS_MODULE | missing_tracepoints() | missing_signature() |
+		       missing_for_module(candidate->chip);
 	}
 	if (error != -EACCES && error != -EPERM)
 		return 0;

@@ -37,6 +37,22 @@ def test_each_check_catches_a_fault(fault, check, cause):
     assert list(failures) == [check] and cause in failures[check]
 
 
+def slots_of_cp(fault, status):
+    """Returns what the report says was read, by slot: a counter, and its count or status."""
+    spec = f"sim:a530,clock=virtual,at=255ms:{fault}"
+    text = cli("doctor", "--self-test", "--device", spec, status=status).stdout
+    lines = re.search(r"group CP .*\n((?: +slot .*\n)+)", text)[1]
+    return {int(slot): (name, value) for _, slot, name, value in map(str.split, lines.splitlines())}
+
+
+def test_the_report_has_each_slots_count_or_why_it_has_none():
+    less, more = (dict(slots_of_cp(f"count:CP:2:{events}", 0).values()) for events in (0, 4242))
+    assert int(more.pop("CP_BUSY_CYCLES")) - int(less.pop("CP_BUSY_CYCLES")) == 4242
+    assert len(more) == 6 and more == less
+    read = slots_of_cp("steal:CP:7:9", 1)
+    assert {slot: value for slot, (_, value) in read.items() if not value.isdigit()} == {7: "stolen"}
+
+
 def test_the_device_may_come_from_the_environment():
     text = cli("doctor", env=os.environ | {"PERFCNTR_DEVICE": "sim:a740"}).stdout
     assert "simulated a740 GPU" in text and "Self-test" not in text

@@ -27,7 +27,21 @@ STEPS = {
         rmmod perfcntr_sim""",
     "closed_render_node": "chmod 600 /dev/dri/renderD128; fails as_user /tmp/cli doctor",
     "undone": "remedy Undo; fails perfcntr-cli doctor",
+    "no_tracepoints": """
+        grep -v tracefs /proc/filesystems > /tmp/filesystems
+        unshare -m sh -c "mount --bind /tmp/filesystems /proc/filesystems
+            ! perfcntr-cli doctor" """,
     "beside_kgsl": "insmod fake-kgsl.ko; fails perfcntr-cli --group SP; fails perfcntr-cli doctor",
+    # Neither of these two can be undone. Outside its own mounts, the first does not show.
+    "locked_down": """
+        unshare -m sh -ec "mount -t securityfs none /sys/kernel/security
+            perfcntr-cli doctor --device /dev/dri/renderD128 || echo LOCKING
+            echo integrity > /sys/kernel/security/lockdown
+            ! perfcntr-cli doctor --device /dev/dri/renderD128" """,
+    "signatures_enforced": """
+        perfcntr-cli doctor --device /dev/dri/renderD128 || echo LOCKING
+        echo 1 > /sys/module/module/parameters/sig_enforce
+        fails perfcntr-cli doctor --device /dev/dri/renderD128""",
 }
 
 
@@ -60,6 +74,18 @@ def test_the_fix_leads_to_a_passing_self_test_and_can_be_undone(step):
     assert "Using /dev/perfcntr0 through the module back end: a630 GPU" in step("fixed")
     assert "18 passed, 0 failed, 0 skipped" in step("fixed")
     assert fixes(step("undone")) == ["insmod perfcntr.ko"]
+
+
+def test_a_kernel_without_tracepoints_is_named(step):
+    assert "no tracepoints" in step("no_tracepoints") and "CONFIG_FTRACE" in step("no_tracepoints")
+    assert "tracepoints" not in step("undone")
+
+
+@pytest.mark.parametrize("name", ["locked_down", "signatures_enforced"])
+def test_a_kernel_that_wants_signed_modules_is_named(step, name):
+    before, after = step(name).split("LOCKING")
+    assert "signed" not in before
+    assert "only signed modules" in after and "sign-file" in after
 
 
 def test_the_render_node_leads_to_the_module(step):

@@ -18,12 +18,28 @@ SETUP = f"""
     if [ -e $C ]; then
         echo reset > $C; echo 1 > {KGSL}/perfcounter
         echo 0x43050a01 > $P/chip_id; echo 0 > $P/ticking; echo 0x37 > $P/known_groups
+        echo 500 > $P/mhz; echo 0 > $P/idle_ms
     fi"""
 # KGSL's id and a number of slots, for enough groups to pass the 100 entries of one read.
 WIDE_GROUPS = {"SP": (0xa, 24), "TP": (0x9, 12), "UCHE": (0x8, 12), "BV_SP": (0x31, 12),
                "PC": (0x2, 8), "VFD": (0x3, 8), "RB": (0xb, 8), "BV_PC": (0x2d, 8),
                "BV_VFD": (0x2e, 8), "BV_TP": (0x30, 6), "BV_HLSQ": (0x36, 6)}
 SP = "SP_BUSY_CYCLES SP_ALU_WORKING_CYCLES"
+READS = "GBIF_AXI0_READ_DATA_TOTAL_BEATS"
+# Beats read and written on each port, UCHE's stalls, and RBBM's busy cycles, by KGSL's ids.
+TRAFFIC = "; ".join(f"echo count {words} > $C" for words in [
+    "13 34 1000", "13 35 3000", "13 46 200", "13 47 300", "8 1 500", "1 6 5000"])
+BYTES = "--expr read=read_total*time --expr written=write_total*time --format json"
+# Android's own shell, and adb as far as the doctor's commands use it: its user has the id 2000.
+ANDROID = f"""
+    mkdir -p /system/bin /tmp/android; touch /system/bin/sh; trap 'rm -r /system' EXIT
+    cp $(command -v perfcntr-cli) /tmp/android/cli; chmod 666 /dev/kgsl-3d0
+    cat > /tmp/android/adb << 'END'
+#!/bin/sh
+shift; exec setpriv --reuid 2000 --regid 2000 --clear-groups sh -c "$*"
+END
+    chmod +x /tmp/android/adb; PATH=$PATH:/tmp/android
+    echo 0 > {KGSL}/perfcounter; chmod 660 {KGSL}/perfcounter"""
 
 STEPS = {
     "nothing": "fails perfcntr-cli --group SP; fails perfcntr-cli doctor",
@@ -60,7 +76,60 @@ STEPS = {
         remedy Undo; fails perfcntr-cli doctor > /dev/null""",
     "switch_while_measuring": f'fails backend-measure "echo 0 > {KGSL}/perfcounter" {SP}',
     "unknown_chip": "echo 0x04030002 > $P/chip_id; fails perfcntr-cli doctor",
+    "new_chip": f"""
+        echo 0x43059901 > $P/chip_id
+        perfcntr-cli doctor --self-test
+        backend-measure "echo count 10 1 22 > $C" {SP}
+        echo 0 > {KGSL}/perfcounter; fails perfcntr-cli doctor""",
+    "new_chips": """
+        for id in 05090000 06070000 07000900 07090000 43990000 44990031; do
+            echo 0x$id > $P/chip_id; perfcntr-cli list devices --format json | head -n 1
+        done""",
+    "new_chip_metrics": f"""
+        echo 0x43059901 > $P/chip_id
+        fails perfcntr-cli --metric shaders_busy; fails perfcntr-cli --metric read_total
+        perfcntr-cli --duration 10ms > /dev/null
+        perfcntr-cli --metric shaders_busy --set NUM_SP=5 --format json -- \\
+            sh -c "echo count 10 0 300 > $C; echo count 1 6 100 > $C" """,
+    "stock_phone": f"""{ANDROID}
+        chgrp 2000 {KGSL}/perfcounter
+        fails as_user /tmp/android/cli doctor
+        remedy Fix adb shell /tmp/android/cli doctor
+        adb shell /tmp/android/cli --group SP --duration 10ms
+        remedy Undo; fails adb shell /tmp/android/cli doctor > /dev/null""",
+    "strict_phone": f"""{ANDROID}
+        chgrp 0 {KGSL}/perfcounter; fails adb shell /tmp/android/cli doctor""",
     "self_test": "perfcntr-cli doctor --self-test",
+    "self_test_mostly_asleep": "echo 1 > $P/mhz; perfcntr-cli doctor --self-test",
+    "self_test_asleep": "echo 0 > $P/mhz; perfcntr-cli doctor --self-test",
+    "self_test_dead_clock": """
+        echo 0 > $P/mhz; echo 1 > $P/ticking; fails perfcntr-cli doctor --self-test""",
+    "bus": f"""
+        perfcntr-cli --group GBIF --metric bus_busy {BYTES} -- sh -c "{TRAFFIC}"
+        echo 0x07000200 > $P/chip_id; perfcntr-cli {BYTES} -- sh -c "{TRAFFIC}" """,
+    "bus_in_files": f"""
+        for output in "record -o /tmp/bus.db" "--format csv -o /tmp/bus.csv"; do
+            perfcntr-cli $output --force --group GBIF --interval 10ms -- \\
+                sh -c "sleep 0.1; {TRAFFIC}; sleep 0.1" > /dev/null 2>&1
+        done
+        for file in /tmp/bus.db /tmp/bus.csv; do
+            perfcntr-cli eval $file --interval 1000s {BYTES}
+        done""",
+    "old_bus": """
+        echo 0x06030001 > $P/chip_id; perfcntr-cli list counters --group VBIF --format json
+        fails perfcntr-cli --metric read_total""",
+    "bus_restarted": f"""
+        echo restart > $C
+        backend-measure "echo restart > $C; {TRAFFIC}; echo count 10 1 7 > $C" {SP} {READS}""",
+    "bus_cleared": f'backend-measure "echo restart > $C; echo count 10 1 7 > $C" {SP} {READS}',
+    "bus_after_pause": f'backend-measure "sleep 0.2; {TRAFFIC}" {READS}',
+    "bus_after_pause_unseen": f"""
+        unshare -m sh -c "mount --bind /dev/null {KGSL}/reset_count
+            backend-measure 'sleep 0.2; echo count 10 1 7 > $C' {SP} {READS}" """,
+    "bus_kept_awake": f"""
+        echo 2000 > $P/idle_ms
+        perfcntr-cli --counter {READS} --interval 100s --format json -- \\
+            sh -c "{TRAFFIC}; sleep 2.5; {TRAFFIC}" """,
     "main_job": "echo 1 > $P/ticking; perfcntr-cli --group SP --duration 100ms --format json",
     "stream": """
         perfcntr-cli --counter SP_ALU_WORKING_CYCLES --interval 10ms --format json -- \\
@@ -106,7 +175,8 @@ def measure_32_bit(tmp_path_factory):
                            entry["output"])}
     compiler = [need_program("i686-linux-gnu-gcc"), "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64",
                 "-DHAVE_LIBDRM=0", '-DPERFCNTR_VERSION=""', f"-I{ROOT}", f"-I{ROOT}/registers",
-                f"-I{ROOT}/libperfcntr/include", "-ffunction-sections"]
+                f"-I{ROOT}/libperfcntr/include", f"-I{ROOT}/libperfcntr",
+                f"-I{BUILD}/libperfcntr", "-ffunction-sections"]
     objects = {folder / f"{index}.o": source for index, source in enumerate(sources)}
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda name: run(*compiler, "-c", objects[name], "-o", name), objects))
@@ -193,14 +263,90 @@ def test_unknown_chip_is_named_by_its_id(step):
     assert "no counter tables" in step("unknown_chip") and "0x04030002" in step("unknown_chip")
 
 
+def test_a_stock_phone_needs_only_adbs_shell(step):
+    fixes = re.findall(r"Fix: +(.*)", step("stock_phone"))
+    assert fixes == 2 * [f"adb shell 'echo 1 > {KGSL}/perfcounter'"]
+    assert "SP_BUSY_CYCLES" in step("stock_phone")
+
+
+def test_a_phone_that_keeps_the_switch_from_adb_needs_su(step):
+    assert re.findall(r"Fix: +(.*)", step("strict_phone")) == [
+        f"echo 'echo 1 > {KGSL}/perfcounter' | su"]
+
+
+def test_a_new_chip_of_a_known_generation_is_measured(step):
+    text = step("new_chip")
+    assert text.count("unknown-a7xx GPU (id 0x43059901)") == 2 and "--set NUM_SP" in text
+    assert "32 passed, 0 failed, 0 skipped" in text and "switch is off" in text
+    assert step.counts("new_chip")["SP_ALU_WORKING_CYCLES"] == 22
+
+
+def test_the_generation_of_a_new_chip_comes_from_its_id(step):
+    assert [device["chip"] for device in json_lines(step("new_chips"))] == [
+        f"unknown-a{number}xx" for number in (5, 6, 6, 7, 7, 8)]
+
+
+def test_a_new_chips_constants_are_not_guessed(step):
+    cores, width, *_, given = step("new_chip_metrics").splitlines()
+    assert "shaders_busy needs NUM_SP" in cores and "read_total needs BUS_BEAT_BYTES" in width
+    assert json.loads(given)["values"] == {"shaders_busy": 100 * 300 / (2 * 5 * 100)}
+
+
 def test_self_test_passes(step):
-    assert "31 passed, 0 failed, 0 skipped" in step("self_test")
+    assert "32 passed, 0 failed, 0 skipped" in step("self_test")
+    assert re.search(r"group GBIF +4 of 4 slots shared and read", step("self_test"))
+
+
+def test_self_test_does_not_fail_a_sleeping_gpu_for_its_clock(step):
+    assert "32 passed, 0 failed, 0 skipped" in step("self_test_mostly_asleep")
+    assert "as of a GPU that sleeps" in step("self_test_mostly_asleep")
+    assert re.findall(r"^  skip  (\w+)", step("self_test_asleep"), re.M) == [
+        "clock", "sharing", "stream"]
+    assert "again while something draws" in step("self_test_asleep")
+
+
+def test_self_test_fails_a_clock_that_stands_still_during_work(step):
+    assert re.search(r"FAIL  clock +0 cycles \([1-9]\d* busy\)", step("self_test_dead_clock"))
+
+
+def test_bus_metrics_share_the_slots_that_kgsl_holds(step):
+    a740, a702 = (row["values"] for row in json_lines(step("bus")))
+    assert (a740[READS], a740["bus_busy"]) == (1000, 25)
+    assert (a740["read"], a740["written"]) == pytest.approx((32 * 4000, 32 * 500))
+    assert a740["read_total"] == pytest.approx(8 * a740["write_total"])
+    assert (a702["read"], a702["written"]) == pytest.approx((16 * 4000, 16 * 500))
+
+
+def test_bus_counts_add_up_when_read_from_a_file(step):
+    assert [row["values"] for row in json_lines(step("bus_in_files"))] == 2 * [
+        pytest.approx({"read": 32 * 4000, "written": 32 * 500}, rel=1e-3)]
+
+
+def test_the_a630_has_the_older_bus_and_no_metrics_for_it(step):
+    *counters, error = step("old_bus").splitlines()
+    assert [counter["id"] for counter in json_lines("\n".join(counters))] == [63, 84, 85]
+    assert "the a630 lack" in error
+
+
+@pytest.mark.parametrize("name", ["bus_restarted", "bus_cleared", "bus_after_pause_unseen"])
+def test_a_restart_of_the_gpu_marks_the_bus_counters_alone(step, name):
+    assert (step.counts(name)[READS], step.counts(name)["SP_ALU_WORKING_CYCLES"]) == ("reset", 7)
+
+
+def test_a_pause_with_no_restart_leaves_bus_counts_exact(step):
+    assert step.counts("bus_after_pause") == {READS: 1000}
+
+
+def test_the_gpu_is_kept_from_stopping_between_rows_of_bus_counts(step):
+    row, = json_lines(step("bus_kept_awake"))
+    assert (row["values"], row["status"]) == ({READS: 2000}, {})
 
 
 def test_group_sp_gives_each_counter_its_own_count(step):
     row, = json_lines(step("main_job"))
     assert row["values"]["SP_ALU_WORKING_CYCLES"] == 2 * row["values"]["SP_BUSY_CYCLES"] > 0
-    assert not row["simulated"] and not row["status"]
+    # The fake's counts are not those of any real work, so a share may be out of range.
+    assert not row["simulated"] and not [name for name in row["status"] if name.isupper()]
 
 
 def test_samples_add_up_to_the_events(step):
@@ -245,4 +391,4 @@ def test_colliding_vpc_slots_are_never_programmed(step):
 
 def test_groups_that_an_old_driver_lacks_are_refused_or_skipped(step):
     assert "absent under KGSL" in step("old_driver")
-    assert "19 passed, 0 failed, 12 skipped" in step("old_driver")
+    assert "20 passed, 0 failed, 12 skipped" in step("old_driver")

@@ -97,6 +97,7 @@ static void print_choice(const struct perfcntr_device_info *info)
 		{ PERFCNTR_CAN_STREAM, "Samples are taken only while a reader waits for them." },
 		{ PERFCNTR_CAN_NAME_HOLDERS, "The programs that hold slots cannot be named." },
 	};
+	struct perfcntr_chip_info chip = { .size = sizeof(chip) };
 
 	say("\nUsing %s through the %s back end: ", info->path, info->backend);
 	print_chip(info->chip, info->simulated);
@@ -104,6 +105,12 @@ static void print_choice(const struct perfcntr_device_info *info)
 		say(" of up to %.0f MHz.\n", (double)info->max_freq_hz / 1e6);
 	else
 		say(".\n  Its top frequency is unknown: metrics that use it need --set MAX_FREQ=HZ.\n");
+	perfcntr_chip_describe(info->chip, &chip);
+	if (!chip.id)
+		say("  The tables lack this chip, so it is taken to count what any %s does.\n",
+		    chip.generation);
+	if (!chip.num_sp)
+		say("  Its number of SPs is unknown: metrics that use it need --set NUM_SP=N.\n");
 	for (size_t i = 0; i < ARRAY_SIZE(limits); i++)
 		if (!(info->capabilities & limits[i].capability))
 			say("  %s\n", limits[i].without);

@@ -8,6 +8,7 @@
 #include "doctor.h"
 
 #define KGSL_SWITCH "/sys/class/kgsl/kgsl-3d0/perfcounter"
+#define ANDROID_SHELL_UID 2000
 #define WHY_GUARDED "\n           GPU counters can give away what is typed on screen."
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+=:,./-"
 
@@ -18,7 +19,8 @@ static char *quote(const char *text)
 
 	if (!text[strspn(text, PLAIN)])
 		return xstrdup(text);
-	quoted = xcalloc(4 * strlen(text) + 3, 1);
+	/* Room for the worst: a text that is all quotes. */
+	quoted = xasprintf("%*s", (int)(4 * strlen(text) + 2), "");
 	end = quoted;
 	*end++ = '\'';
 	for (; *text; text++) {
@@ -26,7 +28,7 @@ static char *quote(const char *text)
 			end = stpcpy(end, "'\\'");
 		*end++ = *text;
 	}
-	*end = '\'';
+	stpcpy(end, "'");
 	return quoted;
 }
 
@@ -37,6 +39,11 @@ static char *quote_path(const char *path)
 	return quote(realpath(path, resolved) ? resolved : path);
 }
 
+static bool on_android(void)
+{
+	return !access("/system/bin/sh", F_OK);
+}
+
 /* Prints @command, which it frees, in the form that runs it as root. */
 static void print_command(const char *label, char *command)
 {
@@ -45,7 +52,7 @@ static void print_command(const char *label, char *command)
 	say("    %-6s ", label);
 	if (!geteuid())
 		say("%s\n", command);
-	else if (!access("/system/bin/sh", F_OK)) /* Android's su programs share no options */
+	else if (on_android()) /* Android's su programs share no options */
 		say("echo %s | su\n", quoted);
 	else if (strchr(command, '>'))
 		say("sudo sh -c %s\n", quoted);
@@ -65,6 +72,40 @@ static void remedy(const char *obstacle, char *fix, const char *lifts, char *und
 		print_command("Undo:", undo);
 	else
 		say("    Undo:  nothing; it ends with that run.\n");
+}
+
+/* Android gives the switch to adb's user, unless the phone's maker has taken it back. */
+static void print_switch_command(const char *label, int value)
+{
+	bool writable = !access(KGSL_SWITCH, W_OK);
+
+	if (on_android() && geteuid() && (writable || geteuid() != ANDROID_SHELL_UID))
+		say("    %-6s adb shell 'echo %d > " KGSL_SWITCH "'\n", label, value);
+	else if (writable)
+		say("    %-6s echo %d > " KGSL_SWITCH "\n", label, value);
+	else
+		print_command(label, xasprintf("echo %d > " KGSL_SWITCH, value));
+}
+
+static void remedy_switch(void)
+{
+	say("\n  KGSL's counter switch is off. Changing it power-cycles the GPU.\n");
+	if (on_android() && geteuid() == ANDROID_SHELL_UID && access(KGSL_SWITCH, W_OK))
+		say("  Stock phones let adb's shell change it. This one does not, so it takes root.\n");
+	else if (on_android() && geteuid())
+		say("  A stock phone needs no root for that. Inside adb's shell, type the quoted part.\n");
+	print_switch_command("Fix:", 1);
+	say("    Lifts: the ban on reading counters, for every app until the next boot." WHY_GUARDED
+	    "\n");
+	print_switch_command("Undo:", 0);
+}
+
+static void remedy_signature(void)
+{
+	say("\n  This kernel loads only signed modules. Sign perfcntr.ko with a key that it trusts:\n"
+	    "    /lib/modules/$(uname -r)/build/scripts/sign-file sha256 KEY CERT perfcntr.ko\n"
+	    "  DKMS signs with a key of its own. Under Secure Boot, enrol that once, and reboot:\n");
+	print_command("Enrol:", xstrdup("mokutil --import /var/lib/dkms/mok.pub"));
 }
 
 static void remedy_module(void)
@@ -126,6 +167,12 @@ void print_remedies(const struct perfcntr_candidate *candidate)
 	if (candidate->obstacles & PERFCNTR_NEEDS_DRIVER)
 		remedy("msm is not loaded, or has failed to start; if so, dmesg says why.",
 		       xstrdup("modprobe msm"), "nothing.", xstrdup("reboot"));
+	if (candidate->obstacles & PERFCNTR_NEEDS_TRACEPOINTS)
+		say("\n  This kernel has no tracepoints, and only they tell perfcntr.ko when the GPU is on.\n"
+		    "  Boot one that has CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS. From a6xx on,\n"
+		    "  Linux 7.2 or later will also do, with no module.\n");
+	if (candidate->obstacles & PERFCNTR_NEEDS_SIGNATURE)
+		remedy_signature();
 	if (candidate->obstacles & PERFCNTR_NEEDS_MODULE)
 		remedy_module();
 	if (candidate->obstacles & PERFCNTR_NEEDS_ATTACH) {
@@ -135,8 +182,5 @@ void print_remedies(const struct perfcntr_candidate *candidate)
 	}
 	remedy_privileges(candidate);
 	if (candidate->obstacles & PERFCNTR_NEEDS_SWITCH)
-		remedy("KGSL's counter switch is off. Changing it power-cycles the GPU.",
-		       xstrdup("echo 1 > " KGSL_SWITCH),
-		       "the ban on reading counters, for every app until the next boot." WHY_GUARDED,
-		       xstrdup("echo 0 > " KGSL_SWITCH));
+		remedy_switch();
 }

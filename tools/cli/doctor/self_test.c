@@ -16,177 +16,271 @@
 
 static const char *const cycles = "CP_ALWAYS_COUNT";
 
+enum outcome {
+	PASSED,
+	FAILED,
+	SKIPPED,
+};
+
+/* The keys of the ranges. The others lie inside WHOLE. */
+enum {
+	WHOLE,
+	STEPS,
+	TOGETHER,
+};
+
 struct test {
 	struct perfcntr_device *device;
 	const struct perfcntr_device_info *info;
-	const char *check;
-	unsigned int passed, failed, skipped;
+	char check[32];
+	unsigned int outcomes[SKIPPED + 1];
+	bool clock_stood_still;
 };
 
-/* Counters, and what they have counted since they were started. */
-struct span {
-	struct perfcntr_counters *counters;
+/* A plan of one pass, and the results of one of its ranges. */
+struct client {
+	struct perfcntr_plan *plan;
+	struct perfcntr_ranges *ranges;
 	const char *const *names;
 	size_t count;
-	struct perfcntr_reading first[MAX_SLOTS];
-	uint64_t first_ns;
-	uint64_t counts[MAX_SLOTS];
-	uint64_t elapsed_ns;
+	double counts[MAX_SLOTS];
+	uint8_t status[MAX_SLOTS];
+	uint64_t duration_ns;
 };
 
-static __attribute__((format(printf, 3, 4))) bool verdict(struct test *test, bool passed,
-							  const char *format, ...)
+/* Return: false, so that a check can end with it. */
+static __attribute__((format(printf, 3, 4))) bool report(struct test *test, enum outcome outcome,
+							 const char *format, ...)
 {
+	static const char *const words[] = { "ok", "FAIL", "skip" };
 	char text[1024];
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	say("  %-4s  %-14s %s\n", passed ? "ok" : "FAIL", test->check, text);
+	say("  %-4s  %-14s %s\n", words[outcome], test->check, text);
 	fflush(stdout);
-	test->passed += passed;
-	test->failed += !passed;
-	return passed;
+	test->outcomes[outcome]++;
+	return false;
 }
 
-/* This and the span functions return false once they have failed the check. */
+/* This and the client functions return false once they have failed the check. */
 static bool succeeds(struct test *test, int result)
 {
-	return result >= 0 || verdict(test, false, "%s", perfcntr_last_error());
+	return result >= 0 || report(test, FAILED, "%s", perfcntr_last_error());
 }
 
-static bool span_start(struct test *test, struct span *span, struct perfcntr_device *device,
-		       const char *const *names, size_t count)
+static bool client_start(struct test *test, struct client *client, struct perfcntr_device *device,
+			 const char *const *names, size_t count)
 {
-	*span = (struct span){ .names = names, .count = count };
-	return succeeds(test, perfcntr_counters_new(device, names, count, &span->counters)) &&
-	       succeeds(test, perfcntr_counters_read(span->counters, span->first, &span->first_ns));
-}
-
-static bool span_read(struct test *test, struct span *span)
-{
-	struct perfcntr_reading last[MAX_SLOTS];
-	uint64_t last_ns;
-
-	if (!succeeds(test, perfcntr_counters_read(span->counters, last, &last_ns)))
+	*client = (struct client){ .names = names, .count = count };
+	if (!succeeds(test, perfcntr_plan_new(device, NULL, names, count, NULL, &client->plan)))
 		return false;
-	span->elapsed_ns = last_ns - span->first_ns;
-	for (size_t i = 0; i < span->count; i++) {
-		enum perfcntr_status status =
-			perfcntr_reading_delta(&span->first[i], &last[i], &span->counts[i]);
-
-		if (status)
-			return verdict(test, false, "%s has no count: %s", span->names[i],
-				       perfcntr_status_name(status));
-	}
-	return true;
+	if (perfcntr_plan_num_passes(client->plan) > 1)
+		return report(test, FAILED, "%zu counters do not fit the slots that seemed free",
+			      count);
+	return succeeds(test, perfcntr_ranges_new(client->plan, &client->ranges)) &&
+	       succeeds(test, perfcntr_ranges_begin_pass(client->ranges, 0)) &&
+	       succeeds(test, perfcntr_ranges_begin(client->ranges, WHOLE));
 }
 
-/* Reads at each step, which under KGSL is what keeps an idle GPU's clock running. */
-static bool span_run(struct test *test, struct span *span, unsigned int steps)
+/* Each step reads, which under KGSL is what keeps an idle GPU on. */
+static bool client_wait(struct test *test, struct client *client, unsigned int steps)
 {
 	while (steps--) {
+		if (!succeeds(test, perfcntr_ranges_begin(client->ranges, STEPS)))
+			return false;
 		perfcntr_device_sleep_until(test->device,
 					    perfcntr_device_now(test->device) + STEP_NS);
-		if (!span_read(test, span))
+		if (!succeeds(test, perfcntr_ranges_end(client->ranges)))
 			return false;
 	}
 	return true;
 }
 
-static void check_clock(struct test *test)
+static bool client_fetch(struct test *test, struct client *client, uint64_t key)
 {
-	double top = test->info->max_freq_hz ? (double)test->info->max_freq_hz : ANY_MAX_FREQ_HZ;
-	struct span span;
+	struct perfcntr_range_info range = { .size = sizeof(range) };
+	int row = perfcntr_ranges_find(client->ranges, key);
 
-	test->check = "clock";
-	if (span_start(test, &span, test->device, &cycles, 1) &&
-	    span_run(test, &span, CLOCK_STEPS)) {
-		double hz = (double)span.counts[0] * 1e9 / (double)span.elapsed_ns;
-
-		verdict(test, hz >= top / 100 && hz <= top * 1.25,
-			"%" PRIu64 " cycles in %.1f ms is %.1f MHz; the top frequency is %.0f MHz",
-			span.counts[0], (double)span.elapsed_ns / MS, hz / 1e6, top / 1e6);
-	}
-	perfcntr_counters_free(span.counters);
+	if (!succeeds(test, row))
+		return false;
+	perfcntr_ranges_describe(client->ranges, row, &range);
+	perfcntr_ranges_get(client->ranges, row, client->counts, client->status);
+	client->duration_ns = range.duration_ns;
+	for (size_t i = 0; i < client->count; i++)
+		if (client->status[i])
+			return report(test, FAILED, "%s has no count: %s", client->names[i],
+				      perfcntr_status_name(client->status[i]));
+	return true;
 }
 
-static unsigned int free_slots(struct test *test, unsigned int group, unsigned int num_slots)
+/* Gives up the slots, and fetches what was counted since the start. */
+static bool client_stop(struct test *test, struct client *client)
 {
-	unsigned int count = 0;
+	return succeeds(test, perfcntr_ranges_end(client->ranges)) &&
+	       succeeds(test, perfcntr_ranges_end_pass(client->ranges)) &&
+	       client_fetch(test, client, WHOLE);
+}
+
+static void client_print(const struct client *client)
+{
+	struct perfcntr_planned_counter counter = { .size = sizeof(counter) };
+
+	for (size_t i = 0; client->duration_ns && i < client->count; i++) {
+		size_t output = 0;
+
+		perfcntr_plan_describe_counter(client->plan, 0, i, &counter);
+		while (output + 1 < client->count &&
+		       strcmp(client->names[output], counter.name) != 0)
+			output++;
+		say("          slot %-2u %-50s ", counter.slot, counter.name);
+		if (client->status[output])
+			say("%s\n", perfcntr_status_name(client->status[output]));
+		else
+			say("%.0f\n", client->counts[output]);
+	}
+}
+
+static void client_free(struct client *client)
+{
+	perfcntr_ranges_free(client->ranges);
+	perfcntr_plan_free(client->plan);
+}
+
+/* The cycle counter stops while the GPU sleeps, so no rate is too low unless it had work. */
+static void judge_clock(struct test *test, const struct client *client)
+{
+	double top = test->info->max_freq_hz ? (double)test->info->max_freq_hz : ANY_MAX_FREQ_HZ;
+	double count = client->counts[0], busy = client->counts[1];
+	double hz = count * 1e9 / (double)client->duration_ns;
+	enum outcome outcome = hz <= top * 1.25 ? PASSED : FAILED;
+
+	if (!count)
+		outcome = busy ? FAILED : SKIPPED;
+	test->clock_stood_still = outcome == SKIPPED;
+	report(test, outcome, "%.0f cycles (%.0f busy) in %.1f ms is %.1f MHz%s; %s %.0f MHz",
+	       count, busy, (double)client->duration_ns / MS, hz / 1e6,
+	       outcome != FAILED && hz < top / 100 ? ", as of a GPU that sleeps" : "",
+	       test->info->max_freq_hz ? "the top frequency is" : "no Adreno reaches", top / 1e6);
+}
+
+static void check_clock(struct test *test)
+{
+	const char *const names[] = { cycles, "CP_BUSY_CYCLES" };
+	struct client client;
+
+	strcpy(test->check, "clock");
+	if (client_start(test, &client, test->device, names, ARRAY_SIZE(names)) &&
+	    client_wait(test, &client, CLOCK_STEPS) && client_stop(test, &client))
+		judge_clock(test, &client);
+	client_free(&client);
+}
+
+struct group_survey {
+	unsigned int num_free;
+	unsigned int num_held;
+	int held[MAX_SLOTS]; /* the counters that others have selected */
+};
+
+static struct group_survey survey_group(struct test *test, unsigned int group,
+					unsigned int num_slots)
+{
+	struct group_survey survey = { 0 };
 
 	for (unsigned int i = 0; i < num_slots; i++) {
 		struct perfcntr_slot_info slot = { .size = sizeof(slot) };
 
-		if (!perfcntr_device_describe_slot(test->device, group, i, &slot))
-			count += !slot.used && !slot.reserved;
+		if (perfcntr_device_describe_slot(test->device, group, i, &slot) || slot.reserved)
+			continue;
+		survey.num_free += !slot.used;
+		if (slot.used && slot.counter >= 0)
+			survey.held[survey.num_held++] = slot.counter;
 	}
-	return count;
+	return survey;
 }
 
-/* Fills every free slot, so that each select and each counter register is tried. */
+/*
+ * Fills every free slot, so that each select and each counter register is tried. A full group is
+ * read as it is: KGSL keeps its bus group so.
+ */
 static void check_group(struct test *test, unsigned int index)
 {
 	struct perfcntr_group_info group = { .size = sizeof(group) };
 	struct perfcntr_counter_info counters[MAX_SLOTS];
-	unsigned int count, room, moved = 0;
 	const char *names[MAX_SLOTS];
-	char check[32];
-	struct span span;
+	unsigned int count, moved = 0;
+	struct group_survey survey;
+	struct client client;
 
 	perfcntr_chip_describe_group(test->info->chip, index, &group);
-	snprintf(check, sizeof(check), "group %s", group.name);
-	room = free_slots(test, index, group.num_slots);
-	if (!room) {
-		say("  skip  %-14s no slot is free\n", check);
-		test->skipped++;
+	snprintf(test->check, sizeof(test->check), "group %s", group.name);
+	survey = survey_group(test, index, group.num_slots);
+	count = survey.num_free ? survey.num_free : survey.num_held;
+	if (count > group.num_counters)
+		count = group.num_counters;
+	if (!count) {
+		report(test, SKIPPED, "no slot is free");
 		return;
 	}
-	for (count = 0; count < room && count < group.num_counters; count++) {
+	for (unsigned int i = 0; i < count; i++) {
 		/* Countable 0 last: it needs no select, and KGSL refuses it in a540's RBBM. */
-		unsigned int nth = (count + 1) % group.num_counters;
+		unsigned int counter = group.first_counter + (i + 1) % group.num_counters;
 
-		counters[count].size = sizeof(counters[count]);
-		perfcntr_chip_describe_counter(test->info->chip, group.first_counter + nth,
-					       &counters[count]);
-		names[count] = counters[count].name;
+		counters[i].size = sizeof(counters[i]);
+		perfcntr_chip_describe_counter(
+			test->info->chip, survey.num_free ? counter : (unsigned int)survey.held[i],
+			&counters[i]);
+		names[i] = counters[i].name;
 	}
-	test->check = check;
-	if (span_start(test, &span, test->device, names, count) && span_run(test, &span, 2)) {
+	if (client_start(test, &client, test->device, names, count) &&
+	    client_wait(test, &client, 2) && client_stop(test, &client)) {
 		for (unsigned int i = 0; i < count; i++)
-			moved += span.counts[i] > 0;
-		verdict(test, true, "%u of %u slots programmed and read; %u saw events", count,
-			group.num_slots, moved);
+			moved += client.counts[i] > 0;
+		report(test, PASSED, "%u of %u slots %s and read; %u saw events", count,
+		       group.num_slots, survey.num_free ? "programmed" : "shared", moved);
 	}
-	test->check = NULL;
-	perfcntr_counters_free(span.counters);
+	client_print(&client);
+	client_free(&client);
+}
+
+/* A comparison of cycles proves nothing if none at all passed. */
+static enum outcome judge_cycles(const struct test *test, bool sound, double all, double part)
+{
+	if (test->clock_stood_still && !all && !part)
+		return SKIPPED;
+	return sound ? PASSED : FAILED;
 }
 
 static void compare_clients(struct test *test, struct perfcntr_device *other)
 {
-	struct span outer, inner = { 0 };
-	bool measured = span_start(test, &outer, test->device, &cycles, 1) &&
-			span_start(test, &inner, other, &cycles, 1) && span_run(test, &inner, 2) &&
-			span_read(test, &outer);
-	uint64_t together = outer.counts[0];
+	struct client first, second = { 0 };
+	bool measured = client_start(test, &first, test->device, &cycles, 1) &&
+			succeeds(test, perfcntr_ranges_begin(first.ranges, TOGETHER)) &&
+			client_start(test, &second, other, &cycles, 1) &&
+			client_wait(test, &second, 2) && client_stop(test, &second) &&
+			succeeds(test, perfcntr_ranges_end(first.ranges)) &&
+			client_wait(test, &first, 2) && client_stop(test, &first);
+	double all = first.counts[0], part = second.counts[0];
 
-	perfcntr_counters_free(inner.counters);
-	if (measured && span_run(test, &outer, 2))
-		verdict(test,
-			inner.counts[0] && inner.counts[0] <= together &&
-				together < outer.counts[0],
-			"one client saw %" PRIu64 " of another's %" PRIu64
-			" cycles, which went on to %" PRIu64,
-			inner.counts[0], together, outer.counts[0]);
-	perfcntr_counters_free(outer.counters);
+	if (measured && client_fetch(test, &first, TOGETHER)) {
+		double together = first.counts[0];
+
+		report(test,
+		       judge_cycles(test, part && part <= together && together < all, all, part),
+		       "one client saw %.0f of another's %.0f cycles, which went on to %.0f", part,
+		       together, all);
+	}
+	client_free(&second);
+	client_free(&first);
 }
 
 static void check_sharing(struct test *test)
 {
 	struct perfcntr_device *other = NULL;
 
-	test->check = "sharing";
+	strcpy(test->check, "sharing");
 	/* Each opening of the library's simulator is a GPU of its own. */
 	if (!(test->info->capabilities & PERFCNTR_CAN_SHARE) || !strcmp(test->info->backend, "sim"))
 		compare_clients(test, test->device);
@@ -196,55 +290,66 @@ static void check_sharing(struct test *test)
 }
 
 struct stream_sums {
-	uint64_t samples, lost, cycles, duration_ns;
+	uint64_t samples, lost, duration_ns;
+	double cycles;
 };
 
-static bool take_samples(struct test *test, struct span *span, struct perfcntr_block *block,
-			 struct stream_sums *sums)
+static bool take_samples(struct test *test, struct perfcntr_counters *counters,
+			 struct perfcntr_block *block, struct stream_sums *sums)
 {
 	while (sums->samples < STREAM_SAMPLES) {
-		int count = perfcntr_counters_read_stream(span->counters, block, 5000 * MS);
+		int count = perfcntr_counters_read_stream(counters, block, 5000 * MS);
 
 		if (!succeeds(test, count))
 			return false;
 		if (!count)
-			return verdict(test, false, "no sample came for 5 s");
+			return report(test, FAILED, "no sample came for 5 s");
 		for (int i = 0; i < count; i++) {
 			if (block->status[i])
-				return verdict(test, false, "sample %" PRIu64 " has no count: %s",
-					       sums->samples,
-					       perfcntr_status_name(block->status[i]));
+				return report(test, FAILED, "sample %" PRIu64 " has no count: %s",
+					      sums->samples,
+					      perfcntr_status_name(block->status[i]));
 			sums->samples++;
 			sums->lost += block->lost[i];
-			sums->cycles += (uint64_t)block->values[i];
+			sums->cycles += block->values[i];
 			sums->duration_ns += block->duration_ns[i];
 		}
 	}
 	return true;
 }
 
+static void judge_stream(struct test *test, const struct stream_sums *sums,
+			 const struct client *around)
+{
+	double all = around->counts[0];
+	bool timely = sums->duration_ns <= around->duration_ns &&
+		      sums->duration_ns >= STREAM_SAMPLES * STEP_NS / 2;
+	bool sound = sums->cycles && sums->cycles <= all;
+
+	report(test, timely ? judge_cycles(test, sound, all, sums->cycles) : FAILED,
+	       "%" PRIu64 " samples (%" PRIu64
+	       " lost) in %.1f ms hold %.0f of the %.0f cycles read around them",
+	       sums->samples, sums->lost, (double)sums->duration_ns / MS, sums->cycles, all);
+}
+
 static void check_stream(struct test *test)
 {
 	struct perfcntr_stream_opts opts = { .size = sizeof(opts), .period_ns = STEP_NS };
+	struct perfcntr_counters *counters = NULL;
 	struct perfcntr_block *block = NULL;
 	struct stream_sums sums = { 0 };
-	struct span span;
+	struct client around;
 
-	test->check = "stream";
-	if (span_start(test, &span, test->device, &cycles, 1) &&
+	strcpy(test->check, "stream");
+	if (client_start(test, &around, test->device, &cycles, 1) &&
+	    succeeds(test, perfcntr_counters_new(test->device, &cycles, 1, &counters)) &&
 	    succeeds(test, perfcntr_block_new(1, STREAM_SAMPLES, &block)) &&
-	    succeeds(test, perfcntr_counters_start_stream(span.counters, &opts)) &&
-	    take_samples(test, &span, block, &sums) && span_read(test, &span))
-		verdict(test,
-			sums.cycles && sums.cycles <= span.counts[0] &&
-				sums.duration_ns <= span.elapsed_ns &&
-				sums.duration_ns >= STREAM_SAMPLES * STEP_NS / 2,
-			"%" PRIu64 " samples (%" PRIu64 " lost) in %.1f ms hold %" PRIu64
-			" of the %" PRIu64 " cycles read around them",
-			sums.samples, sums.lost, (double)sums.duration_ns / MS, sums.cycles,
-			span.counts[0]);
+	    succeeds(test, perfcntr_counters_start_stream(counters, &opts)) &&
+	    take_samples(test, counters, block, &sums) && client_stop(test, &around))
+		judge_stream(test, &sums, &around);
 	perfcntr_block_free(block);
-	perfcntr_counters_free(span.counters);
+	perfcntr_counters_free(counters);
+	client_free(&around);
 }
 
 int self_test(struct perfcntr_device *device, const struct perfcntr_device_info *info)
@@ -260,10 +365,14 @@ int self_test(struct perfcntr_device *device, const struct perfcntr_device_info 
 	check_sharing(&test);
 	check_stream(&test);
 
-	say("\n%u passed, %u failed, %u skipped.\n", test.passed, test.failed, test.skipped);
+	say("\n%u passed, %u failed, %u skipped.\n", test.outcomes[PASSED], test.outcomes[FAILED],
+	    test.outcomes[SKIPPED]);
+	if (test.clock_stood_still)
+		say("No cycle was counted: the GPU slept, or it does not count. To tell which, run this\n"
+		    "again while something draws.\n");
 	if (info->simulated)
 		say("This GPU is simulated, so the result says nothing about hardware.\n");
 	else
 		say("Please send all of this output to perfcntr's maintainers, pass or fail.\n");
-	return test.failed ? EXIT_FAILURE : 0;
+	return test.outcomes[FAILED] ? EXIT_FAILURE : 0;
 }
