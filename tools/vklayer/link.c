@@ -29,10 +29,14 @@ static void await_order(void)
 	const struct timespec patience = { .tv_sec = PATIENCE_S };
 	struct pollfd file = { .fd = cli, .events = POLLIN };
 	sigset_t all;
+	int ready;
 
 	/* The program's own timers would otherwise restart the wait for ever. */
 	sigfillset(&all);
-	if (!TEMP_FAILURE_RETRY(ppoll(&file, 1, &patience, &all)))
+	do
+		ready = ppoll(&file, 1, &patience, &all);
+	while (ready < 0 && errno == EINTR);
+	if (!ready)
 		fputs(FRAMES_LAYER ": perfcntr-cli does not answer; going on unmeasured\n", stderr);
 	if (recv(cli, &order, 1, 0) != 1)
 		hang_up();
