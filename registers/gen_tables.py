@@ -23,14 +23,19 @@ def select_access(gen: Generation, group: Group) -> str:
     return str(next(named, rules["default"]))
 
 
+def write_only_groups(gen: Generation) -> list[str]:
+    return list(gen.data.get("write_only_selects", []))
+
+
 def check_generation(gen: Generation) -> None:
     require(gen.groups[0].name == "CP", f"{gen.name}: CP must be the first group")
     check_limit("PERFCNTR_MAX_GROUPS", len(gen.groups), gen.name)
     check_limit("PERFCNTR_MAX_SLOTS", sum(group.data["num"] for group in gen.groups), gen.name)
-    for kind, names in gen.data["select_access"].items():
+    lists = gen.data["select_access"] | {"write_only_selects": write_only_groups(gen)}
+    for kind, names in lists.items():
         for name in names if kind != "default" else []:
             require(any(group.name == name for group in gen.groups),
-                    f"{gen.name}: select_access names {name}, which is not a group")
+                    f"{gen.name}: {kind} names {name}, which is not a group")
 
     # Two slots may share a select only if the aperture tells them apart.
     selects = []
@@ -70,7 +75,7 @@ def group_rows(gen: Generation, kgsl_ids: dict[str, int]) -> Iterator[str]:
                        kgsl_id=kgsl_ids[group.name],
                        pipe="PERFCNTR_PIPE_" + group.data.get("pipe", "NONE"),
                        access="PERFCNTR_SELECT_" + select_access(gen, group).upper(),
-                       twin=group.twin)
+                       write_only=group.name in write_only_groups(gen), twin=group.twin)
         first_slot += group.data["num"]
         first_counter += len(group.countables)
 

@@ -49,6 +49,7 @@ struct perfcntr_group_table {
 	u32 kgsl_id;
 	enum perfcntr_pipe pipe;
 	enum perfcntr_select_access access;
+	bool write_only; /* the CPU must never read its selects */
 	bool twin; /* an earlier group has the same countables */
 };
 

@@ -63,6 +63,8 @@ struct perfcntr_slot {
 	u32 doubts; /* how often unchecked samples turned out wrong */
 	u32 users;
 	u32 cpu_users; /* those that cannot program it through the ring */
+	bool missed; /* the latest write through the ring did not read back */
+	bool unverifiable; /* its select does not read back, so a theft would go unseen */
 };
 
 struct perfcntr_core_stream;

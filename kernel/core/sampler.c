@@ -84,33 +84,91 @@ static inline u64 read_counter(struct perfcntr_core *core, const struct perfcntr
 	return (u64)hi << 32 | lo;
 }
 
-/* Reads a slot's select back, after writing it if @write. */
-static bool select_holds(struct perfcntr_core *core, const struct perfcntr_slot *slot, bool write)
+/* Returns what close_aperture() must restore. */
+static u32 open_aperture(struct perfcntr_core *core, const struct perfcntr_group_table *group)
 {
-	bool aperture = slot->group->access == PERFCNTR_SELECT_APERTURE;
-	const struct perfcntr_slot_regs *regs = slot->regs;
-	u32 i, select, saved = 0;
+	u32 saved;
 
-	if (aperture) {
-		saved = reg_read(core, core->gen->aperture);
-		reg_write(core, core->gen->aperture, slot->group->pipe << APERTURE_PIPE_SHIFT);
-	}
-	if (write) {
-		reg_write(core, regs->select, slot->countable);
-		for (i = 0; i < ARRAY_SIZE(regs->slice_select) && regs->slice_select[i]; i++)
-			reg_write(core, regs->slice_select[i], slot->countable);
-	}
-	select = reg_read(core, regs->select);
-	if (aperture)
-		reg_write(core, core->gen->aperture, saved);
-	return select == slot->countable;
+	if (group->access != PERFCNTR_SELECT_APERTURE)
+		return 0;
+	saved = reg_read(core, core->gen->aperture);
+	reg_write(core, core->gen->aperture, group->pipe << APERTURE_PIPE_SHIFT);
+	return saved;
 }
 
-static bool select_intact(struct perfcntr_core *core, const struct perfcntr_slot *slot)
+static void close_aperture(struct perfcntr_core *core, const struct perfcntr_group_table *group,
+			   u32 saved)
 {
-	if (slot->group->access == PERFCNTR_SELECT_APERTURE)
-		return select_holds(core, slot, false);
-	return reg_read(core, slot->regs->select) == slot->countable;
+	if (group->access == PERFCNTR_SELECT_APERTURE)
+		reg_write(core, core->gen->aperture, saved);
+}
+
+static inline u32 read_select(struct perfcntr_core *core, const struct perfcntr_group_table *group,
+			      const struct perfcntr_slot_regs *regs)
+{
+	u32 saved = open_aperture(core, group);
+	u32 select = reg_read(core, regs->select);
+
+	close_aperture(core, group, saved);
+	return select;
+}
+
+static bool select_stolen(struct perfcntr_core *core, const struct perfcntr_slot *slot)
+{
+	return !slot->unverifiable && read_select(core, slot->group, slot->regs) != slot->countable;
+}
+
+/* Returns whether the select reads back. */
+static bool write_select(struct perfcntr_core *core, const struct perfcntr_slot *slot)
+{
+	const struct perfcntr_slot_regs *regs = slot->regs;
+	u32 i, saved = open_aperture(core, slot->group);
+	bool holds;
+
+	reg_write(core, regs->select, slot->countable);
+	for (i = 0; i < ARRAY_SIZE(regs->slice_select) && regs->slice_select[i]; i++)
+		reg_write(core, regs->slice_select[i], slot->countable);
+	holds = !slot->group->write_only && reg_read(core, regs->select) == slot->countable;
+	close_aperture(core, slot->group, saved);
+	return holds;
+}
+
+/* A rival can get in between a write and its read once, but hardly twice running. */
+static void program_from_cpu(struct perfcntr_core *core, struct perfcntr_slot *slot)
+{
+	bool holds = write_select(core, slot);
+
+	if (!holds && !slot->group->write_only)
+		holds = write_select(core, slot);
+	slot->unverifiable = !holds;
+}
+
+/* A block that does not answer gives junk, or one value for all of its selects. */
+static bool block_answers(struct perfcntr_core *core, const struct perfcntr_slot *slot)
+{
+	const struct perfcntr_group_table *group = slot->group;
+	u32 i, select = read_select(core, group, slot->regs);
+
+	if (!perfcntr_table_countable(group, select))
+		return false;
+	for (i = 0; i < group->num_slots; i++)
+		if (read_select(core, group, &group->slots[i]) != select)
+			return true;
+	return false;
+}
+
+/*
+ * Whole jobs can run between a write through the ring and this read, so a rival could win every
+ * time. It takes two misses running, and a block that shows no other select either, to clear it.
+ */
+static bool ring_write_holds(struct perfcntr_core *core, struct perfcntr_slot *slot)
+{
+	bool missed_before = slot->missed;
+
+	slot->missed = select_stolen(core, slot);
+	if (slot->missed && missed_before && !block_answers(core, slot))
+		slot->unverifiable = true;
+	return !slot->missed || slot->unverifiable;
 }
 
 static bool cpu_may_write(struct perfcntr_core *core, const struct perfcntr_slot *slot)
@@ -123,11 +181,11 @@ static bool cpu_may_write(struct perfcntr_core *core, const struct perfcntr_slot
 
 static void start_counting(struct perfcntr_core *core, struct perfcntr_slot *slot)
 {
-	bool write = slot->state == PERFCNTR_SLOT_PENDING;
-
-	if (write && !cpu_may_write(core, slot))
-		return;
-	if (!select_holds(core, slot, write)) {
+	if (slot->state == PERFCNTR_SLOT_PENDING) {
+		if (!cpu_may_write(core, slot))
+			return;
+		program_from_cpu(core, slot);
+	} else if (!ring_write_holds(core, slot)) {
 		interrupt(core, slot, PERFCNTR_IOC_STOLEN);
 		slot->value.status = PERFCNTR_IOC_STOLEN;
 		return;
@@ -194,7 +252,7 @@ static void check_batch(struct perfcntr_core *core, struct perfcntr_slot **slots
 		if (slot->state == PERFCNTR_SLOT_LIVE) {
 			if (raw[i] < slot->raw)
 				interrupt(core, slot, PERFCNTR_IOC_RESET);
-			else if (!select_intact(core, slot))
+			else if (select_stolen(core, slot))
 				interrupt(core, slot, PERFCNTR_IOC_STOLEN);
 			else
 				add_to_total(slot, raw[i]);

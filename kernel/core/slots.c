@@ -55,6 +55,7 @@ static int add_counter(struct perfcntr_core *core, struct perfcntr_core_claim *c
 			.regs = &group->slots[index],
 			.state = PERFCNTR_SLOT_PENDING,
 			.countable = counter->countable,
+			.unverifiable = group->write_only,
 		};
 		core->used[core->num_used++] = slot;
 	}
@@ -141,6 +142,8 @@ int perfcntr_core_describe_slot(const struct perfcntr_core *core, struct perfcnt
 		info->flags |= PERFCNTR_IOC_SLOT_RESERVED;
 	if (slot->state == PERFCNTR_SLOT_LIVE)
 		info->flags |= PERFCNTR_IOC_SLOT_LIVE;
+	if (slot->users && slot->unverifiable)
+		info->flags |= PERFCNTR_IOC_SLOT_UNVERIFIABLE;
 	return group->first_slot + index;
 }
 

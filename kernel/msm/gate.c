@@ -142,8 +142,8 @@ static u32 gate_read(struct perfcntr_hw *hw, u32 reg)
 static void gate_write(struct perfcntr_hw *hw, u32 reg, u32 value)
 {
 	writel(value, gate.regs + reg * sizeof(u32));
-	/* Writes are posted: this one must land before the gate lets the power go. */
-	gate_read(hw, reg);
+	/* Writes are posted, and must land before the power can go. @reg may be write-only. */
+	gate_read(hw, hw->chip->gen->enable);
 }
 
 /* Puts off autosuspend without a reference, so recovery can still cut the power. */

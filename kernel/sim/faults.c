@@ -5,6 +5,7 @@
 enum {
 	COUNT,
 	STEAL,
+	MUTE,
 	CREEP,
 	LATCH,
 	RESET,
@@ -25,6 +26,7 @@ static const struct {
 	[RESET] = { "reset", false, 0 }, [ZERO] = { "zero", false, 0 },
 	[SLEEP] = { "sleep", false, 0 }, [WAKE] = { "wake", false, 0 },
 	[BUSY] = { "busy", false, 0 },	 [IDLE] = { "idle", false, 0 },
+	[MUTE] = { "mute", true, 1 },
 };
 
 /* Returns "" at the end. */
@@ -76,6 +78,16 @@ static void count(struct perfcntr_sim *sim, const struct perfcntr_group_table *g
 			sim->counters[i].offset += events;
 }
 
+static void mute(struct perfcntr_sim *sim, const struct perfcntr_group_table *group, u32 reading)
+{
+	u32 i;
+
+	for (i = group->first_slot; i < group->first_slot + group->num_slots; i++) {
+		sim->counters[i].mute = true;
+		sim->counters[i].mute_reading = reading;
+	}
+}
+
 void perfcntr_sim_inject(struct perfcntr_sim *sim, const struct perfcntr_sim_fault *fault, u64 now)
 {
 	const u64 *numbers = fault->numbers;
@@ -88,6 +100,9 @@ void perfcntr_sim_inject(struct perfcntr_sim *sim, const struct perfcntr_sim_fau
 	case STEAL:
 		perfcntr_sim_select(sim, &sim->counters[fault->group->first_slot + numbers[0]],
 				    numbers[1]);
+		break;
+	case MUTE:
+		mute(sim, fault->group, numbers[0]);
 		break;
 	case CREEP:
 		sim->creep = numbers[0];

@@ -85,8 +85,10 @@ static u32 read_other(struct perfcntr_sim *sim, struct perfcntr_sim_counter *cou
 	const struct perfcntr_generation *gen = sim->hw.chip->gen;
 
 	counter = in_aperture(sim, counter);
-	if (counter)
-		return counter->select;
+	if (counter) {
+		sim->violations += counter->group->write_only;
+		return counter->mute ? counter->mute_reading : counter->select;
+	}
 	if (reg == gen->enable)
 		return 1;
 	if (reg == gen->status)

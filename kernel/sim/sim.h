@@ -16,6 +16,8 @@ struct perfcntr_sim_counter {
 	u32 group_index;
 	u32 select;
 	u32 latched_hi;
+	u32 mute_reading;
+	bool mute; /* its select takes writes, but reads as mute_reading */
 	bool reserved;
 };
 

@@ -48,6 +48,7 @@ struct perfcntr_ioc_group {
 
 #define PERFCNTR_IOC_SLOT_RESERVED (1U << 0)
 #define PERFCNTR_IOC_SLOT_LIVE (1U << 1)
+#define PERFCNTR_IOC_SLOT_UNVERIFIABLE (1U << 2) /* its select does not read back */
 #define PERFCNTR_IOC_MAX_HOLDERS 8
 
 struct perfcntr_ioc_holder {

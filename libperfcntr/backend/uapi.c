@@ -8,6 +8,7 @@ void perfcntr_slot_from_uapi(const struct perfcntr_chip *chip, const struct perf
 	size_t length = 0;
 
 	info->used = slot->num_holders;
+	info->unverifiable = slot->flags & PERFCNTR_IOC_SLOT_UNVERIFIABLE;
 	info->counter =
 		info->used ? perfcntr_counter_index(chip, slot->group, slot->countable) : -1;
 	for (u32 i = 0; i < min(slot->num_holders, PERFCNTR_IOC_MAX_HOLDERS); i++) {

@@ -235,6 +235,7 @@ struct perfcntr_slot_info {
 	bool used;
 	int counter; /* what a used slot counts; -1 if the back end cannot tell */
 	char holders[256]; /* "name (pid), ...", as far as known */
+	bool unverifiable; /* the module cannot read its select back, so would not see a theft */
 };
 
 int perfcntr_device_describe_slot(struct perfcntr_device *device, unsigned int group,

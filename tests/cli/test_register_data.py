@@ -89,6 +89,7 @@ def test_importer_reads_a2xx():
      '"BV_HLSQ", "BV_TSE", "BV_RAS"]', "a7xx: select 0x"),
     ("tables", "a7xx.json", '"a7xx_ufc_perfcounter_select",', '"a7xx_cp_perfcounter_select",',
      "they must be twins and come last"),
+    ("tables", "chips.json", '["HLSQ", "SP"', '["HLSQ", "PS"', "write_only_selects names PS"),
     ("tables", "a5xx.json", '"num": 8', '"num": 9', "a5xx CP: num and slots disagree"),
     ("builtins", "metrics/common.xml", "RB_Z_FAIL", "RB_FAIL", "RB_FAIL is not a counter"),
     ("builtins", "metrics/a5xx.xml", "RBBM_STATUS_MASKED", "gpu_busy", "is a cycle"),

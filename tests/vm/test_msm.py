@@ -62,7 +62,7 @@ def board(request):
 def boot(board):
     setup = f"""
         FILL={",".join(board.fill())}
-        TOP_SP={board.top_slot("SP")} TOP_TP={board.top_slot("TP")}
+        TOP_LRZ={board.top_slot("LRZ")} TOP_SP={board.top_slot("SP")} TOP_TP={board.top_slot("TP")}
         insmod perfcntr.ko
     """
     return scenario.boot(setup, "calm", msm=board.chip, kernel=board.kernel)
@@ -172,13 +172,23 @@ def test_gpu_that_is_always_busy_is_programmed_through_the_ring(out):
 
 
 @scenario("""
-    msm-client read $COUNTERS "gpu-model steal SP $TOP_SP 9; gpu-model burst 1000" settle \
+    msm-client read $COUNTERS "gpu-model steal LRZ $TOP_LRZ 9; gpu-model burst 1000" settle \
         'gpu-model burst 1000'
 """)
 def test_stolen_select_is_marked_and_taken_back(out):
-    assert out.counts(0) == after(1000) | {"SP_BUSY_CYCLES": None}
+    assert out.counts(0) == after(1000) | {"LRZ_STARVE_CYCLES_RAS": None}
     assert out.reasons(0) == {"stolen"}
     assert out.counts(2) == after(1000)
+
+
+@scenario("""
+    msm-client read $COUNTERS "gpu-model steal SP $TOP_SP 9" settle 'gpu-model burst 1000'
+""")
+def test_select_stolen_from_sp_is_seen_only_where_the_cpu_may_read_it(board, out):
+    if board.chip == "a530":
+        assert not out.reasons(0)
+    else:
+        assert out.reasons(0) == {"stolen"} and out.counts(2) == after(1000)
 
 
 @scenario("""

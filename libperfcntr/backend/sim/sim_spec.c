@@ -41,7 +41,7 @@ int perfcntr_sim_read_fault(const struct perfcntr_sim_device *sim, const char *t
 		return 0;
 	return perfcntr_fail(
 		EINVAL,
-		"bad fault '%s'; there are reset, zero, sleep, wake, busy, idle, count:GROUP:ID:N, steal:GROUP:SLOT:ID, creep:N and latch:N",
+		"bad fault '%s'; there are reset, zero, sleep, wake, busy, idle, count:GROUP:ID:N, steal:GROUP:SLOT:ID, mute:GROUP:N, creep:N and latch:N",
 		text);
 }
 

@@ -107,6 +107,26 @@ static void theft_spares_the_other_counters(void **state)
 	expect(&both, 1, PERFCNTR_OK, 11);
 }
 
+static void a_select_that_never_reads_back_counts_and_is_flagged(void **state)
+{
+	struct watch alu, lrz;
+
+	open_device("a740");
+	inject("mute SP 0");
+	inject("mute LRZ 0xdeafbead");
+	alu = watch(RESERVE("SP_ALU_WORKING_CYCLES", "TP_STALL_CYCLES_UCHE"));
+	lrz = watch(RESERVE("LRZ_BUSY_CYCLES"));
+	inject(COUNT_SP_ALU "77");
+	inject("count LRZ 0 5");
+	wait_for(100 * MS);
+	expect(&alu, 0, PERFCNTR_OK, 77);
+	expect(&lrz, 0, PERFCNTR_OK, 5);
+	assert_true(slot_info("SP", 23).unverifiable);
+	assert_true(slot_info("LRZ", 3).unverifiable);
+	assert_true(slot_info("TP", 11).used);
+	assert_false(slot_info("TP", 11).unverifiable);
+}
+
 static void sleep_is_never_reported_as_zero(void **state)
 {
 	struct watch busy;
@@ -227,6 +247,7 @@ int main(void)
 		ON_DEVICE(each_fault_marks_one_interval_and_counting_resumes),
 		ON_DEVICE(a_cleared_select_that_reads_right_is_still_a_reset),
 		ON_DEVICE(theft_spares_the_other_counters),
+		ON_DEVICE(a_select_that_never_reads_back_counts_and_is_flagged),
 		ON_DEVICE(sleep_is_never_reported_as_zero),
 		ON_DEVICE(unsafe_groups_wait_for_an_idle_gpu),
 		ON_DEVICE(twins_with_one_select_offset_count_apart),
