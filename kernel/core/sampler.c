@@ -182,8 +182,12 @@ static bool cpu_may_write(struct perfcntr_core *core, const struct perfcntr_slot
 static void start_counting(struct perfcntr_core *core, struct perfcntr_slot *slot)
 {
 	if (slot->state == PERFCNTR_SLOT_PENDING) {
-		if (!cpu_may_write(core, slot))
+		if (!cpu_may_write(core, slot)) {
+			/* A sleep or a reset is over by now. A rival's select is still there. */
+			if (slot->value.status != PERFCNTR_IOC_STOLEN)
+				slot->value.status = PERFCNTR_IOC_PENDING;
 			return;
+		}
 		program_from_cpu(core, slot);
 	} else if (!ring_write_holds(core, slot)) {
 		interrupt(core, slot, PERFCNTR_IOC_STOLEN);

@@ -159,6 +159,22 @@ static void unsafe_groups_wait_for_an_idle_gpu(void **state)
 	expect(&both, 0, PERFCNTR_OK, 8);
 }
 
+static void a_slot_that_waits_after_a_wake_is_no_longer_asleep(void **state)
+{
+	struct watch alu;
+
+	open_device("a630,at=10ms:sleep,at=20ms:busy,at=30ms:wake");
+	alu = watch(RESERVE("SP_ALU_WORKING_CYCLES"));
+	wait_for(50 * MS);
+	expect(&alu, 0, PERFCNTR_ASLEEP, 0);
+	wait_for(50 * MS);
+	expect(&alu, 0, PERFCNTR_LOST, 0);
+	inject("idle");
+	expect(&alu, 0, PERFCNTR_LOST, 0);
+	inject(COUNT_SP_ALU "8");
+	expect(&alu, 0, PERFCNTR_OK, 8);
+}
+
 static void twins_with_one_select_offset_count_apart(void **state)
 {
 	struct watch render, binning;
@@ -250,6 +266,7 @@ int main(void)
 		ON_DEVICE(a_select_that_never_reads_back_counts_and_is_flagged),
 		ON_DEVICE(sleep_is_never_reported_as_zero),
 		ON_DEVICE(unsafe_groups_wait_for_an_idle_gpu),
+		ON_DEVICE(a_slot_that_waits_after_a_wake_is_no_longer_asleep),
 		ON_DEVICE(twins_with_one_select_offset_count_apart),
 		ON_DEVICE(a_countable_takes_one_slot_from_the_top),
 		ON_DEVICE(a_full_group_is_named_and_nothing_is_left_reserved),
