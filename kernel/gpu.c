@@ -59,7 +59,8 @@ void perfcntr_gpu_put_sysprof(struct perfcntr_gpu *gpu)
 	gpu->sysprof_file = NULL;
 }
 
-static void wake_readers(struct perfcntr_gpu *gpu)
+/* This work grows with the number of clients, so it gives way to other tasks. */
+static void feed_streams(struct perfcntr_gpu *gpu, u64 measured_at)
 {
 	u32 i;
 
@@ -67,8 +68,10 @@ static void wake_readers(struct perfcntr_gpu *gpu)
 		struct perfcntr_claim *claim =
 			container_of(gpu->core.streams[i], struct perfcntr_claim, stream);
 
+		perfcntr_core_record(&claim->stream, measured_at);
 		if (perfcntr_core_stream_ready(&claim->stream) && wq_has_sleeper(&claim->wait))
 			wake_up_interruptible(&claim->wait);
+		cond_resched();
 	}
 }
 
@@ -88,10 +91,10 @@ static int gpu_thread(void *data)
 	while (!perfcntr_gpu_lock(gpu)) {
 		u64 due, began = perfcntr_sample_begin();
 
-		perfcntr_core_run(&gpu->core, began);
+		perfcntr_core_measure(&gpu->core, began);
 		perfcntr_sample_end();
 		perfcntr_pmu_publish(gpu);
-		wake_readers(gpu);
+		feed_streams(gpu, began);
 		due = perfcntr_core_next_due(&gpu->core);
 
 		/* Before unlocking, so that no wake-up is missed. */

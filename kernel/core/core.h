@@ -91,6 +91,14 @@ struct perfcntr_core_claim {
 	bool ring;
 };
 
+/* What a round has read for a stream, and so what there is to record. */
+enum perfcntr_stream_step {
+	PERFCNTR_STEP_NONE,
+	PERFCNTR_STEP_SETTLE, /* a check, with no sample due */
+	PERFCNTR_STEP_CHECKED,
+	PERFCNTR_STEP_UNCHECKED,
+};
+
 struct perfcntr_core_stream {
 	const struct perfcntr_core_claim *claim;
 	struct perfcntr_ioc_ring *ring; /* shared with a client that is not trusted */
@@ -103,6 +111,7 @@ struct perfcntr_core_stream {
 	u32 watermark;
 	u32 head; /* records published */
 	u32 staged; /* records written */
+	enum perfcntr_stream_step step;
 	bool running;
 };
 
@@ -137,6 +146,8 @@ void perfcntr_core_stop_stream(struct perfcntr_core *core, struct perfcntr_core_
 void perfcntr_core_drop_stream(struct perfcntr_core *core, struct perfcntr_core_stream *stream);
 bool perfcntr_core_stream_ready(const struct perfcntr_core_stream *stream);
 u64 perfcntr_core_next_due(const struct perfcntr_core *core);
+void perfcntr_core_measure(struct perfcntr_core *core, u64 now);
+void perfcntr_core_record(struct perfcntr_core_stream *stream, u64 now);
 void perfcntr_core_run(struct perfcntr_core *core, u64 now);
 
 #endif

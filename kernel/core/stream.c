@@ -68,14 +68,13 @@ static void publish(struct perfcntr_core_stream *stream)
 	smp_store_release(&stream->ring->head, stream->staged);
 }
 
-/* Decides the fate of the records that were held back. */
-static void settle(struct perfcntr_core *core, struct perfcntr_core_stream *stream, u64 now)
+/* After a check, decides the fate of the records that were held back. */
+static void settle(struct perfcntr_core_stream *stream)
 {
 	const struct perfcntr_core_claim *claim = stream->claim;
 	u64 doubts = 0;
 	u32 i;
 
-	perfcntr_core_check(core, claim->slots, claim->num_slots, now);
 	for (i = 0; i < claim->num_slots; i++)
 		doubts += claim->slots[i]->doubts;
 	if (doubts != stream->doubts) {
@@ -86,16 +85,23 @@ static void settle(struct perfcntr_core *core, struct perfcntr_core_stream *stre
 	publish(stream);
 }
 
-static void take_checked_sample(struct perfcntr_core *core, struct perfcntr_core_stream *stream,
-				u32 spare, u64 now)
+static void record_checked(struct perfcntr_core_stream *stream, u32 spare, u64 now)
 {
-	settle(core, stream, now);
+	settle(stream);
 	if (!has_room(stream, spare)) {
 		stream->lost++;
 		return;
 	}
 	stage(stream, now);
 	publish(stream);
+}
+
+/* The first record, or the last, for which the ring keeps a place. */
+static void sample_now(struct perfcntr_core *core, struct perfcntr_core_stream *stream, u64 now)
+{
+	core->round++;
+	perfcntr_core_check(core, stream->claim->slots, stream->claim->num_slots, now);
+	record_checked(stream, 0, now);
 }
 
 /* Fast streams fall into step with one another, so that they share their reads. */
@@ -135,8 +141,7 @@ int perfcntr_core_start_stream(struct perfcntr_core *core, struct perfcntr_core_
 	stream->ring->data_offset = sizeof(*stream->ring);
 	core->streams[core->num_streams++] = stream;
 
-	core->round++;
-	take_checked_sample(core, stream, 0, now);
+	sample_now(core, stream, now);
 	return 0;
 }
 
@@ -158,8 +163,7 @@ void perfcntr_core_stop_stream(struct perfcntr_core *core, struct perfcntr_core_
 {
 	if (!stream->running)
 		return;
-	core->round++;
-	take_checked_sample(core, stream, 0, now);
+	sample_now(core, stream, now);
 	perfcntr_core_drop_stream(core, stream);
 }
 
@@ -197,28 +201,34 @@ static bool may_hold_back(const struct perfcntr_core_stream *stream)
 	       stream->staged - stream->head + 1 < stream->watermark;
 }
 
-static void run_stream(struct perfcntr_core *core, struct perfcntr_core_stream *stream, bool tick,
-		       u64 now)
+static enum perfcntr_stream_step
+measure_stream(struct perfcntr_core *core, struct perfcntr_core_stream *stream, bool tick, u64 now)
 {
-	if (now < stream->due) {
-		if (tick)
-			settle(core, stream, now);
-		return;
-	}
+	const struct perfcntr_core_claim *claim = stream->claim;
+
+	if (now < stream->due)
+		return tick ? PERFCNTR_STEP_SETTLE : PERFCNTR_STEP_NONE;
 
 	stream->lost += advance(&stream->due, stream->period, now);
-	if (tick || !may_hold_back(stream)) {
-		take_checked_sample(core, stream, 1, now);
-	} else if (has_room(stream, 1)) {
-		perfcntr_core_sample(core, stream->claim->slots, stream->claim->num_slots, now);
-		stage(stream, now);
-	} else {
-		stream->lost++;
+	if (tick)
+		return PERFCNTR_STEP_CHECKED;
+	if (!may_hold_back(stream)) {
+		perfcntr_core_check(core, claim->slots, claim->num_slots, now);
+		return PERFCNTR_STEP_CHECKED;
 	}
+	if (!has_room(stream, 1)) {
+		stream->lost++;
+		return PERFCNTR_STEP_NONE;
+	}
+	perfcntr_core_sample(core, claim->slots, claim->num_slots, now);
+	return PERFCNTR_STEP_UNCHECKED;
 }
 
-/* Does whatever is due: the tick, and each stream's sample. */
-void perfcntr_core_run(struct perfcntr_core *core, u64 now)
+/*
+ * Makes the register accesses that are due, which must follow @now closely. Streams share them, so
+ * the GPU's slots bound their number. Each stream then needs perfcntr_core_record().
+ */
+void perfcntr_core_measure(struct perfcntr_core *core, u64 now)
 {
 	bool tick = core->num_used && now >= core->next_tick;
 	u32 i;
@@ -231,5 +241,33 @@ void perfcntr_core_run(struct perfcntr_core *core, u64 now)
 		perfcntr_core_check(core, core->used, core->num_used, now);
 	}
 	for (i = 0; i < core->num_streams; i++)
-		run_stream(core, core->streams[i], tick, now);
+		core->streams[i]->step = measure_stream(core, core->streams[i], tick, now);
+}
+
+/* Writes what was measured at @now to the ring. It touches no register, so it need not hurry. */
+void perfcntr_core_record(struct perfcntr_core_stream *stream, u64 now)
+{
+	switch (stream->step) {
+	case PERFCNTR_STEP_NONE:
+		break;
+	case PERFCNTR_STEP_SETTLE:
+		settle(stream);
+		break;
+	case PERFCNTR_STEP_CHECKED:
+		record_checked(stream, 1, now);
+		break;
+	case PERFCNTR_STEP_UNCHECKED:
+		stage(stream, now);
+		break;
+	}
+}
+
+/* Both steps, for a caller whose clock stands still in between. */
+void perfcntr_core_run(struct perfcntr_core *core, u64 now)
+{
+	u32 i;
+
+	perfcntr_core_measure(core, now);
+	for (i = 0; i < core->num_streams; i++)
+		perfcntr_core_record(core->streams[i], now);
 }

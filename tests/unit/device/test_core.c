@@ -157,12 +157,46 @@ static void a_rival_that_wins_every_job_is_not_taken_for_a_mute_select(void **st
 	assert_int_equal(read_first().status, PERFCNTR_IOC_STOLEN);
 }
 
+/* The module has preemption off while it measures, so clients must not add to that step. */
+static void the_most_streams_are_measured_with_the_reads_of_one_and_no_record(void **state)
+{
+	static struct perfcntr_core_stream streams[PERFCNTR_IOC_MAX_STREAMS];
+	struct perfcntr_ioc_stream config = { NSEC_PER_MSEC, 4, 1, 0, 0 };
+	struct perfcntr_ioc_counter counters[PERFCNTR_IOC_MAX_COUNTERS];
+	u64 reads;
+
+	start("a630");
+	for (u32 i = 0; i < ARRAY_SIZE(counters); i++)
+		counters[i] = counter("SP", i % 20);
+	claim(counters, ARRAY_SIZE(counters));
+	perfcntr_core_run(&b.core, 0);
+	assert_ok(perfcntr_core_size_stream(&b.claim, &config));
+	for (u32 i = 0; i < ARRAY_SIZE(streams); i++)
+		assert_ok(perfcntr_core_start_stream(&b.core, &streams[i], &b.claim, &config,
+						     calloc(1, config.map_size), 0));
+
+	reads = b.sim.reads;
+	perfcntr_core_measure(&b.core, NSEC_PER_MSEC);
+	/* Each slot's lo, hi and select; the enable; the cycle counter's lo and hi. */
+	assert_int_equal(b.sim.reads - reads, 20 * 3 + 3);
+
+	reads = b.sim.reads;
+	for (u32 i = 0; i < ARRAY_SIZE(streams); i++) {
+		assert_int_equal(streams[i].staged, 1);
+		perfcntr_core_record(&streams[i], NSEC_PER_MSEC);
+		assert_int_equal(streams[i].ring->head, 2);
+		free(streams[i].ring);
+	}
+	assert_int_equal(b.sim.reads, reads);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a5xx_never_reads_the_selects_that_are_out_of_reach),
 		cmocka_unit_test(a_mute_select_counts_after_its_second_job),
 		cmocka_unit_test(a_rival_that_wins_every_job_is_not_taken_for_a_mute_select),
+		cmocka_unit_test(the_most_streams_are_measured_with_the_reads_of_one_and_no_record),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
