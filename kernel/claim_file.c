@@ -147,9 +147,10 @@ static int install_ring(struct perfcntr_claim *claim, struct perfcntr_ioc_stream
 	return 0;
 }
 
-static int start_stream(void *object, void *args)
+static int start_stream(void *object, void *data)
 {
 	struct perfcntr_claim *claim = object;
+	struct perfcntr_ioc_stream *args = data;
 	int err = claim_lock(claim);
 	void *ring;
 
@@ -161,7 +162,7 @@ static int start_stream(void *object, void *args)
 		return err;
 
 	/* Unlocked: clearing megabytes would cost the other streams their samples. */
-	ring = vmalloc_user(((struct perfcntr_ioc_stream *)args)->map_size);
+	ring = __vmalloc(PAGE_ALIGN(args->map_size), GFP_KERNEL_ACCOUNT | __GFP_ZERO);
 	if (!ring)
 		return -ENOMEM;
 
@@ -201,6 +202,19 @@ static long claim_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 				 (void __user *)arg);
 }
 
+/* remap_vmalloc_range() takes only memory from vmalloc_user(), which is charged to nobody. */
+static int map_ring(struct vm_area_struct *vma, void *ring, size_t size)
+{
+	unsigned long offset, length = vma->vm_end - vma->vm_start;
+	int err = 0;
+
+	if (length > PAGE_ALIGN(size))
+		return -EINVAL;
+	for (offset = 0; offset < length && !err; offset += PAGE_SIZE)
+		err = vm_insert_page(vma, vma->vm_start + offset, vmalloc_to_page(ring + offset));
+	return err;
+}
+
 static int claim_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct perfcntr_claim *claim = file->private_data;
@@ -211,7 +225,7 @@ static int claim_mmap(struct file *file, struct vm_area_struct *vma)
 		return -ENODEV;
 	if (!ring || vma->vm_pgoff || !(vma->vm_flags & VM_SHARED))
 		return -EINVAL;
-	return remap_vmalloc_range(vma, ring, 0);
+	return map_ring(vma, ring, claim->ring_bytes);
 }
 
 static __poll_t claim_poll(struct file *file, poll_table *wait)

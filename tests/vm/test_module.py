@@ -58,7 +58,16 @@ STEPS = {
     "perf_refusals": """
         echo -1 > /proc/sys/kernel/perf_event_paranoid
         guest-perf-refusals""",
-    "streams": "guest-streams",
+    "streams": """
+        if grep -q cgroup2 /proc/filesystems; then
+            mkdir /tmp/cgroups; mount -t cgroup2 none /tmp/cgroups; mkdir /tmp/cgroups/owner
+            echo +memory > /tmp/cgroups/cgroup.subtree_control
+            echo 0 > /tmp/cgroups/owner/cgroup.procs
+            export MEMORY_CURRENT=/tmp/cgroups/owner/memory.current
+        else
+            echo no cgroups
+        fi
+        guest-streams""",
     "claims": "guest-claims",
     "unload": "rmmod perfcntr; ls /dev /sys/module /sys/bus/event_source/devices",
 }
@@ -135,6 +144,12 @@ def test_perf_is_refused_a_full_group(step):
 @pytest.mark.parametrize("program", ["perf_refusals", "streams", "claims"])
 def test_guest_program(step, program):
     assert "[  PASSED  ]" in step(program)
+
+
+def test_ring_is_charged_to_its_owner(step):
+    if "no cgroups" in step("streams"):
+        pytest.skip("this kernel has no cgroups")
+    assert "OK ] a_ring_is_charged_to_its_owner" in step("streams")
 
 
 def test_modules_unload_cleanly(step):

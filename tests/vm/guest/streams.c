@@ -109,9 +109,27 @@ static void limits_are_refused(void **state)
 		close(fds[i]);
 }
 
+static void a_ring_is_charged_to_its_owner(void **state)
+{
+	const char *usage = getenv("MEMORY_CURRENT");
+	uint64_t before, records = 1 << 19, bytes = records * 32;
+	struct stream stream;
+
+	if (!usage) {
+		skip();
+		return;
+	}
+	before = read_number(usage);
+	stream = stream_of(9, 1000 * MS, records, 1);
+	/* The cgroup's figure is rounded, and other memory comes and goes. */
+	assert_in_range(read_number(usage) - before, bytes * 3 / 4, bytes * 5 / 4);
+	assert_ok(call(stream.fd, PERFCNTR_IOC_RELEASE, NULL));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_ring_is_charged_to_its_owner),
 		cmocka_unit_test(sixteen_clients_agree_on_a_burst),
 		cmocka_unit_test(overflow_says_how_many_were_lost),
 		cmocka_unit_test(poll_waits_for_the_watermark),
