@@ -7,7 +7,7 @@ perfcntr-y := kernel/module.o kernel/gpu.o kernel/device.o kernel/ioctl.o \
 	kernel/core/slots.o kernel/core/sampler.o kernel/core/stream.o \
 	kernel/msm/attach.o kernel/msm/gate.o kernel/msm/support.o \
 	registers/lookup.o registers/tables.o
-perfcntr-$(CONFIG_PERF_EVENTS) += kernel/pmu.o kernel/pmu_events.o
+perfcntr-$(CONFIG_PERF_EVENTS) += kernel/pmu.o kernel/pmu_counts.o kernel/pmu_events.o
 perfcntr-$(CONFIG_TRACEPOINTS) += kernel/msm/trace.o
 
 perfcntr-sim-y := kernel/sim/module.o kernel/sim/registers.o kernel/sim/faults.o \

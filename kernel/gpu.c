@@ -93,7 +93,7 @@ static int gpu_thread(void *data)
 
 		perfcntr_core_measure(&gpu->core, began);
 		perfcntr_sample_end();
-		perfcntr_pmu_publish(gpu);
+		perfcntr_pmu_publish(gpu, began);
 		feed_streams(gpu, began);
 		due = perfcntr_core_next_due(&gpu->core);
 
@@ -126,7 +126,7 @@ static void gpu_init(struct perfcntr_gpu *gpu, struct perfcntr_hw *hw,
 	kref_init(&gpu->ref);
 	mutex_init(&gpu->lock);
 	INIT_LIST_HEAD(&gpu->claims);
-	INIT_LIST_HEAD(&gpu->perf_events);
+	INIT_LIST_HEAD(&gpu->perf_sets);
 	perfcntr_core_init(&gpu->core, hw);
 
 	gpu->info.chip_id = desc->chip_id;

@@ -21,13 +21,14 @@ struct perfcntr_gpu {
 	struct miscdevice misc;
 	struct task_struct *thread;
 	struct perfcntr_ioc_device info;
+	struct list_head pmu_node; /* among the GPUs that the PMU could serve */
 	char name[20];
 	int id;
 
 	struct mutex lock; /* guards all below, and serialises register access */
 	bool gone;
 	struct list_head claims;
-	struct list_head perf_events;
+	struct list_head perf_sets;
 	u32 num_claims;
 	u32 ring_bytes;
 	struct file *sysprof_file;
@@ -96,29 +97,19 @@ long perfcntr_dispatch(const struct perfcntr_ioctl *table, size_t count, void *o
 int perfcntr_args_in(void *args, size_t size, unsigned int cmd, void __user *user);
 int perfcntr_args_out(const void *args, size_t size, unsigned int cmd, void __user *user);
 
-/* pmu.c */
+/* pmu.c and pmu_counts.c */
 #ifdef CONFIG_PERF_EVENTS
 int perfcntr_pmu_init(void);
 void perfcntr_pmu_exit(void);
 void perfcntr_pmu_attach(struct perfcntr_gpu *gpu);
 void perfcntr_pmu_detach(struct perfcntr_gpu *gpu);
-void perfcntr_pmu_publish(struct perfcntr_gpu *gpu);
+void perfcntr_pmu_publish(struct perfcntr_gpu *gpu, u64 now);
 #else
 #define perfcntr_pmu_init() 0
 #define perfcntr_pmu_exit() ((void)0)
 #define perfcntr_pmu_attach(gpu) ((void)0)
 #define perfcntr_pmu_detach(gpu) ((void)0)
-#define perfcntr_pmu_publish(gpu) ((void)0)
+#define perfcntr_pmu_publish(gpu, now) ((void)0)
 #endif
-
-/* pmu_events.c */
-#define PERFCNTR_PMU_GROUP_SHIFT 16
-#define PERFCNTR_PMU_GAPS BIT_ULL(24)
-
-struct perfcntr_pmu_events;
-
-struct perfcntr_pmu_events *perfcntr_pmu_events_add(struct kobject *parent,
-						    const struct perfcntr_generation *gen);
-void perfcntr_pmu_events_remove(struct kobject *parent, struct perfcntr_pmu_events *events);
 
 #endif

@@ -9,20 +9,11 @@
 #include <linux/cpuhotplug.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
-#include <linux/slab.h>
 
-#include "internal.h"
+#include "pmu.h"
 
-/* How stale a count can be. */
-#define PERF_TICK_NS (2 * NSEC_PER_MSEC)
-
-struct pmu_counter {
-	struct list_head node; /* in the GPU's perf_events */
-	struct perfcntr_claim *claim;
-	atomic64_t total;
-	u32 gaps;
-	bool stopped;
-};
+/* perf prints the running share with two decimals, so a gap takes at least 1 part in 8192 of it. */
+#define LEAST_GAP_SHIFT 13
 
 static struct pmu pmu;
 
@@ -30,74 +21,15 @@ static struct pmu pmu;
 static unsigned int pmu_cpu = UINT_MAX;
 static int hotplug_state;
 
-/* The PMU outlives any GPU, and serves the first to arrive. Taken before a GPU's lock. */
+/* The PMU outlives any GPU, and serves the oldest. Taken before a GPU's lock. */
 static DEFINE_MUTEX(served_lock);
+static LIST_HEAD(gpus);
 static struct perfcntr_gpu *served;
 static struct perfcntr_pmu_events *served_events;
 
-static atomic64_t gaps_seen;
-static bool gap_is_open;
-
-static void note_gap(const struct perfcntr_gpu *gpu, const char *cause)
-{
-	atomic64_inc(&gaps_seen);
-	pr_warn_ratelimited("%s: perf counts have a gap: %s\n", gpu->name, cause);
-}
-
-static void note_gap_if_counting(struct perfcntr_gpu *gpu, const char *cause)
-{
-	mutex_lock(&gpu->lock);
-	if (!list_empty(&gpu->perf_events))
-		note_gap(gpu, cause);
-	mutex_unlock(&gpu->lock);
-}
-
-void perfcntr_pmu_publish(struct perfcntr_gpu *gpu)
-{
-	static const char *const causes[] = {
-		[PERFCNTR_IOC_PENDING] = "the GPU is too busy to program a counter",
-		[PERFCNTR_IOC_ASLEEP] = "the GPU is asleep",
-		[PERFCNTR_IOC_RESET] = "the counters were reset",
-		[PERFCNTR_IOC_STOLEN] = "something else wrote a select",
-	};
-	const char *cause = NULL;
-	struct pmu_counter *counter;
-	bool open = false;
-
-	if (list_empty(&gpu->perf_events))
-		return;
-	list_for_each_entry(counter, &gpu->perf_events, node) {
-		const struct perfcntr_ioc_value *value = &counter->claim->core.slots[0]->value;
-		bool stopped = value->status != PERFCNTR_IOC_COUNTING;
-
-		if (value->gaps != counter->gaps)
-			cause = causes[value->last_gap];
-		else if (stopped && !counter->stopped)
-			cause = causes[value->status];
-		counter->gaps = value->gaps;
-		counter->stopped = stopped;
-		open |= stopped;
-		atomic64_set(&counter->total, value->total);
-	}
-	if (cause)
-		note_gap(gpu, cause);
-	WRITE_ONCE(gap_is_open, open);
-}
-
 static void event_destroy(struct perf_event *event)
 {
-	struct pmu_counter *counter = event->pmu_private;
-	struct perfcntr_gpu *gpu = counter->claim->gpu;
-
-	mutex_lock(&gpu->lock);
-	list_del(&counter->node);
-	if (list_empty(&gpu->perf_events)) {
-		gpu->core.tick_ns = PERFCNTR_TICK_NS;
-		WRITE_ONCE(gap_is_open, false);
-	}
-	mutex_unlock(&gpu->lock);
-	perfcntr_claim_free(counter->claim);
-	kfree(counter);
+	perfcntr_pmu_counter_free(event->pmu_private);
 }
 
 static int explain_refusal(const struct perfcntr_gpu *gpu, u32 group, int err)
@@ -113,36 +45,38 @@ static int explain_refusal(const struct perfcntr_gpu *gpu, u32 group, int err)
 	return err == -ENOENT ? -EINVAL : err;
 }
 
-static int open_counter(struct perfcntr_gpu *gpu, struct perf_event *event)
+static struct perfcntr_claim *claim_for(struct perfcntr_gpu *gpu, u64 config)
 {
 	struct perfcntr_ioc_counter wanted = {
-		.group = event->attr.config >> PERFCNTR_PMU_GROUP_SHIFT,
-		.countable = event->attr.config & (BIT(PERFCNTR_PMU_GROUP_SHIFT) - 1),
+		.group = config >> PERFCNTR_PMU_GROUP_SHIFT,
+		.countable = config & (BIT(PERFCNTR_PMU_GROUP_SHIFT) - 1),
 	};
 	struct perfcntr_claim *claim;
-	struct pmu_counter *counter;
 	u32 failed;
 
+	if (config == PERFCNTR_PMU_GAPS)
+		return NULL;
 	claim = perfcntr_claim_new(gpu, &wanted, 1, false, &failed);
+	return IS_ERR(claim) ? ERR_PTR(explain_refusal(gpu, wanted.group, PTR_ERR(claim))) : claim;
+}
+
+static int open_counter(struct perfcntr_gpu *gpu, struct perf_event *event)
+{
+	struct perfcntr_pmu_counter *counter, *leader = event->group_leader->pmu_private;
+	struct perfcntr_pmu_set *set = event->group_leader == event ? NULL : leader->set;
+	struct perfcntr_claim *claim;
+
+	if (set && set->gpu != gpu)
+		return -ENODEV;
+	claim = claim_for(gpu, event->attr.config);
 	if (IS_ERR(claim))
-		return explain_refusal(gpu, wanted.group, PTR_ERR(claim));
-	counter = kzalloc(sizeof(*counter), GFP_KERNEL_ACCOUNT);
-	if (!counter) {
-		perfcntr_claim_free(claim);
-		return -ENOMEM;
+		return PTR_ERR(claim);
+	counter = perfcntr_pmu_counter_new(gpu, set, claim);
+	if (IS_ERR(counter)) {
+		if (claim)
+			perfcntr_claim_free(claim);
+		return PTR_ERR(counter);
 	}
-	counter->claim = claim;
-
-	mutex_lock(&gpu->lock);
-	counter->gaps = claim->core.slots[0]->value.gaps;
-	list_add(&counter->node, &gpu->perf_events);
-	perfcntr_pmu_publish(gpu);
-	gpu->core.tick_ns = PERF_TICK_NS;
-	gpu->core.next_tick = perfcntr_now();
-	if (!gpu->gone)
-		perfcntr_gpu_reschedule(gpu);
-	mutex_unlock(&gpu->lock);
-
 	event->pmu_private = counter;
 	event->destroy = event_destroy;
 	return 0;
@@ -150,7 +84,7 @@ static int open_counter(struct perfcntr_gpu *gpu, struct perf_event *event)
 
 static int event_init(struct perf_event *event)
 {
-	int err = 0;
+	int err;
 
 	if (event->attr.type != pmu.type)
 		return -ENOENT;
@@ -161,36 +95,73 @@ static int event_init(struct perf_event *event)
 		return -EOPNOTSUPP;
 	if (event->cpu != READ_ONCE(pmu_cpu) || event->attr.config > PERFCNTR_PMU_GAPS)
 		return -EINVAL;
+	/* A group reports its leader's running time, in which ours could not show a gap. */
+	if (event->group_leader->pmu != &pmu)
+		return -EINVAL;
 
 	mutex_lock(&served_lock);
-	if (!served)
-		err = -ENODEV;
-	else if (event->attr.config != PERFCNTR_PMU_GAPS)
-		err = open_counter(served, event);
+	err = served ? open_counter(served, event) : -ENODEV;
 	mutex_unlock(&served_lock);
 	return err;
 }
 
 static u64 published(const struct perf_event *event)
 {
-	const struct pmu_counter *counter = event->pmu_private;
+	const struct perfcntr_pmu_counter *counter = event->pmu_private;
 
-	return atomic64_read(counter ? &counter->total : &gaps_seen);
+	return counter->claim ? atomic64_read(&counter->total) : perfcntr_pmu_gaps();
+}
+
+/* Includes the time that perf has yet to add, as it has when it stops the event. */
+static u64 time_running(const struct perf_event *event)
+{
+	u64 now;
+
+	/* A u64, or on later kernels a struct that begins with one. */
+	memcpy(&now, &event->ctx->time, sizeof(now));
+	return event->total_time_running + now - event->tstamp;
+}
+
+/*
+ * perf takes a scheduled event to be counting, and a PMU cannot unschedule one. So after a gap, cut
+ * the running time since the latest look down to what the counts cover. perf then reports a share
+ * under 100%, as for multiplexing, or "not counted" if nothing is left.
+ */
+static void deduct_gaps(struct perf_event *event)
+{
+	struct perfcntr_pmu_counter *counter = event->pmu_private;
+	const struct perfcntr_pmu_set *set = counter->set;
+	u64 elapsed = time_running(event) - counter->seen_running_ns;
+	u64 counted = atomic64_read(&set->counted_ns) - counter->seen_counted_ns;
+	int dropped = atomic_read(&set->dropped);
+
+	if (dropped != counter->seen_dropped || READ_ONCE(set->stopped))
+		event->total_time_running -=
+			max(elapsed - min(counted, elapsed), elapsed >> LEAST_GAP_SHIFT);
+	counter->seen_running_ns = time_running(event);
+	counter->seen_counted_ns += counted;
+	counter->seen_dropped = dropped;
 }
 
 static void event_read(struct perf_event *event)
 {
 	u64 total = published(event);
 
-	if (!(event->hw.state & PERF_HES_STOPPED))
-		local64_add(total - local64_xchg(&event->hw.prev_count, total), &event->count);
+	if (event->hw.state & PERF_HES_STOPPED)
+		return;
+	local64_add(total - local64_xchg(&event->hw.prev_count, total), &event->count);
+	deduct_gaps(event);
 }
 
 static void event_start(struct perf_event *event, int flags)
 {
+	struct perfcntr_pmu_counter *counter = event->pmu_private;
 	/* A gap that began before the event did still spoils the counts beside it. */
-	bool inherits_gap = !event->pmu_private && READ_ONCE(gap_is_open);
+	bool inherits_gap = !counter->claim && perfcntr_pmu_gap_is_open();
 
+	counter->seen_running_ns = time_running(event);
+	counter->seen_counted_ns = atomic64_read(&counter->set->counted_ns);
+	counter->seen_dropped = atomic_read(&counter->set->dropped);
 	local64_set(&event->hw.prev_count, published(event) - inherits_gap);
 	event->hw.state = 0;
 }
@@ -239,28 +210,40 @@ static struct pmu pmu = {
 	.read = event_read,
 };
 
+static void serve_oldest(void)
+{
+	struct perfcntr_gpu *gpu = list_first_entry_or_null(&gpus, struct perfcntr_gpu, pmu_node);
+
+	lockdep_assert_held(&served_lock);
+	if (served || !gpu)
+		return;
+	served_events = perfcntr_pmu_events_add(&pmu.dev->kobj, gpu->core.gen);
+	if (IS_ERR(served_events))
+		pr_warn("%s: not available to perf: %pe\n", gpu->name, served_events);
+	else
+		served = gpu;
+}
+
 void perfcntr_pmu_attach(struct perfcntr_gpu *gpu)
 {
 	mutex_lock(&served_lock);
-	if (!served) {
-		served_events = perfcntr_pmu_events_add(&pmu.dev->kobj, gpu->core.gen);
-		if (IS_ERR(served_events))
-			pr_warn("%s: not available to perf: %pe\n", gpu->name, served_events);
-		else
-			served = gpu;
-	}
+	list_add_tail(&gpu->pmu_node, &gpus);
+	serve_oldest();
 	mutex_unlock(&served_lock);
 }
 
+/* Open events stay with their GPU, and stop: their config would mean something else on another. */
 void perfcntr_pmu_detach(struct perfcntr_gpu *gpu)
 {
 	mutex_lock(&served_lock);
+	list_del(&gpu->pmu_node);
 	if (served == gpu) {
 		perfcntr_pmu_events_remove(&pmu.dev->kobj, served_events);
 		served = NULL;
 	}
+	serve_oldest();
 	mutex_unlock(&served_lock);
-	note_gap_if_counting(gpu, "the GPU is gone");
+	perfcntr_pmu_interrupt(gpu, "the GPU is gone");
 }
 
 static int on_cpu_online(unsigned int cpu)
@@ -282,7 +265,7 @@ static int on_cpu_offline(unsigned int cpu)
 
 	mutex_lock(&served_lock);
 	if (served)
-		note_gap_if_counting(served, "their CPU went offline");
+		perfcntr_pmu_interrupt(served, "their CPU went offline");
 	mutex_unlock(&served_lock);
 	return 0;
 }

@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 #include <linux/string_helpers.h>
 
-#include "internal.h"
+#include "pmu.h"
 
 struct event_attr {
 	struct device_attribute attr;

@@ -51,6 +51,20 @@ STEPS = {
         echo busy > $P/inject
         perf stat -a -x, -e adreno/SP_BUSY_CYCLES/,adreno/GAPS/ -- sleep 0.1
         echo idle > $P/inject""",
+    "perf_gap_in_one_event": """
+        events=adreno/SP_BUSY_CYCLES/,adreno/CP_BUSY_CYCLES/
+        count="echo count CP 2 40 > $P/inject; sleep 0.5"
+        echo busy > $P/inject
+        perf stat -a -x, -e $events -- sh -c "$count"; echo ---
+        perf stat -a -x, -e "{adreno/CP_BUSY_CYCLES/,adreno/SP_BUSY_CYCLES/}" -- sh -c "$count"
+        echo idle > $P/inject""",
+    "perf_gap_at_intervals": """
+        echo sleep > $P/inject
+        perf stat -a -x, -I 100 -o /tmp/intervals -e adreno/CP_ALWAYS_COUNT/ -- timeout 60 sh -c "
+            until grep -q 'not counted' /tmp/intervals; do sleep 0.1; done
+            echo wake > $P/inject
+            until grep -q '[0-9],,adreno.*,100.00,' /tmp/intervals; do sleep 0.1; done"
+        cat /tmp/intervals""",
     "perf_full_group": """
         perf stat -a -x, -e adreno/VSC_BUSY_CYCLES/,adreno/VSC_WORKING_CYCLES/ \\
             -e adreno/VSC_EOT_NUM/ -- true || true
@@ -69,6 +83,14 @@ STEPS = {
         fi
         guest-streams""",
     "claims": "guest-claims",
+    "second_gpu": """
+        insmod perfcntr-sim.ko chip=a740; insmod bare-read.ko
+        perf stat -a -x, -e adreno/BV_CP_ALWAYS_COUNT/ -- \\
+            sh -c "sleep 0.3; rmmod perfcntr_sim; sleep 0.3"
+        perf stat -a -x, -e adreno/SP_BUSY_CYCLES/ -- \\
+            perfcntr-cli list slots --group SP --device /dev/perfcntr1
+        echo events $(ls /sys/bus/event_source/devices/adreno/events | grep SP_BUSY_CYCLES)
+        rmmod bare_read""",
     "unload": "rmmod perfcntr; ls /dev /sys/module /sys/bus/event_source/devices",
 }
 
@@ -84,6 +106,12 @@ def perf_counts(text):
     for count, event in re.findall(r"(\d+),,adreno/(\w+)/", text):
         counts[event] = counts.get(event, 0) + int(count)
     return counts
+
+
+def perf_shares(text, event):
+    """The share of the time for which each of an event's lines ran; None if it was not counted."""
+    lines = re.findall(rf"([^,\n]*),,adreno/{event}/,\d+,([\d.]+)", text)
+    return [None if count == "<not counted>" else float(share) for count, share in lines]
 
 
 def test_without_a_gpu_both_module_and_cli_name_the_next_step(step):
@@ -123,6 +151,7 @@ def test_two_streams_and_perf_share_one_slot_and_agree_on_a_burst(step):
         rows = json_lines(stream)
         assert sum(row["values"]["SP_ALU_WORKING_CYCLES"] for row in rows) == 5000000123
     assert perf_counts(perf) == {"SP_ALU_WORKING_CYCLES": 5000000123, "GAPS": 0}
+    assert perf_shares(perf, "SP_ALU_WORKING_CYCLES") == [100]
 
 
 def test_perf_counts_groups_at_intervals(step):
@@ -134,6 +163,38 @@ def test_perf_gaps_are_counted_and_logged(step):
     assert perf_counts(step("perf_gap"))["GAPS"] == 1
     assert "gap: the counters were reset" in step("perf_gap")
     assert perf_counts(step("perf_gap_from_the_start"))["GAPS"] == 1
+
+
+def test_perf_shows_a_reset_as_a_share_under_100(step):
+    [share] = perf_shares(step("perf_gap"), "SP_BUSY_CYCLES")
+    assert 0 < share < 100
+    assert perf_shares(step("perf_gap"), "GAPS") == [100]
+
+
+def test_perf_on_a_busy_gpu_says_not_counted(step):
+    assert perf_shares(step("perf_gap_from_the_start"), "SP_BUSY_CYCLES") == [None]
+
+
+def test_perf_gap_stops_the_events_of_its_group_and_no_others(step):
+    apart, grouped = step("perf_gap_in_one_event").split("---")
+    assert perf_shares(apart, "SP_BUSY_CYCLES") == [None]
+    assert perf_shares(apart, "CP_BUSY_CYCLES") == [100]
+    assert perf_counts(apart) == {"CP_BUSY_CYCLES": 40}
+    assert perf_shares(grouped, r"\w+") == [None, None]
+
+
+def test_perf_marks_only_the_intervals_of_a_gap(step):
+    shares = perf_shares(step("perf_gap_at_intervals"), "CP_ALWAYS_COUNT")
+    assert shares[0] is None and shares[-1] == 100
+    assert all(share is None or 0 <= share <= 100 for share in shares)
+
+
+def test_pmu_moves_to_the_gpu_that_remains(step):
+    [share] = perf_shares(step("second_gpu"), "BV_CP_ALWAYS_COUNT")
+    assert 0 < share < 100
+    assert perf_shares(step("second_gpu"), "SP_BUSY_CYCLES") == [100]
+    assert "perf (" in step("second_gpu")
+    assert "events SP_BUSY_CYCLES\n" in step("second_gpu")
 
 
 def test_perf_is_refused_a_full_group(step):

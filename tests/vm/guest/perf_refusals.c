@@ -28,6 +28,17 @@ static void only_system_wide_counting_on_one_cpu_is_allowed(void **state)
 	assert_int_equal(try_event(unknown, -1, 0), -EINVAL);
 }
 
+static void a_group_needs_a_leader_that_can_show_gaps(void **state)
+{
+	struct perf_event_attr clock = { .size = sizeof(clock), .type = PERF_TYPE_SOFTWARE };
+	int leader = (int)syscall(SYS_perf_event_open, &clock, -1, 0, -1, 0);
+
+	assert_true(leader >= 0);
+	assert_int_equal(syscall(SYS_perf_event_open, &valid, -1, 0, leader, 0), -1);
+	assert_int_equal(errno, EINVAL);
+	close(leader);
+}
+
 static void the_capability_is_needed_whatever_perf_allows(void **state)
 {
 	int status;
@@ -42,6 +53,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_system_wide_counting_on_one_cpu_is_allowed),
+		cmocka_unit_test(a_group_needs_a_leader_that_can_show_gaps),
 		cmocka_unit_test(the_capability_is_needed_whatever_perf_allows),
 	};
 
