@@ -46,3 +46,11 @@ def test_a_chip_with_gbif_has_the_metrics_but_its_simulator_does_not(chip, liste
     ["--expr", "twice=2*read_total"], ["--expr", f"beats={READS}"]])
 def test_without_kgsl_the_bus_is_refused_with_the_reason(selection):
     assert "only KGSL offers" in cli("--device", "sim:a740", *selection, status=1).stderr
+
+
+def test_a_file_from_an_unknown_chip_has_no_bus_width_until_it_is_given(tmp_path):
+    path = tmp_path / "counts.csv"
+    path.write_text(f"time,{READS},GBIF_AXI1_READ_DATA_TOTAL_BEATS\n2,100,300\n")
+    options = ["eval", path, "--arch", "unknown-a8xx", "--metric", "read_total"]
+    assert "needs BUS_BEAT_BYTES" in cli(*options, status=1).stderr
+    assert cli_json(*options, "--set", "BUS_BEAT_BYTES=64")[0]["values"] == {"read_total": 12800}

@@ -50,7 +50,15 @@ def test_the_report_has_each_slots_count_or_why_it_has_none():
     assert int(more.pop("CP_BUSY_CYCLES")) - int(less.pop("CP_BUSY_CYCLES")) == 4242
     assert len(more) == 6 and more == less
     read = slots_of_cp("steal:CP:7:9", 1)
-    assert {slot: value for slot, (_, value) in read.items() if not value.isdigit()} == {7: "stolen"}
+    assert read.pop(7)[1] == "stolen" and all(value.isdigit() for _, value in read.values())
+
+
+@pytest.mark.parametrize("spec, groups", [
+    ("a530", {"HLSQ", "SP", "TP"}), ("a630", set()), ("a630,at=1ms:mute:VSC:0", {"VSC"})])
+def test_the_report_names_selects_that_do_not_read_back(spec, groups):
+    text = cli("doctor", "--self-test", "--device", f"sim:{spec},clock=virtual").stdout
+    reports = re.findall(r"group (\w+) .*\n((?: +slot .*\n)+)", text)
+    assert {group for group, slots in reports if "select not read back" in slots} == groups
 
 
 def test_the_device_may_come_from_the_environment():

@@ -124,7 +124,21 @@ static bool client_stop(struct test *test, struct client *client)
 	       client_fetch(test, client, WHOLE);
 }
 
-static void client_print(const struct client *client)
+/* Return: a bit for each slot whose select does not read back. Only a slot in use can tell. */
+static uint32_t unverifiable_slots(struct test *test, unsigned int group, unsigned int num_slots)
+{
+	uint32_t slots = 0;
+
+	for (unsigned int i = 0; i < num_slots; i++) {
+		struct perfcntr_slot_info slot = { .size = sizeof(slot) };
+
+		if (!perfcntr_device_describe_slot(test->device, group, i, &slot))
+			slots |= (uint32_t)slot.unverifiable << i;
+	}
+	return slots;
+}
+
+static void client_print(const struct client *client, uint32_t unverifiable)
 {
 	struct perfcntr_planned_counter counter = { .size = sizeof(counter) };
 
@@ -137,9 +151,10 @@ static void client_print(const struct client *client)
 			output++;
 		say("          slot %-2u %-50s ", counter.slot, counter.name);
 		if (client->status[output])
-			say("%s\n", perfcntr_status_name(client->status[output]));
+			say("%s", perfcntr_status_name(client->status[output]));
 		else
-			say("%.0f\n", client->counts[output]);
+			say("%.0f", client->counts[output]);
+		say("%s\n", unverifiable >> counter.slot & 1 ? " (select not read back)" : "");
 	}
 }
 
@@ -212,7 +227,9 @@ static void check_group(struct test *test, unsigned int index)
 	const char *names[MAX_SLOTS];
 	unsigned int count, moved = 0;
 	struct group_survey survey;
+	uint32_t unverifiable;
 	struct client client;
+	bool waited;
 
 	perfcntr_chip_describe_group(test->info->chip, index, &group);
 	snprintf(test->check, sizeof(test->check), "group %s", group.name);
@@ -234,14 +251,16 @@ static void check_group(struct test *test, unsigned int index)
 			&counters[i]);
 		names[i] = counters[i].name;
 	}
-	if (client_start(test, &client, test->device, names, count) &&
-	    client_wait(test, &client, 2) && client_stop(test, &client)) {
+	waited = client_start(test, &client, test->device, names, count) &&
+		 client_wait(test, &client, 2);
+	unverifiable = unverifiable_slots(test, index, group.num_slots);
+	if (waited && client_stop(test, &client)) {
 		for (unsigned int i = 0; i < count; i++)
 			moved += client.counts[i] > 0;
 		report(test, PASSED, "%u of %u slots %s and read; %u saw events", count,
 		       group.num_slots, survey.num_free ? "programmed" : "shared", moved);
 	}
-	client_print(&client);
+	client_print(&client, unverifiable);
 	client_free(&client);
 }
 
