@@ -85,7 +85,7 @@ STEPS = {
         for id in 05090000 06070000 07000900 07090000 43990000 44990031; do
             echo 0x$id > $P/chip_id; perfcntr-cli list devices --format json | head -n 1
         done""",
-    "new_chip_metrics": f"""
+    "new_chip_metrics": """
         echo 0x43059901 > $P/chip_id
         fails perfcntr-cli --metric shaders_busy; fails perfcntr-cli --metric read_total
         perfcntr-cli --duration 10ms > /dev/null
