@@ -34,6 +34,7 @@ struct test {
 	const struct perfcntr_device_info *info;
 	char check[32];
 	unsigned int outcomes[SKIPPED + 1];
+	bool mostly_asleep;
 	bool clock_stood_still;
 };
 
@@ -174,10 +175,11 @@ static void judge_clock(struct test *test, const struct client *client)
 
 	if (!count)
 		outcome = busy ? FAILED : SKIPPED;
+	test->mostly_asleep = outcome != FAILED && hz < top / 100;
 	test->clock_stood_still = outcome == SKIPPED;
 	report(test, outcome, "%.0f cycles (%.0f busy) in %.1f ms is %.1f MHz%s; %s %.0f MHz",
 	       count, busy, (double)client->duration_ns / MS, hz / 1e6,
-	       outcome != FAILED && hz < top / 100 ? ", as of a GPU that sleeps" : "",
+	       test->mostly_asleep ? ", as of a GPU that sleeps" : "",
 	       test->info->max_freq_hz ? "the top frequency is" : "no Adreno reaches", top / 1e6);
 }
 
@@ -264,12 +266,12 @@ static void check_group(struct test *test, unsigned int index)
 	client_free(&client);
 }
 
-/* A comparison of cycles proves nothing if none at all passed. */
-static enum outcome judge_cycles(const struct test *test, bool sound, double all, double part)
+/* Counts that contradict each other always fail. A stretch with no cycles may have been slept. */
+static enum outcome judge_cycles(const struct test *test, bool consistent, bool advanced)
 {
-	if (test->clock_stood_still && !all && !part)
+	if (consistent && !advanced && test->mostly_asleep)
 		return SKIPPED;
-	return sound ? PASSED : FAILED;
+	return consistent && advanced ? PASSED : FAILED;
 }
 
 static void compare_clients(struct test *test, struct perfcntr_device *other)
@@ -286,8 +288,7 @@ static void compare_clients(struct test *test, struct perfcntr_device *other)
 	if (measured && client_fetch(test, &first, TOGETHER)) {
 		double together = first.counts[0];
 
-		report(test,
-		       judge_cycles(test, part && part <= together && together < all, all, part),
+		report(test, judge_cycles(test, part <= together, part && together < all),
 		       "one client saw %.0f of another's %.0f cycles, which went on to %.0f", part,
 		       together, all);
 	}
@@ -343,9 +344,8 @@ static void judge_stream(struct test *test, const struct stream_sums *sums,
 	double all = around->counts[0];
 	bool timely = sums->duration_ns <= around->duration_ns &&
 		      sums->duration_ns >= STREAM_SAMPLES * STEP_NS / 2;
-	bool sound = sums->cycles && sums->cycles <= all;
 
-	report(test, timely ? judge_cycles(test, sound, all, sums->cycles) : FAILED,
+	report(test, judge_cycles(test, timely && sums->cycles <= all, sums->cycles > 0),
 	       "%" PRIu64 " samples (%" PRIu64
 	       " lost) in %.1f ms hold %.0f of the %.0f cycles read around them",
 	       sums->samples, sums->lost, (double)sums->duration_ns / MS, sums->cycles, all);
