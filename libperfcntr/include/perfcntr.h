@@ -186,7 +186,7 @@ struct perfcntr_chip_info {
 	const char *name; /* "a630" */
 	const char *generation; /* "a6xx" */
 	uint32_t id;
-	unsigned int num_sp; /* shader processors */
+	unsigned int num_sp; /* shader processors; 0 if unknown */
 	unsigned int num_groups;
 	unsigned int num_counters;
 };
@@ -306,6 +306,7 @@ struct perfcntr_slot_info {
 	bool used;
 	int counter; /* what a used slot counts; -1 if the back end cannot tell */
 	char holders[256]; /* "name (pid), ...", as far as known */
+	bool unverifiable; /* the module cannot read its select back, so would not see a theft */
 };
 
 int perfcntr_device_describe_slot(struct perfcntr_device *device, unsigned int group,
@@ -417,6 +418,8 @@ enum perfcntr_obstacle {
 	PERFCNTR_NEEDS_SYSPROF = 1 << 5, /* CAP_SYS_ADMIN, to stop msm from zeroing the counters */
 	PERFCNTR_NEEDS_SWITCH = 1 << 6, /* KGSL's perfcounter file in sysfs is 0 */
 	PERFCNTR_NEEDS_TABLES = 1 << 7, /* a chip that the library does not know */
+	PERFCNTR_NEEDS_TRACEPOINTS = 1 << 8, /* the kernel lacks them, and perfcntr.ko needs them */
+	PERFCNTR_NEEDS_SIGNATURE = 1 << 9, /* the kernel loads only signed modules */
 };
 
 /**
@@ -507,7 +510,7 @@ struct perfcntr_metric_info {
  */
 int perfcntr_catalog_new(const struct perfcntr_chip *chip, struct perfcntr_catalog **catalog);
 
-/** perfcntr_catalog_new_for_device() - The same, plus MAX_FREQ where the device knows it. */
+/** perfcntr_catalog_new_for_device() - The same, with any MAX_FREQ; bus metrics only on KGSL. */
 int perfcntr_catalog_new_for_device(const struct perfcntr_device *device,
 				    struct perfcntr_catalog **catalog);
 void perfcntr_catalog_free(struct perfcntr_catalog *catalog);
