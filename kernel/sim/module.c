@@ -16,7 +16,7 @@ MODULE_PARM_DESC(chip, "The GPU to simulate, such as a630 (default a530)");
 
 static char *workload = "scene";
 module_param(workload, charp, 0400);
-MODULE_PARM_DESC(workload, "scene (default), tuned or none");
+MODULE_PARM_DESC(workload, "scene (default), tuned, none or, except on a6xx, dozing");
 
 static unsigned long long seed = 1;
 module_param(seed, ullong, 0400);
@@ -113,7 +113,8 @@ static int __init perfcntr_sim_module_init(void)
 	if (!made)
 		return -ENOMEM;
 	if (perfcntr_sim_init(made, table, workload, seed, ktime_get_boottime_ns())) {
-		pr_err("unknown workload '%s'; try scene, tuned or none\n", workload);
+		pr_err("unknown workload '%s'; try scene, tuned, none or, except on a6xx, dozing\n",
+		       workload);
 		kvfree(made);
 		return -EINVAL;
 	}

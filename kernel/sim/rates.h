@@ -22,8 +22,9 @@ struct perfcntr_rates {
 	bool per_sp; /* to be multiplied by the number of SPs */
 };
 
-/* Stands for the clock itself, which no binary fraction gives exactly. */
+/* These stand for the core clock and the 19.2 MHz timer, which no binary fraction gives exactly. */
 #define PERFCNTR_CLOCK_ROW 0
+#define PERFCNTR_TIMER_ROW 1
 
 extern const struct perfcntr_rates perfcntr_rates[];
 extern const u16 *const perfcntr_rate_rows[]; /* by generation number, then by counter */

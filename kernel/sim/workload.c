@@ -10,16 +10,20 @@
 #define FRAME_NS (1U << FRAME_SHIFT)
 #define DRIFT_SHIFT 4 /* the load also wanders, over this power of two of frames */
 #define WOBBLE_NS (FRAME_NS / 16)
+#define TIMER_HZ 19200000
+#define DOZE_NS (2 * NSEC_PER_MSEC) /* awake for this long, then asleep for as long */
 
 enum variant {
 	SCENE,
 	TUNED,
+	DOZING,
 	NONE
 };
 
 static const char *const variant_names[] = {
 	[SCENE] = "scene",
 	[TUNED] = "tuned",
+	[DOZING] = "dozing",
 	[NONE] = "none",
 };
 
@@ -45,6 +49,9 @@ int perfcntr_workload_init(struct perfcntr_workload *work, const struct perfcntr
 	for (u32 variant = 0; variant < ARRAY_SIZE(variant_names); variant++) {
 		if (strcmp(name, variant_names[variant]) != 0)
 			continue;
+		/* Under msm, for which this stands in, an a6xx loses its counts in every sleep. */
+		if (variant == DOZING && chip->gen->number == 6)
+			break;
 		*work = (struct perfcntr_workload){
 			.chip = chip,
 			.rows = perfcntr_rate_rows[chip->gen->number],
@@ -87,12 +94,11 @@ static u64 work_within(u64 stream, u64 ns)
 	return before + ((after - before) * (ns & (FRAME_NS - 1)) >> FRAME_SHIFT);
 }
 
-static u64 clock_cycles(u64 ns)
+static u64 cycles(u64 ns, u64 hz)
 {
 	u64 seconds = div64_u64(ns, NSEC_PER_SEC), rest = ns - seconds * NSEC_PER_SEC;
 
-	return seconds * PERFCNTR_SIM_FREQ_HZ +
-	       div64_u64(rest * PERFCNTR_SIM_FREQ_HZ, NSEC_PER_SEC);
+	return seconds * hz + div64_u64(rest * hz, NSEC_PER_SEC);
 }
 
 static u64 ms_to_ns(u64 ms)
@@ -100,13 +106,23 @@ static u64 ms_to_ns(u64 ms)
 	return ms * NSEC_PER_MSEC;
 }
 
+static u64 awake_while_dozing(u64 ns)
+{
+	u64 naps = div64_u64(ns, 2 * DOZE_NS);
+
+	return naps * DOZE_NS + min(ns - naps * 2 * DOZE_NS, (u64)DOZE_NS);
+}
+
+/* Sleep stops everything, the clock and the timer included, as it does on the a740. */
 void perfcntr_workload_advance(struct perfcntr_workload *work, u64 elapsed_ns)
 {
-	u64 rounds = div64_u64(elapsed_ns, ms_to_ns(CYCLE_MS));
-	u64 position = elapsed_ns - rounds * ms_to_ns(CYCLE_MS);
-	u64 idle_ns = elapsed_ns;
+	u64 awake_ns = work->variant == DOZING ? awake_while_dozing(elapsed_ns) : elapsed_ns;
+	u64 rounds = div64_u64(awake_ns, ms_to_ns(CYCLE_MS));
+	u64 position = awake_ns - rounds * ms_to_ns(CYCLE_MS);
+	u64 idle_ns = awake_ns;
 
-	work->clock_cycles = clock_cycles(elapsed_ns);
+	work->clock_cycles = cycles(awake_ns, PERFCNTR_SIM_FREQ_HZ);
+	work->timer_ticks = cycles(awake_ns, TIMER_HZ);
 	if (work->variant == NONE)
 		return;
 
@@ -148,6 +164,8 @@ u64 perfcntr_workload_count(const struct perfcntr_workload *work, u32 group, u32
 	if (!entry)
 		return 0;
 	row = work->rows[table->first_counter + (entry - table->countables)];
+	if (row == PERFCNTR_TIMER_ROW)
+		return work->timer_ticks;
 	if (row != PERFCNTR_CLOCK_ROW)
 		return blend(work, &perfcntr_rates[row]);
 	if (work->variant == NONE && table->countables != groups[0].countables)

@@ -13,13 +13,15 @@ struct perfcntr_workload {
 	const u16 *rows; /* for each of the chip's counters, its row of rates */
 	u64 seed;
 	u64 clock_cycles;
+	u64 timer_ticks;
 	u32 variant;
 	u64 phase_ns[PERFCNTR_WORKLOAD_MAX_PHASES]; /* time spent in each kind of work */
 };
 
 /*
- * @name is "scene"; "tuned", the same scene with its texture problem fixed; or "none", in which
- * only CP_ALWAYS_COUNT runs. Returns 0, or -EINVAL for another name.
+ * @name is "scene"; "tuned", the same scene with its texture problem fixed; "dozing", the scene on
+ * a GPU that sleeps through the second half of every 4 ms and keeps its counts; or "none", in
+ * which only the clocks run. Returns 0, or -EINVAL for another name, and for "dozing" on a6xx.
  */
 int perfcntr_workload_init(struct perfcntr_workload *work, const struct perfcntr_chip *chip,
 			   const char *name, u64 seed);

@@ -100,9 +100,10 @@ int perfcntr_sim_apply_spec(struct perfcntr_sim_device *sim, const char *text)
 	sim->base.virtual_clock = spec.virtual_clock;
 	sim->now = spec.virtual_clock ? 0 : perfcntr_boottime();
 	if (perfcntr_sim_init(&sim->gpu, sim->base.chip, spec.workload, spec.seed, sim->now))
-		return perfcntr_fail(EINVAL,
-				     "unknown workload '%s'; there are scene, tuned and none",
-				     spec.workload);
+		return perfcntr_fail(
+			EINVAL,
+			"unknown workload '%s'; there are scene, tuned, none and, except on a6xx, dozing",
+			spec.workload);
 	for (u32 i = 0; i < spec.num_faults && !err; i++)
 		err = schedule(sim, spec.faults[i]);
 	return err;

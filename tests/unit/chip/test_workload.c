@@ -53,7 +53,7 @@ static void the_clock_is_exact(void **state)
 	assert_int_equal(events_on_a630("none", 1, 0, YEAR_NS, "CP_ALWAYS_COUNT"), YEAR_NS / 5 * 3);
 }
 
-static void without_a_workload_only_the_clock_runs(void **state)
+static void without_a_workload_only_the_clocks_run(void **state)
 {
 	const struct perfcntr_chip *chip = perfcntr_table_chip_by_name("a740");
 	struct interval interval = interval_of(chip, "none", 1, 0, 5000 * MS);
@@ -61,7 +61,9 @@ static void without_a_workload_only_the_clock_runs(void **state)
 
 	for (int i = 0; !perfcntr_chip_describe_counter(chip, i, &info); i++)
 		assert_int_equal(events(&interval, info.name),
-				 strcmp(info.countable, "CP_ALWAYS_COUNT") ? 0 : 3000000000);
+				 !strcmp(info.countable, "CP_ALWAYS_COUNT") ? 3000000000 :
+				 !strcmp(info.countable, "RBBM_ALWAYS_ON")  ? 96000000 :
+									      0);
 	assert_int_equal(perfcntr_workload_count(&interval.to, 0, 999), 0);
 	assert_int_equal(perfcntr_workload_init(&interval.to, chip, "other", 1), -EINVAL);
 }
@@ -108,11 +110,60 @@ static void tuning_removes_texture_stalls_and_keeps_the_work(void **state)
 			 events_on_a630("tuned", 1, 0, 4000 * MS, quads));
 }
 
+static void sleep_stops_the_clock_the_timer_and_the_work(void **state)
+{
+	const struct perfcntr_chip *chip = perfcntr_table_chip_by_name("a740");
+	struct interval second = interval_of(chip, "dozing", 1, 0, 1000 * MS);
+	struct interval nap = interval_of(chip, "dozing", 1, 602 * MS, 2 * MS);
+	struct perfcntr_counter_info info = { .size = sizeof(info) };
+
+	assert_int_equal(events(&second, "CP_ALWAYS_COUNT"), 300000000);
+	assert_int_equal(events(&second, "RBBM_ALWAYS_ON"), 9600000);
+	for (int i = 0; !perfcntr_chip_describe_counter(chip, i, &info); i++)
+		assert_int_equal(events(&nap, info.name), 0);
+	assert_int_equal(
+		perfcntr_workload_init(&nap.to, perfcntr_table_chip_by_name("a630"), "dozing", 1),
+		-EINVAL);
+}
+
+/* A rare event is given a least rate, which blurs exact ratios. */
+static void assert_near(u64 count, u64 expected)
+{
+	assert_in_range(count, expected - expected / 1000, expected + expected / 1000);
+}
+
+static void counts_relate_as_on_the_a740_and_the_a830(void **state)
+{
+	struct interval a740 =
+		interval_of(perfcntr_table_chip_by_name("a740"), "scene", 1, 0, 4000 * MS);
+	struct interval a830 =
+		interval_of(perfcntr_table_chip_by_name("a830"), "scene", 1, 0, 4000 * MS);
+
+	assert_int_equal(events(&a740, "BV_TP.TP_BUSY_CYCLES"), events(&a740, "TP_BUSY_CYCLES"));
+	assert_int_equal(events(&a740, "BV_CP.CP_BUSY_CYCLES"), events(&a740, "CP_BUSY_CYCLES"));
+	assert_near(events(&a740, "TP_LATENCY_CYCLES"), 12 * events(&a740, "CP_ALWAYS_COUNT"));
+	assert_true(events(&a740, "VFD_BUSY_CYCLES") > events(&a740, "CP_ALWAYS_COUNT"));
+	assert_true(events(&a740, "RB_BUSY_CYCLES") > events(&a740, "CP_ALWAYS_COUNT"));
+
+	assert_near(events(&a830, "SP_PIXELS"),
+		    events(&a830, "SP_OUTPUT_3D_PIXELS") + events(&a830, "SP_CS_INVOCATIONS"));
+	assert_near(4 * events(&a830, "SP_QUADS"), events(&a830, "SP_PIXELS"));
+	assert_near(32 * (events(&a830, "UCHE_VBIF_WRITE_BEATS_CH0") +
+			  events(&a830, "UCHE_VBIF_WRITE_BEATS_CH1")),
+		    256 * events(&a830, "UCHE_EVICTS"));
+	assert_true(events(&a830, "UCHE_VBIF_READ_BEATS_CH0") +
+			    events(&a830, "UCHE_VBIF_READ_BEATS_CH1") >
+		    events(&a830, "UCHE_VBIF_READ_BEATS_TP") +
+			    events(&a830, "UCHE_VBIF_READ_BEATS_SP") +
+			    events(&a830, "UCHE_VBIF_READ_BEATS_VFD"));
+}
+
 static void check_counters(const struct interval *interval)
 {
 	static const char *const at_most[][2] = {
 		{ "CP_BUSY_CYCLES", "CP_ALWAYS_COUNT" },
-		{ "RB_BUSY_CYCLES", "CP_BUSY_CYCLES" },
+		{ "RAS_BUSY_CYCLES", "CP_BUSY_CYCLES" },
+		{ "VFD_STARVE_CYCLES_UCHE", "VFD_BUSY_CYCLES" },
 		{ "SP_STALL_CYCLES_TP", "SP_BUSY_CYCLES" },
 		{ "TP_L1_CACHELINE_MISSES", "TP_L1_CACHELINE_REQUESTS" },
 		{ "TP_FLAG_CACHE_MISSES", "TP_FLAG_CACHE_REQUESTS" },
@@ -144,10 +195,12 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_clock_is_exact),
-		cmocka_unit_test(without_a_workload_only_the_clock_runs),
+		cmocka_unit_test(without_a_workload_only_the_clocks_run),
 		cmocka_unit_test(counts_never_decrease_or_depend_on_the_steps),
 		cmocka_unit_test(a_seed_repeats_and_frames_vary),
 		cmocka_unit_test(tuning_removes_texture_stalls_and_keeps_the_work),
+		cmocka_unit_test(sleep_stops_the_clock_the_timer_and_the_work),
+		cmocka_unit_test(counts_relate_as_on_the_a740_and_the_a830),
 		cmocka_unit_test(every_countable_counts_in_the_shortest_sample),
 	};
 
