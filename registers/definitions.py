@@ -3,17 +3,18 @@
 
 import re
 from collections import Counter
-from typing import Iterable
+from typing import Iterable, Iterator
 
 import model
 from model import Generation, Group, require, require_unique
 
 Metric = dict[str, str]  # the attributes of a <metric>
 
-NOT_COUNTERS = {"time", "NUM_SP", "MAX_FREQ"}
-ATTRIBUTES = {"name", "category", "unit", "better", "unverified", "expr", "descr"}
+NOT_COUNTERS = {"time", "NUM_SP", "MAX_FREQ", "min", "max"}
+ATTRIBUTES = {"name", "category", "unit", "better", "unverified", "expr", "absent", "descr"}
 CATEGORIES = ["GPU", "Shaders", "Stalls", "Instructions", "Geometry", "Binning", "Fragments",
               "Textures", "Memory", "Compute", "Ray tracing"]
+BASES = ["silicon", "vendor", "mesa", "names"]  # what a formula rests on, the strongest first
 
 
 def load_section(name: str) -> dict[str, Metric]:
@@ -31,6 +32,8 @@ def load_section(name: str) -> dict[str, Metric]:
     for metric in own:
         require(set(metric) <= ATTRIBUTES and metric.get("category") in CATEGORIES,
                 f"{name}.xml: {metric['name']} has an unknown attribute or category")
+        require(("expr" in metric) != ("absent" in metric),
+                f"{name}.xml: {metric['name']} needs a formula, or the reason why it has none")
     inherited = load_section(section[1]) if section[1] else {}
     return inherited | {metric["name"]: metric for metric in own}
 
@@ -39,6 +42,24 @@ def load_selections(presets: dict[str, dict[str, list[str]]], name: str) -> dict
     own = dict(presets[name])
     base = own.pop("base", None)
     return (load_selections(presets, str(base)) if base else {}) | own
+
+
+def load_bases(generation: str) -> dict[str, str]:
+    """The strongest basis that lists each metric. A list's key names its generations."""
+    lists = model.load_json(model.FOLDER / "metrics/basis.json")
+    return {name: basis for basis in sorted(lists, key=BASES.index, reverse=True)
+            for generations, names in lists[basis].items() if generation in generations.split()
+            for name in names}
+
+
+def describe_counters(gen: Generation) -> Iterator[Metric]:
+    """A <metric> for each counter in counters.json, whose names lack a8xx's slice infixes."""
+    known = model.load_json(model.FOLDER / "metrics/counters.json")
+    for group in (group for group in gen.groups if not group.twin):
+        for name, number in group.countables.items():
+            if entry := known.get(re.sub("_(US|S|FE|BE)_", "_", name)):
+                yield {"name": name, "block": group.name, "event": str(number), "unit": entry[0],
+                       "descr": entry[1]}
 
 
 class Builtins:
@@ -53,18 +74,32 @@ class Builtins:
         for metric in self.metrics.values():
             if {"1", gen.name} & set(metric.pop("unverified", "").split()):
                 metric["unverified"] = "1"
+        self.add_bases()
         presets = model.load_json(model.FOLDER / "presets.json")
         self.descriptions: dict[str, str] = presets["descriptions"]
         self.selections = load_selections(presets, gen.name)
 
         require_unique((name.upper() for name in [*self.groups, *self.metrics, *NOT_COUNTERS]),
                        f"{gen.name}: name")
-        for name in self.metrics:
+        for name in self.with_formulas:
             self.require_one_pass(name, [name])
         for name in self.descriptions:
             self.require_one_pass(name, self.selections[name])
         for group in gen.groups:
             self.require_one_pass(group.name, self.defaults(group))
+
+    @property
+    def with_formulas(self) -> list[str]:
+        return [name for name, metric in self.metrics.items() if "expr" in metric]
+
+    def add_bases(self) -> None:
+        bases = load_bases(self.gen.name)
+        for name in self.with_formulas:
+            metric = self.metrics[name]
+            metric["basis"] = bases.pop(name, "names")
+            require(metric["basis"] != "silicon" or "unverified" not in metric,
+                    f"{self.gen.name}: {name} is both measured and unverified")
+        require(not bases, f"{self.gen.name}: {', '.join(bases)} has a basis but no formula")
 
     def defaults(self, group: Group) -> list[str]:
         """A twin with no list of its own takes as much of its base's as fits."""
@@ -80,6 +115,7 @@ class Builtins:
             path = f"{self.gen.name}: " + " -> ".join((*chain, name))
             require(name not in chain, f"{path} is a cycle")
             if name in self.metrics:
+                require("expr" in self.metrics[name], f"{path} has no formula")
                 inputs = re.findall(r"\b[A-Za-z][\w.]*", self.metrics[name]["expr"])
                 found |= self.counters(inputs, (*chain, name))
             else:

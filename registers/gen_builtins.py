@@ -6,14 +6,14 @@ import json
 from typing import Iterator
 
 import model
-from definitions import Builtins
+from definitions import Builtins, describe_counters
 from model import c_array, c_struct
 
 
 def definitions_text(builtins: Builtins) -> Iterator[str]:
     """One section with inheritance resolved, so that the library parses no more than it uses."""
     yield f"<{builtins.gen.name}>\n"
-    for metric in builtins.metrics.values():
+    for metric in [*builtins.metrics.values(), *describe_counters(builtins.gen)]:
         attributes = " ".join(f'{key}="{value}"' for key, value in metric.items())
         yield f"  <metric {attributes}></metric>\n"
     yield f"</{builtins.gen.name}>\n"

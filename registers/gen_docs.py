@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Iterator
 
 import model
-from definitions import CATEGORIES, Builtins
+from definitions import CATEGORIES, Builtins, Metric
 
 MARKER = "<!-- registers/gen_docs.py writes everything below this line. -->\n"
 
@@ -29,15 +29,24 @@ def preset_table(generations: list[Builtins]) -> Iterator[str]:
         yield f"| `{name}` | {description} | {by_generation(members, len(generations))} |"
 
 
+def formula(metric: Metric) -> str:
+    if "absent" in metric:
+        return f"No value: {metric['absent']}"
+    return f"`{metric['expr']}`" + " (?)" * ("unverified" in metric)
+
+
 def category_table(generations: list[Builtins], category: str) -> Iterator[str]:
-    yield f"\n## {category}\n\n| Metric | Unit | How to read it | Formula |\n|---|---|---|---|"
+    yield f"\n## {category}\n"
+    yield "| Metric | Unit | How to read it | Formula | Basis |\n|---|---|---|---|---|"
     metrics = {name: metric for each in reversed(generations)
                for name, metric in each.metrics.items() if metric["category"] == category}
     for name, metric in metrics.items():
-        formulas = {each.gen.name: f"`{own['expr']}`" + " (?)" * ("unverified" in own)
-                    for each in generations if (own := each.metrics.get(name))}
+        own = {each.gen.name: each.metrics[name] for each in generations if name in each.metrics}
+        formulas = {generation: formula(each) for generation, each in own.items()}
+        bases = {generation: each["basis"] for generation, each in own.items() if "basis" in each}
         yield (f"| `{name}` | {metric.get('unit', '')} | {metric['descr']} "
-               f"| {by_generation(formulas, len(generations))} |")
+               f"| {by_generation(formulas, len(generations))} "
+               f"| {by_generation(bases, len(generations))} |")
 
 
 def main() -> None:

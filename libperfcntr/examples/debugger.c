@@ -25,7 +25,7 @@ static int enumerate(const struct perfcntr_catalog *catalog)
 
 		if (err)
 			return err;
-		if (info.kind == PERFCNTR_METRIC_DERIVED)
+		if (info.kind == PERFCNTR_METRIC_DERIVED && !info.absent[0])
 			names[num_names++] = info.name;
 	}
 	return 0;

@@ -59,7 +59,7 @@ static int add_chip(struct perfcntr_catalog *catalog, const struct perfcntr_chip
 		err = perfcntr_load_rocm(catalog, PERFCNTR_BUILT_IN,
 					 perfcntr_chip_definitions(chip), NULL, &scratch);
 	perfcntr_arena_free(&scratch);
-	return err;
+	return err ? err : perfcntr_catalog_fit_chip(catalog);
 }
 
 static int hand_over(struct perfcntr_catalog *made, int err, struct perfcntr_catalog **catalog)
@@ -91,6 +91,7 @@ int perfcntr_catalog_new_for_device(const struct perfcntr_device *device,
 		err = perfcntr_catalog_new(info.chip, &made);
 	if (err)
 		return err;
+	perfcntr_catalog_fit_backend(made, info.backend);
 	if (info.max_freq_hz)
 		err = perfcntr_catalog_set_constant(made, "MAX_FREQ", (double)info.max_freq_hz);
 	return hand_over(made, err, catalog);

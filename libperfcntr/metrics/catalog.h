@@ -41,6 +41,10 @@ int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_met
 /* compile.c: rejects the metrics that lead into a cycle. */
 int perfcntr_catalog_reject_cycles(struct perfcntr_catalog *catalog);
 
+/* fit.c: for a catalog that holds only the built-in metrics. Returns 0 or -ENOMEM. */
+int perfcntr_catalog_fit_chip(struct perfcntr_catalog *catalog);
+void perfcntr_catalog_fit_backend(struct perfcntr_catalog *catalog, const char *backend);
+
 /* The front ends may write to @text, and take memory from @scratch. */
 int perfcntr_load_rocm(struct perfcntr_catalog *catalog, const char *path, const char *text,
 		       const char *arch, struct arena *scratch);

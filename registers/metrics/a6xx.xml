@@ -8,7 +8,7 @@
     descr="Clock cycles in which the GPU had work. Per frame, it is a cost that depends little on the clock."
   ></metric>
 
-  <metric name="shader_alu_capacity_utilized" category="Shaders" unit="percent" better="higher" unverified="1"
+  <metric name="shader_alu_capacity_utilized" category="Shaders" unit="percent" unverified="1"
     expr="100 * (vertex_alu_instructions + fragment_alu_instructions) / (4 * 64 * SP_BUSY_CYCLES)"
     descr="Arithmetic done against what the busy shaders could have done. Well below time_alus_working, waves are partly empty or diverge."
   ></metric>
@@ -25,7 +25,12 @@
     descr="The part of all shader work that was on compute. With the shares of vertices and fragments it makes 100."
   ></metric>
 
-  <metric name="compressed_memory_write" category="Memory" unit="bytes/s" better="lower" unverified="1"
+  <metric name="shader_starved_by_texture" category="Stalls" unit="percent" better="lower" unverified="a6xx"
+    expr="100 * SP_LOW_EFFICIENCY_STARVED_BY_TP / SP_BUSY_CYCLES"
+    descr="The share of the shaders' own busy time with too little to run until the texture pipes answered. If it is high, try mipmaps, compressed formats or more waves."
+  ></metric>
+
+  <metric name="compressed_memory_write" category="Memory" unit="bytes/s" unverified="1"
     expr="32 * CMPDECMP_VBIF_WRITE_DATA / time"
     descr="Data written to system memory through the compressor, mostly render targets. Storing attachments that nothing reads raises it."
   ></metric>
@@ -36,22 +41,22 @@
   ></metric>
   <metric name="global_load_latency" category="Compute" unit="cycles" better="lower"
     expr="SP_GM_LOAD_LATENCY_CYCLES / SP_GM_LOAD_LATENCY_SAMPLES"
-    descr="The average wait for a buffer load. With low occupancy, it turns into stalls."
+    descr="The average wait for a direct buffer load, one that uses no texture pipe. With low occupancy, it turns into stalls."
   ></metric>
-  <metric name="global_buffer_read" category="Compute" unit="bytes/s" better="lower" unverified="a6xx"
-    expr="32 * UCHE_VBIF_READ_BEATS_SP / time"
-    descr="Buffer data that came from system memory. Compare it with global_buffer_read_requested."
+  <metric name="global_buffer_read" category="Compute" unit="bytes/s"
+    absent="buffer loads also go through the texture pipes, which count them with images; see total_memory_read and sp_memory_read"
+    descr="Buffer data that came from system memory."
   ></metric>
-  <metric name="global_image_compressed_read" category="Compute" unit="bytes/s" better="lower" unverified="a6xx"
+  <metric name="global_image_compressed_read" category="Compute" unit="bytes/s" unverified="a6xx"
     expr="32 * CMPDECMP_VBIF_READ_DATA / time"
     descr="Image data read from system memory in compressed form."
   ></metric>
-  <metric name="global_image_uncompressed_read" category="Compute" unit="bytes/s" better="lower" unverified="a6xx"
+  <metric name="global_image_uncompressed_read" category="Compute" unit="bytes/s" unverified="a6xx"
     expr="32 * UCHE_VBIF_READ_BEATS_TP / time"
-    descr="Image data read from system memory without compression. Linear layouts and some usage flags force this."
+    descr="Image and buffer data that the texture pipes read from system memory without compression. Linear layouts and some usage flags force this."
   ></metric>
   <metric name="kernel_load_cycles" category="Compute" unit="percent" better="lower" unverified="1"
     expr="100 * (gpu_busy_cycles - SP_BUSY_CYCLES / NUM_SP) / CP_ALWAYS_COUNT"
-    descr="The share of clock cycles with the GPU busy but its shaders not. For compute this is launch overhead, which fewer and larger dispatches lower."
+    descr="The share of the time with the GPU busy but its shaders not. For compute this is launch overhead, which fewer and larger dispatches lower."
   ></metric>
 </a6xx>

@@ -7,14 +7,17 @@
     expr="RBBM_US_STATUS_MASKED"
     descr="Clock cycles in which the GPU had work. Per frame, it is a cost that depends little on the clock."
   ></metric>
+  <metric name="gpu_awake" category="GPU" unit="percent" unverified="1"
+    expr="100 * RBBM_US_ALWAYS_ON / (19200000 * time)"
+    descr="The share of the time in which the GPU's clock ran. Well below 100, the GPU sleeps between frames and is not the limit."
+  ></metric>
+  <metric name="gpu_frequency" category="GPU" unit="Hz" unverified="1"
+    expr="19200000 * CP_ALWAYS_COUNT / RBBM_US_ALWAYS_ON"
+    descr="The average core clock while the GPU was awake. It changes with load and heat, so check it before comparing two runs."
+  ></metric>
   <metric name="draw_calls_per_second" category="GPU" unit="1/s"
     expr="PC_US_3D_DRAWCALLS / time"
     descr="Draws that the render pipe ran. A tiled pass repeats its draws for each tile."
-  ></metric>
-
-  <metric name="vertex_fetch_stall" category="Stalls" unit="percent" better="lower"
-    expr="100 * (PC_S_STALL_CYCLES_VFD + BV_PC.PC_S_STALL_CYCLES_VFD) / gpu_busy_cycles"
-    descr="GPU time lost waiting for vertex data. If it is high, shrink the attributes or store them together."
   ></metric>
 
   <metric name="vertices_shaded" category="Geometry" better="lower"
@@ -45,11 +48,15 @@
     expr="100 * TSE_BE_FACENESS_CULLED_PRIM / TSE_BE_INPUT_PRIM"
     descr="Primitives dropped for facing away. Closed meshes give up to half; 0 suggests that culling is off."
   ></metric>
+  <metric name="prims_without_pixels" category="Geometry" unit="percent" better="lower" unverified="1"
+    expr="100 * TSE_BE_ZERO_PIXEL_PRIM / (TSE_BE_ZERO_PIXEL_PRIM + TSE_BE_OUTPUT_VISIBLE_PRIM)"
+    descr="Of the primitives that survive culling, those too small to cover a pixel. They were shaded for nothing, so use coarser meshes at a distance."
+  ></metric>
   <metric name="average_polygon_area" category="Geometry" unit="pixels" better="higher"
     expr="fragments_shaded / TSE_BE_OUTPUT_VISIBLE_PRIM"
     descr="Fragments for each visible primitive. Tiny triangles waste most of each 2x2 quad, so use coarser meshes at a distance."
   ></metric>
-  <metric name="varying_cache_working" category="Geometry" unit="percent" better="higher"
+  <metric name="varying_cache_working" category="Geometry" unit="percent"
     expr="100 * VPC_FE_WORKING_CYCLES / VPC_FE_BUSY_CYCLES"
     descr="The share of the varying cache's busy time in which it made progress. Near 100, pass fewer varyings."
   ></metric>
@@ -61,5 +68,10 @@
   <metric name="binning_prims_visible" category="Binning" unit="percent" unverified="1"
     expr="100 * BV_TSE.TSE_BE_OUTPUT_VISIBLE_PRIM / BV_TSE.TSE_BE_INPUT_PRIM"
     descr="Primitives that survive culling on the binning pipe. The others cost the render pipe nothing."
+  ></metric>
+
+  <metric name="texture_latency" category="Textures" unit="cycles" better="lower" unverified="1"
+    expr="TP_LATENCY_CYCLES / TP_LATENCY_TRANS"
+    descr="The average wait of the texture pipes for data. The longer it is, the more waves it takes to hide."
   ></metric>
 </a8xx>

@@ -2,30 +2,34 @@
 # What the generations inherit. It uses gpu_busy_cycles and other metrics that each of them
 # defines. Where Mesa's freedreno has a metric, the formula follows it; docs/metrics.md lists the
 # differences. A formula is unverified on each generation for which Mesa doubts it, or for which
-# it borrows a scale from another, such as 32 bytes to a beat.
+# it borrows a scale from another, such as 32 bytes to a beat. basis.json says what each rests on.
 
 <common>
   <metric name="gpu_frequency" category="GPU" unit="Hz"
     expr="CP_ALWAYS_COUNT / time"
-    descr="The average core clock. It changes with load and heat, so check it before comparing two runs."
+    descr="The average core clock while the GPU was awake. It changes with load and heat, so check it before comparing two runs."
   ></metric>
   <metric name="gpu_busy" category="GPU" unit="percent" better="lower"
     expr="100 * gpu_busy_cycles / CP_ALWAYS_COUNT"
-    descr="The share of actual clock cycles with work. Well below 100, the GPU is waiting for the CPU or the display."
+    descr="The share of the time in which the GPU had work. Well below 100, it is waiting for the CPU or the display."
   ></metric>
   <metric name="gpu_utilization" category="GPU" unit="percent" better="lower"
     expr="100 * gpu_busy_cycles / (time * MAX_FREQ)"
     descr="Busy cycles against what the top clock would give. The rest is headroom, if the clock is free to rise."
   ></metric>
+  <metric name="gpu_awake" category="GPU" unit="percent"
+    absent="a6xx has no counter of the time awake"
+    descr="The share of the time in which the GPU's clock ran. Well below 100, the GPU sleeps between frames and is not the limit."
+  ></metric>
   <metric name="draw_calls_per_second" category="GPU" unit="1/s"
     expr="PC_3D_DRAWCALLS / time"
     descr="Draws that the render pipe ran. A tiled pass repeats its draws for each tile."
   ></metric>
-  <metric name="preemptions_per_second" category="GPU" unit="1/s" better="lower" unverified="a5xx a6xx"
+  <metric name="preemptions_per_second" category="GPU" unit="1/s" unverified="a5xx a6xx"
     expr="CP_NUM_PREEMPTIONS / (2 * time)"
     descr="How often more urgent work interrupted the GPU. Each interruption counts twice in hardware, out and back, and once here."
   ></metric>
-  <metric name="average_preemption_delay" category="GPU" unit="us" better="lower" unverified="a5xx a6xx"
+  <metric name="average_preemption_delay" category="GPU" unit="us" better="lower" unverified="1"
     expr="1000000 * time * CP_PREEMPTION_REACTION_DELAY / (CP_ALWAYS_COUNT * CP_NUM_PREEMPTIONS / 2)"
     descr="How long urgent work waited for the GPU to yield. Long draws and dispatches raise it."
   ></metric>
@@ -38,7 +42,7 @@
     expr="100 * SP_BUSY_CYCLES / shader_unit_cycles"
     descr="The share of the GPU's busy time in which shaders held work, stalls included. If it is low, look at geometry and the render back end."
   ></metric>
-  <metric name="wave_context_occupancy" category="Shaders" unit="percent" better="higher" unverified="a5xx a6xx"
+  <metric name="wave_context_occupancy" category="Shaders" unit="percent" unverified="a5xx a6xx"
     expr="100 * SP_WAVE_CONTEXTS / (16 * SP_WAVE_CONTEXT_CYCLES)"
     descr="How many of the 16 wave slots are filled. More waves hide more latency; heavy use of registers or local memory leaves room for fewer."
   ></metric>
@@ -54,7 +58,7 @@
     expr="100 * SP_NON_EXECUTION_CYCLES / shader_unit_cycles"
     descr="The share of busy time in which shaders held work but ran none of it. The stall metrics say what they waited for."
   ></metric>
-  <metric name="time_alus_working" category="Shaders" unit="percent" better="higher" unverified="a5xx"
+  <metric name="time_alus_working" category="Shaders" unit="percent" unverified="a5xx"
     expr="100 * SP_ALU_WORKING_CYCLES / (2 * SP_BUSY_CYCLES)"
     descr="The share of shader time spent on arithmetic. When it is high the shaders are compute-bound; when low they mostly wait."
   ></metric>
@@ -65,32 +69,36 @@
 
   <metric name="shader_stall_on_texture" category="Stalls" unit="percent" better="lower"
     expr="100 * SP_STALL_CYCLES_TP / SP_BUSY_CYCLES"
-    descr="The share of the shaders' own busy time spent waiting on the texture pipes. A high value marks a texture-bound pass."
+    descr="The share of the shaders' own busy time in which the texture pipes could take no more requests. For the wait for results, see shader_starved_by_texture."
+  ></metric>
+  <metric name="shader_starved_by_texture" category="Stalls" unit="percent" better="lower"
+    absent="a5xx has no counter of this wait"
+    descr="The share of the shaders' own busy time with too little to run until the texture pipes answered. If it is high, try mipmaps, compressed formats or more waves."
   ></metric>
   <metric name="shader_stall_on_memory" category="Stalls" unit="percent" better="lower"
     expr="100 * SP_STALL_CYCLES_UCHE / SP_BUSY_CYCLES"
-    descr="The share of the shaders' own busy time spent waiting on the L2 cache for buffer loads and stores."
+    descr="The share of the shaders' own busy time in which the L2 cache could take no more direct loads and stores."
   ></metric>
   <metric name="shader_stall_on_output" category="Stalls" unit="percent" better="lower"
     expr="100 * SP_STALL_CYCLES_RB / SP_BUSY_CYCLES"
     descr="The share of the shaders' own busy time spent waiting for the render back end to take fragments. Blending and wide formats raise it."
   ></metric>
   <metric name="texture_fetch_stall" category="Stalls" unit="percent" better="lower" unverified="1"
-    expr="100 * SP_STALL_CYCLES_TP / (time * MAX_FREQ * NUM_SP)"
-    descr="GPU time that shaders lost waiting for textures. If it is high, try mipmaps, compressed formats or cheaper filtering."
+    expr="100 * SP_STALL_CYCLES_TP / shader_unit_cycles"
+    descr="The share of the GPU's busy time in which the texture pipes could take no more requests. If it is high, sample less or filter more cheaply."
   ></metric>
-  <metric name="vertex_fetch_stall" category="Stalls" unit="percent" better="lower" unverified="1"
-    expr="100 * PC_STALL_CYCLES_VFD / (time * MAX_FREQ * NUM_SP)"
-    descr="GPU time lost waiting for vertex data. If it is high, shrink the attributes or store them together."
+  <metric name="vertex_fetch_stall" category="Stalls" unit="percent" better="lower" unverified="a5xx a6xx a8xx"
+    expr="100 * VFD_STARVE_CYCLES_UCHE / shader_unit_cycles"
+    descr="The share of the GPU's busy time in which the render pipe waited for vertex data. If it is high, shrink the attributes or store them together."
   ></metric>
   <metric name="stalled_on_system_memory" category="Stalls" unit="percent" better="lower" unverified="1"
-    expr="100 * UCHE_STALL_CYCLES_ARBITER / (time * MAX_FREQ * NUM_SP)"
-    descr="GPU time in which the L2 cache waited on system memory. If it is high, move fewer bytes."
+    expr="100 * UCHE_STALL_CYCLES_ARBITER / gpu_busy_cycles"
+    descr="The share of the GPU's busy time in which the L2 cache waited on system memory. If it is high, move fewer bytes."
   ></metric>
 
   <metric name="fragment_half_precision" category="Instructions" unit="percent" better="higher"
     expr="100 * SP_FS_STAGE_HALF_ALU_INSTRUCTIONS / (SP_FS_STAGE_FULL_ALU_INSTRUCTIONS + SP_FS_STAGE_HALF_ALU_INSTRUCTIONS)"
-    descr="The share of fragment arithmetic done in 16 bits, which is faster and takes fewer registers."
+    descr="The share of fragment and compute arithmetic done in 16 bits, which is faster and takes fewer registers."
   ></metric>
   <metric name="vertex_alu_instructions" category="Instructions" better="lower" unverified="1"
     expr="4 * SP_VS_STAGE_FULL_ALU_INSTRUCTIONS"
@@ -98,7 +106,7 @@
   ></metric>
   <metric name="fragment_alu_instructions" category="Instructions" better="lower" unverified="a5xx"
     expr="4 * (SP_FS_STAGE_FULL_ALU_INSTRUCTIONS + SP_FS_STAGE_HALF_ALU_INSTRUCTIONS / 2)"
-    descr="Arithmetic instructions, counted once for each fragment that ran them. One of half precision counts as half."
+    descr="Arithmetic instructions, counted once for each fragment or compute invocation that ran them. One of half precision counts as half."
   ></metric>
   <metric name="vertex_instructions_per_second" category="Instructions" unit="1/s" unverified="1"
     expr="(vertex_alu_instructions + 4 * SP_VS_STAGE_EFU_INSTRUCTIONS) / time"
@@ -106,19 +114,19 @@
   ></metric>
   <metric name="fragment_instructions_per_second" category="Instructions" unit="1/s" unverified="a5xx"
     expr="(fragment_alu_instructions + 4 * SP_FS_STAGE_EFU_INSTRUCTIONS) / time"
-    descr="Arithmetic and special-function throughput of the fragment stage."
+    descr="Arithmetic and special-function throughput of fragment and compute shaders."
   ></metric>
   <metric name="fragment_alu_full_per_second" category="Instructions" unit="1/s" unverified="a5xx"
     expr="4 * SP_FS_STAGE_FULL_ALU_INSTRUCTIONS / time"
-    descr="32-bit fragment arithmetic. What can move to 16 bits costs half as much."
+    descr="32-bit arithmetic of fragment and compute shaders. What can move to 16 bits costs half as much."
   ></metric>
   <metric name="fragment_alu_half_per_second" category="Instructions" unit="1/s" unverified="a5xx"
     expr="4 * SP_FS_STAGE_HALF_ALU_INSTRUCTIONS / time"
-    descr="16-bit fragment arithmetic. It shows whether mediump reached the hardware."
+    descr="16-bit arithmetic of fragment and compute shaders. It shows whether mediump reached the hardware."
   ></metric>
   <metric name="fragment_efu_per_second" category="Instructions" unit="1/s" unverified="a5xx"
     expr="4 * SP_FS_STAGE_EFU_INSTRUCTIONS / time"
-    descr="Functions such as sin, log and rsqrt in fragment shaders. Each costs several plain instructions."
+    descr="Functions such as sin, log and rsqrt in fragment and compute shaders. Each costs several plain instructions."
   ></metric>
   <metric name="alu_per_vertex" category="Instructions" better="lower" unverified="a5xx a6xx"
     expr="vertex_alu_instructions / vertices_shaded"
@@ -128,13 +136,13 @@
     expr="4 * SP_VS_STAGE_EFU_INSTRUCTIONS / vertices_shaded"
     descr="Special functions in the average vertex shader."
   ></metric>
-  <metric name="alu_per_fragment" category="Instructions" better="lower" unverified="a5xx"
+  <metric name="alu_per_fragment" category="Instructions" better="lower" unverified="a5xx a6xx"
     expr="fragment_alu_instructions / fragments_shaded"
     descr="The arithmetic length of the average fragment shader. Compute work in the same sample inflates it."
   ></metric>
-  <metric name="efu_per_fragment" category="Instructions" better="lower" unverified="a5xx"
+  <metric name="efu_per_fragment" category="Instructions" better="lower" unverified="a5xx a6xx"
     expr="4 * SP_FS_STAGE_EFU_INSTRUCTIONS / fragments_shaded"
-    descr="Special functions in the average fragment shader."
+    descr="Special functions in the average fragment shader. Compute work in the same sample inflates it."
   ></metric>
 
   <metric name="vertices_shaded" category="Geometry" better="lower"
@@ -169,32 +177,40 @@
     expr="100 * TSE_FACENESS_CULLED_PRIM / TSE_INPUT_PRIM"
     descr="Primitives dropped for facing away. Closed meshes give up to half; 0 suggests that culling is off."
   ></metric>
-  <metric name="average_polygon_area" category="Geometry" unit="pixels" better="higher"
+  <metric name="prims_without_pixels" category="Geometry" unit="percent" better="lower"
+    expr="100 * TSE_ZERO_PIXEL_PRIM / (TSE_ZERO_PIXEL_PRIM + TSE_OUTPUT_VISIBLE_PRIM)"
+    descr="Of the primitives that survive culling, those too small to cover a pixel. They were shaded for nothing, so use coarser meshes at a distance."
+  ></metric>
+  <metric name="average_polygon_area" category="Geometry" unit="pixels" better="higher" unverified="a5xx a6xx"
     expr="fragments_shaded / TSE_OUTPUT_VISIBLE_PRIM"
     descr="Fragments for each visible primitive. Tiny triangles waste most of each 2x2 quad, so use coarser meshes at a distance."
   ></metric>
-  <metric name="attributes_per_vertex" category="Geometry" better="lower" unverified="1"
+  <metric name="attributes_per_vertex" category="Geometry" better="lower" unverified="a5xx a6xx a8xx"
     expr="VFD_NUM_ATTRIBUTES / VFD_TOTAL_VERTICES"
     descr="Attributes fetched for the average vertex. Packing them lowers the cost of fetching."
   ></metric>
   <metric name="vertex_decoder_stall" category="Geometry" unit="percent" better="lower"
-    expr="100 * VFD_STALL_CYCLES_UCHE / VFD_BUSY_CYCLES"
-    descr="The share of the vertex fetcher's busy time spent waiting on the L2 cache."
+    expr="100 * VFD_STARVE_CYCLES_UCHE / VFD_BUSY_CYCLES"
+    descr="The share of the vertex fetchers' own busy time spent waiting for data from the L2 cache."
   ></metric>
-  <metric name="varying_cache_working" category="Geometry" unit="percent" better="higher"
+  <metric name="varying_cache_working" category="Geometry" unit="percent"
     expr="100 * VPC_WORKING_CYCLES / VPC_BUSY_CYCLES"
     descr="The share of the varying cache's busy time in which it made progress. Near 100, pass fewer varyings."
   ></metric>
   <metric name="visibility_stream_stall" category="Geometry" unit="percent" better="lower"
+    expr="100 * VSC_STALL_CYCLES_UCHE / gpu_busy_cycles"
+    descr="The share of the GPU's busy time in which the binner waited to write which tiles each primitive touches."
+  ></metric>
+  <metric name="binner_stall" category="Geometry" unit="percent"
     expr="100 * VSC_STALL_CYCLES_UCHE / VSC_BUSY_CYCLES"
-    descr="The share of the binner's busy time spent waiting to write which tiles each primitive touches."
+    descr="The same wait as a share of the binner's own busy time. A nearly idle binner gives a high value, so read visibility_stream_stall first."
   ></metric>
 
-  <metric name="fragments_shaded" category="Fragments" better="lower"
+  <metric name="fragments_shaded" category="Fragments" better="lower" unverified="1"
     expr="4 * HLSQ_QUADS"
-    descr="Runs of a fragment shader. Per frame and divided by the size of the target, it gives the overdraw."
+    descr="Runs of a fragment shader, without compute invocations. Per frame and divided by the size of the target, it gives the overdraw."
   ></metric>
-  <metric name="fragments_shaded_per_second" category="Fragments" unit="1/s"
+  <metric name="fragments_shaded_per_second" category="Fragments" unit="1/s" unverified="a5xx a6xx"
     expr="fragments_shaded / time"
     descr="Fragment throughput."
   ></metric>
@@ -235,9 +251,9 @@
     expr="100 * TP_BUSY_CYCLES / shader_unit_cycles"
     descr="The share of the GPU's busy time in which the texture pipes held work. Near 100, sampling sets the pace."
   ></metric>
-  <metric name="textures_per_fragment" category="Textures" better="lower"
+  <metric name="textures_per_fragment" category="Textures" better="lower" unverified="a5xx a6xx"
     expr="TP_OUTPUT_PIXELS / fragments_shaded"
-    descr="Texture samples for the average fragment."
+    descr="Texture samples and buffer loads of all stages, for each fragment. Vertex and compute shaders that read inflate it."
   ></metric>
   <metric name="texture_l1_miss" category="Textures" unit="percent" better="lower"
     expr="100 * TP_L1_CACHELINE_MISSES / TP_L1_CACHELINE_REQUESTS"
@@ -245,18 +261,18 @@
   ></metric>
   <metric name="texture_l1_hit" category="Textures" unit="percent" better="higher"
     expr="100 * (1 - TP_L1_CACHELINE_MISSES / TP_L1_CACHELINE_REQUESTS)"
-    descr="Texture and image reads that the first cache served, not counting a binning pipe."
+    descr="Texture and image reads that the first cache served."
   ></metric>
-  <metric name="texture_l1_misses_per_second" category="Textures" unit="1/s" better="lower"
+  <metric name="texture_l1_misses_per_second" category="Textures" unit="1/s"
     expr="TP_L1_CACHELINE_MISSES / time"
     descr="Cache lines that the texture pipes had to ask the L2 cache for."
   ></metric>
-  <metric name="texture_l1_misses_per_pixel" category="Textures" better="lower"
+  <metric name="texture_l1_misses_per_pixel" category="Textures" better="lower" unverified="a5xx a6xx"
     expr="TP_L1_CACHELINE_MISSES / fragments_shaded"
-    descr="First-level misses for the average fragment. Unlike the miss rate, it also falls when shaders sample less."
+    descr="First-level misses of all stages, for each fragment. Unlike the miss rate, it also falls when shaders sample less."
   ></metric>
-  <metric name="texture_latency" category="Textures" unit="cycles" better="lower" unverified="1"
-    expr="TP_LATENCY_CYCLES / TP_LATENCY_TRANS"
+  <metric name="texture_latency" category="Textures" unit="cycles" better="lower"
+    absent="its counters stick on the a740, and have been seen to work only on a8xx"
     descr="The average wait of the texture pipes for data. The longer it is, the more waves it takes to hide."
   ></metric>
   <metric name="anisotropic_filtered" category="Textures" unit="percent" better="lower"
@@ -284,9 +300,25 @@
     descr="Texture bytes asked of the L2 cache that came from system memory. If it is high, the textures in use do not fit."
   ></metric>
 
-  <metric name="sp_memory_read" category="Memory" unit="bytes/s" better="lower" unverified="1"
+  <metric name="total_bytes_read" category="Memory" unit="bytes" better="lower" unverified="a5xx a6xx"
+    expr="32 * (UCHE_VBIF_READ_BEATS_CH0 + UCHE_VBIF_READ_BEATS_CH1)"
+    descr="Bytes that the L2 cache read from system memory, for all of its clients. Render targets may take another path."
+  ></metric>
+  <metric name="total_bytes_written" category="Memory" unit="bytes" better="lower"
+    absent="only a7xx and later count the L2 cache's writes to memory in units of a known size"
+    descr="Bytes that the L2 cache wrote to system memory, for all of its clients. Render targets may take another path."
+  ></metric>
+  <metric name="total_memory_read" category="Memory" unit="bytes/s" unverified="a5xx a6xx"
+    expr="total_bytes_read / time"
+    descr="The read bandwidth of the L2 cache. Compare it with what the memory can give."
+  ></metric>
+  <metric name="total_memory_write" category="Memory" unit="bytes/s"
+    absent="only a7xx and later count the L2 cache's writes to memory in units of a known size"
+    descr="The write bandwidth of the L2 cache."
+  ></metric>
+  <metric name="sp_memory_read" category="Memory" unit="bytes/s" unverified="1"
     expr="32 * UCHE_VBIF_READ_BEATS_SP / time"
-    descr="What shaders read from system memory without a texture pipe, such as storage buffers."
+    descr="What shaders read from system memory directly. Buffer loads that go through a texture pipe are in texture_memory_read."
   ></metric>
   <metric name="memory_latency" category="Memory" unit="cycles" better="lower"
     expr="UCHE_VBIF_LATENCY_CYCLES / UCHE_VBIF_LATENCY_SAMPLES"
@@ -296,17 +328,17 @@
     expr="HLSQ_UCHE_LATENCY_CYCLES / HLSQ_UCHE_LATENCY_COUNT"
     descr="The average wait for shader state and constants. It matters most when draws are small."
   ></metric>
-  <metric name="texture_memory_read" category="Memory" unit="bytes/s" better="lower" unverified="a6xx"
+  <metric name="texture_memory_read" category="Memory" unit="bytes/s" unverified="a6xx"
     expr="32 * (UCHE_VBIF_READ_BEATS_TP + CMPDECMP_VBIF_READ_DATA) / time"
-    descr="Texture data read from system memory. It is often the largest use of bandwidth and of power."
+    descr="What the texture pipes read from system memory, buffer loads included. It is often the largest use of bandwidth and of power."
   ></metric>
-  <metric name="vertex_memory_read" category="Memory" unit="bytes/s" better="lower" unverified="a5xx"
+  <metric name="vertex_memory_read" category="Memory" unit="bytes/s" unverified="a5xx"
     expr="32 * UCHE_VBIF_READ_BEATS_VFD / time"
     descr="Vertex attributes read from system memory."
   ></metric>
-  <metric name="average_bytes_per_fragment" category="Memory" unit="bytes" better="lower" unverified="a5xx"
+  <metric name="average_bytes_per_fragment" category="Memory" unit="bytes" better="lower" unverified="a5xx a6xx"
     expr="32 * UCHE_VBIF_READ_BEATS_TP / fragments_shaded"
-    descr="Texture bytes from system memory for the average fragment. Compressed formats and mipmaps lower it."
+    descr="Bytes that the texture pipes read from system memory for all stages, for each fragment. Compressed formats and mipmaps lower it."
   ></metric>
   <metric name="average_bytes_per_vertex" category="Memory" unit="bytes" better="lower" unverified="a5xx"
     expr="32 * UCHE_VBIF_READ_BEATS_VFD / vertices_shaded"
@@ -319,35 +351,35 @@
   ></metric>
   <metric name="global_buffer_read_requested" category="Compute" unit="bytes/s" unverified="a5xx a6xx"
     expr="16 * UCHE_READ_REQUESTS_SP / time"
-    descr="Buffer data that shaders asked the L2 cache for."
+    descr="Buffer data that shaders asked the L2 cache for directly. Loads that go through a texture pipe are in global_image_read_requested."
   ></metric>
   <metric name="global_buffer_read_l2_hit" category="Compute" unit="percent" better="higher" unverified="a5xx a6xx"
     expr="100 * (1 - 2 * UCHE_VBIF_READ_BEATS_SP / UCHE_READ_REQUESTS_SP)"
-    descr="Buffer bytes that the L2 cache served. Strided reads fetch more than they use, and can take it below 0."
+    descr="Directly loaded buffer bytes that the L2 cache served. For loads that go through a texture pipe, see image_read_l2_hit."
   ></metric>
-  <metric name="global_buffer_write_l2_hit" category="Compute" unit="percent" better="higher" unverified="a5xx a6xx"
-    expr="100 * (1 - UCHE_EVICTS / UCHE_WRITE_REQUESTS_SP)"
-    descr="Buffer writes that pushed no line out of the L2 cache. Writing neighboring addresses together raises it."
+  <metric name="global_buffer_write_l2_hit" category="Compute" unit="percent" better="higher"
+    absent="no counter says whose data the L2 cache wrote out; compare total_bytes_written with bytes_write_requested"
+    descr="Buffer writes that stayed in the L2 cache."
   ></metric>
   <metric name="bytes_write_requested" category="Compute" unit="bytes" unverified="a5xx a6xx"
     expr="16 * UCHE_WRITE_REQUESTS_SP"
     descr="Bytes that shaders asked to write."
   ></metric>
-  <metric name="bytes_actually_written" category="Compute" unit="bytes" better="lower" unverified="a5xx a6xx"
-    expr="64 * UCHE_EVICTS"
-    descr="Bytes that the L2 cache wrote out. Far above bytes_write_requested, writes are scattered over partly used lines."
+  <metric name="bytes_actually_written" category="Compute" unit="bytes" better="lower"
+    absent="only a7xx and later count the L2 cache's writes to memory in units of a known size"
+    descr="The same as total_bytes_written. In pure compute, far above bytes_write_requested, writes are scattered over partly used lines."
   ></metric>
   <metric name="global_image_read_requested" category="Compute" unit="bytes/s" unverified="a5xx a6xx"
     expr="16 * UCHE_READ_REQUESTS_TP / time"
-    descr="Image data that the texture pipes asked the L2 cache for."
+    descr="Image and buffer data that the texture pipes asked the L2 cache for."
   ></metric>
   <metric name="image_read_l2_hit" category="Compute" unit="percent" better="higher" unverified="a5xx a6xx"
     expr="100 - texture_l2_miss"
-    descr="Image bytes that the L2 cache served. Working through an image in tiles raises it."
+    descr="Image and buffer bytes of the texture pipes that the L2 cache served. Working through the data in tiles raises it."
   ></metric>
-  <metric name="global_load_instructions" category="Compute" better="lower" unverified="a5xx a6xx"
-    expr="4 * SP_GM_LOAD_INSTRUCTIONS"
-    descr="Loads from buffers in global memory, counted for each invocation. Wider loads make fewer."
+  <metric name="global_load_instructions" category="Compute" better="lower" unverified="a5xx a6xx a7xx"
+    expr="4 * (SP_GM_LOAD_INSTRUCTIONS + TP_QUADS_BUFFER)"
+    descr="Loads from buffers in global memory, direct or through a texture pipe, counted for each invocation. Wider loads make fewer."
   ></metric>
   <metric name="global_store_instructions" category="Compute" better="lower" unverified="a5xx a6xx"
     expr="4 * SP_GM_STORE_INSTRUCTIONS"
@@ -369,7 +401,7 @@
     expr="4 * SP_LM_ATOMICS"
     descr="Atomic operations on a workgroup's shared memory. Those on one address run one after another."
   ></metric>
-  <metric name="load_stores_per_cycle" category="Compute" unverified="a5xx a6xx"
+  <metric name="load_stores_per_cycle" category="Compute" unverified="a5xx a6xx a7xx"
     expr="(global_load_instructions + global_store_instructions + local_load_instructions + local_store_instructions) / SP_BUSY_CYCLES"
     descr="Loads and stores for each busy shader cycle: how memory-heavy the running code is."
   ></metric>

@@ -8,15 +8,26 @@ from functools import cache
 
 import pytest
 
-from support import ROOT, cli_json
+from support import ROOT, cli, cli_json
 
 CHIPS = {chip["name"]: chip
          for chip in json.loads((ROOT / "registers/chips.json").read_text())["chips"]}
 ONE_OF_EACH = ["a530", "a630", "a740", "a840"]
-# Chips of one generation differ only in their number of SPs.
-DISTINCT = sorted({(chip["generation"], chip["num_sp"]): name
+# Chips of one generation differ only in their number of SPs, and in having BV groups.
+DISTINCT = sorted({(chip["generation"], chip["num_sp"], chip.get("bv_groups")): name
                    for name, chip in CHIPS.items() if "num_sp" in chip}.values())
 CONSTANTS = {"NUM_SP": 3, "MAX_FREQ": 7e8}
+WHOLES = dict.fromkeys([
+    "SP_BUSY_CYCLES", "SP_ICL1_REQUESTS", "SP_ANY_EU_WORKING_FS_STAGE", "SP_PIXELS",
+    "TP_L1_CACHELINE_REQUESTS", "TP_OUTPUT_PIXELS", "UCHE_READ_REQUESTS_TP", "LRZ_TOTAL_PIXEL",
+    "UCHE_READ_REQUESTS_SP", "TSE_INPUT_PRIM", "BV_TSE.TSE_INPUT_PRIM", "VFD_BUSY_CYCLES",
+    "VPC_BUSY_CYCLES", "VSC_BUSY_CYCLES", "RB_BUSY_CYCLES", "RAS_8X4_TILES", "CCU_COLOR_BLOCKS",
+    "CCU_DEPTH_BLOCKS", "RBBM_ALWAYS_ON"], 5) | {
+    "CP_BUSY_CYCLES": 20, "RBBM_STATUS_MASKED": 20, "CP_ALWAYS_COUNT": 50}
+
+
+def unsliced(name):
+    return re.sub("_(US|S|FE|BE)_", "_", name)
 
 
 def device(chip, *options):
@@ -24,8 +35,13 @@ def device(chip, *options):
 
 
 @cache
-def metrics_of(chip):
+def listed(chip):
     return {row["name"]: row for row in cli_json("list", "metrics", *device(chip))}
+
+
+@cache
+def metrics_of(chip):
+    return {name: row for name, row in listed(chip).items() if not row["absent"]}
 
 
 def definitions(chip):
@@ -41,12 +57,14 @@ def expanded(chip, name):
     return re.sub(r"[A-Za-z][\w.]*", replace, metrics_of(chip)[name]["formula"])
 
 
-def evaluate(chip, folder):
+def evaluate(chip, folder, scale=1):
     """Returns random counts, and what the CLI makes of them."""
     generator = random.Random(chip)
     names = {name for metric in metrics_of(chip)
              for name in re.findall(r"[A-Z][\w.]*", expanded(chip, metric))} - set(CONSTANTS)
-    counts = {name: generator.randrange(1, 10**9) for name in sorted(names)} | {"time": 0.37}
+    # Within a tenth of each other, and too small beside their wholes to put a share out of range.
+    counts = {name: generator.randrange(9 * 10**5, 10**6) * WHOLES.get(unsliced(name), 1) * scale
+              for name in sorted(names)} | {"time": 0.37 * scale}
     path = folder / "counts.csv"
     path.write_text(",".join(counts) + "\n" + ",".join(map(str, counts.values())) + "\n")
     constants = [f"--set={name}={value}" for name, value in CONSTANTS.items()]
@@ -54,7 +72,7 @@ def evaluate(chip, folder):
 
 
 def mesa(counts, a7xx):
-    """Mesa's metrics with their faults mended, written apart from the definitions."""
+    """Mesa's metrics, mended where it or real chips show a fault; not from the definitions."""
     def n(name):
         return counts[name]
 
@@ -66,8 +84,9 @@ def mesa(counts, a7xx):
     units = 2 * cores if a7xx else cores
     clk, spb, prim = n("CP_ALWAYS_COUNT"), n("SP_BUSY_CYCLES"), n("TSE_INPUT_PRIM")
     busy = n("RBBM_STATUS_MASKED" if a7xx else "CP_BUSY_CYCLES")
-    vert, tex = both("PC_VS_INVOCATIONS"), both("TP_OUTPUT_PIXELS")
-    frag = n("SP_PIXELS") if a7xx else 4 * n("HLSQ_QUADS")
+    awake = n("RBBM_ALWAYS_ON") / 19.2e6 if a7xx else t
+    vert, tex = both("PC_VS_INVOCATIONS"), n("TP_OUTPUT_PIXELS")
+    frag = n("SP_PIXELS") - n("SP_CS_INVOCATIONS") if a7xx else 4 * n("HLSQ_QUADS")
     ff, fh, fe = (4 * n(f"SP_FS_STAGE_{kind}_INSTRUCTIONS")
                   for kind in ("FULL_ALU", "HALF_ALU", "EFU"))
     vf, ve, vt = (4 * both(f"SP_VS_STAGE_{kind}_INSTRUCTIONS")
@@ -82,6 +101,7 @@ def mesa(counts, a7xx):
                 for space, prefix in (("global", "GM"), ("local", "LM"))
                 for kind, suffix in (("load", "LOAD_INSTRUCTIONS"), ("atomic", "ATOMICS"),
                                      ("store", "STORE_INSTRUCTIONS"))}
+    accesses["global_load_instructions"] += 4 * n("TP_QUADS_BUFFER")
 
     shares = {
         "gpu_utilization": busy / top,
@@ -89,17 +109,14 @@ def mesa(counts, a7xx):
         "shaders_busy": spb / (units * busy),
         "shaders_stalled": n("SP_NON_EXECUTION_CYCLES") / (units * busy),
         "texture_pipes_busy": n("TP_BUSY_CYCLES") / (units * busy),
-        "texture_fetch_stall": both("SP_STALL_CYCLES_TP") / (units * (busy if a7xx else top)),
-        "vertex_fetch_stall": both("PC_STALL_CYCLES_VFD") / (busy if a7xx else top * cores),
-        "stalled_on_system_memory":
-            n("UCHE_STALL_CYCLES_ARBITER") / (4 * busy if a7xx else top * cores),
+        "texture_fetch_stall": both("SP_STALL_CYCLES_TP") / (units * busy),
+        "stalled_on_system_memory": n("UCHE_STALL_CYCLES_ARBITER") / (4 * busy if a7xx else busy),
         "instruction_cache_miss": both("SP_ICL1_MISSES") / both("SP_ICL1_REQUESTS"),
-        "texture_l1_miss": both("TP_L1_CACHELINE_MISSES") / both("TP_L1_CACHELINE_REQUESTS"),
+        "texture_l1_miss": n("TP_L1_CACHELINE_MISSES") / n("TP_L1_CACHELINE_REQUESTS"),
         "texture_l1_hit": 1 - n("TP_L1_CACHELINE_MISSES") / n("TP_L1_CACHELINE_REQUESTS"),
         "texture_l2_miss": bt / rt,
         "image_read_l2_hit": 1 - bt / rt,
         "global_buffer_read_l2_hit": 1 - bs / rs,
-        "global_buffer_write_l2_hit": 1 - n("UCHE_EVICTS") / n("UCHE_WRITE_REQUESTS_SP"),
         "prims_trivially_rejected": n("TSE_TRIVAL_REJ_PRIM") / prim,
         "prims_clipped": n("TSE_CLIPPED_PRIM") / prim,
         "time_shading_vertices": wv / (wv + wf),
@@ -108,17 +125,16 @@ def mesa(counts, a7xx):
         "shader_alu_capacity_utilized": (vf + ff + fh / 2) / ((128 if a7xx else 256) * spb),
         "time_alus_working": n("SP_ALU_WORKING_CYCLES") / (2 * spb),
         "time_efus_working": n("SP_EFU_WORKING_CYCLES") / (spb if a7xx else 2 * spb),
-        "anisotropic_filtered": both("TP_OUTPUT_PIXELS_ANISO") / tex,
-        "linear_filtered": both("TP_OUTPUT_PIXELS_BILINEAR") / tex,
-        "nearest_filtered": both("TP_OUTPUT_PIXELS_POINT") / tex,
-        "non_base_level_textures": 1 - both("TP_OUTPUT_PIXELS_ZERO_LOD") / tex,
+        "anisotropic_filtered": n("TP_OUTPUT_PIXELS_ANISO") / tex,
+        "linear_filtered": n("TP_OUTPUT_PIXELS_BILINEAR") / tex,
+        "nearest_filtered": n("TP_OUTPUT_PIXELS_POINT") / tex,
+        "non_base_level_textures": 1 - n("TP_OUTPUT_PIXELS_ZERO_LOD") / tex,
         "lrz_pixels_killed": 1 - n("LRZ_VISIBLE_PIXEL_AFTER_LRZ") / n("LRZ_TOTAL_PIXEL"),
-        "kernel_load_cycles": (busy - spb / units) / clk,
+        "kernel_load_cycles": (busy - spb / units) / clk * awake / t,
         "load_store_utilization": n("SP_LOAD_CONTROL_WORKING_CYCLES") / spb,
         "wave_context_occupancy": n("SP_WAVE_CONTEXTS") / (16 * n("SP_WAVE_CONTEXT_CYCLES")),
     }
     per_second = {
-        "gpu_frequency": clk,
         "texture_l1_misses_per_second": n("TP_L1_CACHELINE_MISSES"),
         "pre_clipped_polygons_per_second": prim,
         "vertices_shaded_per_second": vert,
@@ -133,14 +149,14 @@ def mesa(counts, a7xx):
         "sp_memory_read": bs,
         "texture_memory_read": bt + compressed,
         "preemptions_per_second": preemptions,
-        "global_buffer_read": bs,
         "global_buffer_read_requested": rs,
         "global_image_compressed_read": compressed,
         "global_image_uncompressed_read": bt,
         "global_image_read_requested": rt,
     }
     plain = accesses | {
-        "texture_l1_misses_per_pixel": both("TP_L1_CACHELINE_MISSES") / frag,
+        "gpu_frequency": clk / awake,
+        "texture_l1_misses_per_pixel": n("TP_L1_CACHELINE_MISSES") / frag,
         "average_vertices_per_polygon": vert / prim,
         "average_polygon_area": frag / n("TSE_OUTPUT_VISIBLE_PRIM"),
         "alu_per_vertex": vf / vert,
@@ -152,10 +168,9 @@ def mesa(counts, a7xx):
         "average_bytes_per_fragment": bt / frag,
         "average_bytes_per_vertex": bx / vert,
         "average_preemption_delay":
-            n("CP_PREEMPTION_REACTION_DELAY") / preemptions / (clk / t) * 1e6,
+            n("CP_PREEMPTION_REACTION_DELAY") / preemptions / (clk / awake) * 1e6,
         "lrz_primitives_killed": n("LRZ_PRIM_KILLED_BY_LRZ"),
         "lrz_tiles_killed": n("LRZ_TILE_KILLED"),
-        "bytes_actually_written": 64 * n("UCHE_EVICTS"),
         "bytes_write_requested": 16 * n("UCHE_WRITE_REQUESTS_SP"),
         "load_stores_per_cycle":
             sum(count for name, count in accesses.items() if "atomic" not in name) / spb,
@@ -163,7 +178,7 @@ def mesa(counts, a7xx):
     if a7xx:
         rays = n("SP_RAY_QUERY_INSTRUCTIONS")
         shares["rtu_busy"] = n("SP_RTU_BUSY_CYCLES") / spb
-        shares["bvh_fetch_stall"] = n("SP_SCH_STALL_CYCLES_RTU") / busy
+        shares["bvh_fetch_stall"] = n("SP_SCH_STALL_CYCLES_RTU") / (units * busy)
         plain |= {
             "average_bvh_fetch_latency":
                 n("SP_RTU_BVH_FETCH_LATENCY_CYCLES") / n("SP_RTU_BVH_FETCH_LATENCY_SAMPLES"),
@@ -178,8 +193,7 @@ def mesa(counts, a7xx):
 @pytest.mark.parametrize("chip", ["a630", "a740", "a840"])
 def test_values_agree_with_mesas_mended_formulas(chip, tmp_path):
     counts, values = evaluate(chip, tmp_path)
-    unsliced = {re.sub("_(US|S|BE)_", "_", name): count for name, count in counts.items()}
-    expected = mesa(unsliced, a7xx=chip != "a630")
+    expected = mesa({unsliced(name): count for name, count in counts.items()}, a7xx=chip != "a630")
     assert {name: values[name] for name in expected} == pytest.approx(expected, rel=1e-12)
 
 
@@ -187,7 +201,7 @@ def test_values_agree_with_mesas_mended_formulas(chip, tmp_path):
 def test_values_agree_with_pythons_arithmetic(chip, tmp_path):
     counts, values = evaluate(chip, tmp_path)
     known = counts | CONSTANTS
-    expected = {name: eval(re.sub(r"[A-Za-z][\w.]*", lambda word: repr(float(known[word[0]])),
+    expected = {name: eval(re.sub(r"[A-Z][\w.]*|time", lambda word: repr(float(known[word[0]])),
                                   expanded(chip, name))) for name in metrics_of(chip)}
     assert {name: values[name] for name in expected} == pytest.approx(expected, rel=1e-12)
 
@@ -195,10 +209,122 @@ def test_values_agree_with_pythons_arithmetic(chip, tmp_path):
 @pytest.mark.parametrize("chip", ONE_OF_EACH)
 def test_built_in_copy_is_the_shipped_file_and_explains_each_metric(chip):
     shipped = {row["name"]: row for row in cli_json("list", "metrics", *definitions(chip))}
-    assert shipped == metrics_of(chip) and len(shipped) >= 30
+    # Only the built-in copy has a basis, since a file's formula may have been changed.
+    assert shipped == {name: row | {"basis": None} for name, row in listed(chip).items()}
+    assert len(shipped) >= 30
     for name, metric in shipped.items():
         assert metric["category"] and metric["description"].endswith("."), name
-        assert (metric["unit"] == "percent") == metric["formula"].startswith("100 "), name
+    for name, metric in metrics_of(chip).items():
+        assert (metric["unit"] == "percent") == metric["formula"].startswith(("100 ", "gpu_awake"))
+        assert metric["basis"] in ("silicon", "vendor", "mesa", "names"), name
+
+
+@pytest.mark.parametrize("chip", ONE_OF_EACH)
+def test_twice_the_counts_in_twice_the_time_double_an_amount_and_keep_a_ratio(chip, tmp_path):
+    (_, once), (_, twice) = evaluate(chip, tmp_path), evaluate(chip, tmp_path, scale=2)
+    for name, metric in metrics_of(chip).items():
+        growths = [1] if metric["unit"] in ("percent", "Hz", "1/s", "bytes/s") else [1, 2]
+        assert round(twice[name] / once[name], 9) in growths, name
+
+
+@pytest.mark.parametrize("chip", ONE_OF_EACH)
+def test_neither_a_busier_unit_nor_a_slower_run_is_better(chip):
+    for name, metric in listed(chip).items():
+        if re.search("busy|working|utiliz|occupancy|awake", name):
+            assert metric["better"] != "higher", name
+        if metric["unit"].endswith("/s"):
+            assert metric["better"] != "lower", name
+
+
+def test_a_name_has_one_description_on_every_generation():
+    meanings = {(name, row["description"], row["unit"], row["better"])
+                for chip in ONE_OF_EACH for name, row in listed(chip).items()}
+    assert len(meanings) == len({name for name, *_ in meanings})
+
+
+@pytest.mark.parametrize("chip", ["a530", "a690", "a740", "a840"])
+def test_a_scene_stalls_alike_on_every_generation_whatever_the_top_clock(chip):
+    def stalls(chip, top):
+        names = ["texture_fetch_stall", "vertex_fetch_stall", "stalled_on_system_memory",
+                 "vertex_decoder_stall", "visibility_stream_stall", "gpu_busy"]
+        row, = cli_json(*(f"--metric={name}" for name in names), f"--set=MAX_FREQ={top}",
+                        *device(chip))
+        return row["values"]
+
+    # Where there is a binning pipe, it adds 12% to the texture stalls.
+    assert stalls(chip, 6e8) == pytest.approx(stalls("a630", 2e9), rel=0.14)
+
+
+@pytest.mark.parametrize("chip", ["a530", "a740", "a840"])
+def test_sleep_halves_the_shares_of_time_and_leaves_the_clock(chip):
+    names = ["gpu_busy", "command_processor_busy", "gpu_awake", "gpu_frequency",
+             "average_preemption_delay", *["kernel_load_cycles"] * (chip != "a530")]
+    selection = [f"--metric={name}" for name in names]
+    # A GPU that dozes takes two seconds over the same work.
+    awake, = cli_json(*selection, "--duration=1s", *device(chip))
+    dozing, = cli_json(*selection, "--duration=2s", *device(chip, "workload=dozing"))
+    assert (dozing["values"]["gpu_awake"], dozing["values"]["gpu_frequency"]) == (50, 600e6)
+    assert dozing["values"] == pytest.approx({
+        name: value / 2 if listed(chip)[name]["unit"] == "percent" else value
+        for name, value in awake["values"].items()})
+
+
+def test_a_sample_that_is_all_sleep_is_idle_and_has_no_clock():
+    _, row = cli_json("--metric=gpu_busy", "--metric=gpu_frequency", "--interval=2ms", "--count=2",
+                      *device("a740", "workload=dozing"))
+    assert row["values"] == {"gpu_busy": 0, "gpu_frequency": None}
+
+
+@pytest.mark.parametrize("chip, name, reason", [
+    ("a740", "texture_latency", "counters stick"), ("a630", "bytes_actually_written", "only a7xx"),
+    ("a840", "global_buffer_write_l2_hit", "whose data"), ("a630", "gpu_awake", "no counter"),
+    ("a722", "binning_vertices_per_second", "no binning pipe"),
+])
+def test_a_metric_without_a_sound_formula_has_no_value_and_says_why(chip, name, reason, tmp_path):
+    run = tmp_path / "run.db"
+    cli("record", "--metric", name, "--metric=gpu_busy", "--count=2", "-o", run, *device(chip))
+    assert "left out" not in cli("eval", run).stderr
+    for row in cli_json("--metric", name, *device(chip)) + cli_json("eval", run):
+        assert row["values"][name] is None and row["status"][name] == "missing_input"
+    assert reason in listed(chip)[name]["absent"] and not listed(chip)[name]["basis"]
+    assert re.search(f"\n{name} .*\n(    .*\n)+    No value: .*{reason}",
+                     cli("list", "metrics", *device(chip)).stdout)
+
+
+def test_a_chip_without_bv_groups_loses_only_the_bv_terms(tmp_path):
+    counts, _ = evaluate("a740", tmp_path)
+
+    def values(chip, counts):
+        path = tmp_path / f"{chip}.csv"
+        path.write_text(",".join(counts) + "\n" + ",".join(map(str, counts.values())) + "\n")
+        constants = [f"--set={name}={value}" for name, value in CONSTANTS.items()]
+        row, = cli_json("eval", path, "--arch", chip, *constants)
+        return {name: value for name, value in row["values"].items() if name in metrics_of(chip)}
+
+    full = values("a740", {name: 0 if "BV_" in name else count for name, count in counts.items()})
+    reduced = values("a722", {name: count for name, count in counts.items() if "BV_" not in name})
+    assert reduced == {name: value for name, value in full.items()
+                       if listed("a740")[name]["category"] != "Binning"}
+    assert reduced["vertices_shaded"] == counts["PC_VS_INVOCATIONS"]
+
+
+@pytest.mark.parametrize("chip", ONE_OF_EACH)
+def test_the_counters_that_metrics_use_say_what_one_count_is(chip):
+    used = {name.split(".")[-1] for metric in metrics_of(chip)
+            for name in re.findall(r"[A-Z][\w.]*", expanded(chip, metric))} - set(CONSTANTS)
+    rows = [row for row in cli_json("list", "counters", *device(chip)) if row["name"] in used]
+    assert {row["name"] for row in rows if not (row["unit"] and row["description"])} == (
+        {"SP_RAY_QUERY_INSTRUCTIONS"} if "rtu_busy" in listed(chip) else {"HLSQ_CS_INVOCATIONS"})
+    assert {row["unit"] for row in rows if "_BEATS_" in row["name"]} == {"beats"}
+
+
+def test_the_table_names_each_basis():
+    entries = cli("list", "metrics", *device("a740")).stdout.split("\n\n")
+    last_lines = {entry.split()[0]: entry.splitlines()[-1].strip() for entry in entries if entry}
+    assert [last_lines[name] for name in ("gpu_frequency", "alu_per_fragment", "prims_clipped",
+                                          "depth_test_failed")] == [
+        "Basis: measured on silicon.", "Basis: agrees with the vendor's tool.",
+        "Basis: from Mesa.", "Basis: from the counters' names."]
 
 
 @pytest.mark.parametrize("chip", ONE_OF_EACH)
@@ -210,7 +336,7 @@ def test_what_builds_on_an_unverified_metric_is_unverified(chip):
 
 
 @pytest.mark.parametrize("name", ["preemptions_per_second", "alu_per_vertex", "texture_l2_miss",
-                                  "global_load_instructions"])
+                                  "global_store_instructions"])
 def test_a_scale_from_mesas_a7xx_set_is_unverified_before_a7xx(name):
     assert [metrics_of(chip)[name]["unverified"] for chip in ONE_OF_EACH] == [
         True, True, False, False]
@@ -223,14 +349,20 @@ def test_a_replaced_metric_is_replaced_inside_others():
 
 
 def test_a8xx_has_all_of_a7xxs_metrics():
-    assert set(metrics_of("a840")) == set(metrics_of("a740"))
+    assert set(listed("a840")) == set(listed("a740"))
 
 
 def assert_plausible(chip, rows):
     for row in rows:
         for name, value in row["values"].items():
-            percent = metrics_of(chip).get(name, {}).get("unit") == "percent"
-            assert value is not None and 0 <= value <= (100 if percent else 1e12), (name, row)
+            metric = listed(chip).get(name, {})
+            if metric.get("absent"):
+                assert value is None, (name, row)
+            else:
+                # A sample can hold one tick of the timer more than its length is worth.
+                full = 100.1 if name == "gpu_awake" else 100
+                limit = full if metric.get("unit") == "percent" else 1e12
+                assert value is not None and 0 <= value <= limit, (name, row)
 
 
 @pytest.mark.parametrize("chip", DISTINCT)
@@ -239,7 +371,7 @@ def test_every_metric_is_plausible_in_every_phase(chip, workload):
     rows = cli_json("--all", "--interval=250ms", "--count=16",
                     *device(chip, f"workload={workload}"))
     assert len(rows) == 16
-    assert set(rows[0]["values"]) == set(metrics_of(chip))
+    assert set(rows[0]["values"]) == set(listed(chip))
     assert_plausible(chip, rows)
 
 
@@ -272,10 +404,12 @@ def test_every_preset_measures_in_one_pass(chip):
 
 @pytest.mark.parametrize("chip", ONE_OF_EACH)
 def test_scene_is_texture_bound_in_one_phase_until_tuned(chip):
+    name = "shader_stall_on_texture" if chip == "a530" else "shader_starved_by_texture"
+
     def bound(workload):
-        rows = cli_json("--metric=shader_stall_on_texture", "--interval=250ms", "--count=16",
+        rows = cli_json(f"--metric={name}", "--interval=250ms", "--count=16",
                         *device(chip, f"workload={workload}"))
-        return [row["row"] for row in rows if row["values"]["shader_stall_on_texture"] > 40]
+        return [row["row"] for row in rows if row["values"][name] > 40]
 
     assert (bound("scene"), bound("tuned")) == ([8, 9, 10, 11, 12], [])
 
@@ -284,6 +418,7 @@ def test_scene_is_texture_bound_in_one_phase_until_tuned(chip):
 @pytest.mark.parametrize("file, name, builtin, scale", [
     ("STALLS", "Stalled on textures [%]", "shader_stall_on_texture", 1),
     ("MEMORY", "Vertex read bandwidth [MBytes/s]", "vertex_memory_read", 1e6),
+    ("MEMORY", "Total read bandwidth [MBytes/s]", "total_memory_read", 1e6),
     ("TEXTURES", "L2 miss ratio [%]", "texture_l2_miss", 1),
 ])
 def test_likwid_groups_run_live_and_agree_with_the_built_ins(chip, file, name, builtin, scale):

@@ -98,7 +98,7 @@ def test_a_value_that_appears_or_vanishes_does_not_pass(tmp_path):
 
 
 def test_other_chips_and_clocks_are_noted(tmp_path):
-    args = ("--counter=CP_ALWAYS_COUNT", "--count=5")
+    args = ("--metric=gpu_frequency", "--count=5")
     a = record(tmp_path / "a", *args)
     assert cli("diff", a, a).stderr == ""
     b = record(tmp_path / "b", *args, device="sim:a740,clock=virtual")

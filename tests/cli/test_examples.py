@@ -27,7 +27,8 @@ def test_stream():
 def test_debugger():
     device = "sim:a740,clock=virtual"
     cells = [line.split() for line in example("debugger", device=device).stdout.splitlines()]
-    metrics = [metric["name"] for metric in cli_json("list", "metrics", "--device", device)]
+    metrics = [metric["name"] for metric in cli_json("list", "metrics", "--device", device)
+               if not metric["absent"]]
     assert sorted((key, name) for key, name, _, _ in cells) == sorted(
         (key, name) for key in "0123" for name in metrics)
     assert {status for _, _, _, status in cells} - {"divide_by_zero"} == {"ok"}

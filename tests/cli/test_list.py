@@ -42,8 +42,8 @@ def test_slots_give_their_registers(chip, group, select, lo):
 
 def test_counters_of_several_groups():
     rows = listed("counters", "a840", "--group", "SP", "--group", "BV_SP")
-    assert [row for row in rows if row["id"] == 2] == [
-        {"group": group, "name": "SP_ALU_WORKING_CYCLES", "id": 2} for group in ("SP", "BV_SP")]
+    assert [(row["group"], row["name"], row["unit"]) for row in rows if row["id"] == 2] == [
+        (group, "SP_ALU_WORKING_CYCLES", "cycles") for group in ("SP", "BV_SP")]
 
 
 def test_metrics_of_a_group_include_those_that_read_it_indirectly():
@@ -53,7 +53,7 @@ def test_metrics_of_a_group_include_those_that_read_it_indirectly():
 
 def test_metrics_table_explains_each():
     text = cli("list", "metrics", "--device", "sim:a630").stdout
-    assert "gpu_frequency [Hz]\n    CP_ALWAYS_COUNT / time\n    The average core clock." in text
+    assert "gpu_frequency [Hz]\n    CP_ALWAYS_COUNT / time\n    The average core clock" in text
     assert "sp_memory_read [bytes/s] (unverified)\n" in text
     assert max(map(len, text.splitlines())) <= 100
 

@@ -93,6 +93,9 @@ def test_importer_reads_a2xx():
     ("builtins", "metrics/common.xml", "RB_Z_FAIL", "RB_FAIL", "RB_FAIL is not a counter"),
     ("builtins", "metrics/a5xx.xml", "RBBM_STATUS_MASKED", "gpu_busy", "is a cycle"),
     ("builtins", "metrics/common.xml", "lrz_tiles_killed", "lrz_tile_killed", "is used twice"),
+    ("builtins", "metrics/basis.json", "gpu_awake", "texture_latency", "a basis but no formula"),
+    ("builtins", "metrics/basis.json", "gpu_awake", "sp_memory_read", "measured and unverified"),
+    ("builtins", "presets.json", "gpu_busy", "texture_latency", "texture_latency has no formula"),
     ("builtins", "presets.json", '"VSC": [', '"VSC": ["VSC_EOT_NUM", ', "VSC needs 3 slots"),
 ])
 def test_generators_refuse_inconsistent_data(tmp_path, generator, file, old, new, message):

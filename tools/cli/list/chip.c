@@ -73,27 +73,42 @@ int list_slots(const struct list_context *context)
 	return status ? status : each_group(context, listing, slot_rows);
 }
 
-static int counter_rows(const struct list_context *context, unsigned int group,
-			const struct perfcntr_group_info *info, struct listing *listing)
+/* A twin's counter is described under its countable's name alone. */
+static void counter_row(const struct perfcntr_chip *chip, const struct perfcntr_catalog *catalog,
+			const struct perfcntr_counter_info *counter, struct listing *listing)
 {
-	struct perfcntr_counter_info counter = { .size = sizeof(counter) };
+	struct perfcntr_metric_info known =
+		catalog_entry(catalog, perfcntr_catalog_match(catalog, counter->countable));
+	struct perfcntr_group_info group = { .size = sizeof(group) };
 
-	for (unsigned int i = 0; i < info->num_counters; i++) {
-		perfcntr_chip_describe_counter(context->chip, info->first_counter + i, &counter);
-		listing_text(listing, info->name);
-		listing_text(listing, counter.countable);
-		listing_integer(listing, counter.id);
-	}
-	return 0;
+	perfcntr_chip_describe_group(chip, counter->group, &group);
+	listing_text(listing, group.name);
+	listing_text(listing, counter->countable);
+	listing_integer(listing, counter->id);
+	listing_text(listing, known.unit[0] ? known.unit : NULL);
+	listing_text(listing, known.description[0] ? known.description : NULL);
 }
 
 int list_counters(const struct list_context *context)
 {
-	static const char *const keys[] = { "group", "name", "id" };
+	static const char *const keys[] = { "group", "name", "id", "unit", "description" };
+	struct perfcntr_counter_info counter = { .size = sizeof(counter) };
+	struct perfcntr_catalog *catalog;
 	struct listing *listing;
-	int status = list_open(context, keys, &listing);
+	int status;
 
-	return status ? status : each_group(context, listing, counter_rows);
+	if (perfcntr_catalog_new(context->chip, &catalog))
+		return fail_library();
+	status = list_open(context, keys, &listing);
+	if (!status) {
+		for (unsigned int i = 0;
+		     !perfcntr_chip_describe_counter(context->chip, i, &counter); i++)
+			if (context->groups >> counter.group & 1)
+				counter_row(context->chip, catalog, &counter, listing);
+		listing_end(listing);
+	}
+	perfcntr_catalog_free(catalog);
+	return status;
 }
 
 static void preset_row(const struct perfcntr_preset *preset, struct listing *listing)

@@ -48,6 +48,20 @@ static void put_paragraph(FILE *file, const char *text)
 	}
 }
 
+static void put_basis(FILE *file, const char *basis)
+{
+	static const char *const words[][2] = {
+		{ "silicon", "measured on silicon" },
+		{ "vendor", "agrees with the vendor's tool" },
+		{ "mesa", "from Mesa" },
+		{ "names", "from the counters' names" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (!strcmp(basis, words[i][0]))
+			fprintf(file, "    Basis: %s.\n", words[i][1]);
+}
+
 /* Formulas and descriptions are too long for columns. */
 static void put_entry(FILE *file, const struct perfcntr_metric_info *info, const char **category)
 {
@@ -66,6 +80,13 @@ static void put_entry(FILE *file, const struct perfcntr_metric_info *info, const
 	fputs(info->unverified ? " (unverified)\n" : "\n", file);
 	put_paragraph(file, info->formula);
 	put_paragraph(file, info->description);
+	put_basis(file, info->basis);
+	if (info->absent[0]) {
+		char *reason = xasprintf("No value: %s.", info->absent);
+
+		put_paragraph(file, reason);
+		free(reason);
+	}
 	fputc('\n', file);
 }
 
@@ -83,12 +104,15 @@ static void metric_row(struct listing *listing, const struct perfcntr_metric_inf
 	listing_bool(listing, info->unverified);
 	listing_text(listing, info->formula);
 	listing_text(listing, info->description);
+	listing_text(listing, info->basis[0] ? info->basis : NULL);
+	listing_text(listing, info->absent[0] ? info->absent : NULL);
 }
 
 static int list_catalog(const struct list_context *context, const struct perfcntr_catalog *catalog)
 {
-	static const char *const keys[] = { "name",	  "unit",    "category",   "better",
-					    "unverified", "formula", "description" };
+	static const char *const keys[] = { "name",	   "unit",	 "category",
+					    "better",	   "unverified", "formula",
+					    "description", "basis",	 "absent" };
 	struct listing *listing = NULL;
 	const char *category = "";
 	int status =
@@ -117,7 +141,8 @@ int list_metrics(const struct list_context *context)
 	struct perfcntr_catalog *catalog;
 	int status;
 
-	if (perfcntr_catalog_new(context->chip, &catalog))
+	if (context->device ? perfcntr_catalog_new_for_device(context->device, &catalog) :
+			      perfcntr_catalog_new(context->chip, &catalog))
 		return fail_library();
 	/* Its value does not matter here, but a metric that lacks it would read no group. */
 	status = context->chip && perfcntr_catalog_set_constant(catalog, "MAX_FREQ", 1) ?

@@ -255,6 +255,8 @@ static void take_definition(sqlite3_stmt *query, void *catalog)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (!strcmp(text_at(query, 1), kinds[i]))
 			info.kind = i;
+	if (info.kind == PERFCNTR_METRIC_DERIVED && !*info.formula)
+		info.absent = "it had no formula on the recorded device";
 	for (int i = PERFCNTR_BETTER_HIGHER; i <= PERFCNTR_BETTER_LOWER; i++)
 		if (!strcmp(text_at(query, 6), better_name(i)))
 			info.better = i;
