@@ -67,6 +67,10 @@ static inline bool perfcntr_likwid_counts(const char *counter)
 	return !starts_with(counter, "TMP") && !starts_with(counter, "VTG");
 }
 
+/* fit.c: for a catalog that holds only the built-in metrics. Returns 0 or -ENOMEM. */
+int perfcntr_catalog_fit_chip(struct perfcntr_catalog *catalog);
+void perfcntr_catalog_fit_backend(struct perfcntr_catalog *catalog, const char *backend);
+
 /* The front ends may write to @text, and take memory from @scratch. */
 int perfcntr_load_rocm(struct perfcntr_catalog *catalog, const char *path, const char *text,
 		       const char *arch, struct arena *scratch);
