@@ -72,7 +72,8 @@ int perfcntr_block_new(size_t num_columns, size_t capacity, struct perfcntr_bloc
 	struct block *whole;
 	size_t cells;
 
-	if (!capacity || capacity > SIZE_MAX / 64 || __builtin_mul_overflow(max(num_columns, 1), capacity, &cells))
+	if (!capacity || capacity > SIZE_MAX / 64 ||
+	    __builtin_mul_overflow(max(num_columns, 1), capacity, &cells))
 		return perfcntr_fail(EINVAL, "a block cannot hold %zu samples of %zu columns",
 				     capacity, num_columns);
 	whole = perfcntr_alloc(1, sizeof(*whole) + capacity * sizeof(*whole->names));
@@ -148,7 +149,8 @@ int perfcntr_block_set_scope(struct perfcntr_block *block, size_t sample,
 void perfcntr_block_copy_labels(struct perfcntr_block *to, size_t to_first,
 				const struct perfcntr_block *from, size_t from_first, size_t count)
 {
-#define COPY(member) memcpy(&to->member[to_first], &from->member[from_first], count * sizeof(*to->member))
+#define COPY(member) \
+	memcpy(&to->member[to_first], &from->member[from_first], count * sizeof(*to->member))
 	COPY(time_ns);
 	COPY(duration_ns);
 	COPY(lost);

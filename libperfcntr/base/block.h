@@ -15,7 +15,8 @@ void perfcntr_block_copy_labels(struct perfcntr_block *to, size_t to_first,
 
 /* Copies @count values and their statuses. @to_cell and @from_cell index the blocks' values. */
 static inline void block_copy_cells(struct perfcntr_block *to, size_t to_cell,
-				    const struct perfcntr_block *from, size_t from_cell, size_t count)
+				    const struct perfcntr_block *from, size_t from_cell,
+				    size_t count)
 {
 	memcpy(&to->values[to_cell], &from->values[from_cell], count * sizeof(*to->values));
 	memcpy(&to->status[to_cell], &from->status[from_cell], count);

@@ -133,7 +133,8 @@ int perfcntr_hash_add(struct hash_table *table, uint32_t hash, size_t item)
 int perfcntr_hash_next(const struct hash_table *table, uint32_t hash, size_t *step)
 {
 	while (table->size) {
-		const struct hash_slot *slot = &table->slots[(hash + (*step)++) & (table->size - 1)];
+		const struct hash_slot *slot =
+			&table->slots[(hash + (*step)++) & (table->size - 1)];
 
 		if (!slot->item_plus_one || slot->hash == hash)
 			return (int)slot->item_plus_one - 1;

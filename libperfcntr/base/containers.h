@@ -34,10 +34,14 @@ void perfcntr_arena_free(struct arena *arena);
 bool perfcntr_vector_grow(void *at, size_t *room, size_t wanted, size_t size);
 
 /* Each is 0 or -ENOMEM. vector_reserve() makes room for @wanted items in all. */
-#define vector_reserve(v, wanted) \
-	((wanted) <= (v)->room || perfcntr_vector_grow(&(v)->at, &(v)->room, wanted, sizeof(__typeof__(*(v)->at))) ? 0 : -ENOMEM)
-#define vector_push(v, ...) \
-	(vector_reserve(v, (v)->count + 1) ? -ENOMEM : ((v)->at[(v)->count] = __VA_ARGS__, (v)->count++, 0))
+#define vector_reserve(v, wanted)                                                      \
+	((wanted) <= (v)->room || perfcntr_vector_grow(&(v)->at, &(v)->room, wanted,   \
+						       sizeof(__typeof__(*(v)->at))) ? \
+		 0 :                                                                   \
+		 -ENOMEM)
+#define vector_push(v, ...)                            \
+	(vector_reserve(v, (v)->count + 1) ? -ENOMEM : \
+					     ((v)->at[(v)->count] = __VA_ARGS__, (v)->count++, 0))
 
 struct strings {
 	const char **at;

@@ -119,7 +119,8 @@ static int read_lines(struct perfcntr_table_reader *reader, struct source *sourc
 /* The table keeps the text. */
 static int read_text(struct perfcntr_events *table, const char *path, char **text)
 {
-	int err = perfcntr_names_add(&table->files, path) < 0 ? -ENOMEM : perfcntr_text_read(path, text);
+	int err = perfcntr_names_add(&table->files, path) < 0 ? -ENOMEM :
+								perfcntr_text_read(path, text);
 
 	if (err)
 		return err;

@@ -171,7 +171,8 @@ int perfcntr_query_write_summary(struct perfcntr_query *query, struct perfcntr_o
  * Return: 0, or -EMEDIUMTYPE for another format.
  */
 int perfcntr_listing_new(struct perfcntr_output *output, enum perfcntr_format format,
-			 const char *const *keys, size_t num_keys, struct perfcntr_listing **listing);
+			 const char *const *keys, size_t num_keys,
+			 struct perfcntr_listing **listing);
 void perfcntr_listing_text(struct perfcntr_listing *listing, const char *text); /* NULL: absent */
 void perfcntr_listing_texts(struct perfcntr_listing *listing, const char *const *texts,
 			    size_t count);

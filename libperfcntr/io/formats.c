@@ -11,7 +11,8 @@ static const struct {
 	[PERFCNTR_FORMAT_TABLE] = { "table", "", &table_writer },
 	[PERFCNTR_FORMAT_CSV] = { "csv", " .csv ", &csv_writer },
 	[PERFCNTR_FORMAT_JSON] = { "json", " .json .jsonl .ndjson ", &json_writer },
-	[PERFCNTR_FORMAT_PERFETTO] = { "perfetto", " .pftrace .perfetto .perfetto-trace ", &perfetto_writer },
+	[PERFCNTR_FORMAT_PERFETTO] = { "perfetto", " .pftrace .perfetto .perfetto-trace ",
+				       &perfetto_writer },
 	[PERFCNTR_FORMAT_HTML] = { "html", " .html .htm ", &html_writer },
 	[PERFCNTR_FORMAT_RECORDING] = { "recording", " .db .sqlite ", NULL },
 };

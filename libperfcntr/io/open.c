@@ -43,7 +43,8 @@ static int open_recording(const char *path, struct input *input,
 	int err = opts->scope_column ? perfcntr_fail(EINVAL, HAS_SCOPES, input->name) : 0;
 
 	if (input->standard || !input->size)
-		err = perfcntr_fail(ESPIPE, "%s is a recording, which can only be read by its file name",
+		err = perfcntr_fail(ESPIPE,
+				    "%s is a recording, which can only be read by its file name",
 				    input->name);
 	input_close(input);
 	return err ? err : recording_open(path, source);

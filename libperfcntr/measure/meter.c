@@ -14,7 +14,8 @@ static size_t append(const struct snapshot *from, const struct snapshot *to,
 }
 
 static void put_counts(const struct snapshot *from, const struct snapshot *to, size_t count,
-		       const struct perfcntr_pass *pass, struct perfcntr_block *block, size_t sample)
+		       const struct perfcntr_pass *pass, struct perfcntr_block *block,
+		       size_t sample)
 {
 	for (size_t i = 0; i < count; i++) {
 		size_t cell = (pass ? pass->counters[i].input : i) * block->capacity + sample;

@@ -15,7 +15,7 @@ struct snapshot {
 
 /* Appends what @count counters counted between two snapshots. Returns the sample's index. */
 size_t perfcntr_subtract(const struct snapshot *from, const struct snapshot *to, size_t count,
- struct perfcntr_block *block);
+			 struct perfcntr_block *block);
 
 /* Fills in a plan's time and rows, and marks its other inputs as missing. Set the durations first. */
 void perfcntr_blank_inputs(const struct perfcntr_plan *plan, struct perfcntr_block *block,

@@ -244,7 +244,8 @@ int perfcntr_ranges_find(const struct perfcntr_ranges *ranges, uint64_t key)
 
 static int check_row(const struct perfcntr_ranges *ranges, size_t row)
 {
-	return row < ranges->rows.count ? 0 : perfcntr_fail(EINVAL, "the table has no row %zu", row);
+	return row < ranges->rows.count ? 0 :
+					  perfcntr_fail(EINVAL, "the table has no row %zu", row);
 }
 
 int perfcntr_ranges_describe(const struct perfcntr_ranges *ranges, size_t row,

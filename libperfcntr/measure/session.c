@@ -3,7 +3,8 @@
 
 #include "session.h"
 
-int perfcntr_session_check(const struct perfcntr_plan *plan, const struct perfcntr_session_opts *opts)
+int perfcntr_session_check(const struct perfcntr_plan *plan,
+			   const struct perfcntr_session_opts *opts)
 {
 	u64 row_ns = opts->interval_ns ? opts->interval_ns : opts->duration_ns;
 	u64 least_ns = perfcntr_plan_min_interval(plan);

@@ -151,7 +151,7 @@ static bool keep(struct perfcntr_catalog *catalog, const char **copy, const char
 
 /* Leaves the metric's name out of any message. */
 static int define(struct perfcntr_catalog *catalog, const struct perfcntr_metric_info *info,
- bool has_instances)
+		  bool has_instances)
 {
 	struct entry entry = {
 		.kind = info->kind,
@@ -229,7 +229,7 @@ int perfcntr_catalog_reject(struct perfcntr_catalog *catalog, const char *name, 
 }
 
 int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_metric_info *info,
- bool has_instances)
+			   bool has_instances)
 {
 	int err = define(catalog, info, has_instances);
 

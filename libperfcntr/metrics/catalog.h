@@ -43,7 +43,7 @@ int perfcntr_catalog_reject(struct perfcntr_catalog *catalog, const char *name, 
 
 /* Defines a metric from a file; if it is broken, that is its problem and not an error. */
 int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_metric_info *info,
- bool has_instances);
+			   bool has_instances);
 
 /* compile.c: rejects the metrics that lead into a cycle. */
 int perfcntr_catalog_reject_cycles(struct perfcntr_catalog *catalog);

@@ -172,7 +172,9 @@ static int enter_metric(struct compiler *c, int index)
 
 static uint32_t within_one_pass(struct compiler *c, const char *name, uint32_t node)
 {
-	return !c->graph->err && c->graph->nodes.at[node].pass == TWO_PASSES ? absent(c, name, JOINS_PASSES) : node;
+	return !c->graph->err && c->graph->nodes.at[node].pass == TWO_PASSES ?
+		       absent(c, name, JOINS_PASSES) :
+		       node;
 }
 
 static bool keeps_stored(const struct compiler *c, int column)
@@ -416,7 +418,8 @@ int perfcntr_compile(const struct columns *columns, const struct program_spec *s
 
 	compiler_init(&c, columns, graph);
 	for (size_t i = 0; i < count && !graph->err; i++) {
-		nodes[i] = within_one_pass(&c, spec->outputs[i], compile_name(&c, spec->outputs[i]));
+		nodes[i] =
+			within_one_pass(&c, spec->outputs[i], compile_name(&c, spec->outputs[i]));
 		if (!graph->err && !spec->allow_missing && is_absent(graph, nodes[i]))
 			graph->err = fail_absent(&c, spec->outputs[i], nodes[i]);
 	}
@@ -424,7 +427,8 @@ int perfcntr_compile(const struct columns *columns, const struct program_spec *s
 		c.recomputes = true;
 		memset(c.memos, 0, c.catalog->entries.count * sizeof(*c.memos));
 		for (size_t i = 0; i < count && !graph->err; i++)
-			nodes[count + i] = within_one_pass(&c, spec->outputs[i], compile_name(&c, spec->outputs[i]));
+			nodes[count + i] = within_one_pass(&c, spec->outputs[i],
+							   compile_name(&c, spec->outputs[i]));
 	}
 	compiler_free(&c);
 	return graph->err;

@@ -53,8 +53,8 @@ static int add_node(struct graph *graph, uint32_t hash, const struct node *node)
 
 static uint32_t intern(struct graph *graph, struct node node)
 {
-	uint32_t hash = hash_mix(hash_mix(node.op, (uint64_t)node.a << 32 | node.b),
-				 bits_of(node.number));
+	uint32_t hash =
+		hash_mix(hash_mix(node.op, (uint64_t)node.a << 32 | node.b), bits_of(node.number));
 	size_t step = 0;
 	int at;
 

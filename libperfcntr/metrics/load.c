@@ -43,7 +43,9 @@ int perfcntr_catalog_load(struct perfcntr_catalog *catalog, const char *path,
 			  const struct perfcntr_load_opts *opts)
 {
 	char *text;
-	int err = perfcntr_names_add(&catalog->files, path ? path : "-") < 0 ? -ENOMEM : perfcntr_text_read(path, &text);
+	int err = perfcntr_names_add(&catalog->files, path ? path : "-") < 0 ?
+			  -ENOMEM :
+			  perfcntr_text_read(path, &text);
 
 	return err ? err : load(catalog, path, text, opts);
 }

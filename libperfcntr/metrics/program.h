@@ -115,7 +115,7 @@ int perfcntr_program_build(const struct perfcntr_catalog *catalog, const struct 
 
 /* compile.c: adds the outputs to a graph whose inputs are columns, and gives their nodes. */
 int perfcntr_compile(const struct columns *columns, const struct program_spec *spec,
- struct graph *graph, uint32_t *nodes);
+		     struct graph *graph, uint32_t *nodes);
 
 /* eval.c: the widest vectors that this CPU has. */
 const struct lanes *perfcntr_choose_lanes(void);

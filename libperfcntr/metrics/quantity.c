@@ -27,9 +27,9 @@ const char *perfcntr_quantity_name(enum quantity quantity)
 {
 	static const char *const names[] = {
 		[QUANTITY_UNDECLARED] = "undeclared", [QUANTITY_COUNT] = "count",
-		[QUANTITY_AMOUNT] = "amount", [QUANTITY_RATE] = "rate",
-		[QUANTITY_LEVEL] = "level", [QUANTITY_RATIO] = "ratio",
-		[QUANTITY_SETTING] = "setting", [QUANTITY_OTHER] = "other",
+		[QUANTITY_AMOUNT] = "amount",	      [QUANTITY_RATE] = "rate",
+		[QUANTITY_LEVEL] = "level",	      [QUANTITY_RATIO] = "ratio",
+		[QUANTITY_SETTING] = "setting",	      [QUANTITY_OTHER] = "other",
 	};
 
 	return (size_t)quantity < ARRAY_SIZE(names) ? names[quantity] : NULL;
@@ -186,7 +186,8 @@ int perfcntr_program_analyse(const struct perfcntr_program *program,
 		const struct term *term = &terms[node];
 
 		outputs[i] = (struct behaviour){
-			.quantity = node < program->num_inputs ? inputs[node].quantity : quantity_of(term),
+			.quantity = node < program->num_inputs ? inputs[node].quantity :
+								 quantity_of(term),
 			.has_total = term->degree == 0 || term->degree == 1,
 			.grows = term->degree == 1 && !term->undeclared,
 			.needs_steady_levels = term->needs_steady_levels,

@@ -46,7 +46,8 @@ struct perfcntr_totals {
 	bool sliced; /* some row has had several samples */
 	struct history *histories;
 	struct coverage *coverages;
-	struct sum **sums; /* for each output and need; NaN until it is seen. A level's is its mean. */
+	struct sum *
+		*sums; /* for each output and need; NaN until it is seen. A level's is its mean. */
 	struct perfcntr_block *joined; /* scopes that ran side by side, as one sample */
 	unsigned int num_joined;
 
@@ -363,7 +364,8 @@ static void add_stretch(struct perfcntr_totals *totals, size_t index, const stru
 	if (has_value(status) && !isnan(share))
 		add_values(totals, index, stretch, status, share);
 	else
-		add_gap(totals, coverage, stretch, has_value(status) ? PERFCNTR_MISSING_INPUT : status);
+		add_gap(totals, coverage, stretch,
+			has_value(status) ? PERFCNTR_MISSING_INPUT : status);
 }
 
 /* Returns how many samples it took. */

@@ -41,7 +41,8 @@ static void settle_stored(struct declarer *d, struct declaration *column, int in
 		perfcntr_catalog_fingerprint(catalog, index, d->query->fingerprints);
 
 	column->recomputable = column->definition == print.hash;
-	column->stored = column->recomputable ? !print.user_constant : !catalog->entries.at[index].by_user;
+	column->stored =
+		column->recomputable ? !print.user_constant : !catalog->entries.at[index].by_user;
 	if (!column->stored && !column->recomputable && column->definition)
 		column->refusal = "was computed by another formula";
 }
@@ -193,7 +194,9 @@ static int declare_all(struct declarer *d, const struct perfcntr_selection *sele
 int perfcntr_query_declare(struct perfcntr_query *query, const struct perfcntr_selection *selection)
 {
 	const struct perfcntr_source *source = query->source;
-	struct declarer d = { .query = query, .source = source, .count = source->columns.list.count };
+	struct declarer d = { .query = query,
+			      .source = source,
+			      .count = source->columns.list.count };
 	const char **names;
 	int err;
 

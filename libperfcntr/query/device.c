@@ -104,11 +104,13 @@ static int check_options(struct perfcntr_query *query)
 	query->shape.replayed = opts->replay;
 	query->shape.kind = opts->kind ? opts->kind : PERFCNTR_SCOPE_INTERVAL;
 	if (query->shape.kind > PERFCNTR_SCOPE_RANGE)
-		return perfcntr_fail(EINVAL, "a device's rows are intervals, commands, frames or ranges");
+		return perfcntr_fail(EINVAL,
+				     "a device's rows are intervals, commands, frames or ranges");
 	if (opts->from_ns || opts->to_ns)
 		return perfcntr_fail(EINVAL, "only a file can be cut by time");
 	if (is_marked(query->shape.kind) && (opts->interval_ns || opts->replay))
-		return perfcntr_fail(EINVAL, "rows that end at marks have no interval and no replay");
+		return perfcntr_fail(EINVAL,
+				     "rows that end at marks have no interval and no replay");
 	if (opts->replay && opts->interval_ns && opts->interval_ns != PERFCNTR_ONE_ROW)
 		return perfcntr_fail(EINVAL, "a replay gives one row, so it has no interval");
 	return 0;
@@ -219,7 +221,8 @@ int perfcntr_query_mark(struct perfcntr_query *query, const struct perfcntr_scop
 	int err;
 
 	if (!feed->marks || !query->started)
-		return perfcntr_fail(EINVAL, "marks are for a query of frames or ranges that has started");
+		return perfcntr_fail(EINVAL,
+				     "marks are for a query of frames or ranges that has started");
 	for (; !scope && samples->num_samples; feed->marks->count--)
 		feed->marked_ns -= samples->duration_ns[--samples->num_samples];
 	if (query->finished || has_enough_marks(query))

@@ -89,7 +89,8 @@ static int check_kind(struct perfcntr_query *query)
 	if (by == PERFCNTR_SCOPE_REGION && own == PERFCNTR_SCOPE_THREAD)
 		query->shape.kind = by;
 	if (by && by != query->shape.kind)
-		return perfcntr_fail(EINVAL, "%s has no scopes of that kind: each of its rows is a%s %s",
+		return perfcntr_fail(EINVAL,
+				     "%s has no scopes of that kind: each of its rows is a%s %s",
 				     query->source->name, own == PERFCNTR_SCOPE_INTERVAL ? "n" : "",
 				     perfcntr_scope_kind_name(own));
 	return 0;
@@ -113,7 +114,8 @@ static int prepare(struct perfcntr_query *query, const char *names, const struct
 	if (!err && !source->device)
 		err = perfcntr_query_declare(query, &selection);
 	if (!err)
-		err = exact ? perfcntr_query_select_exact(query, exact) : perfcntr_query_select(query, names, &selection);
+		err = exact ? perfcntr_query_select_exact(query, exact) :
+			      perfcntr_query_select(query, names, &selection);
 	if (!err)
 		err = source->device ? perfcntr_device_feed_plan(query) :
 				       compile_for_file(query, exact);
@@ -150,7 +152,7 @@ int perfcntr_query_new(struct perfcntr_source *source, const char *names,
 }
 
 int perfcntr_query_new_exact(struct perfcntr_source *source, const struct strings *names,
-			       const struct perfcntr_query_opts *opts, struct perfcntr_query **query)
+			     const struct perfcntr_query_opts *opts, struct perfcntr_query **query)
 {
 	return query_new(source, NULL, opts, names, query);
 }

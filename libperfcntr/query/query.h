@@ -117,7 +117,8 @@ int perfcntr_query_add_sink(struct perfcntr_query *query, struct sink *sink);
 void perfcntr_query_wake(struct perfcntr_query *query);
 
 /* declare.c: works out what a file's columns are, and makes the query's offer of them. */
-int perfcntr_query_declare(struct perfcntr_query *query, const struct perfcntr_selection *selection);
+int perfcntr_query_declare(struct perfcntr_query *query,
+			   const struct perfcntr_selection *selection);
 
 /* select.c: fills in the outputs' names and needs. */
 int perfcntr_query_select(struct perfcntr_query *query, const char *names,

@@ -48,7 +48,8 @@ static int finish(struct perfcntr_query *query, int err)
 
 static int outcome(const struct perfcntr_query *query)
 {
-	return query->error ? perfcntr_fail_hint(-query->error, query->hint, "%s", query->message) : 0;
+	return query->error ? perfcntr_fail_hint(-query->error, query->hint, "%s", query->message) :
+			      0;
 }
 
 static int start_file(struct perfcntr_query *query)

@@ -33,7 +33,9 @@ int perfcntr_rows_prepare(struct perfcntr_query *query)
 	    perfcntr_block_new(0, 1, &query->open_labels) ||
 	    !arena_array(&query->arena, query->numbers, capacity))
 		return -ENOMEM;
-	return query->opts.totals || query->opts.totals_by_scope ? totals_new(query, &query->totals) : 0;
+	return query->opts.totals || query->opts.totals_by_scope ?
+		       totals_new(query, &query->totals) :
+		       0;
 }
 
 void perfcntr_rows_free(struct perfcntr_query *query)
@@ -103,7 +105,8 @@ static struct perfcntr_scope scope_of(const struct perfcntr_query *query, size_t
 	const struct perfcntr_scope *scope = &query->samples->scopes[i];
 
 	if (joins_threads(query))
-		return (struct perfcntr_scope){ PERFCNTR_SCOPE_REGION, scope->pid, scope->parent, "" };
+		return (struct perfcntr_scope){ PERFCNTR_SCOPE_REGION, scope->pid, scope->parent,
+						"" };
 	return *scope;
 }
 
@@ -117,8 +120,9 @@ static int add_to_scope(struct perfcntr_query *query, size_t i)
 		return scope;
 	if ((size_t)scope == count) {
 		if ((count + 1) * query->outputs.count > MAX_SCOPE_TOTALS)
-			return perfcntr_fail(E2BIG, "%s has more scopes times metrics than the limit of %d",
-					     query->source->name, MAX_SCOPE_TOTALS);
+			return perfcntr_fail(
+				E2BIG, "%s has more scopes times metrics than the limit of %d",
+				query->source->name, MAX_SCOPE_TOTALS);
 		if (totals_new(query, &totals) || vector_push(&query->scope_totals, totals)) {
 			perfcntr_totals_free(totals);
 			return -ENOMEM;
@@ -225,7 +229,8 @@ static int merge(struct perfcntr_query *query)
 		if (!is_part_of(query, first, labels->row[0], labels->scopes[0].name))
 			err = perfcntr_rows_finish(query);
 		if (!err)
-			err = perfcntr_totals_add(query->open_row, samples, first, last + 1 - first);
+			err = perfcntr_totals_add(query->open_row, samples, first,
+						  last + 1 - first);
 		if (!err)
 			err = keep_labels(labels, samples, last, &scope);
 		labels->row[0] = query->numbers[first];
@@ -253,7 +258,8 @@ int perfcntr_rows_add(struct perfcntr_query *query)
 	if (err || !are_whole(query))
 		return err ? err : merge(query);
 	err = perfcntr_program_eval_block(query->program, query->samples, query->rows);
-	memcpy(query->rows->row, query->numbers, query->rows->num_samples * sizeof(*query->numbers));
+	memcpy(query->rows->row, query->numbers,
+	       query->rows->num_samples * sizeof(*query->numbers));
 	return err;
 }
 
@@ -318,9 +324,10 @@ void perfcntr_rows_explain(struct perfcntr_query *query)
 			     first[true]->info.name, count[true] > 1 ? " and others" : "",
 			     query->source->name);
 	if (first[false])
-		perfcntr_note("no total for %s%s: only amounts and ratios have one, and a ratio needs "
-			      "its counts, which a recording keeps",
-			      first[false]->info.name, count[false] > 1 ? " and others" : "");
+		perfcntr_note(
+			"no total for %s%s: only amounts and ratios have one, and a ratio needs "
+			"its counts, which a recording keeps",
+			first[false]->info.name, count[false] > 1 ? " and others" : "");
 	query->explained |= first[true] || first[false];
 }
 

@@ -40,7 +40,8 @@ static int choose(struct selector *s, const char *name, enum need need)
 		return output;
 	if ((size_t)output == query->outputs.count) {
 		name = arena_string(&query->arena, s->chosen.list.at[output]);
-		if (!name || vector_push(&query->outputs, (struct query_output){ .info.name = name }))
+		if (!name ||
+		    vector_push(&query->outputs, (struct query_output){ .info.name = name }))
 			return -ENOMEM;
 	}
 	query->outputs.at[output].need = max(query->outputs.at[output].need, need);
@@ -85,7 +86,9 @@ static int group_of(const struct perfcntr_chip *chip, const char *column)
 	struct perfcntr_counter_info info = { .size = sizeof(info) };
 	int counter = perfcntr_chip_match_counter(chip, column);
 
-	return counter < 0 || perfcntr_chip_describe_counter(chip, counter, &info) ? -1 : (int)info.group;
+	return counter < 0 || perfcntr_chip_describe_counter(chip, counter, &info) ?
+		       -1 :
+		       (int)info.group;
 }
 
 /* What reads no column is a constant by another name. @groups has a bit for each, or is 0 for any. */
@@ -97,7 +100,9 @@ static bool applies(const struct selector *s, const struct perfcntr_program *pro
 	if (!perfcntr_program_can_compute(program, index))
 		return false;
 	for (size_t i = 0; i < output->num_needs; i++) {
-		int group = groups ? group_of(s->source->chip, program->input_names[output->needs[i]]) : -1;
+		int group =
+			groups ? group_of(s->source->chip, program->input_names[output->needs[i]]) :
+				 -1;
 
 		if (!groups || (group >= 0 && groups >> group & 1))
 			return true;
@@ -162,7 +167,8 @@ static int choose_groups(struct selector *s, const char *const *names, bool all)
 	for (size_t i = 0; !err && i < s->chosen.list.count; i++)
 		err = vector_push(&measured, s->chosen.list.at[i]);
 	if (!err)
-		err = choose_given(s, &(struct offer){ .names = measured.at, .count = measured.count },
+		err = choose_given(s,
+				   &(struct offer){ .names = measured.at, .count = measured.count },
 				   groups, NEED_OPTIONAL);
 	free(measured.at);
 	return err;
@@ -172,7 +178,8 @@ static const struct perfcntr_preset *preset_named(const struct selector *s, cons
 {
 	const struct perfcntr_preset *preset = NULL;
 
-	for (unsigned int i = 0; s->source->chip && (preset = perfcntr_chip_preset_at(s->source->chip, i)); i++)
+	for (unsigned int i = 0;
+	     s->source->chip && (preset = perfcntr_chip_preset_at(s->source->chip, i)); i++)
 		if (!strcasecmp(preset->name, name))
 			break;
 	return preset;
@@ -212,8 +219,8 @@ static int choose_preset(struct selector *s, const char *name)
 		return perfcntr_fail(ENOENT, "%s lacks the counters of preset %s", s->source->name,
 				     name);
 	if (!err && found < preset->num_members)
-		perfcntr_note("%s has the counters for %zu of the %zu in preset %s", s->source->name,
-			      found, preset->num_members, name);
+		perfcntr_note("%s has the counters for %zu of the %zu in preset %s",
+			      s->source->name, found, preset->num_members, name);
 	return err;
 }
 
@@ -224,7 +231,8 @@ static int refuse_no_metric(const struct selector *s)
 
 	for (size_t i = s->metrics.count; i--; program = NULL) {
 		if (compile(s, &s->query->offer, &s->metrics.at[i], 1, false, &program))
-			return perfcntr_fail(ENOENT, "%s has the inputs of no metric; for example: %s",
+			return perfcntr_fail(ENOENT,
+					     "%s has the inputs of no metric; for example: %s",
 					     s->source->name, perfcntr_last_error());
 		perfcntr_program_free(program);
 	}
@@ -294,7 +302,8 @@ static int choose_default_for_file(struct selector *s)
 	if (has_user_metrics(s->catalog) && refuse_no_metric(s))
 		perfcntr_log(perfcntr_last_hint(), "%s", perfcntr_last_error());
 	else if (!source->chip && has_adreno_counters(source))
-		perfcntr_log(PERFCNTR_HINT_CHIP, "metrics need the chip that these counters are from");
+		perfcntr_log(PERFCNTR_HINT_CHIP,
+			     "metrics need the chip that these counters are from");
 	return choose_each(s, source->fallback.at, source->fallback.count, NEED_OPTIONAL);
 }
 
@@ -384,8 +393,9 @@ int perfcntr_query_select_exact(struct perfcntr_query *query, const struct strin
 	};
 
 	for (size_t i = 0; i < names->count; i++)
-		if (vector_push(&query->outputs,
-				(struct query_output){ .info.name = spelling_of(&s, names->at[i]) }))
+		if (vector_push(
+			    &query->outputs,
+			    (struct query_output){ .info.name = spelling_of(&s, names->at[i]) }))
 			return -ENOMEM;
 	return 0;
 }

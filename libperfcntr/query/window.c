@@ -16,10 +16,12 @@ int perfcntr_window_check(struct perfcntr_query *query)
 	if (!is_cut(opts) && !opts->interval_ns)
 		return 0;
 	if (!shape->timed)
-		return perfcntr_fail(EINVAL, "%s has no time line, so it cannot be cut by time", name);
+		return perfcntr_fail(EINVAL, "%s has no time line, so it cannot be cut by time",
+				     name);
 	if (shape->replayed || (opts->interval_ns && is_marked(shape->kind)))
-		return perfcntr_fail(EINVAL, "the rows of %s are whole %ss, and cannot be cut by time",
-				     name, shape->replayed ? "run" : perfcntr_scope_kind_name(shape->kind));
+		return perfcntr_fail(
+			EINVAL, "the rows of %s are whole %ss, and cannot be cut by time", name,
+			shape->replayed ? "run" : perfcntr_scope_kind_name(shape->kind));
 	/* A stretch of a command's run is no longer the same work each time. */
 	if (is_cut(opts) && shape->kind == PERFCNTR_SCOPE_COMMAND)
 		shape->kind = PERFCNTR_SCOPE_INTERVAL;
@@ -60,7 +62,8 @@ static void move_sample(struct perfcntr_query *query, size_t to, size_t from)
 	struct perfcntr_block *samples = query->samples;
 	uint8_t flags = samples->flags[from];
 
-	for (size_t at = 0; at < samples->num_columns * samples->capacity; at += samples->capacity) {
+	for (size_t at = 0; at < samples->num_columns * samples->capacity;
+	     at += samples->capacity) {
 		block_copy_cells(samples, at + to, samples, at + from, 1);
 		samples->shares[at + to] = samples->shares[at + from];
 	}

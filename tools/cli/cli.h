@@ -107,6 +107,7 @@ int open_device(const struct options *options, struct perfcntr_source **source);
 int open_file(const struct options *options, const char *path, struct perfcntr_source **source);
 int apply_definitions(const struct options *options, const char *section,
 		      struct perfcntr_catalog *catalog);
+struct perfcntr_metric_info catalog_entry(const struct perfcntr_catalog *catalog, int index);
 bool has_selection(const struct options *options);
 const struct perfcntr_selection *selection_of(const struct options *options);
 

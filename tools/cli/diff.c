@@ -18,7 +18,8 @@ static int parse_threshold(const char *text, struct perfcntr_threshold *threshol
 	threshold->percent = fabs(strtod(number, &end));
 	if (end == number || !isfinite(threshold->percent) || equals == text ||
 	    (*end && strcmp(end, "%") != 0))
-		return fail_usage("--threshold takes a percentage such as 5%%, or NAME=5%%, not '%s'", text);
+		return fail_usage(
+			"--threshold takes a percentage such as 5%%, or NAME=5%%, not '%s'", text);
 	return 0;
 }
 
@@ -27,7 +28,9 @@ static int parse_per(enum perfcntr_per *result)
 	for (enum perfcntr_per known = PERFCNTR_PER_FRAME; per && perfcntr_per_name(known); known++)
 		if (!strcmp(per, perfcntr_per_name(known)))
 			*result = known;
-	return per && !*result ? fail_usage("--per takes frame, second, row or run, not '%s'", per) : 0;
+	return per && !*result ?
+		       fail_usage("--per takes frame, second, row or run, not '%s'", per) :
+		       0;
 }
 
 static int report(const struct options *options, const struct perfcntr_diff *diff)

@@ -80,7 +80,8 @@ static int measure(struct measurement *m, struct program *program, const struct 
 	if (err)
 		return err == -EBUSY ? run_unmeasured(m, options->command) : status;
 	m->command_status = command_start(options->command, (const char *const *)program->settings);
-	return m->command_status ? m->command_status : read_frames(m->query, program, options->command[0]);
+	return m->command_status ? m->command_status :
+				   read_frames(m->query, program, options->command[0]);
 }
 
 static int run_frames(const struct options *given)

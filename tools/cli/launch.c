@@ -223,7 +223,8 @@ int command_start(char **argv, const char *const *settings)
 
 void command_avoid(const struct perfcntr_output *output, enum perfcntr_format format)
 {
-	stdout_has_data = perfcntr_output_stream(output) == stdout && format != PERFCNTR_FORMAT_TABLE;
+	stdout_has_data =
+		perfcntr_output_stream(output) == stdout && format != PERFCNTR_FORMAT_TABLE;
 }
 
 bool command_has_ended(void)

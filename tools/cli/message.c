@@ -31,7 +31,8 @@ void note_with_hint(const char *text, enum perfcntr_hint hint)
 		[PERFCNTR_HINT_FORMULAS] = "; give --defs or --expr",
 		[PERFCNTR_HINT_CHIP] = "; name it, as in --arch a740",
 		[PERFCNTR_HINT_DECIMAL] = "; give --decimal point or --decimal comma",
-		[PERFCNTR_HINT_DECLARE] = "; declare counts with --sum GLOB, and levels with --mean GLOB",
+		[PERFCNTR_HINT_DECLARE] =
+			"; declare counts with --sum GLOB, and levels with --mean GLOB",
 		[PERFCNTR_HINT_LENGTHS] = "; if it does hold lengths, give --sum time",
 		[PERFCNTR_HINT_OVERWRITE] = "; give --force to overwrite it",
 	};

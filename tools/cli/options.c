@@ -37,15 +37,20 @@ static const struct {
 	{ TAKES_DEFINITIONS,
 	  { "set", "NAME=VALUE", OPTION_STRINGS, &parsed.sets, "a constant for formulas" } },
 	{ TAKES_COLUMNS,
-	  { "sum", "GLOB", OPTION_STRINGS, &parsed.sums, "these columns are counts, which add up" } },
+	  { "sum", "GLOB", OPTION_STRINGS, &parsed.sums,
+	    "these columns are counts, which add up" } },
 	{ TAKES_COLUMNS,
-	  { "mean", "GLOB", OPTION_STRINGS, &parsed.means, "these are levels, averaged over time" } },
+	  { "mean", "GLOB", OPTION_STRINGS, &parsed.means,
+	    "these are levels, averaged over time" } },
 	{ TAKES_COLUMNS,
-	  { "decimal", "MARK", OPTION_STRING, &parsed.decimal, "point or comma, where 1,234 is ambiguous" } },
+	  { "decimal", "MARK", OPTION_STRING, &parsed.decimal,
+	    "point or comma, where 1,234 is ambiguous" } },
 	{ TAKES_SCOPES,
-	  { "scope", "COLUMN", OPTION_STRING, &parsed.scope, "name rows by a column, such as Kernel_Name" } },
+	  { "scope", "COLUMN", OPTION_STRING, &parsed.scope,
+	    "name rows by a column, such as Kernel_Name" } },
 	{ TAKES_SCOPES,
-	  { "by", "KIND", OPTION_KIND, &parsed.by, "name rows by kernel, thread, region, unit or frame" } },
+	  { "by", "KIND", OPTION_KIND, &parsed.by,
+	    "name rows by kernel, thread, region, unit or frame" } },
 	{ TAKES_DEVICE,
 	  { "device", "D", OPTION_STRING, &parsed.device,
 	    "a node's path, or sim[:CHIP][,seed=N][,clock=virtual]" } },
@@ -55,8 +60,11 @@ static const struct {
 	{ TAKES_LIMIT, { "count", "N", OPTION_COUNT, &parsed.count, "stop after N rows" } },
 	{ TAKES_LIMIT, { "duration", "T", OPTION_TIME, &parsed.duration_ns, "stop after T" } },
 	{ TAKES_FORMAT,
-	  { "format", "F", OPTION_FORMAT, &parsed.format, "table, csv, json, perfetto, html or recording" } },
-	{ TAKES_OUTPUT, { "output", "FILE", OPTION_STRING, &parsed.output, "write to FILE (-o), as its extension says" } },
+	  { "format", "F", OPTION_FORMAT, &parsed.format,
+	    "table, csv, json, perfetto, html or recording" } },
+	{ TAKES_OUTPUT,
+	  { "output", "FILE", OPTION_STRING, &parsed.output,
+	    "write to FILE (-o), as its extension says" } },
 	{ TAKES_OUTPUT, { "force", NULL, OPTION_FLAG, &parsed.force, "overwrite FILE" } },
 };
 
@@ -137,7 +145,8 @@ static int store_kind(const struct option_spec *spec, const char *text)
 	int kind = perfcntr_scope_kind_find(text);
 
 	if (kind <= 0)
-		return fail_usage("--by takes a kind of scope, such as kernel or frame, not '%s'", text);
+		return fail_usage("--by takes a kind of scope, such as kernel or frame, not '%s'",
+				  text);
 	*(enum perfcntr_scope_kind *)spec->target = kind;
 	return 0;
 }
@@ -152,8 +161,6 @@ static void strings_add(struct strings *list, const char *item)
 
 static int store(const struct option_spec *spec, const char *text)
 {
-	if (spec->argument && !strcmp(spec->argument, "FILE") && spec->target != &parsed.output)
-		strings_add(&parsed.input_files, text);
 	switch (spec->type) {
 	case OPTION_FLAG:
 		*(bool *)spec->target = true;

@@ -59,7 +59,8 @@ static int write_json(const struct shown *shown, unsigned int pass, FILE *file)
 	return failed ? fail("a name in pass %u is not UTF-8, which JSON needs", pass) : 0;
 }
 
-static void list_pass(const struct shown *shown, unsigned int pass, struct perfcntr_listing *listing)
+static void list_pass(const struct shown *shown, unsigned int pass,
+		      struct perfcntr_listing *listing)
 {
 	for (size_t i = 0; i < perfcntr_plan_num_counters(shown->plan, pass); i++) {
 		struct perfcntr_planned_counter counter = counter_at(shown, pass, i);
@@ -101,7 +102,9 @@ static int show(const struct shown *shown, const struct options *options)
 
 static int plan_for_device(const struct options *options)
 {
-	struct perfcntr_query_opts opts = { .size = sizeof(opts), .interval_ns = PERFCNTR_ONE_ROW, .replay = replay };
+	struct perfcntr_query_opts opts = { .size = sizeof(opts),
+					    .interval_ns = PERFCNTR_ONE_ROW,
+					    .replay = replay };
 	struct perfcntr_query_info info = { .size = sizeof(info) };
 	struct perfcntr_query *query = NULL;
 	struct perfcntr_source *source;
@@ -174,7 +177,8 @@ static int run(const struct options *options)
 
 static const struct option_spec own_options[] = {
 	{ "events", "FILE", OPTION_STRING, &events_path, "plan for an OProfile table, not a GPU" },
-	{ "replay", NULL, OPTION_FLAG, &replay, "plan as stat --replay does, with every free slot" },
+	{ "replay", NULL, OPTION_FLAG, &replay,
+	  "plan as stat --replay does, with every free slot" },
 	{ 0 },
 };
 

@@ -16,15 +16,19 @@ static char *assignment_name(const char *assignment)
 					 NULL;
 }
 
-/* One that the catalog lacks has only its name. */
-static struct perfcntr_metric_info entry_named(const struct perfcntr_catalog *catalog, const char *name)
+struct perfcntr_metric_info catalog_entry(const struct perfcntr_catalog *catalog, int index)
 {
-	struct perfcntr_metric_info info = { .size = sizeof(info), .name = name };
-	int index = perfcntr_catalog_match(catalog, name);
+	struct perfcntr_metric_info info = { .size = sizeof(info), .unit = "", .description = "" };
 
 	if (index >= 0)
 		perfcntr_catalog_describe(catalog, index, &info);
 	return info;
+}
+
+static struct perfcntr_metric_info entry_named(const struct perfcntr_catalog *catalog,
+					       const char *name)
+{
+	return catalog_entry(catalog, perfcntr_catalog_match(catalog, name));
 }
 
 static int set_constant(struct perfcntr_catalog *catalog, const char *name, const char *text)
@@ -34,7 +38,7 @@ static int set_constant(struct perfcntr_catalog *catalog, const char *name, cons
 
 	if (end == text || end[strspn(end, " \t")] || !isfinite(value))
 		return fail_usage("--set %s takes a number, not '%s'", name, text);
-	if (perfcntr_catalog_set_constant(catalog, entry_named(catalog, name).name, value))
+	if (perfcntr_catalog_set_constant(catalog, entry_named(catalog, name).name ?: name, value))
 		return fail_library();
 	return 0;
 }
@@ -50,8 +54,7 @@ static int define_metric(struct perfcntr_catalog *catalog, const char *name, con
 
 	if (perfcntr_catalog_define(catalog, &info))
 		return fail_library();
-	if (entry_named(catalog, name).kind ==
-	    PERFCNTR_METRIC_CONSTANT)
+	if (entry_named(catalog, name).kind == PERFCNTR_METRIC_CONSTANT)
 		return fail_usage("%s is a constant; change it with --set", name);
 	return 0;
 }
@@ -96,9 +99,11 @@ int apply_definitions(const struct options *options, const char *section,
 	for (size_t i = 0; !status && i < options->defs.count; i++)
 		status = load(catalog, options->defs.items[i], section);
 	if (!status)
-		status = assign_each(&options->sets, "--set takes NAME=VALUE", set_constant, catalog);
+		status = assign_each(&options->sets, "--set takes NAME=VALUE", set_constant,
+				     catalog);
 	if (!status)
-		status = assign_each(&options->exprs, "--expr takes NAME=FORMULA", define_metric, catalog);
+		status = assign_each(&options->exprs, "--expr takes NAME=FORMULA", define_metric,
+				     catalog);
 	protect_inputs(catalog);
 	return status;
 }
@@ -139,7 +144,8 @@ int open_file(const struct options *options, const char *path, struct perfcntr_s
 	if (section && !perfcntr_chip_find(section, &opts.chip))
 		section = NULL;
 	if (section && !options->defs.count && strncmp(section, "gfx", strlen("gfx")) != 0)
-		return fail("--arch names a chip, or a section of --defs: %s", perfcntr_last_error());
+		return fail("--arch names a chip, or a section of --defs: %s",
+			    perfcntr_last_error());
 	if (perfcntr_source_open_file(path, &opts, source))
 		return fail_library();
 	return apply_definitions(options, section, perfcntr_source_catalog(*source));

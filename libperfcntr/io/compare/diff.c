@@ -72,7 +72,8 @@ static bool is_length_of_time(const struct side *side, size_t index)
 static void choose_terms(const struct perfcntr_diff *diff, size_t index,
 			 struct perfcntr_change *change)
 {
-	const struct figure *a = &diff->sides[0].figures[index], *b = &diff->sides[1].figures[index];
+	const struct figure *a = &diff->sides[0].figures[index],
+			    *b = &diff->sides[1].figures[index];
 	bool grows = a->output->behaviour.grows, is_time = is_length_of_time(diff->sides, index);
 
 	change->better = a->output->info.better ? a->output->info.better : b->output->info.better;
@@ -80,7 +81,8 @@ static void choose_terms(const struct perfcntr_diff *diff, size_t index,
 		change->per = PERFCNTR_PER_ROW;
 		change->reason = why_rows_differ(diff);
 	} else if (grows) {
-		change->per = is_time && diff->per == PERFCNTR_PER_SECOND ? PERFCNTR_PER_ROW : diff->per;
+		change->per =
+			is_time && diff->per == PERFCNTR_PER_SECOND ? PERFCNTR_PER_ROW : diff->per;
 	}
 	if (!strcmp(change->name, PERFCNTR_TIME) && diff->per != PERFCNTR_PER_SECOND)
 		change->better = PERFCNTR_BETTER_LOWER;
@@ -94,7 +96,8 @@ static const char *verdict_of(const struct perfcntr_change *change)
 		return "same";
 	if (!change->better)
 		return change->percent > 0 ? "up" : "down";
-	return (change->percent > 0) == (change->better == PERFCNTR_BETTER_HIGHER) ? "better" : "worse";
+	return (change->percent > 0) == (change->better == PERFCNTR_BETTER_HIGHER) ? "better" :
+										     "worse";
 }
 
 static bool has_one_definition(const struct perfcntr_diff *diff, size_t index)
@@ -120,7 +123,8 @@ static const char *why_no_change(const struct perfcntr_diff *diff, size_t index,
 		return "the first run lacks it";
 	if (isnan(change->a) || isnan(change->b))
 		return !isnan(change->a) ? "it has no value in the second run" :
-		       !isnan(change->b) ? "it has no value in the first run" : "it has no value in either run";
+		       !isnan(change->b) ? "it has no value in the first run" :
+					   "it has no value in either run";
 	return change->reason;
 }
 
@@ -132,7 +136,8 @@ static double covered(const struct figure *figure)
 
 static struct compared compare(const struct perfcntr_diff *diff, size_t index)
 {
-	const struct figure *a = &diff->sides[0].figures[index], *b = &diff->sides[1].figures[index];
+	const struct figure *a = &diff->sides[0].figures[index],
+			    *b = &diff->sides[1].figures[index];
 	struct perfcntr_change change = {
 		.name = diff->names.list.at[index],
 		.unit = a->output->info.unit,
@@ -153,8 +158,9 @@ static struct compared compare(const struct perfcntr_diff *diff, size_t index)
 	return (struct compared){
 		.change = change,
 		.selected = diff->subjects.at[index].selected,
-		.never_had_value = (a->status == PERFCNTR_DIVIDE_BY_ZERO && a->status == b->status) ||
-				   (*a->output->info.absent && *b->output->info.absent),
+		.never_had_value =
+			(a->status == PERFCNTR_DIVIDE_BY_ZERO && a->status == b->status) ||
+			(*a->output->info.absent && *b->output->info.absent),
 	};
 }
 
@@ -221,7 +227,8 @@ static void note_conditions(const struct perfcntr_diff *diff)
 	int clock = diff->clock ? perfcntr_names_find(&diff->names, diff->clock) : -1;
 
 	if (a->chip && b->chip && a->chip != b->chip)
-		perfcntr_note("the chip differs: %s, then %s", source_chip_name(a), source_chip_name(b));
+		perfcntr_note("the chip differs: %s, then %s", source_chip_name(a),
+			      source_chip_name(b));
 	if (a->simulated != b->simulated)
 		perfcntr_note("only %s is simulated", a->simulated ? a->name : b->name);
 	compare_clocks("highest GPU clock", max_frequency(&diff->sides[0]),

@@ -2,7 +2,8 @@
 /* Thresholds: which changes fail a CI job. What cannot be shown to pass, fails. */
 #include "diff.h"
 
-static bool exceeds(const struct perfcntr_threshold *threshold, const struct perfcntr_change *change)
+static bool exceeds(const struct perfcntr_threshold *threshold,
+		    const struct perfcntr_change *change)
 {
 	bool rise = change->better != PERFCNTR_BETTER_HIGHER;
 	bool fall = change->better != PERFCNTR_BETTER_LOWER;
@@ -24,15 +25,18 @@ static int apply(struct arena *arena, const struct perfcntr_threshold *threshold
 	if (change->failure || (compared->never_had_value && !threshold->name))
 		return 0;
 	if (change->reason)
-		change->failure = perfcntr_arena_printf(arena, "cannot be compared: %s", change->reason);
+		change->failure =
+			perfcntr_arena_printf(arena, "cannot be compared: %s", change->reason);
 	else if (exceeds(threshold, change) && isinf(change->percent))
 		change->failure = "is no longer 0, which is past any threshold";
 	else if (exceeds(threshold, change))
-		change->failure = perfcntr_arena_printf(arena, "changed by %+.1f%%, past its threshold of %g%%",
-							change->percent, threshold->percent);
+		change->failure = perfcntr_arena_printf(
+			arena, "changed by %+.1f%%, past its threshold of %g%%", change->percent,
+			threshold->percent);
 	/* A whole run's amount is short by what it does not cover, which could hide the change. */
 	else if (change->per == PERFCNTR_PER_RUN && missing > threshold->percent)
-		change->failure = perfcntr_arena_printf(arena, "cannot be compared: %.1f%% of a run is missing from it", missing);
+		change->failure = perfcntr_arena_printf(
+			arena, "cannot be compared: %.1f%% of a run is missing from it", missing);
 	else
 		return 0;
 	return change->failure ? 0 : -ENOMEM;
@@ -53,7 +57,8 @@ static int gate(struct perfcntr_diff *diff, struct compared *compared)
 	for (size_t i = 0; i < diff->opts.num_thresholds; i++)
 		has_own |= names(&thresholds[i], compared);
 	for (size_t i = 0; !err && i < diff->opts.num_thresholds; i++)
-		if (has_own ? names(&thresholds[i], compared) : !thresholds[i].name && compared->selected)
+		if (has_own ? names(&thresholds[i], compared) :
+			      !thresholds[i].name && compared->selected)
 			err = apply(&diff->arena, &thresholds[i], compared);
 	return err;
 }

@@ -19,13 +19,15 @@ static int add_subject(struct perfcntr_diff *diff, const char *name, struct subj
 
 static int add_what_run_shows(struct perfcntr_diff *diff, struct perfcntr_source *source)
 {
-	const struct perfcntr_query_opts opts = { .size = sizeof(opts), .selection = diff->opts.selection };
+	const struct perfcntr_query_opts opts = { .size = sizeof(opts),
+						  .selection = diff->opts.selection };
 	struct perfcntr_query *query = NULL;
 	int err = perfcntr_query_new(source, NULL, &opts, &query);
 
 	for (size_t i = 0; !err && i < query->outputs.count; i++)
-		err = add_subject(diff, query->outputs.at[i].info.name,
-				  (struct subject){ .selected = query->outputs.at[i].need != NEED_IMPLIED });
+		err = add_subject(
+			diff, query->outputs.at[i].info.name,
+			(struct subject){ .selected = query->outputs.at[i].need != NEED_IMPLIED });
 	perfcntr_query_free(query);
 	return err;
 }
@@ -50,7 +52,8 @@ static int add_time_and_clock(struct perfcntr_diff *diff)
 		return -ENOMEM;
 	/* The GPU's clock is the first metric in Hz. */
 	for (size_t i = 0; i < catalog->entries.count && !diff->clock; i++)
-		if (catalog->entries.at[i].formula.count && !strcmp(catalog->entries.at[i].unit, "Hz"))
+		if (catalog->entries.at[i].formula.count &&
+		    !strcmp(catalog->entries.at[i].unit, "Hz"))
 			diff->clock = catalog->entries.at[i].name;
 	return diff->clock ? add_subject(diff, diff->clock, (struct subject){ .hidden = true }) : 0;
 }
@@ -67,7 +70,8 @@ static int make_queries(struct perfcntr_diff *diff)
 	for (struct side *side = diff->sides; !err && side < diff->sides + 2; side++) {
 		perfcntr_query_free(side->query);
 		side->query = NULL;
-		err = perfcntr_query_new_exact(side->source, &diff->names.list, &opts, &side->query);
+		err = perfcntr_query_new_exact(side->source, &diff->names.list, &opts,
+					       &side->query);
 		/* Each change gives its own reason. */
 		if (!err)
 			side->query->explained = true;
@@ -112,10 +116,13 @@ static int unify(struct perfcntr_diff *diff, struct donors *donors, size_t index
 	donor = outputs[1]->definition ? 1 : 0;
 	for (int side = 0; !err && side < 2; side++) {
 		if (built_in && !donors->built_in[side])
-			err = perfcntr_catalog_new(diff->sides[side].source->chip, &donors->built_in[side]);
+			err = perfcntr_catalog_new(diff->sides[side].source->chip,
+						   &donors->built_in[side]);
 		if (!err)
 			err = give(diff, donors, side,
-				   built_in ? donors->built_in[side] : diff->sides[donor].source->catalog, index);
+				   built_in ? donors->built_in[side] :
+					      diff->sides[donor].source->catalog,
+				   index);
 	}
 	return err;
 }

@@ -45,7 +45,9 @@ static int side_rows(struct sink *sink, const struct perfcntr_block *rows)
 			continue;
 		own->earlier_ns += own->last_ns;
 		own->last_ns = rows->duration_ns[i];
-		side->row_ns = side->num_timed_rows ? (double)own->earlier_ns / (double)side->num_timed_rows : (double)own->last_ns;
+		side->row_ns = side->num_timed_rows ?
+				       (double)own->earlier_ns / (double)side->num_timed_rows :
+				       (double)own->last_ns;
 		side->num_timed_rows++;
 	}
 	return 0;
@@ -69,9 +71,12 @@ static void take_totals(struct side *side)
 		figure->total = totals->values[m];
 		if (figure->output->withheld) {
 			/* A frame has only the values of its own pass. */
-			unsigned int turns = side->query->shape.joins_passes ? 1 : max(side->query->shape.num_passes, 1);
+			unsigned int turns = side->query->shape.joins_passes ?
+						     1 :
+						     max(side->query->shape.num_passes, 1);
 
-			figure->share = fmin((double)(figure->rows.count * turns) / (double)side->num_rows, 1);
+			figure->share = fmin(
+				(double)(figure->rows.count * turns) / (double)side->num_rows, 1);
 			if (figure->rows.count < side->num_rows)
 				figure->status = PERFCNTR_PARTIAL;
 			continue;
@@ -81,7 +86,8 @@ static void take_totals(struct side *side)
 		/* The totals are the same at any interval, but hold rows of unknown length too. */
 		if (side->num_timed_rows == side->num_rows) {
 			figure->timed_sum = figure->total;
-			figure->seconds = seconds_behind(side->duration_ns, figure->status, figure->share);
+			figure->seconds =
+				seconds_behind(side->duration_ns, figure->status, figure->share);
 		}
 	}
 }

@@ -16,14 +16,16 @@ static void list_change(const struct perfcntr_diff *diff, struct perfcntr_listin
 	listing_change(listing, change->percent);
 	perfcntr_listing_text(listing, better_name(change->better));
 	if (table) {
-		perfcntr_listing_text(listing, change->verdict ? change->verdict : "cannot be compared");
+		perfcntr_listing_text(listing,
+				      change->verdict ? change->verdict : "cannot be compared");
 		perfcntr_listing_text(listing, status_text(text, change->status, change->share));
 		return;
 	}
 	perfcntr_listing_text(listing, change->verdict);
 	perfcntr_listing_text(listing, perfcntr_status_name(change->status));
 	perfcntr_listing_bool(listing, change->failure);
-	perfcntr_listing_bool(listing, diff->sides[0].source->simulated || diff->sides[1].source->simulated);
+	perfcntr_listing_bool(listing,
+			      diff->sides[0].source->simulated || diff->sides[1].source->simulated);
 	perfcntr_listing_number(listing, change->share);
 	perfcntr_listing_text(listing, change->reason);
 }
@@ -57,10 +59,13 @@ static void put_reasons(const struct perfcntr_diff *diff, struct buffer *out)
 int perfcntr_diff_write(const struct perfcntr_diff *diff, struct perfcntr_output *output,
 			enum perfcntr_format format)
 {
-	static const char *const keys[] = { "name", "unit", "per", "a", "a_spread", "b", "b_spread",
-		"change_percent", "better", "verdict", "status", "exceeded", "simulated", "share", "reason" };
-	static const char *const headings[] = { "metric", "unit", "per", "A", "±", "B", "±", "change",
-		"better", "verdict", "status" };
+	static const char *const keys[] = { "name",	 "unit",    "per",	"a",
+					    "a_spread",	 "b",	    "b_spread", "change_percent",
+					    "better",	 "verdict", "status",	"exceeded",
+					    "simulated", "share",   "reason" };
+	static const char *const headings[] = { "metric", "unit",    "per",   "A",
+						"±",	  "B",	     "±",     "change",
+						"better", "verdict", "status" };
 	bool table = format == PERFCNTR_FORMAT_TABLE;
 	struct perfcntr_listing *listing;
 	struct buffer text = { 0 };

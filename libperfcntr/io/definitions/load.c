@@ -23,7 +23,8 @@ int definitions_read(const char *path, char **text)
 #if HAVE_YAML
 	return yaml_to_xml(path, text);
 #else
-	return perfcntr_fail(EOPNOTSUPP, "%s is YAML, and perfcntr was built without libyaml", path);
+	return perfcntr_fail(EOPNOTSUPP, "%s is YAML, and perfcntr was built without libyaml",
+			     path);
 #endif
 }
 
@@ -31,7 +32,8 @@ int perfcntr_definitions_load(struct perfcntr_catalog *catalog, const char *path
 			      const struct perfcntr_load_opts *opts)
 {
 	char *text = NULL;
-	int err = perfcntr_names_add(&catalog->files, path) < 0 ? -ENOMEM : definitions_read(path, &text);
+	int err = perfcntr_names_add(&catalog->files, path) < 0 ? -ENOMEM :
+								  definitions_read(path, &text);
 
 	if (!err)
 		err = perfcntr_catalog_load_text(catalog, path, text, strlen(text), opts);

@@ -30,7 +30,10 @@ int csv_next_row(struct csv *csv)
 		if (found)
 			reader_put(reader, reader->slots[wanted->column], value, PERFCNTR_OK);
 	}
-	return csv->scope >= 0 && reader_set_scope(reader, table_text(&csv->table, csv->scope), NULL) ? -1 : 1;
+	return csv->scope >= 0 &&
+			       reader_set_scope(reader, table_text(&csv->table, csv->scope), NULL) ?
+		       -1 :
+		       1;
 }
 
 int csv_row_number(struct csv *csv, int cell, uint64_t *number)
@@ -81,7 +84,8 @@ static int csv_open(struct reader *reader)
 	csv->scope = scope ? table_find(&csv->table, scope) : -1;
 	if (scope && csv->scope < 0) {
 		reader->input->number = csv->table.layout.header_line;
-		return input_fail(reader->input, "there is no column '%s' to name the scopes by", scope);
+		return input_fail(reader->input, "there is no column '%s' to name the scopes by",
+				  scope);
 	}
 	if (!arena_array(&reader->source.arena, csv->bindings, csv->table.width) ||
 	    !arena_array(&reader->source.arena, csv->wanted, csv->table.width))

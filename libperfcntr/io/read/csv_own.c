@@ -20,7 +20,8 @@ enum {
 };
 
 static const char *const bookkeeping[NUM_BOOKKEEPING] = {
-	"row", "scope", "time_ns", "duration_ns", "lost", "chip", "simulated", "drained", "status", "details",
+	"row",	"scope",     "time_ns", "duration_ns", "lost",
+	"chip", "simulated", "drained", "status",      "details",
 };
 
 struct own_csv {
@@ -53,9 +54,10 @@ static int parse_details(const struct table *table, int column, json_t **details
 
 	*details = *text ? json_loads(text, JSON_DECODE_INT_AS_REAL, &error) : NULL;
 	if (*text && !*details)
-		return input_fail(table->input,
-				  "the column details is not whole JSON (%s); was the cell cut short?",
-				  error.text);
+		return input_fail(
+			table->input,
+			"the column details is not whole JSON (%s); was the cell cut short?",
+			error.text);
 	return 0;
 }
 
@@ -77,7 +79,8 @@ static int survey(struct csv *csv, struct own_csv *state)
 			return -1;
 		own_survey(&state->own, details);
 		json_decref(details);
-		state->own.has_scaled |= !!strcasestr(table_text(table, state->at[STATUS]), "=scaled");
+		state->own.has_scaled |=
+			!!strcasestr(table_text(table, state->at[STATUS]), "=scaled");
 		more = look_further(&seen, table->input, SURVEY_BYTES) ? table_next(table) : 0;
 	}
 	return min(more, 0);
@@ -193,9 +196,9 @@ static int describe_sample(struct csv *csv, const struct own_csv *state)
 			     is_simulated(table, state->at[SIMULATED])) ||
 	    parse_details(table, state->at[DETAILS], &details))
 		return -1;
-	failed = own_describe_sample(&csv->reader, &state->own,
-				     unguarded(table_text(table, state->at[SCOPE])),
-				     is_one_of(table_text(table, state->at[DRAINED]), "true|1"), details);
+	failed = own_describe_sample(
+		&csv->reader, &state->own, unguarded(table_text(table, state->at[SCOPE])),
+		is_one_of(table_text(table, state->at[DRAINED]), "true|1"), details);
 	json_decref(details);
 	return failed;
 }
@@ -214,11 +217,13 @@ static int own_next(struct csv *csv)
 	if (describe_sample(csv, state) ||
 	    csv_row_number(csv, state->at[ROW], &block->row[reader->sample]) ||
 	    table_integer(table, state->at[LOST], &block->lost[reader->sample]) < 0 ||
-	    csv_set_duration(csv, state->at[DURATION], state->own.time) || csv_set_end(csv, state->at[END]))
+	    csv_set_duration(csv, state->at[DURATION], state->own.time) ||
+	    csv_set_end(csv, state->at[END]))
 		return -1;
 	if (state->at[STATUS] < 0)
 		return 1;
-	return read_reasons(reader, (char *)unguarded(table_text(table, state->at[STATUS]))) ? -1 : 1;
+	return read_reasons(reader, (char *)unguarded(table_text(table, state->at[STATUS]))) ? -1 :
+											       1;
 }
 
 static void own_free(struct csv *csv)

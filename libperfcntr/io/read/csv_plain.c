@@ -86,7 +86,8 @@ static int open_time(struct csv *csv, struct plain *plain)
 	if (survey_times(&csv->table, plain->elapsed < 0 ? plain->seconds : plain->elapsed, &times))
 		return -1;
 	plain->start_known = !times.rises || times.first <= FIRST_ROW_LIMIT * times.longest_step;
-	if (plain->elapsed < 0 && may_be_clock(&times) && !is_declared_count(reader, PERFCNTR_TIME)) {
+	if (plain->elapsed < 0 && may_be_clock(&times) &&
+	    !is_declared_count(reader, PERFCNTR_TIME)) {
 		struct declaration *time = &reader->source.declarations.at[plain->time];
 
 		time->refusal = "must be each row's length, but may be a clock; if it holds the "
@@ -122,7 +123,9 @@ static int plain_open(struct csv *csv)
 		if (!*cells->name || is_one_of(cells->name, PERFCNTR_TIME))
 			continue;
 		column = csv_add_column(csv, i, cells->name,
-					is_clock ? QUANTITY_OTHER : i == plain->duration ? QUANTITY_COUNT : QUANTITY_UNDECLARED);
+					is_clock	     ? QUANTITY_OTHER :
+					i == plain->duration ? QUANTITY_COUNT :
+							       QUANTITY_UNDECLARED);
 		if (column < 0)
 			return -1;
 		/* Text is on offer too, so that a formula that needs it is told what is wrong. */
@@ -146,9 +149,10 @@ static int set_time_from_elapsed(struct csv *csv, struct plain *plain)
 		return -1;
 	input_note_if_cut(reader->input);
 	if (found && (elapsed < 0 || elapsed > 4e9 || (uint64_t)llround(elapsed * 1e9) < start_ns))
-		return input_fail(reader->input,
-				  "elapsed_s is %g after %g, but must be the seconds since the start",
-				  elapsed, (double)start_ns / 1e9);
+		return input_fail(
+			reader->input,
+			"elapsed_s is %g after %g, but must be the seconds since the start",
+			elapsed, (double)start_ns / 1e9);
 	if (found)
 		csv->end_ns = llround(elapsed * 1e9);
 	reader->block->time_ns[reader->sample] = csv->end_ns;

@@ -15,7 +15,7 @@
 #define END_BANNER "End Simulation Statistics"
 #define SPACE " \t"
 /* gem5's counts outside the compute units. Those inside are what the built-in formulas read. */
-#define COUNTS \
+#define COUNTS                                                                                    \
 	"simSeconds|sim_seconds|simTicks|sim_ticks|simInsts|sim_insts|simOps|sim_ops|hostSeconds" \
 	"|host_seconds|numCycles|committedInsts|committedOps"
 
@@ -31,7 +31,8 @@ struct gem5 {
 	struct names units;
 	bool camel_case;
 	int time;
-	VECTOR(bool) superseded; /* for each dump, whether the next one counts from the same start */
+	VECTOR(bool)
+	superseded; /* for each dump, whether the next one counts from the same start */
 
 	/* The dump at hand. Row 0 is for what is outside the units; infinity is gem5's nan. */
 	double *values;
@@ -79,7 +80,8 @@ static void note_clock(struct clock *clock, const char *name, double value)
  */
 static enum quantity quantity_of(const char *name, const char *text)
 {
-	const char *unit = strrchr(text, ' '), *last = strrchr(name, '.'), *part = strrchr(name, ':');
+	const char *unit = strrchr(text, ' '), *last = strrchr(name, '.'),
+		   *part = strrchr(name, ':');
 
 	last = last ? last + 1 : name;
 	if (is_one_of(last, COUNTS) || (part && !strcmp(part, ":samples")))
@@ -246,8 +248,12 @@ static int gem5_define(struct reader *reader, struct perfcntr_catalog *catalog)
 	for (size_t i = 0; i < catalog->entries.count; i++) {
 		const struct formula *formula = &catalog->entries.at[i].formula;
 
-		for (const struct token *token = formula->tokens; token < formula->tokens + formula->count; token++) {
-			int column = token->kind == TOKEN_NAME ? perfcntr_names_find(&reader->source.columns, token->name) : -1;
+		for (const struct token *token = formula->tokens;
+		     token < formula->tokens + formula->count; token++) {
+			int column =
+				token->kind == TOKEN_NAME ?
+					perfcntr_names_find(&reader->source.columns, token->name) :
+					-1;
 
 			if (column >= 0 && perfcntr_names_find(&catalog->by_name, token->name) < 0)
 				reader->source.declarations.at[column].quantity = QUANTITY_COUNT;

@@ -31,7 +31,8 @@ void input_set_error(const struct input *input, enum perfcntr_hint hint, const c
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	(void)perfcntr_fail_hint(EINVAL, hint, "%s:%lu: %s", input->name, max(input->number, 1), text);
+	(void)perfcntr_fail_hint(EINVAL, hint, "%s:%lu: %s", input->name, max(input->number, 1),
+				 text);
 }
 
 void input_note_if_cut(struct input *input)
@@ -263,8 +264,10 @@ struct input *input_open(const char *path)
 		return NULL;
 	input->standard = !strcmp(path, "-");
 	input->name = strdup(input->standard ? "standard input" : path);
-	input->fd = input->standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
-	if ((input->name ? attach(input) : perfcntr_no_memory()) || peek(input) || choose_decoder(input)) {
+	input->fd = input->standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
+				      open(path, O_RDONLY | O_CLOEXEC);
+	if ((input->name ? attach(input) : perfcntr_no_memory()) || peek(input) ||
+	    choose_decoder(input)) {
 		input_close(input);
 		return NULL;
 	}

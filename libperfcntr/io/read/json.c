@@ -114,8 +114,9 @@ static int survey(struct json *json)
 
 		json_object_foreach(json_object_get(json->row, "values"), name, value)
 			if (perfcntr_names_find(&reader->source.columns, name) < 0 &&
-			    reader_list_column(reader, &reader->source.outputs,
-					       reader_add_column(reader, name, QUANTITY_UNDECLARED)))
+			    reader_list_column(
+				    reader, &reader->source.outputs,
+				    reader_add_column(reader, name, QUANTITY_UNDECLARED)))
 				return -1;
 		own_survey(&json->own, json->row);
 		json->own.has_scaled |= has_scaled_value(json->row);
@@ -137,7 +138,9 @@ static int json_open(struct reader *reader)
 	if (json_object_get(json->row, "simulated") &&
 	    own_set_device(reader, &json->own, text_of(json, "chip"), is_set(json, "simulated")))
 		return -1;
-	return survey(json) ? -1 : own_declare(reader, &json->own, reader->source.shape.timed, has_frames);
+	return survey(json) ?
+		       -1 :
+		       own_declare(reader, &json->own, reader->source.shape.timed, has_frames);
 }
 
 static int json_define(struct reader *reader, struct perfcntr_catalog *catalog)
@@ -177,9 +180,9 @@ static int read_reasons(struct reader *reader, json_t *reasons)
 	json_t *reason;
 
 	json_object_foreach(reasons, name, reason) {
-		int status = own_status(reader,
-					   json_is_string(reason) ? json_string_value(reason) : "",
-					   json_string_length(reason));
+		int status =
+			own_status(reader, json_is_string(reason) ? json_string_value(reason) : "",
+				   json_string_length(reason));
 
 		if (status < 0)
 			return -1;
@@ -211,7 +214,8 @@ static int json_next(struct reader *reader)
 
 	if (more <= 0)
 		return more;
-	if (own_check_device(reader, &json->own, text_of(json, "chip"), is_set(json, "simulated")) ||
+	if (own_check_device(reader, &json->own, text_of(json, "chip"),
+			     is_set(json, "simulated")) ||
 	    read_integer(json, "row", &block->row[i]) ||
 	    read_integer(json, "time_ns", &block->time_ns[i]) ||
 	    read_integer(json, "duration_ns", &block->duration_ns[i]) ||
@@ -221,7 +225,10 @@ static int json_next(struct reader *reader)
 		return -1;
 	if (json_object_get(json->row, "duration_ns"))
 		reader_set(reader, json->own.time, (double)block->duration_ns[i] / 1e9);
-	return own_describe_sample(reader, &json->own, text_of(json, "scope"), is_set(json, "drained"), json->row) ? -1 : 1;
+	return own_describe_sample(reader, &json->own, text_of(json, "scope"),
+				   is_set(json, "drained"), json->row) ?
+		       -1 :
+		       1;
 }
 
 static void json_free(struct reader *reader)

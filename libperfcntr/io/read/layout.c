@@ -52,7 +52,9 @@ static int count_names(const struct cells *cells)
 
 	for (size_t i = 0; count >= 0 && i < cells->used; i++)
 		if (kind_of(&cells->at[i]) == CELL_TEXT)
-			count = perfcntr_names_set(&names, cells->at[i].text, 0) ? -1 : (int)names.list.count;
+			count = perfcntr_names_set(&names, cells->at[i].text, 0) ?
+					-1 :
+					(int)names.list.count;
 	perfcntr_names_free(&names);
 	return count;
 }

@@ -46,10 +46,11 @@ static int parse_number(struct likwid *likwid, const char *text, double *value)
 	if (kind == CELL_ABSENT)
 		*value = NAN;
 	else if (kind != CELL_NUMBER)
-		return input_fail_hint(likwid->reader.input,
-				       kind == CELL_TEXT ? PERFCNTR_HINT_NONE : PERFCNTR_HINT_DECIMAL,
-				       "'%.200s' is not %s", text,
-				       kind == CELL_TEXT ? "a number" : "clear without knowing the decimal mark");
+		return input_fail_hint(
+			likwid->reader.input,
+			kind == CELL_TEXT ? PERFCNTR_HINT_NONE : PERFCNTR_HINT_DECIMAL,
+			"'%.200s' is not %s", text,
+			kind == CELL_TEXT ? "a number" : "clear without knowing the decimal mark");
 	return 0;
 }
 
@@ -122,7 +123,8 @@ static int take_event(struct likwid *likwid, const struct cell *cells)
 {
 	const char *event = cells[0].text, *counter = cells[1].text;
 	size_t known = likwid->events.list.count;
-	enum quantity quantity = perfcntr_likwid_counts(counter) ? QUANTITY_COUNT : QUANTITY_SETTING;
+	enum quantity quantity =
+		perfcntr_likwid_counts(counter) ? QUANTITY_COUNT : QUANTITY_SETTING;
 	char both[MAX_NAME_LENGTH + 1];
 	int number;
 
@@ -139,7 +141,8 @@ static int take_event(struct likwid *likwid, const struct cell *cells)
 	if (number < 0 || (size_t)number == known)
 		return number < 0 ? -1 : set_values(likwid, event, quantity, cells + 2);
 	for (size_t thread = 0; thread < likwid->threads.list.count; thread++)
-		set_value(likwid, thread, perfcntr_names_find(&likwid->reader.source.columns, event), NAN);
+		set_value(likwid, thread,
+			  perfcntr_names_find(&likwid->reader.source.columns, event), NAN);
 	return 0;
 }
 

@@ -125,7 +125,7 @@ int own_declare(struct reader *reader, struct own *own, bool has_durations, bool
 
 /* A built-in metric that has not changed since keeps its description. */
 static int define_metric(struct perfcntr_catalog *catalog, const char *name, const json_t *declared,
- const char *category)
+			 const char *category)
 {
 	int known = perfcntr_names_find(&catalog->by_name, name);
 	const char *better = text_of(declared, "better");
@@ -139,10 +139,12 @@ static int define_metric(struct perfcntr_catalog *catalog, const char *name, con
 		.file = is_set(declared, "built_in") ? PERFCNTR_BUILT_IN : "",
 	};
 
-	if (!*info.formula || (known >= 0 && !strcmp(catalog->entries.at[known].text, info.formula)))
+	if (!*info.formula ||
+	    (known >= 0 && !strcmp(catalog->entries.at[known].text, info.formula)))
 		return 0;
 	if (*better)
-		info.better = strcmp(better, "lower") ? PERFCNTR_BETTER_HIGHER : PERFCNTR_BETTER_LOWER;
+		info.better =
+			strcmp(better, "lower") ? PERFCNTR_BETTER_HIGHER : PERFCNTR_BETTER_LOWER;
 	return perfcntr_catalog_define(catalog, &info);
 }
 
@@ -206,7 +208,8 @@ static int read_shares(struct reader *reader, json_t *shares)
 		int column = column_named(reader, name);
 
 		if (!(json_number_value(share) > 0))
-			return input_fail(reader->input, "the share of %s is not a number above 0", name);
+			return input_fail(reader->input, "the share of %s is not a number above 0",
+					  name);
 		if (reader_wants(reader, column))
 			block->shares[reader->slots[column] * block->capacity + reader->sample] =
 				json_number_value(share);

@@ -71,14 +71,16 @@ static int reader_define(struct perfcntr_source *source)
 {
 	struct reader *reader = reader_of(source);
 
-	return reader->format->define ? to_errno(reader->format->define(reader, source->catalog)) : 0;
+	return reader->format->define ? to_errno(reader->format->define(reader, source->catalog)) :
+					0;
 }
 
 static int reader_settle(struct perfcntr_source *source)
 {
 	struct reader *reader = reader_of(source);
 
-	return reader->format->settle ? to_errno(reader->format->settle(reader, source->catalog)) : 0;
+	return reader->format->settle ? to_errno(reader->format->settle(reader, source->catalog)) :
+					0;
 }
 
 static int reader_start(struct perfcntr_source *source, const size_t *columns, size_t count)

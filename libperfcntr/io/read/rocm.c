@@ -100,10 +100,12 @@ static int wide_open(struct csv *csv)
 		column = csv_add_column(csv, i, cells->name, rocm_quantity(cells->name));
 		if (column < 0)
 			return -1;
-		if (!rocm_describes_dispatch(cells->name) && reader_list_column(reader, fallback, column))
+		if (!rocm_describes_dispatch(cells->name) &&
+		    reader_list_column(reader, fallback, column))
 			return -1;
 	}
-	return fallback->count || rocm->time < 0 ? 0 : reader_list_column(reader, fallback, rocm->time);
+	return fallback->count || rocm->time < 0 ? 0 :
+						   reader_list_column(reader, fallback, rocm->time);
 }
 
 static int wide_next(struct csv *csv)

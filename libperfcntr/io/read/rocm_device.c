@@ -71,7 +71,9 @@ static int take_properties(struct rocm *rocm, const struct table *info)
 	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
 		if (add_size(rocm, synonyms[i].name, number_named(info, synonyms[i].column)))
 			return -1;
-	return add_size(rocm, "SIMD_NUM", num_simds) || add_size(rocm, "simd_count", num_simds) ? -1 : 0;
+	return add_size(rocm, "SIMD_NUM", num_simds) || add_size(rocm, "simd_count", num_simds) ?
+		       -1 :
+		       0;
 }
 
 static bool is_gpu(const struct table *info)
@@ -96,7 +98,8 @@ static int list_agents(struct rocm *rocm, struct table *info)
 		agent = (struct agent){
 			.id = number_named(info, "Logical_Node_Id"),
 			.node = number_named(info, "Node_Id"),
-			.arch = arena_string(rocm->arena, table_text(info, table_find(info, "gpu_arch|name"))),
+			.arch = arena_string(rocm->arena,
+					     table_text(info, table_find(info, "gpu_arch|name"))),
 			.num_cus = number_named(info, "cu_count|cu_per_gpu"),
 		};
 		if (!agent.arch || vector_push(&rocm->agents, agent))
@@ -119,7 +122,8 @@ static const struct agent *find_agent(const struct rocm *rocm, const char *text)
 	double number = digits ? strtod(digits, NULL) : NAN;
 
 	if (!strncasecmp(text, "GPU", 3))
-		return number < (double)rocm->agents.count ? &rocm->agents.at[(size_t)number] : NULL;
+		return number < (double)rocm->agents.count ? &rocm->agents.at[(size_t)number] :
+							     NULL;
 	for (size_t i = 0; i < rocm->agents.count; i++)
 		if (rocm->agents.at[i].id == number)
 			return &rocm->agents.at[i];
@@ -231,7 +235,8 @@ int rocm_define(struct csv *csv, struct perfcntr_catalog *catalog)
 	const struct rocm *rocm = csv->state;
 
 	/* rocprof adds up a counter's instances, so their least or greatest cannot be had. */
-	if (perfcntr_catalog_set_constant(catalog, "summed_columns", 1) || declare_counts(catalog) ||
+	if (perfcntr_catalog_set_constant(catalog, "summed_columns", 1) ||
+	    declare_counts(catalog) ||
 	    (*rocm->info_path && perfcntr_names_add(&catalog->files, rocm->info_path) < 0))
 		return -1;
 	if (rocm->first && *rocm->first->arch)

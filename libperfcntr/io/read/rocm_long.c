@@ -231,7 +231,9 @@ static int long_next(struct csv *csv)
 		return -1;
 	reader_set_all(reader, gather->record->values);
 	reader_set_seconds(reader, gather->rocm.time, gather->record->seconds);
-	return csv->scope >= 0 && reader_set_scope(reader, scope_of(csv, gather->record), NULL) ? -1 : 1;
+	return csv->scope >= 0 && reader_set_scope(reader, scope_of(csv, gather->record), NULL) ?
+		       -1 :
+		       1;
 }
 
 static void long_free(struct csv *csv)

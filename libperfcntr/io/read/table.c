@@ -69,8 +69,10 @@ int table_number(struct table *table, int column, double *value)
 		return input_fail(table->input, "'%.200s' in column %s is not a number", text,
 				  table->columns[column].name);
 	if (kind == CELL_AMBIGUOUS || (table->assumed_point && table->decimal.seen & DECIMAL_COMMA))
-		return input_fail_hint(table->input, PERFCNTR_HINT_DECIMAL, "'%s' in column %s leaves it unclear which mark starts a fraction "
-"and which groups thousands",
+		return input_fail_hint(
+			table->input, PERFCNTR_HINT_DECIMAL,
+			"'%s' in column %s leaves it unclear which mark starts a fraction "
+			"and which groups thousands",
 			text, table->columns[column].name);
 	return 1;
 }
@@ -223,8 +225,8 @@ int table_next(struct table *table)
 			table_end_rows(table);
 	}
 	if (!more && table->trailer_line && !table->noted_trailer)
-		perfcntr_note("%s:%lu: the rows end here; what is below them is left out", input->name,
-		     table->trailer_line);
+		perfcntr_note("%s:%lu: the rows end here; what is below them is left out",
+			      input->name, table->trailer_line);
 	table->noted_trailer |= !more;
 	return more;
 }

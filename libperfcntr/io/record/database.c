@@ -16,7 +16,10 @@ int database_open(const char *path, const char *parameters, sqlite3 **db)
 	put_format(&uri, "?%s", parameters);
 	name = buffer_string(&uri, &uri);
 	*db = NULL;
-	code = uri.failed ? SQLITE_NOMEM : sqlite3_open_v2(name, db,
+	code = uri.failed ?
+		       SQLITE_NOMEM :
+		       sqlite3_open_v2(
+			       name, db,
 			       SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
 	free(uri.at);
 	if (code)

@@ -24,7 +24,7 @@ static struct playback *to_playback(const struct perfcntr_source *source)
 static int read_failed(const struct playback *playback, int code)
 {
 	return perfcntr_fail(EINVAL, "cannot read %s: %s", playback->source.name,
-		    database_error(playback->db, code));
+			     database_error(playback->db, code));
 }
 
 static int playback_define(struct perfcntr_source *source)
@@ -34,7 +34,8 @@ static int playback_define(struct perfcntr_source *source)
 	int code = schema_read_definitions(playback->db, &playback->facts, source->catalog);
 
 	for (size_t i = 0; i < ARRAY_SIZE(side_files); i++) {
-		const char *path = perfcntr_arena_printf(&source->arena, "%s%s", source->name, side_files[i]);
+		const char *path =
+			perfcntr_arena_printf(&source->arena, "%s%s", source->name, side_files[i]);
 
 		if (!path || perfcntr_names_add(&source->catalog->files, path) < 0)
 			return -ENOMEM;
@@ -173,11 +174,14 @@ static int check_format(struct playback *playback)
 		return read_failed(playback, code);
 	playback->facts.version = version;
 	if (application != RECORDING_APPLICATION_ID || version < 1)
-		return perfcntr_fail(EINVAL, "%s is an SQLite database, but not a perfcntr recording", name);
+		return perfcntr_fail(
+			EINVAL, "%s is an SQLite database, but not a perfcntr recording", name);
 	if (version > RECORDING_VERSION)
-		return perfcntr_fail(EINVAL, "%s has format version %" PRId64 ", which is newer than version %d "
-			    "that perfcntr %s reads; upgrade perfcntr",
-			    name, version, RECORDING_VERSION, perfcntr_version());
+		return perfcntr_fail(EINVAL,
+				     "%s has format version %" PRId64
+				     ", which is newer than version %d "
+				     "that perfcntr %s reads; upgrade perfcntr",
+				     name, version, RECORDING_VERSION, perfcntr_version());
 	return 0;
 }
 
@@ -197,9 +201,11 @@ static int load(struct playback *playback)
 	int code = wal_open_snapshot(path, &playback->db, &log_missing);
 
 	if (log_missing && (code ? code == SQLITE_CORRUPT : is_torn(playback->db)))
-		return perfcntr_fail(EINVAL, "%s is not whole without %s-wal, which lay beside it when it was "
-			    "recorded; copy both files",
-			    path, path);
+		return perfcntr_fail(
+			EINVAL,
+			"%s is not whole without %s-wal, which lay beside it when it was "
+			"recorded; copy both files",
+			path, path);
 	if (code)
 		return read_failed(playback, code);
 	if (check_format(playback))
@@ -211,10 +217,12 @@ static int load(struct playback *playback)
 	if (code)
 		return read_failed(playback, code);
 	if (!playback->facts.complete && log_missing)
-		perfcntr_note("%s was cut short, and %s-wal may have held more; reading what it holds", path,
-		     path);
+		perfcntr_note(
+			"%s was cut short, and %s-wal may have held more; reading what it holds",
+			path, path);
 	else if (!playback->facts.complete)
-		perfcntr_note("%s was cut short, or is still being recorded; reading what it holds", path);
+		perfcntr_note("%s was cut short, or is still being recorded; reading what it holds",
+			      path);
 	return 0;
 }
 

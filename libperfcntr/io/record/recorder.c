@@ -17,7 +17,8 @@
 struct recorder {
 	struct sink sink;
 	struct perfcntr_output *output;
-	struct strings columns; /* the program's inputs without the rows, then the time if it is not one */
+	struct strings
+		columns; /* the program's inputs without the rows, then the time if it is not one */
 	pthread_t thread;
 	bool running;
 
@@ -247,9 +248,10 @@ int recording_add(struct perfcntr_query *query, struct perfcntr_output *output)
 	if (!output->path)
 		return perfcntr_fail(EMEDIUMTYPE, "a recording needs a file");
 	if (!source->device && (!is_recording(source) || query->opts.interval_ns))
-		return perfcntr_fail(EMEDIUMTYPE, "a recording holds a device's samples as they were "
-						  "measured, so it is made from a device or from another, "
-						  "with no new interval");
+		return perfcntr_fail(EMEDIUMTYPE,
+				     "a recording holds a device's samples as they were "
+				     "measured, so it is made from a device or from another, "
+				     "with no new interval");
 	recorder = perfcntr_alloc(1, sizeof(*recorder));
 	if (!recorder)
 		return -ENOMEM;

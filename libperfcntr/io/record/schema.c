@@ -25,7 +25,8 @@ static const char tables[] =
 	"  formula TEXT, unit TEXT, category TEXT, description TEXT, better TEXT,\n"
 	"  unverified INTEGER, value REAL, file TEXT, line INTEGER, basis TEXT, absent TEXT);";
 
-static int write_lists(sqlite3 *db, const struct perfcntr_query *query, const struct strings *columns)
+static int write_lists(sqlite3 *db, const struct perfcntr_query *query,
+		       const struct strings *columns)
 {
 	const struct perfcntr_source *source = query->source;
 	int code = SQLITE_OK;
@@ -33,8 +34,9 @@ static int write_lists(sqlite3 *db, const struct perfcntr_query *query, const st
 	for (size_t i = 0; i < columns->count && !code; i++) {
 		int column = perfcntr_names_find(&source->columns, columns->at[i]);
 
-		code = database_run(db, "INSERT INTO counters (name, level) VALUES (%Q, %d)", columns->at[i],
-				    column >= 0 && !is_summed(source->declarations.at[column].quantity));
+		code = database_run(
+			db, "INSERT INTO counters (name, level) VALUES (%Q, %d)", columns->at[i],
+			column >= 0 && !is_summed(source->declarations.at[column].quantity));
 	}
 	for (size_t i = 0; i < query->outputs.count && !code; i++)
 		if (query->outputs.at[i].need != NEED_IMPLIED)
@@ -83,7 +85,8 @@ static int write_definitions(sqlite3 *db, const struct strings *columns,
 {
 	sqlite3_stmt *insert;
 	int code = sqlite3_prepare_v2(db,
-				      "INSERT INTO definitions (" DEFINITION_FIELDS ", " LATER_DEFINITION_FIELDS
+				      "INSERT INTO definitions (" DEFINITION_FIELDS
+				      ", " LATER_DEFINITION_FIELDS
 				      ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 				      -1, &insert, NULL);
 
@@ -104,9 +107,11 @@ static int create_samples(sqlite3 *db, const struct strings *columns)
 	char *text;
 	int code;
 
-	sqlite3_str_appendall(sql, "CREATE TABLE samples (id INTEGER PRIMARY KEY, row INTEGER, "
-				   "scope TEXT, pass INTEGER,\n  time_ns INTEGER, duration_ns "
-				   "INTEGER, lost INTEGER, drained INTEGER, status TEXT,\n  parent TEXT, pid INTEGER");
+	sqlite3_str_appendall(
+		sql,
+		"CREATE TABLE samples (id INTEGER PRIMARY KEY, row INTEGER, "
+		"scope TEXT, pass INTEGER,\n  time_ns INTEGER, duration_ns "
+		"INTEGER, lost INTEGER, drained INTEGER, status TEXT,\n  parent TEXT, pid INTEGER");
 	for (size_t i = 0; i < columns->count; i++)
 		sqlite3_str_appendf(sql, ",\n  \"%w\" NUMERIC", columns->at[i]);
 	sqlite3_str_appendall(
@@ -118,8 +123,7 @@ static int create_samples(sqlite3 *db, const struct strings *columns)
 		     "  c.name AS counter, substr(s.status, c.position, 1) AS digit, "
 		     "CASE c.position WHEN 0 THEN NULL");
 	for (size_t i = 0; i < columns->count; i++)
-		sqlite3_str_appendf(sql, "\n  WHEN %d THEN s.\"%w\"", (int)i + 1,
-				    columns->at[i]);
+		sqlite3_str_appendf(sql, "\n  WHEN %d THEN s.\"%w\"", (int)i + 1, columns->at[i]);
 	sqlite3_str_appendall(sql, "\n  END AS value FROM samples AS s, counters AS c)");
 	text = sqlite3_str_finish(sql);
 	code = text ? database_run(db, "%s", text) : SQLITE_NOMEM;
@@ -207,7 +211,8 @@ static int take_counter(sqlite3_stmt *query, void *context)
 	struct perfcntr_source *source = context;
 	size_t count = source->columns.list.count;
 	int column = perfcntr_source_add_column(source, text_at(query, 0),
-						sqlite3_column_int(query, 1) ? QUANTITY_LEVEL : QUANTITY_COUNT);
+						sqlite3_column_int(query, 1) ? QUANTITY_LEVEL :
+									       QUANTITY_COUNT);
 
 	if (column < 0)
 		return SQLITE_NOMEM;
@@ -228,8 +233,9 @@ int schema_read_source(sqlite3 *db, struct perfcntr_source *source, struct recor
 {
 	struct description description = { .source = source, .facts = facts };
 	int code = for_each_row(db,
-				facts->version == 1 ? "SELECT " RECORDING_FIELDS ", NULL FROM recording" :
-						      "SELECT " RECORDING_FIELDS ", kind FROM recording",
+				facts->version == 1 ?
+					"SELECT " RECORDING_FIELDS ", NULL FROM recording" :
+					"SELECT " RECORDING_FIELDS ", kind FROM recording",
 				take_recording, &description);
 
 	if (!code)
@@ -238,7 +244,8 @@ int schema_read_source(sqlite3 *db, struct perfcntr_source *source, struct recor
 	if (!code)
 		code = for_each_row(db, "SELECT name FROM outputs ORDER BY position", take_output,
 				    source);
-	if (!code && (!description.found || perfcntr_names_find(&source->columns, PERFCNTR_TIME) < 0))
+	if (!code &&
+	    (!description.found || perfcntr_names_find(&source->columns, PERFCNTR_TIME) < 0))
 		return SQLITE_CORRUPT;
 	return code;
 }
@@ -275,7 +282,7 @@ static int take_definition(sqlite3_stmt *query, void *context)
 	/* As when it was recorded, a broken formula costs only its own metric. */
 	if (perfcntr_catalog_define(catalog, &info))
 		perfcntr_note("the recorded definition of %s is left out: %s", info.name,
-		     perfcntr_last_error());
+			      perfcntr_last_error());
 	return SQLITE_OK;
 }
 
@@ -284,7 +291,9 @@ int schema_read_definitions(sqlite3 *db, const struct recording_facts *facts,
 {
 	return for_each_row(db,
 			    facts->version == 1 ?
-				    "SELECT " DEFINITION_FIELDS ", NULL, NULL FROM definitions ORDER BY position" :
-				    "SELECT " DEFINITION_FIELDS ", " LATER_DEFINITION_FIELDS " FROM definitions ORDER BY position",
+				    "SELECT " DEFINITION_FIELDS
+				    ", NULL, NULL FROM definitions ORDER BY position" :
+				    "SELECT " DEFINITION_FIELDS ", " LATER_DEFINITION_FIELDS
+				    " FROM definitions ORDER BY position",
 			    take_definition, catalog);
 }

@@ -26,8 +26,8 @@ static int give_up(struct store *store, const char *cause)
 {
 	if (!store->output->kept)
 		return perfcntr_fail(EIO, "cannot write to %s: %s", store->output->name, cause);
-	return perfcntr_fail(EIO, "cannot write to %s: %s; it holds the first %" PRIu64 " samples", store->output->name,
-		    cause, store->saved_samples);
+	return perfcntr_fail(EIO, "cannot write to %s: %s; it holds the first %" PRIu64 " samples",
+			     store->output->name, cause, store->saved_samples);
 }
 
 /* Turns SQLite's result into an errno value. */
@@ -71,8 +71,9 @@ int store_create(struct store *store, const struct perfcntr_query *query,
 		return -EIO;
 	most = sqlite3_limit(store->db, SQLITE_LIMIT_COLUMN, -1) - NUM_FIELDS;
 	if (store->num_columns > most)
-		return perfcntr_fail(E2BIG, "a recording holds up to %zu counters, not %zu; select fewer groups",
-			    most - 1, store->num_columns - 1);
+		return perfcntr_fail(
+			E2BIG, "a recording holds up to %zu counters, not %zu; select fewer groups",
+			most - 1, store->num_columns - 1);
 	code = database_run(store->db, "BEGIN");
 	if (!code)
 		code = schema_write(store->db, query, columns);
@@ -164,7 +165,8 @@ static int replace_old_file(struct store *store)
 	wal_discard(path);
 	if (output_keep(store->output))
 		return -EIO;
-	return check(store, wal_begin(path, &store->db)) ? -EIO : check(store, prepare_insert(store));
+	return check(store, wal_begin(path, &store->db)) ? -EIO :
+							   check(store, prepare_insert(store));
 }
 
 static int commit(struct store *store)
@@ -237,9 +239,11 @@ static int finish(struct store *store)
 		database_run(store->db, "ROLLBACK");
 	code = wal_finish(store->db);
 	if (wal_has_moved(store->db))
-		return perfcntr_fail(EIO, "%s was moved, replaced or deleted while it was being recorded", name);
+		return perfcntr_fail(
+			EIO, "%s was moved, replaced or deleted while it was being recorded", name);
 	if (code && code != SQLITE_BUSY)
-		return perfcntr_fail(EIO, STILL_IN_LOG, name, database_error(store->db, code), name);
+		return perfcntr_fail(EIO, STILL_IN_LOG, name, database_error(store->db, code),
+				     name);
 	if (code)
 		perfcntr_note(STILL_IN_LOG, name, "another program is reading", name);
 	return 0;

@@ -10,8 +10,9 @@ struct csv_writer {
 
 static bool is_bookkeeping(const char *name)
 {
-	static const char *const names[] = { "row", "scope", "time_ns", "duration_ns", "lost",
-					     "chip", "simulated", "drained", "status", "details" };
+	static const char *const names[] = { "row",    "scope",	 "time_ns",   "duration_ns",
+					     "lost",   "chip",	 "simulated", "drained",
+					     "status", "details" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (!strcmp(name, names[i]))

@@ -85,7 +85,8 @@ static void put_what_is_used(const struct perfcntr_query *query, struct buffer *
 	for (size_t i = 0; i < query->num_fingerprints; i++)
 		if (query->fingerprints[i].hash &&
 		    catalog->entries.at[i].kind == PERFCNTR_METRIC_CONSTANT)
-			put_json_number(out, catalog->entries.at[i].name, catalog->entries.at[i].value);
+			put_json_number(out, catalog->entries.at[i].name,
+					catalog->entries.at[i].value);
 	close_object(out, start);
 }
 

@@ -127,7 +127,8 @@ static int html_rows(struct sink *sink, const struct perfcntr_block *rows)
 {
 	struct html *html = container_of(sink, struct html, writer.sink);
 
-	if (distributions_add(html->distributions, html->num_metrics, rows, 0, rows->num_samples, 1))
+	if (distributions_add(html->distributions, html->num_metrics, rows, 0, rows->num_samples,
+			      1))
 		return -ENOMEM;
 	for (size_t i = 0; i < rows->num_samples; i++) {
 		struct cell *cell = html->cells + place_row(html, rows, i);
@@ -207,7 +208,7 @@ static void put_metric(struct html *html, const struct perfcntr_row *totals, siz
 	put_json_text(out, "name", metric->name);
 	put_json_text(out, "unit", metric->unit);
 	put_json_text(out, "category",
-			metric->kind == PERFCNTR_METRIC_COUNTER ? "Counters" : metric->category);
+		      metric->kind == PERFCNTR_METRIC_COUNTER ? "Counters" : metric->category);
 	put_json_text(out, "formula", metric->formula);
 	put_json_text(out, "description", metric->description);
 	put_json_text(out, "better", metric->better ? better_name(metric->better) : "");

@@ -17,8 +17,7 @@ static void add_value(struct table *table, struct grid *grid, const struct row *
 	char text[NUMBER_MAX];
 
 	if (table->writer.sink.query->outputs.at[m].behaviour.quantity == QUANTITY_COUNT &&
-	    row->status[m] == PERFCNTR_SCALED &&
-	    fabs(value) >= 1)
+	    row->status[m] == PERFCNTR_SCALED && fabs(value) >= 1)
 		value = round(value);
 	if (!has_value(row->status[m]))
 		snprintf(text, sizeof(text), "%s", perfcntr_status_name(row->status[m]));
@@ -41,7 +40,7 @@ static void add_marked_value(struct table *table, struct grid *grid, const struc
 		table->scaled = true;
 	} else if (row->status[m] == PERFCNTR_PARTIAL) {
 		snprintf(mark, sizeof(mark), row->shares[m] < 1 ? " *%.0f%%" : "*",
- floor(100 * row->shares[m]));
+			 floor(100 * row->shares[m]));
 		table->partial = true;
 	}
 	add_value(table, grid, row, m);
@@ -179,9 +178,8 @@ static const char *label_of(const struct table *table, const struct row *row, en
 		snprintf(text, NUMBER_MAX, "%" PRIu64, row->number);
 		return text;
 	case LABEL_TIME:
-		return shape_of(&table->writer)->timed ?
-			       format_seconds(table, text, row->end_ns) :
-			       "";
+		return shape_of(&table->writer)->timed ? format_seconds(table, text, row->end_ns) :
+							 "";
 	case LABEL_SCOPE:
 		return row->scope;
 	default:
@@ -273,7 +271,8 @@ static void add_headings(struct table *table)
 	for (enum label label = 0; label < LABEL_WARNINGS; label++)
 		grid_add(table->lines, "", ALIGN_LEFT);
 	for (size_t m = 0; m < num_metrics(&table->writer); m++) {
-		grid_add(table->lines, unit_symbol(metric_of(&table->writer, m)->unit), ALIGN_RIGHT);
+		grid_add(table->lines, unit_symbol(metric_of(&table->writer, m)->unit),
+			 ALIGN_RIGHT);
 		grid_add(table->lines, "", ALIGN_ATTACHED);
 	}
 	grid_end_row(table->lines);
@@ -349,7 +348,8 @@ void layout_legend(struct table *table)
 	if (table->scaled)
 		put_text(out, "~   scaled up from the share of the time that it was measured\n");
 	if (table->partial)
-		put_text(out, "*   partial: it covers only that share, or leaves something else out\n");
+		put_text(out,
+			 "*   partial: it covers only that share, or leaves something else out\n");
 	if (table->unverified)
 		put_text(out, "(?) unverified formula\n");
 }

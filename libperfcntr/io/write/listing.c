@@ -54,7 +54,8 @@ int listing_check_format(enum perfcntr_format format)
 }
 
 int perfcntr_listing_new(struct perfcntr_output *output, enum perfcntr_format format,
-			 const char *const *keys, size_t num_keys, struct perfcntr_listing **listing)
+			 const char *const *keys, size_t num_keys,
+			 struct perfcntr_listing **listing)
 {
 	struct perfcntr_listing *made;
 	int err = listing_check_format(format);
@@ -84,8 +85,8 @@ int perfcntr_listing_new(struct perfcntr_output *output, enum perfcntr_format fo
 void perfcntr_listing_text(struct perfcntr_listing *listing, const char *text)
 {
 	if (!text || listing->grid) {
-		add_plain(listing, text ? text : "", listing->format == PERFCNTR_FORMAT_JSON ? "null" : "",
-			  ALIGN_LEFT);
+		add_plain(listing, text ? text : "",
+			  listing->format == PERFCNTR_FORMAT_JSON ? "null" : "", ALIGN_LEFT);
 		return;
 	}
 	start_cell(listing);
@@ -142,7 +143,8 @@ void perfcntr_listing_bool(struct perfcntr_listing *listing, bool value)
 	add_plain(listing, value ? "yes" : "no", value ? "true" : "false", ALIGN_LEFT);
 }
 
-void perfcntr_listing_texts(struct perfcntr_listing *listing, const char *const *texts, size_t count)
+void perfcntr_listing_texts(struct perfcntr_listing *listing, const char *const *texts,
+			    size_t count)
 {
 	bool json = listing->format == PERFCNTR_FORMAT_JSON;
 	struct buffer *joined = &listing->text;

@@ -31,8 +31,8 @@ void output_return_rights(const struct perfcntr_output *output, struct rights be
 /* The calls report no failure, but an id that is not valid tells what is in force. */
 static int check_rights(const struct perfcntr_output *output)
 {
-	if (output->opts.as_user && ((uid_t)setfsuid(-1) != output->opts.uid ||
-				     (gid_t)setfsgid(-1) != output->opts.gid))
+	if (output->opts.as_user &&
+	    ((uid_t)setfsuid(-1) != output->opts.uid || (gid_t)setfsgid(-1) != output->opts.gid))
 		return perfcntr_fail(EPERM, "cannot write to %s as user %u", output->name,
 				     output->opts.uid);
 	return 0;
@@ -75,7 +75,8 @@ static int create_draft(struct perfcntr_output *output, const struct stat *old)
 	if (!S_ISREG(old->st_mode))
 		return perfcntr_fail(EINVAL, "%s is not a regular file", output->name);
 	if (!output->opts.overwrite)
-		return perfcntr_fail_hint(EEXIST, PERFCNTR_HINT_OVERWRITE, "%s exists", output->name);
+		return perfcntr_fail_hint(EEXIST, PERFCNTR_HINT_OVERWRITE, "%s exists",
+					  output->name);
 	fd = realpath(output->name, path) ? open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 	if (fd < 0)
 		return perfcntr_fail_errno("cannot overwrite %s", output->name);
@@ -187,7 +188,8 @@ int output_send(struct perfcntr_output *output, struct buffer *buffer)
 	if (buffer->failed || fflush(output->stream))
 		note_failure(output, buffer->failed ? ENOMEM : errno);
 	for (size_t sent = 0; sent < buffer->count && !output->error;) {
-		ssize_t count = write(fileno(output->stream), buffer->at + sent, buffer->count - sent);
+		ssize_t count =
+			write(fileno(output->stream), buffer->at + sent, buffer->count - sent);
 
 		if (count >= 0)
 			sent += count;

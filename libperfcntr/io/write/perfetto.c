@@ -53,13 +53,14 @@ static uint64_t first_id(const struct perfetto *trace, size_t lane)
 static void put_sample(struct perfetto *trace, size_t lane, uint64_t time_ns,
 		       const struct perfcntr_block *block, size_t i)
 {
-	packet_sample(&trace->writer.out, time_ns, trace->writer.sink.query, first_id(trace, lane), block,
-		      i);
+	packet_sample(&trace->writer.out, time_ns, trace->writer.sink.query, first_id(trace, lane),
+		      block, i);
 }
 
 static uint64_t track_uuid(struct perfetto *trace, size_t lane, enum track track, uint64_t time_ns)
 {
-	const char *rows = shape_of(&trace->writer)->kind == PERFCNTR_SCOPE_FRAME ? "GPU frames" : "GPU ranges";
+	const char *rows = shape_of(&trace->writer)->kind == PERFCNTR_SCOPE_FRAME ? "GPU frames" :
+										    "GPU ranges";
 	const char *name = track == TRACK_ROWS ? rows : "GPU counter status";
 	uint64_t uuid = FIRST_UUID + 1 + lane * TRACKS_PER_LANE + track;
 
@@ -95,7 +96,8 @@ static void begin_status(struct perfetto *trace, size_t index, uint64_t start_ns
 				   perfcntr_status_name(status));
 	for (size_t m = 0; m < query->outputs.count; m++)
 		put_reason(detail, query->outputs.at[m].info.name, lane->status[m]);
-	packet_slice_begin(&trace->writer.out, start_ns, uuid, buffer_string(name, &trace->writer.out),
+	packet_slice_begin(&trace->writer.out, start_ns, uuid,
+			   buffer_string(name, &trace->writer.out),
 			   buffer_string(detail, &trace->writer.out));
 	lane->flagged = true;
 }
@@ -108,8 +110,7 @@ static void put_status(struct perfetto *trace, size_t index, const struct perfcn
 	bool changed = block->lost[i] || lane->had_losses || start_ns != lane->end_ns;
 	bool flagged = block->lost[i];
 
-	for (size_t m = 0, at = i; m < num_metrics(&trace->writer);
-	     m++, at += block->capacity) {
+	for (size_t m = 0, at = i; m < num_metrics(&trace->writer); m++, at += block->capacity) {
 		changed |= lane->status[m] != block->status[at];
 		flagged |= block->status[at] != PERFCNTR_OK;
 		lane->status[m] = block->status[at];
@@ -121,13 +122,14 @@ static void put_status(struct perfetto *trace, size_t index, const struct perfcn
 		begin_status(trace, index, start_ns, block->lost[i]);
 }
 
-static void put_range(struct perfetto *trace, size_t lane, const struct perfcntr_block *rows, size_t i,
-		      uint64_t start_ns)
+static void put_range(struct perfetto *trace, size_t lane, const struct perfcntr_block *rows,
+		      size_t i, uint64_t start_ns)
 {
 	uint64_t uuid = track_uuid(trace, lane, TRACK_ROWS, start_ns);
 	char numbered[NUMBER_MAX];
 
-	snprintf(numbered, sizeof(numbered), "%s %" PRIu64, perfcntr_scope_kind_name(rows->scopes[i].kind), rows->row[i]);
+	snprintf(numbered, sizeof(numbered), "%s %" PRIu64,
+		 perfcntr_scope_kind_name(rows->scopes[i].kind), rows->row[i]);
 	packet_slice_begin(&trace->writer.out, start_ns, uuid,
 			   *rows->scopes[i].name ? rows->scopes[i].name : numbered,
 			   is_undrained(rows, i) ? "not drained" : "");
@@ -144,8 +146,9 @@ static int put_row(struct perfetto *trace, const struct perfcntr_block *rows, si
 	while (index < trace->num_lanes && trace->lanes[index].end_ns > start_ns)
 		index++;
 	if (index == MAX_LANES)
-		return perfcntr_fail(E2BIG, "%s: a trace cannot show more than %d rows that overlap in time",
-			    query->source->name, MAX_LANES);
+		return perfcntr_fail(
+			E2BIG, "%s: a trace cannot show more than %d rows that overlap in time",
+			query->source->name, MAX_LANES);
 	if (!trace->num_lanes || start_ns < trace->start_ns)
 		trace->start_ns = start_ns;
 	if (end_ns > trace->end_ns)
@@ -205,8 +208,8 @@ static int perfetto_end(struct sink *sink)
 		trace->text.count = 0;
 		put_title(&trace->text, source_of(&trace->writer));
 		packet_track(out, trace->start_ns, FIRST_UUID, "GPU is simulated");
-		packet_slice_begin(out, trace->start_ns, FIRST_UUID, buffer_string(&trace->text, &trace->writer.out),
-				   "");
+		packet_slice_begin(out, trace->start_ns, FIRST_UUID,
+				   buffer_string(&trace->text, &trace->writer.out), "");
 		packet_slice_end(out, trace->end_ns, FIRST_UUID);
 	}
 	return writer_end(sink);
@@ -224,6 +227,9 @@ static void perfetto_free(struct sink *sink)
 }
 
 const struct writer_format perfetto_writer = {
-	.ops = { .begin = perfetto_begin, .rows = perfetto_rows, .end = perfetto_end, .free = perfetto_free },
+	.ops = { .begin = perfetto_begin,
+		 .rows = perfetto_rows,
+		 .end = perfetto_end,
+		 .free = perfetto_free },
 	.size = sizeof(struct perfetto),
 };

@@ -63,7 +63,8 @@ static int start_histogram(struct distribution *distribution)
 {
 	distribution->octaves = perfcntr_alloc(NUM_OCTAVES, sizeof(*distribution->octaves));
 	for (size_t i = 0; i < distribution->count; i++)
-		if (!distribution->octaves || count_in_bin(distribution, distribution->values.at[i]))
+		if (!distribution->octaves ||
+		    count_in_bin(distribution, distribution->values.at[i]))
 			return -ENOMEM;
 	free(distribution->values.at);
 	distribution->values.at = NULL;
@@ -72,9 +73,11 @@ static int start_histogram(struct distribution *distribution)
 
 static int add(struct distribution *distribution, double value, size_t most_exact)
 {
-	if (!distribution->octaves && distribution->count >= most_exact && start_histogram(distribution))
+	if (!distribution->octaves && distribution->count >= most_exact &&
+	    start_histogram(distribution))
 		return -ENOMEM;
-	if (distribution->octaves ? count_in_bin(distribution, value) : vector_push(&distribution->values, value))
+	if (distribution->octaves ? count_in_bin(distribution, value) :
+				    vector_push(&distribution->values, value))
 		return -ENOMEM;
 	if (!distribution->count || value < distribution->min)
 		distribution->min = value;
@@ -94,7 +97,8 @@ int distributions_add(struct distribution *all, size_t count, const struct perfc
 		size_t start = m * rows->capacity + first;
 
 		for (size_t at = start; at < start + num_rows; at++)
-			if (has_value(rows->status[at]) && add(&all[m], rows->values[at], most_exact))
+			if (has_value(rows->status[at]) &&
+			    add(&all[m], rows->values[at], most_exact))
 				return -ENOMEM;
 	}
 	return 0;
@@ -154,8 +158,7 @@ void distribution_describe(struct distribution *distribution, double statistics[
 		return;
 	}
 	if (!distribution->octaves)
-		qsort(distribution->values.at, distribution->count, sizeof(double),
-		      compare_values);
+		qsort(distribution->values.at, distribution->count, sizeof(double), compare_values);
 	statistics[STAT_MEAN] = (double)(distribution->sum / distribution->count);
 	statistics[STAT_MIN] = distribution->min;
 	statistics[STAT_MAX] = distribution->max;

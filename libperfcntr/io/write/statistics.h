@@ -25,7 +25,8 @@ struct distribution {
 /* @all has one for each of @count metrics. @num_sets such arrays share the room for exact values. */
 int distributions_add(struct distribution *all, size_t count, const struct perfcntr_block *rows,
 		      size_t first, size_t num_rows, size_t num_sets);
-void distributions_free(struct distribution *all, size_t count); /* and the array, if there is one */
+void distributions_free(struct distribution *all,
+			size_t count); /* and the array, if there is one */
 
 enum statistic {
 	STAT_MEAN,

@@ -21,7 +21,8 @@ static int add_scopes(struct summary *summary)
 	if (vector_reserve(&summary->scopes, wanted))
 		return -ENOMEM;
 	for (; summary->scopes.count < wanted; summary->scopes.count++) {
-		struct distribution *all = perfcntr_alloc(num_metrics(&summary->writer), sizeof(*all));
+		struct distribution *all =
+			perfcntr_alloc(num_metrics(&summary->writer), sizeof(*all));
 
 		if (!all)
 			return -ENOMEM;
@@ -37,7 +38,8 @@ static int summary_rows(struct sink *sink, const struct perfcntr_block *rows)
 	int err = add_scopes(summary);
 
 	if (!err && !is_by_scope(summary))
-		return distributions_add(summary->scopes.at[0], count, rows, 0, rows->num_samples, 1);
+		return distributions_add(summary->scopes.at[0], count, rows, 0, rows->num_samples,
+					 1);
 	for (size_t i = 0; !err && i < rows->num_samples; i++) {
 		int scope = perfcntr_names_find(&sink->query->scope_names, rows->scopes[i].name);
 
@@ -48,7 +50,8 @@ static int summary_rows(struct sink *sink, const struct perfcntr_block *rows)
 }
 
 static void list_metric(struct summary *summary, struct perfcntr_listing *listing,
-			const struct perfcntr_row *totals, struct distribution *distribution, size_t m)
+			const struct perfcntr_row *totals, struct distribution *distribution,
+			size_t m)
 {
 	const struct perfcntr_metric_info *metric = metric_of(&summary->writer, m);
 	bool table = summary->format == PERFCNTR_FORMAT_TABLE;
@@ -98,8 +101,9 @@ static int put_heading(struct summary *summary)
 
 static int summary_end(struct sink *sink)
 {
-	static const char *const keys[] = { "scope", "name", "unit", "rows", "total", "mean", "min",
-					    "max", "p50", "p95", "status", "exact", "simulated", "share" };
+	static const char *const keys[] = { "scope",  "name",  "unit",	    "rows", "total",
+					    "mean",   "min",   "max",	    "p50",  "p95",
+					    "status", "exact", "simulated", "share" };
 	struct summary *summary = container_of(sink, struct summary, writer.sink);
 	bool table = summary->format == PERFCNTR_FORMAT_TABLE, by_scope = is_by_scope(summary);
 	struct perfcntr_listing *listing;
@@ -108,8 +112,9 @@ static int summary_end(struct sink *sink)
 	if (!err && table)
 		err = put_heading(summary);
 	if (!err)
-		err = perfcntr_listing_new(summary->writer.output, summary->format, keys + !by_scope,
-					   ARRAY_SIZE(keys) - !by_scope - (table ? 3 : 0), &listing);
+		err = perfcntr_listing_new(
+			summary->writer.output, summary->format, keys + !by_scope,
+			ARRAY_SIZE(keys) - !by_scope - (table ? 3 : 0), &listing);
 	if (err)
 		return err;
 	for (size_t i = 0; i < summary->scopes.count; i++) {

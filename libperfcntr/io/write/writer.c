@@ -81,7 +81,8 @@ const char *status_text(char text[NUMBER_MAX], uint8_t status, double share)
 {
 	if (status != PERFCNTR_PARTIAL || share >= 1)
 		return status ? perfcntr_status_name(status) : "";
-	snprintf(text, NUMBER_MAX, "%s %.3g%%", perfcntr_status_name(status), floor(1000 * share) / 10);
+	snprintf(text, NUMBER_MAX, "%s %.3g%%", perfcntr_status_name(status),
+		 floor(1000 * share) / 10);
 	return text;
 }
 

@@ -24,7 +24,8 @@ struct writer_format {
 	bool (*wants_totals)(const struct perfcntr_query *query);
 };
 
-extern const struct writer_format table_writer, csv_writer, json_writer, perfetto_writer, html_writer;
+extern const struct writer_format table_writer, csv_writer, json_writer, perfetto_writer,
+	html_writer;
 
 /* Gives the query a zeroed writer, or returns NULL. */
 void *writer_add(struct perfcntr_query *query, struct perfcntr_output *output,

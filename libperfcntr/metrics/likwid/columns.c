@@ -19,7 +19,8 @@ static int find(const struct columns *columns, const char *name)
 		return -1;
 	snprintf(event, sizeof(event), "%.*s", (int)(bar - name), name);
 	column = perfcntr_columns_match(columns, event);
-	return column >= 0 || columns->qualified ? column : perfcntr_columns_match(columns, bar + 1);
+	return column >= 0 || columns->qualified ? column :
+						   perfcntr_columns_match(columns, bar + 1);
 }
 
 const struct dialect perfcntr_likwid_dialect = { .describe = describe, .find = find };

@@ -51,8 +51,7 @@ static void describe(struct columns *columns)
  * rocprof-compute calls it NAME_ACCUM. rocprof has SQ_ACCUM_PREV and SQ_ACCUM_PREV_HIRES, which
  * integrate the counter before them, and to which a join of several runs adds _1, _2 and so on.
  */
-static int find_accumulated(const struct columns *columns, const char *name,
-				 unsigned int cycles)
+static int find_accumulated(const struct columns *columns, const char *name, unsigned int cycles)
 {
 	const char *follower = cycles == 1 ? "SQ_ACCUM_PREV_HIRES" : "SQ_ACCUM_PREV", *rest;
 	char accumulated[MAX_NAME_LENGTH + 16];

@@ -232,9 +232,9 @@ int perfcntr_load_rocm(struct perfcntr_catalog *catalog, const char *path, const
 		       const char *arch, struct arena *scratch)
 {
 	struct loader loader = {
-.catalog = catalog,
-.document = { .arena = scratch, .files = &catalog->files },
-};
+		.catalog = catalog,
+		.document = { .arena = scratch, .files = &catalog->files },
+	};
 	int err = perfcntr_xml_read(&loader.document, path, text);
 
 	if (!err)

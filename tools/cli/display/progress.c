@@ -24,7 +24,8 @@ static uint64_t monotonic_ns(void)
 void progress_begin(const struct perfcntr_output *output, enum perfcntr_format format)
 {
 	/* Rows on the terminal show the progress themselves. */
-	progress.wanted = isatty(STDERR_FILENO) && (!output || !isatty(fileno(perfcntr_output_stream(output))));
+	progress.wanted = isatty(STDERR_FILENO) &&
+			  (!output || !isatty(fileno(perfcntr_output_stream(output))));
 	progress.recording = format == PERFCNTR_FORMAT_RECORDING;
 	progress.due_ns = progress.recording ? 0 : monotonic_ns() + FIRST_DELAY_NS;
 }

@@ -185,7 +185,8 @@ static void draw_value(const struct view *view, const struct line *line, int y, 
 		snprintf(text, sizeof(text), "%s%.6g", mark, value);
 	mvprintw(y, x, "%*s ", VALUE_WIDTH, text);
 	if (x + VALUE_WIDTH + UNIT_WIDTH < COLS)
-		add_text(strcmp(line->info.unit, "percent") ? line->info.unit : "%", UNIT_WIDTH - 1, A_DIM);
+		add_text(strcmp(line->info.unit, "percent") ? line->info.unit : "%", UNIT_WIDTH - 1,
+			 A_DIM);
 }
 
 static void draw_line(const struct view *view, size_t index, int y, int name_width, bool selected)

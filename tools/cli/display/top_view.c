@@ -59,7 +59,8 @@ static int start(struct view *view)
 	const struct perfcntr_query_opts opts = {
 		.size = sizeof(opts),
 		.selection = view->tab < view->first_preset ? selection_of(view->options) : &tab,
-		.interval_ns = view->options->interval_ns ? view->options->interval_ns : DEFAULT_INTERVAL_NS,
+		.interval_ns = view->options->interval_ns ? view->options->interval_ns :
+							    DEFAULT_INTERVAL_NS,
 		.stretch = true,
 	};
 

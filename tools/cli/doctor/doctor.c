@@ -17,7 +17,7 @@ void say(const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	put_printable(stdout, text, "\n");
+	perfcntr_put_printable(stdout, text, "\n");
 }
 
 static void print_system(void)

@@ -3,10 +3,10 @@
 #include "list.h"
 
 typedef int group_lister(const struct list_context *context, unsigned int group,
-			 const struct perfcntr_group_info *info, struct listing *listing);
+			 const struct perfcntr_group_info *info, struct perfcntr_listing *listing);
 
 /* Ends the listing. */
-static int each_group(const struct list_context *context, struct listing *listing,
+static int each_group(const struct list_context *context, struct perfcntr_listing *listing,
 		      group_lister *list)
 {
 	struct perfcntr_group_info info = { .size = sizeof(info) };
@@ -16,31 +16,31 @@ static int each_group(const struct list_context *context, struct listing *listin
 	     i++)
 		if (context->groups >> i & 1)
 			status = list(context, i, &info, listing);
-	listing_end(listing);
+	perfcntr_listing_end(listing);
 	return status;
 }
 
 static int group_row(const struct list_context *context, unsigned int group,
-		     const struct perfcntr_group_info *info, struct listing *listing)
+		     const struct perfcntr_group_info *info, struct perfcntr_listing *listing)
 {
-	listing_text(listing, info->name);
-	listing_integer(listing, info->num_slots);
-	listing_integer(listing, __builtin_popcount(info->reserved));
-	listing_integer(listing, info->num_counters);
+	perfcntr_listing_text(listing, info->name);
+	perfcntr_listing_integer(listing, info->num_slots);
+	perfcntr_listing_integer(listing, __builtin_popcount(info->reserved));
+	perfcntr_listing_integer(listing, info->num_counters);
 	return 0;
 }
 
 int list_groups(const struct list_context *context)
 {
 	static const char *const keys[] = { "group", "slots", "reserved", "counters" };
-	struct listing *listing;
+	struct perfcntr_listing *listing;
 	int status = list_open(context, keys, &listing);
 
 	return status ? status : each_group(context, listing, group_row);
 }
 
 static int slot_rows(const struct list_context *context, unsigned int group,
-		     const struct perfcntr_group_info *info, struct listing *listing)
+		     const struct perfcntr_group_info *info, struct perfcntr_listing *listing)
 {
 	for (unsigned int i = 0; i < info->num_slots; i++) {
 		struct perfcntr_counter_info counter = { .size = sizeof(counter) };
@@ -50,15 +50,15 @@ static int slot_rows(const struct list_context *context, unsigned int group,
 			return fail_library();
 		if (slot.used && slot.counter >= 0)
 			perfcntr_chip_describe_counter(context->chip, slot.counter, &counter);
-		listing_text(listing, info->name);
-		listing_integer(listing, i);
-		listing_hex(listing, slot.select);
-		listing_hex(listing, slot.lo);
-		listing_hex(listing, slot.hi);
-		listing_bool(listing, slot.reserved);
-		listing_bool(listing, slot.used);
-		listing_text(listing, counter.countable);
-		listing_text(listing, slot.holders[0] ? slot.holders : NULL);
+		perfcntr_listing_text(listing, info->name);
+		perfcntr_listing_integer(listing, i);
+		perfcntr_listing_hex(listing, slot.select);
+		perfcntr_listing_hex(listing, slot.lo);
+		perfcntr_listing_hex(listing, slot.hi);
+		perfcntr_listing_bool(listing, slot.reserved);
+		perfcntr_listing_bool(listing, slot.used);
+		perfcntr_listing_text(listing, counter.countable);
+		perfcntr_listing_text(listing, slot.holders[0] ? slot.holders : NULL);
 	}
 	return 0;
 }
@@ -67,7 +67,7 @@ int list_slots(const struct list_context *context)
 {
 	static const char *const keys[] = { "group",	"slot", "select",  "lo",     "hi",
 					    "reserved", "used", "counter", "holders" };
-	struct listing *listing;
+	struct perfcntr_listing *listing;
 	int status = list_open(context, keys, &listing);
 
 	return status ? status : each_group(context, listing, slot_rows);
@@ -75,51 +75,47 @@ int list_slots(const struct list_context *context)
 
 /* A twin's counter is described under its countable's name alone. */
 static void counter_row(const struct perfcntr_chip *chip, const struct perfcntr_catalog *catalog,
-			const struct perfcntr_counter_info *counter, struct listing *listing)
+			const struct perfcntr_counter_info *counter,
+			struct perfcntr_listing *listing)
 {
 	struct perfcntr_metric_info known =
 		catalog_entry(catalog, perfcntr_catalog_match(catalog, counter->countable));
 	struct perfcntr_group_info group = { .size = sizeof(group) };
 
 	perfcntr_chip_describe_group(chip, counter->group, &group);
-	listing_text(listing, group.name);
-	listing_text(listing, counter->countable);
-	listing_integer(listing, counter->id);
-	listing_text(listing, known.unit[0] ? known.unit : NULL);
-	listing_text(listing, known.description[0] ? known.description : NULL);
+	perfcntr_listing_text(listing, group.name);
+	perfcntr_listing_text(listing, counter->countable);
+	perfcntr_listing_integer(listing, counter->id);
+	perfcntr_listing_text(listing, known.unit[0] ? known.unit : NULL);
+	perfcntr_listing_text(listing, known.description[0] ? known.description : NULL);
 }
 
 int list_counters(const struct list_context *context)
 {
 	static const char *const keys[] = { "group", "name", "id", "unit", "description" };
 	struct perfcntr_counter_info counter = { .size = sizeof(counter) };
-	struct perfcntr_catalog *catalog;
-	struct listing *listing;
-	int status;
+	struct perfcntr_listing *listing;
+	int status = list_open(context, keys, &listing);
 
-	if (perfcntr_catalog_new(context->chip, &catalog))
-		return fail_library();
-	status = list_open(context, keys, &listing);
-	if (!status) {
-		for (unsigned int i = 0;
-		     !perfcntr_chip_describe_counter(context->chip, i, &counter); i++)
-			if (context->groups >> counter.group & 1)
-				counter_row(context->chip, catalog, &counter, listing);
-		listing_end(listing);
-	}
-	perfcntr_catalog_free(catalog);
-	return status;
+	if (status)
+		return status;
+	for (unsigned int i = 0; !perfcntr_chip_describe_counter(context->chip, i, &counter); i++)
+		if (context->groups >> counter.group & 1)
+			counter_row(context->chip, context->catalog, &counter, listing);
+	perfcntr_listing_end(listing);
+	return 0;
 }
 
-static void preset_row(const struct perfcntr_preset *preset, struct listing *listing)
+static void preset_row(const struct perfcntr_preset *preset, struct perfcntr_listing *listing)
 {
-	listing_text(listing, preset->name);
-	listing_text(listing, preset->description);
-	listing_texts(listing, preset->members, preset->num_members);
+	perfcntr_listing_text(listing, preset->name);
+	perfcntr_listing_text(listing, preset->description);
+	perfcntr_listing_texts(listing, preset->members, preset->num_members);
 }
 
 static int group_preset_row(const struct list_context *context, unsigned int group,
-			    const struct perfcntr_group_info *info, struct listing *listing)
+			    const struct perfcntr_group_info *info,
+			    struct perfcntr_listing *listing)
 {
 	preset_row(perfcntr_chip_group_preset(context->chip, group), listing);
 	return 0;
@@ -129,7 +125,7 @@ int list_presets(const struct list_context *context)
 {
 	static const char *const keys[] = { "name", "description", "members" };
 	const struct perfcntr_preset *preset;
-	struct listing *listing;
+	struct perfcntr_listing *listing;
 	int status = list_open(context, keys, &listing);
 
 	if (status)
@@ -138,6 +134,6 @@ int list_presets(const struct list_context *context)
 		return each_group(context, listing, group_preset_row);
 	for (unsigned int i = 0; (preset = perfcntr_chip_preset_at(context->chip, i)); i++)
 		preset_row(preset, listing);
-	listing_end(listing);
+	perfcntr_listing_end(listing);
 	return 0;
 }

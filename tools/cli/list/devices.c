@@ -6,22 +6,22 @@
 
 #define SIMULATOR "sim"
 
-static void device_row(struct listing *listing, const struct perfcntr_candidate *device)
+static void device_row(struct perfcntr_listing *listing, const struct perfcntr_candidate *device)
 {
 	struct perfcntr_chip_info chip = { .size = sizeof(chip) };
 
 	if (device->chip)
 		perfcntr_chip_describe(device->chip, &chip);
-	listing_text(listing, device->path);
-	listing_text(listing, chip.name);
-	listing_text(listing, chip.generation);
-	listing_text(listing, device->backend);
-	listing_bool(listing, device->simulated);
-	listing_bool(listing, device->chosen);
-	listing_text(listing, device->error ? device->message : NULL);
+	perfcntr_listing_text(listing, device->path);
+	perfcntr_listing_text(listing, chip.name);
+	perfcntr_listing_text(listing, chip.generation);
+	perfcntr_listing_text(listing, device->backend);
+	perfcntr_listing_bool(listing, device->simulated);
+	perfcntr_listing_bool(listing, device->chosen);
+	perfcntr_listing_text(listing, device->error ? device->message : NULL);
 }
 
-static void simulator_row(struct listing *listing, const struct perfcntr_chip *chip)
+static void simulator_row(struct perfcntr_listing *listing, const struct perfcntr_chip *chip)
 {
 	struct perfcntr_candidate device = { .backend = SIMULATOR,
 					     .chip = chip,
@@ -62,7 +62,7 @@ int list_devices(const struct list_context *context)
 	const struct perfcntr_candidate *device;
 	const struct perfcntr_chip *chip = NULL;
 	struct perfcntr_probe *probe = NULL;
-	struct listing *listing;
+	struct perfcntr_listing *listing;
 	bool usable = is_simulator(spec);
 	int status = 0;
 
@@ -83,7 +83,7 @@ int list_devices(const struct list_context *context)
 		simulator_row(listing, chip);
 	for (unsigned int i = 0; !spec && (chip = perfcntr_chip_at(i)); i++)
 		simulator_row(listing, chip);
-	listing_end(listing);
+	perfcntr_listing_end(listing);
 	if (!usable)
 		note("no GPU here can be opened; 'perfcntr-cli doctor' says why");
 out:

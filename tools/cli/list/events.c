@@ -44,18 +44,18 @@ static int check_group(const struct perfcntr_events *events, const char *group)
 	return fail("the table has no group '%s'; groups are named like GRP1", group);
 }
 
-static void slots_cell(struct listing *listing, const struct perfcntr_event_info *event)
+static void slots_cell(struct perfcntr_listing *listing, const struct perfcntr_event_info *event)
 {
 	char text[MAX_SLOTS * sizeof("63,")] = "any", *end = text;
 
 	for (int slot = 0; slot < MAX_SLOTS && !event->slots_assumed; slot++)
 		if (event->slots >> slot & 1)
 			end += sprintf(end, "%s%d", end == text ? "" : ",", slot);
-	listing_text(listing, text);
+	perfcntr_listing_text(listing, text);
 }
 
-static void masks_cell(struct listing *listing, const struct perfcntr_events *events, size_t index,
-		       size_t count)
+static void masks_cell(struct perfcntr_listing *listing, const struct perfcntr_events *events,
+		       size_t index, size_t count)
 {
 	char **masks = xcalloc(count + 1, sizeof(*masks));
 
@@ -65,43 +65,43 @@ static void masks_cell(struct listing *listing, const struct perfcntr_events *ev
 		perfcntr_events_describe_mask(events, index, i, &mask);
 		masks[i] = mask.name[0] ? xstrdup(mask.name) : xasprintf("%#" PRIx32, mask.value);
 	}
-	listing_texts(listing, (const char *const *)masks, count);
+	perfcntr_listing_texts(listing, (const char *const *)masks, count);
 	for (size_t i = 0; i < count; i++)
 		free(masks[i]);
 	free(masks);
 }
 
-static void event_row(struct listing *listing, const struct perfcntr_events *events, size_t index,
-		      bool with_masks)
+static void event_row(struct perfcntr_listing *listing, const struct perfcntr_events *events,
+		      size_t index, bool with_masks)
 {
 	struct perfcntr_event_info event = event_at(events, index);
 	struct group_name group = group_of(&event);
 
-	listing_text(listing, group.text);
-	listing_text(listing, event.name);
-	listing_hex(listing, event.code);
+	perfcntr_listing_text(listing, group.text);
+	perfcntr_listing_text(listing, event.name);
+	perfcntr_listing_hex(listing, event.code);
 	slots_cell(listing, &event);
-	listing_text(listing, event.description);
+	perfcntr_listing_text(listing, event.description);
 	if (with_masks)
 		masks_cell(listing, events, index, event.num_masks);
 }
 
-static int list_table(const struct list_context *context, const struct perfcntr_events *events)
+int list_events(const struct list_context *context)
 {
 	static const char *const keys[] = {
 		"group", "name", "id", "slots", "description", "masks"
 	};
+	const struct perfcntr_events *events = context->events;
 	const struct strings *groups = context->group_names;
 	/* Two columns of long text would not line up on any terminal. */
-	bool with_masks = context->options->format != FORMAT_TABLE;
-	struct listing *listing;
+	bool with_masks = context->options->format != PERFCNTR_FORMAT_TABLE;
+	struct perfcntr_listing *listing;
 	int status = 0;
 
 	for (size_t i = 0; i < groups->count && !status; i++)
 		status = check_group(events, groups->items[i]);
 	if (!status)
-		status = listing_new(context->file, context->options->format, keys,
-				     ARRAY_SIZE(keys) - !with_masks, &listing);
+		status = list_open_keys(context, keys, ARRAY_SIZE(keys) - !with_masks, &listing);
 	if (status)
 		return status;
 	for (size_t i = 0; i < perfcntr_events_count(events); i++) {
@@ -112,18 +112,6 @@ static int list_table(const struct list_context *context, const struct perfcntr_
 		if (wanted)
 			event_row(listing, events, i, with_masks);
 	}
-	listing_end(listing);
+	perfcntr_listing_end(listing);
 	return 0;
-}
-
-int list_events(const struct list_context *context)
-{
-	struct perfcntr_events *events;
-	int status;
-
-	if (perfcntr_events_load(context->events_path, &events))
-		return fail_library();
-	status = list_table(context, events);
-	perfcntr_events_free(events);
-	return status;
 }

@@ -29,7 +29,7 @@ static int check_options(const struct subject *subject, const struct options *op
 	return 0;
 }
 
-static int open_device(struct list_context *context)
+static int open_for_list(struct list_context *context)
 {
 	struct perfcntr_device_info info = { .size = sizeof(info) };
 
@@ -46,10 +46,10 @@ static int find_chip(struct list_context *context)
 	const struct options *options = context->options;
 
 	if (options->device)
-		return open_device(context);
+		return open_for_list(context);
 	if (options->arch && !perfcntr_chip_find(options->arch, &context->chip))
 		return 0;
-	return options->defs.count && !group_names.count ? 0 : open_device(context);
+	return options->defs.count && !group_names.count ? 0 : open_for_list(context);
 }
 
 static int choose_groups(struct list_context *context)
@@ -65,32 +65,65 @@ static int choose_groups(struct list_context *context)
 	return 0;
 }
 
-static int write_list(const struct subject *subject, struct list_context *context)
+static int load_catalog(struct list_context *context)
 {
-	int closed, status = output_open(context->options, &context->file);
+	struct perfcntr_catalog **catalog = &context->catalog;
 
-	if (status)
-		return status;
-	status = events_path ? list_events(context) : subject->list(context);
-	closed = output_close(context->options, context->file);
-	return status ? status : closed;
+	if (context->device ? perfcntr_catalog_new_for_device(context->device, catalog) :
+			      perfcntr_catalog_new(context->chip, catalog))
+		return fail_library();
+	/* Its value does not matter here, but a metric that lacks it would read no group. */
+	if (context->chip && perfcntr_catalog_set_constant(*catalog, "MAX_FREQ", 1))
+		return fail_library();
+	return apply_definitions(context->options, context->options->arch, *catalog);
+}
+
+static int load_events(struct list_context *context)
+{
+	if (perfcntr_events_load(events_path, &context->events))
+		return fail_library();
+	for (size_t i = 0; perfcntr_events_file(context->events, i); i++)
+		protect_input(perfcntr_events_file(context->events, i));
+	return 0;
+}
+
+static int load(const struct subject *subject, struct list_context *context)
+{
+	int status;
+
+	if (events_path)
+		return load_events(context);
+	if (subject->list == list_devices)
+		return 0;
+	status = find_chip(context);
+	if (!status && context->chip)
+		status = choose_groups(context);
+	return status ? status : load_catalog(context);
+}
+
+int list_open_keys(const struct list_context *context, const char *const *keys, size_t num_keys,
+		   struct perfcntr_listing **listing)
+{
+	int err = perfcntr_listing_new(context->output, context->options->format, keys, num_keys,
+				       listing);
+
+	return err ? fail_with(err) : 0;
 }
 
 static int list_subject(const struct subject *subject, const struct options *options)
 {
-	struct list_context context = {
-		.options = options,
-		.group_names = &group_names,
-		.events_path = events_path,
-	};
+	struct list_context context = { .options = options, .group_names = &group_names };
 	int status = check_options(subject, options);
 
-	if (!status && subject->list != list_devices && !events_path)
-		status = find_chip(&context);
-	if (!status && context.chip)
-		status = choose_groups(&context);
 	if (!status)
-		status = write_list(subject, &context);
+		status = load(subject, &context);
+	if (!status)
+		status = open_output(options, &context.output);
+	if (!status)
+		status = close_output(context.output,
+				      (events_path ? list_events : subject->list)(&context));
+	perfcntr_events_free(context.events);
+	perfcntr_catalog_free(context.catalog);
 	perfcntr_device_close(context.device);
 	return status;
 }

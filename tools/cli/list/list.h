@@ -2,7 +2,7 @@
 #ifndef CLI_LIST_H
 #define CLI_LIST_H
 
-#include "pipeline.h"
+#include "cli.h"
 
 /* What a subject is listed from. */
 struct list_context {
@@ -11,13 +11,15 @@ struct list_context {
 	const struct perfcntr_chip *chip; /* likewise */
 	uint64_t groups; /* a bit for each of the chip's that is wanted */
 	const struct strings *group_names; /* from --group */
-	const char *events_path;
-	FILE *file;
+	struct perfcntr_catalog *catalog; /* for counters and metrics */
+	struct perfcntr_events *events; /* from --events */
+	struct perfcntr_output *output;
 };
 
-/* Starts a listing whose columns are the array @keys. Returns an exit status. */
-#define list_open(context, keys, listing) \
-	listing_new((context)->file, (context)->options->format, keys, ARRAY_SIZE(keys), listing)
+/* Both start a listing, and return an exit status. */
+int list_open_keys(const struct list_context *context, const char *const *keys, size_t num_keys,
+		   struct perfcntr_listing **listing);
+#define list_open(context, keys, listing) list_open_keys(context, keys, ARRAY_SIZE(keys), listing)
 
 /* chip.c */
 int list_groups(const struct list_context *context);

@@ -41,7 +41,7 @@ static void put_paragraph(FILE *file, const char *text)
 		}
 		line = xasprintf("%.*s", (int)length, text);
 		fputs("    ", file);
-		put_printable(file, line, "");
+		perfcntr_put_printable(file, line, "");
 		fputc('\n', file);
 		free(line);
 		text += length;
@@ -67,14 +67,14 @@ static void put_entry(FILE *file, const struct perfcntr_metric_info *info, const
 {
 	if (strcmp(*category, info->category) != 0 && info->category[0]) {
 		fputs("== ", file);
-		put_printable(file, info->category, "");
+		perfcntr_put_printable(file, info->category, "");
 		fputs(" ==\n\n", file);
 	}
 	*category = info->category;
-	put_printable(file, info->name, "");
+	perfcntr_put_printable(file, info->name, "");
 	if (info->unit[0]) {
 		fputs(" [", file);
-		put_printable(file, info->unit, "");
+		perfcntr_put_printable(file, info->unit, "");
 		fputc(']', file);
 	}
 	fputs(info->unverified ? " (unverified)\n" : "\n", file);
@@ -90,33 +90,35 @@ static void put_entry(FILE *file, const struct perfcntr_metric_info *info, const
 	fputc('\n', file);
 }
 
-static void metric_row(struct listing *listing, const struct perfcntr_metric_info *info)
+static void metric_row(struct perfcntr_listing *listing, const struct perfcntr_metric_info *info)
 {
 	static const char *const better[] = {
 		[PERFCNTR_BETTER_HIGHER] = "higher",
 		[PERFCNTR_BETTER_LOWER] = "lower",
 	};
 
-	listing_text(listing, info->name);
-	listing_text(listing, info->unit);
-	listing_text(listing, info->category);
-	listing_text(listing, better[info->better]);
-	listing_bool(listing, info->unverified);
-	listing_text(listing, info->formula);
-	listing_text(listing, info->description);
-	listing_text(listing, info->basis[0] ? info->basis : NULL);
-	listing_text(listing, info->absent[0] ? info->absent : NULL);
+	perfcntr_listing_text(listing, info->name);
+	perfcntr_listing_text(listing, info->unit);
+	perfcntr_listing_text(listing, info->category);
+	perfcntr_listing_text(listing, better[info->better]);
+	perfcntr_listing_bool(listing, info->unverified);
+	perfcntr_listing_text(listing, info->formula);
+	perfcntr_listing_text(listing, info->description);
+	perfcntr_listing_text(listing, info->basis[0] ? info->basis : NULL);
+	perfcntr_listing_text(listing, info->absent[0] ? info->absent : NULL);
 }
 
-static int list_catalog(const struct list_context *context, const struct perfcntr_catalog *catalog)
+int list_metrics(const struct list_context *context)
 {
 	static const char *const keys[] = { "name",	   "unit",	 "category",
 					    "better",	   "unverified", "formula",
 					    "description", "basis",	 "absent" };
-	struct listing *listing = NULL;
+	const struct perfcntr_catalog *catalog = context->catalog;
+	struct perfcntr_listing *listing = NULL;
 	const char *category = "";
-	int status =
-		context->options->format == FORMAT_TABLE ? 0 : list_open(context, keys, &listing);
+	int status = context->options->format == PERFCNTR_FORMAT_TABLE ?
+			     0 :
+			     list_open(context, keys, &listing);
 
 	for (size_t i = 0; i < perfcntr_catalog_count(catalog) && !status; i++) {
 		struct perfcntr_metric_info info = catalog_entry(catalog, i);
@@ -129,27 +131,9 @@ static int list_catalog(const struct list_context *context, const struct perfcnt
 		if (listing)
 			metric_row(listing, &info);
 		else
-			put_entry(context->file, &info, &category);
+			put_entry(perfcntr_output_stream(context->output), &info, &category);
 	}
 	if (listing)
-		listing_end(listing);
-	return status;
-}
-
-int list_metrics(const struct list_context *context)
-{
-	struct perfcntr_catalog *catalog;
-	int status;
-
-	if (context->device ? perfcntr_catalog_new_for_device(context->device, &catalog) :
-			      perfcntr_catalog_new(context->chip, &catalog))
-		return fail_library();
-	/* Its value does not matter here, but a metric that lacks it would read no group. */
-	status = context->chip && perfcntr_catalog_set_constant(catalog, "MAX_FREQ", 1) ?
-			 fail_library() :
-			 definitions_apply(context->options, NULL, catalog);
-	if (!status)
-		status = list_catalog(context, catalog);
-	perfcntr_catalog_free(catalog);
+		perfcntr_listing_end(listing);
 	return status;
 }
