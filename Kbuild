@@ -5,7 +5,7 @@ ccflags-y := -I$(src)
 perfcntr-y := kernel/module.o kernel/gpu.o kernel/device.o kernel/ioctl.o \
 	kernel/claim.o kernel/claim_file.o \
 	kernel/core/slots.o kernel/core/sampler.o kernel/core/stream.o \
-	kernel/msm/attach.o kernel/msm/gate.o kernel/msm/support.o \
+	kernel/msm/attach.o kernel/msm/gate.o kernel/msm/gmu.o kernel/msm/support.o \
 	registers/lookup.o registers/tables.o
 perfcntr-$(CONFIG_PERF_EVENTS) += kernel/pmu.o kernel/pmu_counts.o kernel/pmu_events.o
 perfcntr-$(CONFIG_TRACEPOINTS) += kernel/msm/trace.o

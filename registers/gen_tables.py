@@ -107,6 +107,7 @@ def generation_struct(symbol: str, gen: Generation, groups: list[Group]) -> str:
                        num_counters=sum(len(group.countables) for group in groups),
                        always_count=groups[0].countables["CP_ALWAYS_COUNT"],
                        last_register=hex(max(int(offset, 0) for offset in offsets)),
+                       gx_status=gen.data.get("gx_status", 0), gx_off=gen.data.get("gx_off", 0),
                        zeroed_on_switch=gen.data.get("zeroed_on_switch", False), **control)
     return f"static const struct perfcntr_generation {symbol} = {members};\n"
 

@@ -75,6 +75,8 @@ struct perfcntr_generation {
 	u32 enable; /* RBBM_PERFCTR_CNTL */
 	u32 status; /* RBBM_STATUS: idle when all bits but bit 0 are clear */
 	u32 aperture; /* CP_APERTURE_CNTL_HOST, pipe from bit 12; 0 where there is none */
+	u32 gx_status; /* in the GMU: shows the power of GX, which holds the counters; may be 0 */
+	u32 gx_off; /* the bits of gx_status that mean off */
 	u32 always_count; /* id of CP_ALWAYS_COUNT, which the driver keeps in CP slot 0 */
 	u32 last_register; /* the highest offset in this generation's tables */
 	bool zeroed_on_switch; /* msm clears the counters on a context switch without SYSPROF */

@@ -17,6 +17,7 @@ static DEFINE_MUTEX(attach_lock);
 static struct {
 	struct device *dev;
 	void __iomem *regs;
+	void __iomem *gx_status; /* NULL without a GMU */
 	struct perfcntr_hw hw;
 	struct perfcntr_gpu *gpu;
 } attached;
@@ -62,11 +63,34 @@ static const char *find_obstacle(const struct device *dev, const struct perfcntr
 		return obstacle;
 	if (!window || resource_size(window) / sizeof(u32) <= chip->gen->last_register)
 		return "its kgsl_3d0_reg_memory does not cover the counters; correct the device tree";
+	if (chip->power_collapse && !perfcntr_gmu_gx_status(dev, chip->gen, window))
+		return "it can power off between frames, and has no qcom,gmu that would show it; correct the device tree";
 	if (!perfcntr_trace_connected())
 		return "msm's tracepoints are missing, and only they tell when it is on; use a kernel with CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS";
 	if (attached.dev)
 		return "msm's tracepoints cannot tell two GPUs apart; use the first";
 	return NULL;
+}
+
+/* Like msm, map the registers without claiming them. Devres would belong to msm's binding. */
+static int map_registers(const struct resource *window, phys_addr_t gx_status)
+{
+	attached.regs = ioremap(window->start, resource_size(window));
+	if (!attached.regs)
+		return -ENOMEM;
+	attached.gx_status = gx_status ? ioremap(gx_status, sizeof(u32)) : NULL;
+	if (gx_status && !attached.gx_status) {
+		iounmap(attached.regs);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+static void unmap_registers(void)
+{
+	if (attached.gx_status)
+		iounmap(attached.gx_status);
+	iounmap(attached.regs);
 }
 
 static int add_gpu(struct device *dev, const struct perfcntr_chip *chip, u32 chip_id,
@@ -77,17 +101,16 @@ static int add_gpu(struct device *dev, const struct perfcntr_chip *chip, u32 chi
 		.chip_id = chip_id,
 		.flags = chip->gen->zeroed_on_switch ? PERFCNTR_IOC_DEVICE_NEEDS_SYSPROF : 0,
 	};
+	int err = map_registers(window, perfcntr_gmu_gx_status(dev, chip->gen, window));
 
-	/* Like msm, map the window without claiming it. Devres would belong to msm's binding. */
-	attached.regs = ioremap(window->start, resource_size(window));
-	if (!attached.regs)
-		return -ENOMEM;
+	if (err)
+		return err;
 	attached.hw = (struct perfcntr_hw){ .ops = &perfcntr_gate_ops, .chip = chip };
-	perfcntr_gate_attach(dev, attached.regs);
+	perfcntr_gate_attach(dev, attached.regs, attached.gx_status);
 	attached.gpu = perfcntr_gpu_add(&attached.hw, &desc);
 	if (IS_ERR(attached.gpu)) {
 		perfcntr_gate_detach();
-		iounmap(attached.regs);
+		unmap_registers();
 		return PTR_ERR(attached.gpu);
 	}
 	attached.dev = get_device(dev);
@@ -98,7 +121,7 @@ static void remove_gpu(void)
 {
 	perfcntr_gpu_remove(attached.gpu);
 	perfcntr_gate_detach();
-	iounmap(attached.regs);
+	unmap_registers();
 	put_device(attached.dev);
 	attached.dev = NULL;
 }

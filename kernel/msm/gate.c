@@ -6,7 +6,12 @@
  *
  * Resuming does not open the gate, since msm initialises the GPU only for the next submit. A
  * retired submit does: it has run, and msm still holds the reference that it took for it.
+ *
+ * All this fails if the GMU cuts the power between frames, which no tracepoint shows. We decline the
+ * kernels that are known to allow that, but a vendor's may too. So each entry asks the GMU first.
  */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/io.h>
 #include <linux/pm_runtime.h>
 #include <linux/reboot.h>
@@ -19,6 +24,7 @@
 #define BAR_SUSPENDED BIT(0)
 #define BAR_SYSTEM_SLEEP BIT(1)
 #define BAR_SHUTDOWN BIT(2)
+#define BAR_POWER_COLLAPSE BIT(3)
 
 /* Raw, since tracepoints run with preemption off. msm never fires these from an interrupt. */
 static DEFINE_RAW_SPINLOCK(gate_lock);
@@ -26,6 +32,7 @@ static DEFINE_RAW_SPINLOCK(gate_lock);
 static struct {
 	struct device *dev;
 	void __iomem *regs;
+	void __iomem *gx_status;
 	struct perfcntr_power power;
 	unsigned int bars;
 } gate;
@@ -94,34 +101,47 @@ void perfcntr_gate_retired(void)
 	raw_spin_unlock(&gate_lock);
 }
 
-static void switch_device(struct device *dev, void __iomem *regs)
+static void switch_device(struct device *dev, void __iomem *regs, void __iomem *gx_status)
 {
 	raw_spin_lock(&gate_lock);
 	close_gate(PERFCNTR_IOC_ASLEEP);
 	gate.dev = dev;
 	gate.regs = regs;
+	gate.gx_status = gx_status;
+	gate.bars &= ~BAR_POWER_COLLAPSE;
 	raw_spin_unlock(&gate_lock);
 }
 
-void perfcntr_gate_attach(struct device *dev, void __iomem *regs)
+void perfcntr_gate_attach(struct device *dev, void __iomem *regs, void __iomem *gx_status)
 {
-	switch_device(dev, regs);
+	switch_device(dev, regs, gx_status);
 }
 
 void perfcntr_gate_detach(void)
 {
-	switch_device(NULL, NULL);
+	switch_device(NULL, NULL, NULL);
+}
+
+/* The answer can be out of date at once, so after one collapse it is never trusted again. */
+static void watch_for_collapse(const struct perfcntr_generation *gen)
+{
+	if (!gate.gx_status || !(readl(gate.gx_status) & gen->gx_off))
+		return;
+	gate.bars |= BAR_POWER_COLLAPSE;
+	close_gate(PERFCNTR_IOC_ASLEEP);
+	pr_err("no longer measuring %s: it powers off between frames without telling Linux; use Linux 7.2 or later, where perfcntr-cli needs no module\n",
+	       dev_name(gate.dev));
 }
 
 static void gate_enter(struct perfcntr_hw *hw, u64 now, struct perfcntr_power *power)
 {
 	raw_spin_lock(&gate_lock);
-	*power = gate.power;
 	/* Catches the teardown of a GPU too stuck to suspend, for which there is no tracepoint. */
-	if (power->on && !pm_runtime_enabled(gate.dev)) {
+	if (gate.power.on && !pm_runtime_enabled(gate.dev))
 		close_gate(PERFCNTR_IOC_ASLEEP);
-		*power = gate.power;
-	}
+	if (gate.power.on)
+		watch_for_collapse(hw->chip->gen);
+	*power = gate.power;
 	if (power->on)
 		__release(&gate_lock); /* for sparse: gate_leave() unlocks */
 	else

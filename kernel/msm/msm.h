@@ -4,6 +4,7 @@
 #define PERFCNTR_MSM_H
 
 #include <linux/device.h>
+#include <linux/ioport.h>
 
 #include "../gpu.h"
 
@@ -12,12 +13,16 @@ extern const struct perfcntr_hw_ops perfcntr_gate_ops;
 
 int perfcntr_gate_init(void);
 void perfcntr_gate_exit(void);
-void perfcntr_gate_attach(struct device *dev, void __iomem *regs);
+void perfcntr_gate_attach(struct device *dev, void __iomem *regs, void __iomem *gx_status);
 void perfcntr_gate_detach(void);
 
 void perfcntr_gate_suspending(void);
 void perfcntr_gate_resuming(void);
 void perfcntr_gate_retired(void);
+
+/* gmu.c */
+phys_addr_t perfcntr_gmu_gx_status(const struct device *dev, const struct perfcntr_generation *gen,
+				   const struct resource *window);
 
 /* trace.c: tells the gate of msm's tracepoints, whenever msm is there. */
 #ifdef CONFIG_TRACEPOINTS

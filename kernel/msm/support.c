@@ -30,6 +30,6 @@ const char *perfcntr_msm_obstacle(const struct perfcntr_chip *chip, u32 linux_ve
 	if (chip->gen->number >= 8)
 		return "only msm can program this generation safely; use Linux 7.2 or later, where perfcntr-cli needs no module";
 	if (chip->power_collapse && linux_version >= LINUX_WITH_POWER_COLLAPSE)
-		return "it powers off between frames without telling Linux; use Linux 7.2 or later, where perfcntr-cli needs no module";
+		return "on Linux 6.18 to 7.1 it powers off between frames without telling Linux, and a read then can crash the machine; use Linux 7.2 or later, where perfcntr-cli needs no module";
 	return NULL;
 }

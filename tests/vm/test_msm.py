@@ -207,6 +207,25 @@ def test_no_access_while_a_sampled_gpu_keeps_falling_asleep(out):
     assert_right_or_marked(out.rows)
 
 
+@scenario("""
+    if [ -d /sys/bus/platform/devices/*.gmu ]; then
+        msm-client read $COUNTERS 'gpu-model burst 1000' '
+            for _ in $(seq 100); do
+                gpu-model collapse; sleep 0.1
+                if dmesg | grep "no longer measuring"; then break; fi
+            done
+            gpu-model stats' 'msm-client submit; gpu-model burst 1000; sleep 0.1' 'gpu-model stats'
+    fi
+""")
+def test_one_power_collapse_ends_all_access_whatever_the_kernels_version(board, out):
+    if board.chip == "a530":
+        pytest.skip("it has no GMU")
+    assert out.counts(0) == after(1000)
+    assert "powers off between frames" in out.text
+    assert out.counts(2) == dict.fromkeys(COUNTERS) and out.reasons(2) == {"asleep"}
+    assert out.gain("submits") > 0 and out.gain("reads") == out.gain("writes") == 0
+
+
 @scenario("rmmod perfcntr; test ! -e /dev/perfcntr0; msm-client submit; power_off; gpu-model stats")
 def test_msm_carries_on_after_the_module_is_unloaded(out):
     assert out.figures["powered"] == [0]

@@ -23,6 +23,8 @@
 #define LAST_LEGACY_FIRMWARE 0x20010004
 #define SPTPRAC_ON 0x04
 #define SPTPRAC_OFF 0x28
+#define A6XX_GX_OFF BIT(6)
+#define A7XX_GX_OFF BIT(0)
 #define STATE_SLUMBER 15
 
 /* Interrupts to the GMU. Each out-of-band request has its own acknowledgement. */
@@ -156,4 +158,10 @@ void gmu_init(void)
 	qmp[QMP_LOCAL_CHANNEL_ACK] = QMP_UP;
 	qmp[QMP_MAILBOX_SIZE] = 0x100;
 	qmp[QMP_MAILBOX_OFFSET] = 4 * QMP_MAILBOX;
+}
+
+/* Only the status says so, and only until msm next writes to the GMU. */
+void gmu_show_collapse(void)
+{
+	gmu[GMU_SPTPRAC_PWR_CLK_STATUS] |= model.generation == 6 ? A6XX_GX_OFF : A7XX_GX_OFF;
 }

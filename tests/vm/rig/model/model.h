@@ -147,6 +147,7 @@ void ring_stored(uint32_t offset);
 /* gmu.c */
 void gmu_init(void);
 void gmu_refresh(void);
+void gmu_show_collapse(void);
 void gmu_react(void);
 
 /* rules.c */
