@@ -23,8 +23,10 @@ userspace: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
 	@ln -sf $(BUILD)/tools/cli/perfcntr-cli .
 
+# A choice of tools, such as LLVM=-17, wins over the kernel's configuration.
+CHOSEN_TOOLS = $(LLVM)$(findstring command,$(origin CC))
 module:
-	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+	$(MAKE) -C $(KDIR) M=$(CURDIR) $(if $(CHOSEN_TOOLS),,$(shell sh kernel/toolchain.sh $(KDIR))) modules
 
 demo:
 	$(NEED) build
