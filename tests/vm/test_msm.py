@@ -172,6 +172,17 @@ def test_gpu_that_is_always_busy_is_programmed_through_the_ring(out):
 
 
 @scenario("""
+    perfcntr-cli --counter CP_ALWAYS_COUNT -- sh -c '
+        gpu-model busy; msm-client perf SP_BUSY_CYCLES "gpu-model burst 1000"
+        gpu-model idle; msm-client perf SP_BUSY_CYCLES "gpu-model burst 1000; sleep 0.5"'
+""")
+def test_perf_event_has_no_running_time_on_a_gpu_too_busy_to_program(out):
+    assert out.figures["perf"] == [0, 1000 * weight("SP", 0)]
+    busy, idle = out.figures["perf_enabled"]
+    assert busy > 0 and out.figures["perf_running"] == [0, idle]
+
+
+@scenario("""
     msm-client read $COUNTERS "gpu-model steal LRZ $TOP_LRZ 9; gpu-model burst 1000" settle \
         'gpu-model burst 1000'
 """)

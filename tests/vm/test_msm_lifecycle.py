@@ -165,7 +165,9 @@ def test_unbinding_and_unloading_msm_end_a_measurement(kernel):
         test ! -e /dev/perfcntr0 && rmmod msm && rmmod perfcntr && echo unloaded 1
     """, kernel=kernel, msm="a530", status=None)
     out = Output(result.stdout)
-    assert out.figures == {"perf": [1000 * weight("SP", 0)], "unloaded": [1]}, result.stderr
+    assert out.figures["perf"] == [1000 * weight("SP", 0)], result.stderr
+    assert out.figures["perf_running"] < out.figures["perf_enabled"]
+    assert out.figures["unloaded"] == [1], result.stderr
     for warning in re.findall("WARNING: .*", result.stderr):
         assert " at drivers/gpu/drm/" in warning
     assert "[perfcntr]" not in result.stderr

@@ -4,11 +4,12 @@
  * msm-client read NAME,... STEP... Reserve counters. After each step, print what they gained, as the
  *                                  CLI's JSON would. A step is a shell command, or "settle" to read
  *                                  until all are counting. $RENDER_NODE names the DRM node.
- * msm-client perf NAME COMMAND     Print what the perf event gained over the command.
+ * msm-client perf NAME COMMAND     Print what the perf event gained over the command, and its times.
  */
 #include <err.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -147,16 +148,19 @@ static void count_with_perf(const char *name, const char *command)
 		.type = pmu_number("", "type", ""),
 		.config = pmu_number("events/", name, "group=") << 16 |
 			  pmu_number("events/", name, "countable="),
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 	};
 	int fd = syscall(SYS_perf_event_open, &attr, -1, 0, -1, PERF_FLAG_FD_CLOEXEC);
-	u64 count;
+	u64 result[3];
 
 	if (fd < 0)
 		err(1, "perf_event_open");
 	run(command);
-	if (read(fd, &count, sizeof(count)) != sizeof(count))
+	if (ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) ||
+	    read(fd, result, sizeof(result)) != sizeof(result))
 		err(1, "read");
-	printf("perf %llu\n", count);
+	printf("perf %llu\nperf_enabled %llu\nperf_running %llu\n", result[0], result[1],
+	       result[2]);
 }
 
 int main(int argc, char **argv)
