@@ -172,6 +172,17 @@ def test_gpu_that_is_always_busy_is_programmed_through_the_ring(out):
 
 
 @scenario("""
+    perfcntr-cli --counter CP_ALWAYS_COUNT -- sh -c '
+        gpu-model busy; msm-client perf SP_BUSY_CYCLES "gpu-model burst 1000"
+        gpu-model idle; msm-client perf SP_BUSY_CYCLES "gpu-model burst 1000; sleep 0.5"'
+""")
+def test_perf_event_has_no_running_time_on_a_gpu_too_busy_to_program(out):
+    assert out.figures["perf"] == [0, 1000 * weight("SP", 0)]
+    busy, idle = out.figures["perf_enabled"]
+    assert busy > 0 and out.figures["perf_running"] == [0, idle]
+
+
+@scenario("""
     msm-client read $COUNTERS "gpu-model steal LRZ $TOP_LRZ 9; gpu-model burst 1000" settle \
         'gpu-model burst 1000'
 """)
@@ -205,6 +216,25 @@ def test_no_access_while_a_sampled_gpu_keeps_falling_asleep(out):
     assert out.gain("resets") >= 8
     assert "asleep" in set().union(*map(out.reasons, range(len(out.rows))))
     assert_right_or_marked(out.rows)
+
+
+@scenario("""
+    if [ -d /sys/bus/platform/devices/*.gmu ]; then
+        msm-client read $COUNTERS 'gpu-model burst 1000' '
+            for _ in $(seq 100); do
+                gpu-model collapse; sleep 0.1
+                if dmesg | grep "no longer measuring"; then break; fi
+            done
+            gpu-model stats' 'msm-client submit; gpu-model burst 1000; sleep 0.1' 'gpu-model stats'
+    fi
+""")
+def test_one_power_collapse_ends_all_access_whatever_the_kernels_version(board, out):
+    if board.chip == "a530":
+        pytest.skip("it has no GMU")
+    assert out.counts(0) == after(1000)
+    assert "powers off between frames" in out.text
+    assert out.counts(2) == dict.fromkeys(COUNTERS) and out.reasons(2) == {"asleep"}
+    assert out.gain("submits") > 0 and out.gain("reads") == out.gain("writes") == 0
 
 
 @scenario("rmmod perfcntr; test ! -e /dev/perfcntr0; msm-client submit; power_off; gpu-model stats")
