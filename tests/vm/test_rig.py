@@ -84,6 +84,14 @@ def a740():
         poke $aperture 0x2000; poke $tse_select_3 9; show bv_select $tse_select_3
         poke $aperture 0x1000; show br_select $tse_select_3
         poke $aperture 0; show no_select $tse_select_3
+        for select in 0x9e42 0x960b 0x9e4a 0x9611; do
+            for pipe in 0 1 2; do
+                poke $aperture $((pipe << 12)); poke $select $((10 + pipe))
+            done
+            for pipe in 0 1 2; do
+                poke $aperture $((pipe << 12)); show ${select}_pipe_$pipe $select
+            done
+        done
 
         show br_before $tse_3; show br_before_hi $((tse_3 + 1)); show bv_before $bv_tse_3
         gpu-model burst 100000000
@@ -110,6 +118,14 @@ def test_aperture_tells_twin_selects_apart(seen):
     assert (seen["br_select"], seen["bv_select"], seen["no_select"]) == (7, 9, 0)
 
 
+def test_pc_and_vpc_selects_are_reached_only_through_their_pipe(seen):
+    def by_pipe(select):
+        return [seen[f"{select}_pipe_{pipe}"] for pipe in range(3)]
+
+    assert by_pipe("0x9e42") == by_pipe("0x960b") == [0, 11, 0]
+    assert by_pipe("0x9e4a") == by_pipe("0x9611") == [0, 0, 12]
+
+
 def test_burst_counts_by_the_documented_weights(seen):
     before, after = (seen[f"br_{when}"] + (seen[f"br_{when}_hi"] << 32)
                      for when in ("before", "after"))
@@ -125,7 +141,7 @@ def test_hi_changes_only_when_lo_is_read(seen):
 def test_controls_and_power_show_in_the_registers(seen):
     assert seen["stolen"] == 11 and seen["idle"] == 0 and seen["busy"] > 1
     assert seen["select_after_sleep"] == seen["hi_after_sleep"] == 0
-    assert (seen["reads"], seen["writes"], seen["cpu_selects"]) == (16, 11, 6)
+    assert (seen["reads"], seen["writes"], seen["cpu_selects"]) == (28, 47, 18)
 
 
 def test_each_harmful_access_is_reported_and_no_other(a740):

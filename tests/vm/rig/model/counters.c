@@ -116,7 +116,7 @@ static void show_select(uint32_t offset)
 void counters_aperture_moved(void)
 {
 	for (struct slot *slot = slots; slot < slots_end; slot++)
-		if (slot->group->pipe == PIPE_BR)
+		if (slot->group->pipe)
 			show_select(select_offset(slot));
 }
 

@@ -107,7 +107,7 @@ struct group {
 	uint32_t select;
 	uint32_t counter;
 	unsigned int flags;
-	enum pipe pipe; /* set if the selects' offsets are shared with a twin */
+	enum pipe pipe; /* set if only this pipe reaches the selects */
 };
 
 #define FIRST_RESERVED BIT(0)
