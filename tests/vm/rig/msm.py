@@ -18,10 +18,12 @@ COMPATIBLES = {
     "a660": "qcom,adreno-660.1",
     "a730": "qcom,adreno-07030001",
     "a740": "qcom,adreno-43050a01",
+    "x2-85": "qcom,adreno-44070001",
 }
 
-# Debian 12 has no a7xx firmware. The model runs none, and msm checks nothing in these.
-BLANK_FIRMWARE = ["a730_sqe.fw", "gmu_gen70000.bin", "a740_sqe.fw", "gmu_gen70200.bin"]
+# Debian 12 has no firmware for a7xx or a8xx. The model runs none, and msm checks nothing in these.
+BLANK_FIRMWARE = ["a730_sqe.fw", "gmu_gen70000.bin", "a740_sqe.fw", "gmu_gen70200.bin",
+                  "gen80100_sqe.fw", "gen80100_gmu.bin"]
 
 # Without a display, buffers come from a carveout. Only a5xx's preemption is modelled.
 MSM_PARAMETERS = {"6.1": "vram=32m", "6.12": "vram=32m", "rt": "vram=32m", "debug": "vram=32m",
@@ -31,6 +33,14 @@ MSM_PARAMETERS = {"6.1": "vram=32m", "6.12": "vram=32m", "rt": "vram=32m", "debu
 WAIT_FOR_GPU = "for _ in $(seq 200); do [ -e /dev/dri ] && break; sleep 0.1; done; ls /dev/dri"
 
 
+def generation(chip: str) -> int:
+    return 8 if chip == "x2-85" else int(chip[1])
+
+
+def can_drive(kernel: str, chip: str) -> bool:
+    return generation(chip) <= {"6.1": 6, "7.3": 8}.get(kernel, 7)
+
+
 def fetch_firmware(folder: Path) -> None:
     package = folder / "package"
     package.mkdir()
@@ -38,14 +48,12 @@ def fetch_firmware(folder: Path) -> None:
     (folder / "qcom").mkdir()
     for file in package.glob("lib/firmware/qcom/a[56]*_*"):
         shutil.copy(file, folder / "qcom")
-    for name in BLANK_FIRMWARE:
-        (folder / "qcom" / name).write_bytes(bytes(4096))
     shutil.rmtree(package)
 
 
 def build_model() -> Path:
     sources = sorted(RIG.glob("model/*.c"))
-    version = fingerprint([*sources, RIG / "model/model.h", RIG / "kmod/board.h"])
+    version = fingerprint([*sources, *sorted(RIG.glob("model/*.h")), RIG / "kmod/board.h"])
 
     def compile_plugin(folder: Path) -> None:
         run("gcc", "-O2", "-g", "-Wall", "-Werror", "-shared", "-fPIC", "-fvisibility=hidden",
@@ -60,7 +68,7 @@ def build_device_tree(chip: str, qemu: list[str], guest: Guest) -> Path:
     run(*qemu, "-M", f"dumpdtb={escape(tree)}")
     source = run("dtc", "-q", "-I", "dtb", "-O", "dts", tree)
     source += run("gcc", "-E", "-P", "-undef", "-nostdinc", "-x", "assembler-with-cpp",
-                  f'-DCOMPATIBLE="{COMPATIBLES[chip]}"', f"-DGENERATION={chip[1]}",
+                  f'-DCOMPATIBLE="{COMPATIBLES[chip]}"', f"-DGENERATION={generation(chip)}",
                   f"-DNEEDS_SOC={guest.kernel.name == '7.3':d}", RIG / "board.dts")
     run("dtc", "-q", "-o", tree, stdin=source.encode())
     return tree
@@ -82,12 +90,14 @@ def board(chip: str, guest: Guest, cpu_options: list[str], load_msm: bool) -> Ma
         f"mem-path=/proc/self/fd/{ram}",
         "-chardev", f"socket,id=qtest,fd={qtest_server}",
         "-object", "qtest,id=interrupts,chardev=qtest,log=none",
-        "-plugin", f"{escape(build_model())},chip={chip[1:]},ram={ram},qtest={qtest_client},"
-        f"report={report}",
+        "-plugin", f"{escape(build_model())},generation={generation(chip)},"
+        f"legacy_gmu={chip == 'a630':d},ram={ram},qtest={qtest_client},report={report}",
     ]
 
     shutil.copy(RIG / "gpu-model", guest.root / "rig/programs")
     shutil.copytree(cached(CACHE / "firmware", fetch_firmware), guest.root / "firmware")
+    for name in BLANK_FIRMWARE:
+        (guest.root / "firmware/qcom" / name).write_bytes(bytes(4096))
     parameters = MSM_PARAMETERS[guest.kernel.name]
     (guest.root / "etc/modprobe.d").mkdir()
     (guest.root / "etc/modprobe.d/msm.conf").write_text(f"options msm {parameters}\n")

@@ -2,6 +2,7 @@
 /* The modelled GPU's power domains, clock and mailbox, and the way in for its controls. */
 #include <linux/clk-provider.h>
 #include <linux/io.h>
+#include <linux/kprobes.h>
 #include <linux/mailbox_controller.h>
 #include <linux/mod_devicetable.h>
 #include <linux/module.h>
@@ -126,6 +127,26 @@ static int control_get(char *reply, const struct kernel_param *param)
 static const struct kernel_param_ops control_ops = { .set = control_set, .get = control_get };
 module_param_cb(control, &control_ops, NULL, 0600);
 
+static int report_success(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	regs_set_return_value(regs, 0);
+	return 0;
+}
+
+/* msm starts an a8xx only once the secure firmware has set it up, and QEMU has none. */
+static void stand_in_for_firmware(struct device *dev)
+{
+	static struct kretprobe probe = {
+		.kp.symbol_name = "qcom_scm_gpu_init_regs",
+		.handler = report_success,
+	};
+	int err = register_kretprobe(&probe);
+
+	/* Kernels that lack the function, or probes, drive no such GPU. */
+	if (err)
+		dev_dbg(dev, "cannot probe %s: %d\n", probe.kp.symbol_name, err);
+}
+
 static int board_probe(struct platform_device *pdev)
 {
 	static struct notifier_block module_watcher = { .notifier_call = module_event };
@@ -136,6 +157,7 @@ static int board_probe(struct platform_device *pdev)
 		return PTR_ERR(mapped);
 	page = mapped;
 	publish_range(&page->modules, MODULES_VADDR, MODULES_END - MODULES_VADDR);
+	stand_in_for_firmware(&pdev->dev);
 
 	err = add_domains(&pdev->dev);
 	if (!err)

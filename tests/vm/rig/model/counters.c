@@ -7,6 +7,7 @@
 #define TICK_NS 10000
 #define TOP_WEIGHT 5000
 #define WEIGHTS_PER_GROUP 160
+#define MAX_ID 255
 
 static struct slot slots[GROUP_COUNT * MAX_SLOTS];
 static struct slot *slots_end = slots;
@@ -38,6 +39,17 @@ static bool on_pipe(const struct slot *slot, enum pipe pipe)
 	return !slot->group->pipe || slot->group->pipe & pipe;
 }
 
+/* Returns where the slot keeps what is written to @offset, or NULL if that is not its register. */
+static uint32_t *select_at(struct slot *slot, uint32_t offset)
+{
+	const uint32_t *slices = slot->group->slice_selects;
+
+	for (int i = 0; i < MAX_SLICE_SELECTS && slices[i]; i++)
+		if (slices[i] + slot->index == offset)
+			return &slot->slice_selects[i];
+	return select_offset(slot) == offset ? &slot->select : NULL;
+}
+
 struct slot *slot_by_name(const char *group, uint64_t index)
 {
 	for (struct slot *slot = slots; slot < slots_end; slot++)
@@ -57,15 +69,18 @@ struct slot *slot_by_counter(uint32_t lo_offset)
 struct slot *slot_by_select(uint32_t offset)
 {
 	for (struct slot *slot = slots; slot < slots_end; slot++)
-		if (select_offset(slot) == offset)
+		if (select_at(slot, offset))
 			return slot;
 	return NULL;
 }
 
 static uint64_t weight(const struct slot *slot)
 {
-	if (slot->select >= WEIGHTS_PER_GROUP)
+	if (slot->select > MAX_ID)
 		return 0;
+	for (int i = 0; i < MAX_SLICE_SELECTS && slot->group->slice_selects[i]; i++)
+		if (slot->slice_selects[i] != slot->select)
+			return 0;
 	return TOP_WEIGHT - WEIGHTS_PER_GROUP * slot->group_number - slot->select;
 }
 
@@ -102,15 +117,18 @@ void counters_latch(const struct slot *slot)
 	model.gpu[counter_offset(slot) + 1] = slot->shown >> 32;
 }
 
+uint32_t counters_selected(uint32_t offset, enum pipe pipe)
+{
+	for (struct slot *slot = slots; slot < slots_end; slot++)
+		if (select_at(slot, offset) && on_pipe(slot, pipe))
+			return *select_at(slot, offset);
+	return 0;
+}
+
 /* Makes a select register read as the slot that the CPU's aperture leads to, or as 0. */
 static void show_select(uint32_t offset)
 {
-	uint32_t id = 0;
-
-	for (struct slot *slot = slots; slot < slots_end; slot++)
-		if (select_offset(slot) == offset && on_pipe(slot, gpu_aperture()))
-			id = slot->select;
-	model.gpu[offset] = id;
+	model.gpu[offset] = counters_selected(offset, gpu_aperture());
 }
 
 void counters_aperture_moved(void)
@@ -124,8 +142,8 @@ void counters_select(uint32_t offset, enum pipe pipe, uint32_t id)
 {
 	counters_catch_up();
 	for (struct slot *slot = slots; slot < slots_end; slot++)
-		if (select_offset(slot) == offset && on_pipe(slot, pipe))
-			slot->select = id;
+		if (select_at(slot, offset) && on_pipe(slot, pipe))
+			*select_at(slot, offset) = id;
 	show_select(offset);
 }
 
@@ -145,7 +163,9 @@ void counters_zero(void)
 void counters_reset(void)
 {
 	counters_zero();
-	for (struct slot *slot = slots; slot < slots_end; slot++)
+	for (struct slot *slot = slots; slot < slots_end; slot++) {
 		slot->select = 0;
+		memset(slot->slice_selects, 0, sizeof(slot->slice_selects));
+	}
 	enabled = false;
 }

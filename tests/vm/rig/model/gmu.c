@@ -9,6 +9,7 @@
 #define GMU_CM3_SYSRESET 0x1f800
 #define GMU_CM3_FW_INIT_RESULT 0x1f81c
 #define GMU_ALWAYS_ON_COUNTER 0x1f888
+#define A8XX_GMU_ALWAYS_ON_COUNTER 0x1f840
 #define GMU_SPTPRAC_PWR_CLK_STATUS 0x1f8d0
 #define GMU_RPMH_POWER_STATE 0x1f8ec
 #define GMU_HFI_CTRL_STATUS 0x1f980
@@ -18,8 +19,12 @@
 #define GMU_HOST2GMU_INTR_SET 0x1f994
 #define GMU_RSCC_CONTROL_ACK 0x23b08
 #define LEGACY_RSCC 0x23400
+#define A8XX_RSCC 0x14000
+#define A8XX_CX_MISC_SLICE_ENABLE_FINAL 0x27887
 #define RSCC_STATUS0_DRV0 4
 
+#define RSCC_ASLEEP (BIT(16) | BIT(30)) /* before a8xx, and on it */
+#define FOUR_SLICES 0xf
 #define LAST_LEGACY_FIRMWARE 0x20010004
 #define SPTPRAC_ON 0x04
 #define SPTPRAC_OFF 0x28
@@ -47,6 +52,7 @@ enum {
 };
 #define HFI_ACK_HEADER (126 | 4 << 8 | 1 << 16)
 #define HFI_SEQUENCE_MASK 0xfff00000
+#define HFI_PREPARE_SLUMBER 33
 
 /* a7xx needs a system cache, and the always-on processor's mailbox. In dwords. */
 #define LLCC_STATUS0 0xc003
@@ -71,6 +77,7 @@ enum {
 };
 
 static uint32_t *gmu;
+static bool slumbering = true;
 
 static uint32_t take(uint32_t offset)
 {
@@ -93,6 +100,7 @@ static void answer_messages(void)
 		uint32_t ack[] = { HFI_ACK_HEADER | (header & HFI_SEQUENCE_MASK), header, 0, 0 };
 		uint32_t end = commands[QUEUE_READ] + (header >> 8 & 0xff);
 
+		slumbering |= (header & 0xff) == HFI_PREPARE_SLUMBER;
 		commands[QUEUE_READ] = (end + alignment - 1) / alignment * alignment % QUEUE_DWORDS;
 		for (uint32_t i = 0; i < ARRAY_SIZE(ack); i++)
 			*queue_word(responses, responses[QUEUE_WRITE] + i) = ack[i];
@@ -111,21 +119,29 @@ static uint32_t acknowledge(uint32_t requests)
 	return (requests & LEGACY_REQUESTS) << 8;
 }
 
+static uint32_t *rscc(void)
+{
+	if (model.generation == 8)
+		return &gmu[A8XX_RSCC];
+	return model.legacy_gmu ? &gmu[LEGACY_RSCC] : physical(RSCC_BASE);
+}
+
 void gmu_react(void)
 {
-	uint32_t *rscc = model.legacy_gmu ? &gmu[LEGACY_RSCC] : physical(RSCC_BASE);
 	uint32_t requests = take(GMU_HOST2GMU_INTR_SET);
 
-	if (gmu[GMU_CM3_SYSRESET])
+	if (gmu[GMU_CM3_SYSRESET]) {
 		gmu[GMU_RPMH_POWER_STATE] = 0;
-	else
+		slumbering = false;
+	} else {
 		gmu[GMU_CM3_FW_INIT_RESULT] =
 			gmu[GMU_FIRMWARE_VERSION] <= LAST_LEGACY_FIRMWARE ? 0xbabeface : 0x100;
+	}
 	gmu[GMU_HFI_CTRL_STATUS] = 1;
 	gmu[GMU_RSCC_CONTROL_ACK] = BIT(1);
 	gmu[GMU_SPTPRAC_PWR_CLK_STATUS] =
 		gmu[GMU_GX_SPTPRAC_POWER_CONTROL] & 1 ? SPTPRAC_ON : SPTPRAC_OFF;
-	rscc[RSCC_STATUS0_DRV0] |= BIT(16);
+	rscc()[RSCC_STATUS0_DRV0] |= RSCC_ASLEEP;
 	physical(QMP_BASE)[QMP_MAILBOX] = 0;
 
 	gmu[GMU_GMU2HOST_INTR_INFO] &= ~take(GMU_GMU2HOST_INTR_CLR);
@@ -134,9 +150,15 @@ void gmu_react(void)
 		answer_messages();
 }
 
+bool gmu_is_awake(void)
+{
+	return !slumbering && !gmu[GMU_CM3_SYSRESET];
+}
+
 void gmu_refresh(void)
 {
-	split(&gmu[GMU_ALWAYS_ON_COUNTER], always_on_ticks());
+	split(&gmu[model.generation == 8 ? A8XX_GMU_ALWAYS_ON_COUNTER : GMU_ALWAYS_ON_COUNTER],
+	      always_on_ticks());
 }
 
 void gmu_init(void)
@@ -144,6 +166,7 @@ void gmu_init(void)
 	uint32_t *qmp = physical(QMP_BASE), *smem = physical(SMEM_BASE);
 
 	gmu = physical(GPU_BASE);
+	gmu[A8XX_CX_MISC_SLICE_ENABLE_FINAL] = FOUR_SLICES;
 	smem[SMEM_VERSION] = 11 << 16;
 	smem[SMEM_INITIALIZED] = 1;
 	smem[SMEM_AVAILABLE] = 0x10000;

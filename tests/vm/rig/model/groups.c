@@ -90,9 +90,42 @@ static const struct group a7xx[GROUP_COUNT] = {
 	[BV_UFC] = { 2, 0x8e34, 0x44e, .flags = 0 },
 };
 
+static const struct group a8xx[GROUP_COUNT] = {
+	[CP] = { 14, 0x08d0, 0x1b0, .flags = FIRST_RESERVED },
+	[RBBM] = { 4, 0x0441, 0x1cc, .flags = 0, .slice_selects = { 0x05e0 } },
+	[PC] = { 8, 0x9e30, 0x1d4, .pipe = PIPE_BR, .slice_selects = { 0x9f00 } },
+	[VFD] = { 8, 0xa610, 0x1e4, .pipe = PIPE_BR },
+	[HLSQ] = { 6, 0xae60, 0x1f4, .pipe = PIPE_BR, .slice_selects = { 0xaec0 } },
+	[VPC] = { 6, 0x9690, 0x200, .pipe = PIPE_BR, .slice_selects = { 0x9750, 0x9670 } },
+	[CCU] = { 5, 0x8e18, 0x20c, .pipe = PIPE_BR },
+	[TSE] = { 4, 0x8710, 0x216, .pipe = PIPE_BR, .slice_selects = { 0x8610 } },
+	[RAS] = { 4, 0x8720, 0x21e, .pipe = PIPE_BR },
+	[UCHE] = { 24, 0x0e20, 0x226, .flags = 0 },
+	[TP] = { 12, 0xb620, 0x256, .pipe = PIPE_BR },
+	[SP] = { 24, 0xae80, 0x26e, .pipe = PIPE_BR },
+	[RB] = { 8, 0x8e10, 0x29e, .pipe = PIPE_BR },
+	[VSC] = { 2, 0x0cd8, 0x2ae, .flags = 0 },
+	[LRZ] = { 4, 0x8730, 0x2b2, .pipe = PIPE_BR },
+	[CMP] = { 4, 0x8f04, 0x2ba, .pipe = PIPE_BR },
+	[UFC] = { 4, 0x8f10, 0x2c2, .pipe = PIPE_BR },
+	[BV_CP] = { 7, 0x08de, 0x2ee, .flags = 0 },
+	[BV_PC] = { 8, 0x9e38, 0x328, .pipe = PIPE_BV, .slice_selects = { 0x9f08 } },
+	[BV_VFD] = { 8, 0xa618, 0x338, .pipe = PIPE_BV },
+	[BV_HLSQ] = { 6, 0xae60, 0x2e2, .pipe = PIPE_BV, .slice_selects = { 0xaec0 } },
+	[BV_VPC] = { 6, 0x9696, 0x348, .pipe = PIPE_BV, .slice_selects = { 0x9756, 0x9676 } },
+	[BV_TSE] = { 4, 0x8710, 0x354, .pipe = PIPE_BV, .slice_selects = { 0x8610 } },
+	[BV_RAS] = { 4, 0x8720, 0x35c, .pipe = PIPE_BV },
+	[BV_TP] = { 8, 0xb62c, 0x314, .pipe = PIPE_BV },
+	[BV_SP] = { 12, 0xae98, 0x2fc, .pipe = PIPE_BV },
+	[BV_LRZ] = { 4, 0x8730, 0x364, .pipe = PIPE_BV },
+	[BV_UFC] = { 2, 0x8f14, 0x324, .pipe = PIPE_BV },
+};
+
 const struct group *groups_of(int generation)
 {
-	static const struct group *const tables[] = { [5] = a5xx, [6] = a6xx, [7] = a7xx };
+	static const struct group *const tables[] = {
+		[5] = a5xx, [6] = a6xx, [7] = a7xx, [8] = a8xx
+	};
 
 	return (size_t)generation < ARRAY_SIZE(tables) ? tables[generation] : NULL;
 }

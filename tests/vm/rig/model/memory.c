@@ -83,6 +83,11 @@ uint32_t *translate(enum stream stream, uint64_t address)
 	return scratch;
 }
 
+uint32_t *gpu_memory(uint64_t address, uint64_t index)
+{
+	return translate(STREAM_GPU, address + 4 * index);
+}
+
 void smmu_switch_gpu_table(uint64_t table)
 {
 	uint32_t *bank = bank_of(STREAM_GPU);

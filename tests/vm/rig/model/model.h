@@ -28,8 +28,8 @@
 #define LLCC_BASE 0x7f400000U
 #define SMEM_BASE 0x7f800000U
 
-#define RBBM_INT_CLEAR_CMD 0x37
-#define A7XX_CP_APERTURE_CNTL_HOST 0xa00
+#define REGISTER_MASK 0x3ffff
+#define CP_RB_RPTR 0x806
 #define INT_CP_SW BIT(8)
 #define INT_CACHE_FLUSH_TS BIT(20)
 
@@ -45,7 +45,10 @@ struct layout {
 	uint32_t perfctr_cntl;
 	uint32_t always_on;
 	uint32_t status;
-	uint32_t int_status;
+	uint32_t int_status, int_clear;
+	uint32_t protect_cntl, protect, protect_entries;
+	uint32_t zero_counters; /* from a6xx */
+	uint32_t aperture; /* from a7xx */
 };
 
 struct model {
@@ -85,6 +88,7 @@ bool memory_init(int ram_fd);
 uint32_t *physical(uint64_t address);
 /* Returns the dword at a device's address. A fault is reported, and gives a scratch dword. */
 uint32_t *translate(enum stream stream, uint64_t address);
+uint32_t *gpu_memory(uint64_t address, uint64_t index);
 void smmu_switch_gpu_table(uint64_t table);
 
 /* gpu.c */
@@ -101,6 +105,7 @@ void gpu_interrupt(uint32_t cause);
 /* groups.c */
 #define GROUP_COUNT 28
 #define MAX_SLOTS 24
+#define MAX_SLICE_SELECTS 2
 
 struct group {
 	uint32_t slots; /* 0 if the generation lacks the group */
@@ -108,6 +113,7 @@ struct group {
 	uint32_t counter;
 	unsigned int flags;
 	enum pipe pipe; /* set if only this pipe reaches the selects */
+	uint32_t slice_selects[MAX_SLICE_SELECTS]; /* a8xx: more selects, which must agree */
 };
 
 #define FIRST_RESERVED BIT(0)
@@ -121,6 +127,7 @@ struct slot {
 	const struct group *group;
 	unsigned int group_number, index;
 	uint32_t select;
+	uint32_t slice_selects[MAX_SLICE_SELECTS];
 	uint64_t count;
 	uint64_t shown; /* the count whose lo is in RAM */
 };
@@ -129,25 +136,44 @@ void counters_init(void);
 uint32_t select_offset(const struct slot *slot);
 struct slot *slot_by_name(const char *group, uint64_t index);
 struct slot *slot_by_counter(uint32_t lo_offset);
-/* Returns the first slot with this select, on whichever pipe. */
+/* Returns the first slot with this select or slice select, on whichever pipe. */
 struct slot *slot_by_select(uint32_t offset);
 void counters_catch_up(void);
 void counters_tick(uint64_t ticks);
 void counters_show(void);
 void counters_latch(const struct slot *slot);
 void counters_aperture_moved(void);
+uint32_t counters_selected(uint32_t offset, enum pipe pipe);
 void counters_select(uint32_t offset, enum pipe pipe, uint32_t id);
 void counters_set_enabled(bool on);
 void counters_zero(void);
 void counters_reset(void);
 
 /* ring.c */
+struct commands {
+	uint64_t base;
+	uint32_t position, end;
+	int depth; /* 0 in the ring, and more in an indirect buffer */
+};
+
+uint32_t ring_next(struct commands *commands);
+uint64_t ring_next_address(struct commands *commands);
+void ring_run(struct commands *commands);
 void ring_stored(uint32_t offset);
+
+/* packets.c */
+void packet_write_register(const struct commands *commands, uint32_t offset, uint32_t value);
+/* Returns how many dwords to skip after the payload. */
+uint32_t packet_run(uint32_t opcode, struct commands payload, uint32_t length);
+
+/* protect.c: reports an indirect buffer's access to a protected register, and returns false. */
+bool protect_check(uint32_t offset, bool write);
 
 /* gmu.c */
 void gmu_init(void);
 void gmu_refresh(void);
 void gmu_react(void);
+bool gmu_is_awake(void);
 
 /* rules.c */
 __attribute__((format(printf, 1, 2))) void report(const char *format, ...);

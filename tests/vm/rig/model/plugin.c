@@ -70,6 +70,14 @@ static void before_load(unsigned int cpu, void *pc)
 	pthread_mutex_unlock(&lock);
 }
 
+/* On a8xx only the GMU switches GX. CX may outlast a suspend, since the IOMMU shares it. */
+static bool has_power(void)
+{
+	if (model.generation == 8)
+		return model.board->powered[BOARD_CX] && gmu_is_awake();
+	return model.board->powered[BOARD_GX];
+}
+
 static void dispatch(uint64_t address, bool store, bool by_msm)
 {
 	uint32_t offset = (address - GPU_BASE) / 4;
@@ -79,10 +87,9 @@ static void dispatch(uint64_t address, bool store, bool by_msm)
 		(store ? gpu_stored : gpu_loaded)(offset, by_msm);
 	} else if (address == BOARD_BASE + offsetof(struct board_page, doorbell)) {
 		control_run();
-	} else if (address == BOARD_BASE + offsetof(struct board_page, powered[BOARD_GX])) {
-		gpu_set_power(model.board->powered[BOARD_GX]);
 	} else if (store) {
 		gmu_react();
+		gpu_set_power(has_power());
 	}
 }
 
@@ -146,10 +153,8 @@ static int argument(int argc, char **argv, const char *name)
 
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 {
-	int chip = argument(argc, argv, "chip");
-
-	model.generation = chip / 100;
-	model.legacy_gmu = chip == 630;
+	model.generation = argument(argc, argv, "generation");
+	model.legacy_gmu = argument(argc, argv, "legacy_gmu") == 1;
 	model.qtest_fd = argument(argc, argv, "qtest");
 	model.report_fd = argument(argc, argv, "report");
 	if (!groups_of(model.generation) || !memory_init(argument(argc, argv, "ram")))

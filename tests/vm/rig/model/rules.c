@@ -6,6 +6,8 @@
 #include "model.h"
 
 #define MAX_REPORTS 20
+#define GBIF_FIRST 0x3c00
+#define GBIF_LAST 0x3cff
 
 /*
  * Work can always arrive between a module's look at the status and its write, so new work does not
@@ -56,7 +58,7 @@ static void check_store(uint32_t offset)
 	const struct slot *slot = slot_by_select(offset);
 
 	if (!slot) {
-		if (offset != A7XX_CP_APERTURE_CNTL_HOST || model.generation != 7)
+		if (offset != model.layout->aperture || model.generation != 7)
 			report("a module wrote register %#x, which is not a select", offset);
 		return;
 	}
@@ -74,14 +76,21 @@ static void note_load(uint32_t offset)
 		last_look = NOT_SEEN_IDLE;
 }
 
+static bool is_reachable(uint32_t offset)
+{
+	/* The bus interface is in CX, and on a8xx msm sets it up before it starts the GMU. */
+	if (model.generation == 8 && offset >= GBIF_FIRST && offset <= GBIF_LAST)
+		return model.board->powered[BOARD_CX];
+	return model.powered && (model.generation > 5 || model.board->clocked);
+}
+
 void rules_check_access(uint32_t offset, bool store, bool by_msm)
 {
-	bool reachable = model.powered && (model.generation > 5 || model.board->clocked);
 	/* The model's interrupts travel through a socket, and can arrive after the power has gone. */
 	bool late_interrupt =
-		by_msm && (offset == model.layout->int_status || offset == RBBM_INT_CLEAR_CMD);
+		by_msm && (offset == model.layout->int_status || offset == model.layout->int_clear);
 
-	if (!reachable && !late_interrupt)
+	if (!is_reachable(offset) && !late_interrupt)
 		report("%s %s register %#x while the GPU was off", by_msm ? "msm" : "a module",
 		       store ? "wrote" : "read", offset);
 	else if (!by_msm)
