@@ -12,6 +12,7 @@ subdir('unit/plan')
 
 subdir('vm/backends')
 subdir('vm/guest')
+subdir('vm/mesa')
 subdir('vm/msm')
 subdir('vm/stress')
 

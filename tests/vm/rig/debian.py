@@ -40,6 +40,7 @@ class Archive:
 
     release: str
     arch: str
+    preferred_suite: str = ""
 
     @property
     def state(self) -> Path:
@@ -49,7 +50,7 @@ class Archive:
         settings = {
             "APT::Architecture": self.arch,
             "APT::Architectures": self.arch,
-            "APT::Default-Release": "",
+            "APT::Default-Release": self.preferred_suite,
             "APT::Install-Recommends": "false",
             "Acquire::Languages": "none",
             "Acquire::Retries": "3",

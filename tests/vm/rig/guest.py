@@ -88,8 +88,13 @@ class Guest:
             (self.root / name).symlink_to(target)
         (self.root / "etc/passwd").write_text(PASSWD)
         (self.root / "etc/group").write_text(GROUP)
-        (self.root / "rig/shared-folders").write_text(
-            f"{ROOT}\n{userspace.build_folder(self.kernel.arch)}\n")
+        self.share(ROOT)
+        self.share(userspace.build_folder(self.kernel.arch))
+
+    def share(self, folder: Path) -> None:
+        """Shows a folder of the host at its own path, to every user."""
+        with open(self.root / "rig/shared-folders", "a") as folders:
+            folders.write(f"{folder}\n")
 
     def load_commands(self, names: list[str]) -> list[str]:
         """Puts some of the kernel's modules into the initramfs, and returns how to load them."""

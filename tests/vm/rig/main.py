@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import kernels, modules, msm
+from . import kernels, mesa, modules, msm
 from .guest import Guest, pc
 from .host import RigError
 
@@ -29,6 +29,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="boot arm64, with the msm driver bound to a model of this GPU")
     parser.add_argument("--no-driver", action="store_true",
                         help="with --msm, leave `modprobe msm` to the command")
+    parser.add_argument("--mesa", action="store_true",
+                        help="with --msm, add Turnip and freedreno GL, for `with-mesa PROGRAM`")
     parser.add_argument("--cpus", type=int, choices=range(1, 9), default=2, metavar="N",
                         help="default: %(default)s")
     parser.add_argument("--icount", action="store_true",
@@ -41,8 +43,10 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_args()
     if bool(args.command) == args.lint:
         parser.error("give either a command or --lint")
-    if args.msm in ("a730", "a740") and args.kernel == "6.1":
-        parser.error(f"msm in Linux 6.1 cannot drive an {args.msm}")
+    if args.mesa and (not args.msm or args.no_driver):
+        parser.error("--mesa needs --msm, with the driver loaded")
+    if args.msm and not msm.can_drive(args.kernel, args.msm):
+        parser.error(f"the msm of --kernel {args.kernel} cannot drive an {args.msm}")
     return args
 
 
@@ -50,6 +54,9 @@ def boot(args: argparse.Namespace, kernel: kernels.Kernel, scratch: Path) -> int
     guest = Guest(kernel, scratch)
     cpus = ["-icount", "shift=0,sleep=off"] if args.icount else ["-smp", str(args.cpus)]
     machine = msm.board(args.msm, guest, cpus, not args.no_driver) if args.msm else pc(cpus)
+    if args.mesa:
+        mesa.install(guest)
+        machine.boot_commands.append("chmod 666 /dev/dri/renderD*")
     if kernel.name == "debug":
         machine.kernel_arguments += DEBUG_ARGUMENTS
     in_time = guest.run(" ".join(args.command), machine, args.timeout)

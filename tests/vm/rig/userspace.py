@@ -13,6 +13,9 @@ SYSROOT_PACKAGES = [
     "libc6-dev", "libstdc++6", "libcmocka-dev", "libcsv-dev", "libdragonbox-dev", "libdrm-dev",
     "libfast-float-dev", "libjansson-dev", "libsqlite3-dev", "libutf8proc-dev", "libyaml-dev",
 ]
+# Enough to link a graphics program. What these depend on includes all of Mesa, so it is left out.
+LINK_ONLY_PACKAGES = ["libvulkan-dev", "libvulkan1", "libegl-dev", "libegl1", "libgles-dev",
+                      "libgles2", "libgl-dev", "libglvnd0"]
 PROGRAM_FOLDERS = ["tools/cli", "tests/vm", "libperfcntr/examples"]
 
 CROSS_FILE = """\
@@ -43,7 +46,7 @@ endian = 'little'
 
 def fetch_sysroot(root: Path) -> None:
     archive = Archive("bookworm", "arm64")
-    archive.unpack(archive.with_dependencies(SYSROOT_PACKAGES), root)
+    archive.unpack(archive.with_dependencies(SYSROOT_PACKAGES) + LINK_ONLY_PACKAGES, root)
     for link in (root / "usr/lib/aarch64-linux-gnu").glob("*.so"):
         if link.is_symlink() and link.readlink().is_absolute():
             target = link.readlink().name
@@ -55,7 +58,8 @@ def system_root(arch: str) -> Path:
     """Returns the tree whose /usr the guest uses."""
     if arch == "amd64":
         return Path("/")
-    return cached(CACHE / f"sysroot-{fingerprint([], SYSROOT_PACKAGES)}", fetch_sysroot)
+    version = fingerprint([], SYSROOT_PACKAGES, LINK_ONLY_PACKAGES)
+    return cached(CACHE / f"sysroot-{version}", fetch_sysroot)
 
 
 def build_folder(arch: str) -> Path:
@@ -83,6 +87,7 @@ def programs(arch: str) -> list[Path]:
         progress(f"building {build}")
         if not (build / "build.ninja").exists():
             configure(arch, build)
+        run("ninja", "-C", build, "build.ninja")  # or the list may lack a new program
         targets = json.loads((build / "meson-info/intro-targets.json").read_text())
         files = [Path(target["filename"][0]) for target in targets
                  if target["type"] == "executable"]

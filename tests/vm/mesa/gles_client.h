@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* The parts of gles-client. Any failure ends the program. */
+#ifndef GLES_CLIENT_H
+#define GLES_CLIENT_H
+
+#include <EGL/egl.h>
+#include <GLES2/gl2.h>
+
+/* gles_query.c: @prefix chooses counters by name. */
+void query_counters(GLsizei vertices, const char *prefix);
+
+#endif

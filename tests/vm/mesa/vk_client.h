@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* The parts of vk-client. Any failure ends the program. */
+#ifndef VK_CLIENT_H
+#define VK_CLIENT_H
+
+#include <vulkan/vulkan.h>
+
+#define CHECK(call) check_result(call, #call)
+#define LOOK_UP(gpu, name) ((PFN_##name)vkGetInstanceProcAddr((gpu)->instance, #name))
+
+enum purpose {
+	FOR_SUBMITS,
+	FOR_PRESENTS,
+	FOR_QUERIES
+};
+
+struct gpu {
+	VkInstance instance;
+	VkPhysicalDevice physical;
+	VkDevice device;
+	VkQueue queue;
+	VkCommandPool pool;
+	VkCommandBuffer commands;
+	VkPipelineLayout layout;
+	VkPipeline pipeline;
+};
+
+/* vk_device.c */
+void check_result(VkResult result, const char *call);
+void gpu_open(struct gpu *gpu, enum purpose purpose);
+void gpu_close(const struct gpu *gpu);
+void gpu_begin(const struct gpu *gpu);
+void gpu_dispatch(const struct gpu *gpu, uint32_t workgroups);
+/* Submits the commands, with @next chained to the VkSubmitInfo, and waits for them. */
+void gpu_submit(const struct gpu *gpu, const void *next);
+
+/* vk_present.c */
+void present_frames(const struct gpu *gpu, uint32_t workgroups, uint32_t frames);
+
+/* vk_query.c: @prefix chooses counters by name. */
+void query_counters(const struct gpu *gpu, uint32_t workgroups, const char *prefix);
+
+#endif

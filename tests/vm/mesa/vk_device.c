@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: MIT
+/* The first GPU, with one queue, one command buffer and a compute shader that does nothing. */
+#include <err.h>
+
+#include "vk_client.h"
+
+#define OP(opcode, operands) ((opcode) | ((operands) + 1) << 16)
+
+/* SPIR-V's ids. */
+enum {
+	MAIN = 1,
+	VOID,
+	MAIN_TYPE,
+	BODY,
+	ID_BOUND
+};
+
+/* clang-format off */
+static const uint32_t empty_shader[] = {
+	0x07230203, 0x00010000, 0, ID_BOUND, 0,
+	OP(17, 1), 1,				/* Capability Shader */
+	OP(14, 2), 0, 1,			/* MemoryModel Logical GLSL450 */
+	OP(15, 3), 5, MAIN, 'm',		/* EntryPoint GLCompute "m" */
+	OP(16, 5), MAIN, 17, 1, 1, 1,		/* ExecutionMode LocalSize */
+	OP(19, 1), VOID,			/* TypeVoid */
+	OP(33, 2), MAIN_TYPE, VOID,		/* TypeFunction */
+	OP(54, 4), VOID, MAIN, 0, MAIN_TYPE,	/* Function */
+	OP(248, 1), BODY,			/* Label */
+	OP(253, 0),				/* Return */
+	OP(56, 0),				/* FunctionEnd */
+};
+/* clang-format on */
+
+void check_result(VkResult result, const char *call)
+{
+	if (result < 0)
+		errx(1, "%s gave %d", call, result);
+}
+
+static void open_instance(struct gpu *gpu, enum purpose purpose)
+{
+	static const char *const surfaces[] = { "VK_KHR_surface", "VK_EXT_headless_surface" };
+	VkApplicationInfo application = {
+		.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+		.apiVersion = VK_API_VERSION_1_2,
+	};
+	VkInstanceCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+		.pApplicationInfo = &application,
+		.enabledExtensionCount = purpose == FOR_PRESENTS ? 2 : 0,
+		.ppEnabledExtensionNames = surfaces,
+	};
+	uint32_t count = 1;
+
+	CHECK(vkCreateInstance(&info, NULL, &gpu->instance));
+	CHECK(vkEnumeratePhysicalDevices(gpu->instance, &count, &gpu->physical));
+	if (!count)
+		errx(1, "there is no GPU");
+}
+
+static void open_device(struct gpu *gpu, enum purpose purpose)
+{
+	const char *extension =
+		purpose == FOR_QUERIES ? "VK_KHR_performance_query" : "VK_KHR_swapchain";
+	VkPhysicalDeviceHostQueryResetFeatures reset = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES,
+		.hostQueryReset = VK_TRUE,
+	};
+	VkPhysicalDevicePerformanceQueryFeaturesKHR queries = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
+		.pNext = &reset,
+		.performanceCounterQueryPools = VK_TRUE,
+	};
+	float priority = 1;
+	VkDeviceQueueCreateInfo queue = {
+		.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+		.queueCount = 1,
+		.pQueuePriorities = &priority,
+	};
+	VkDeviceCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+		.pNext = purpose == FOR_QUERIES ? &queries : NULL,
+		.queueCreateInfoCount = 1,
+		.pQueueCreateInfos = &queue,
+		.enabledExtensionCount = purpose != FOR_SUBMITS,
+		.ppEnabledExtensionNames = &extension,
+	};
+
+	CHECK(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device));
+	vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
+}
+
+static void make_command_buffer(struct gpu *gpu)
+{
+	VkCommandPoolCreateInfo pool = {
+		.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+		.flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+	};
+	VkCommandBufferAllocateInfo buffer = {
+		.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+		.commandBufferCount = 1,
+	};
+
+	CHECK(vkCreateCommandPool(gpu->device, &pool, NULL, &gpu->pool));
+	buffer.commandPool = gpu->pool;
+	CHECK(vkAllocateCommandBuffers(gpu->device, &buffer, &gpu->commands));
+}
+
+static void make_pipeline(struct gpu *gpu)
+{
+	VkShaderModuleCreateInfo shader = {
+		.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+		.codeSize = sizeof(empty_shader),
+		.pCode = empty_shader,
+	};
+	VkPipelineLayoutCreateInfo layout = {
+		.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+	};
+	VkComputePipelineCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+		.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+		.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT,
+		.stage.pName = "m",
+	};
+
+	CHECK(vkCreateShaderModule(gpu->device, &shader, NULL, &info.stage.module));
+	CHECK(vkCreatePipelineLayout(gpu->device, &layout, NULL, &gpu->layout));
+	info.layout = gpu->layout;
+	CHECK(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL,
+				       &gpu->pipeline));
+	vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
+}
+
+void gpu_open(struct gpu *gpu, enum purpose purpose)
+{
+	open_instance(gpu, purpose);
+	open_device(gpu, purpose);
+	make_command_buffer(gpu);
+	make_pipeline(gpu);
+}
+
+void gpu_close(const struct gpu *gpu)
+{
+	vkDestroyPipeline(gpu->device, gpu->pipeline, NULL);
+	vkDestroyPipelineLayout(gpu->device, gpu->layout, NULL);
+	vkDestroyCommandPool(gpu->device, gpu->pool, NULL);
+	vkDestroyDevice(gpu->device, NULL);
+	vkDestroyInstance(gpu->instance, NULL);
+}
+
+void gpu_begin(const struct gpu *gpu)
+{
+	VkCommandBufferBeginInfo info = { .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO };
+
+	CHECK(vkBeginCommandBuffer(gpu->commands, &info));
+}
+
+void gpu_dispatch(const struct gpu *gpu, uint32_t workgroups)
+{
+	vkCmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->pipeline);
+	vkCmdDispatch(gpu->commands, workgroups, 1, 1);
+}
+
+void gpu_submit(const struct gpu *gpu, const void *next)
+{
+	VkSubmitInfo info = {
+		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+		.pNext = next,
+		.commandBufferCount = 1,
+		.pCommandBuffers = &gpu->commands,
+	};
+
+	CHECK(vkQueueSubmit(gpu->queue, 1, &info, VK_NULL_HANDLE));
+	CHECK(vkQueueWaitIdle(gpu->queue));
+}
