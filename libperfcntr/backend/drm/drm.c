@@ -138,15 +138,26 @@ void perfcntr_drm_close(struct perfcntr_drm *drm)
 	drm->fd = -1;
 }
 
-int perfcntr_drm_set_sysprof(const struct perfcntr_drm *drm)
+static int set_sysprof_level(const struct perfcntr_drm *drm, u32 level)
 {
-	/* Level 2 would hold a runtime PM reference, which blocks hang recovery. */
 	struct msm_param request = {
 		.pipe = MSM_PIPE_3D0,
 		.param = MSM_PARAM_SYSPROF,
-		.value = 1,
+		.value = level,
 	};
-	int err = perfcntr_ioctl(drm->fd, MSM_IOCTL_SET_PARAM, &request);
+
+	return perfcntr_ioctl(drm->fd, MSM_IOCTL_SET_PARAM, &request);
+}
+
+void perfcntr_drm_clear_sysprof(const struct perfcntr_drm *drm)
+{
+	set_sysprof_level(drm, 0);
+}
+
+int perfcntr_drm_set_sysprof(const struct perfcntr_drm *drm)
+{
+	/* Level 2 would hold a runtime PM reference, which blocks hang recovery. */
+	int err = set_sysprof_level(drm, 1);
 
 	if (err == -EPERM)
 		return perfcntr_fail(EPERM,

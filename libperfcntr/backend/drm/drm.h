@@ -33,11 +33,28 @@ int perfcntr_drm_get_param(const struct perfcntr_drm *drm, u32 param, uint64_t *
 
 /* Stop msm from zeroing the counters, for as long as the file is open. -EPERM if refused. */
 int perfcntr_drm_set_sysprof(const struct perfcntr_drm *drm);
+void perfcntr_drm_clear_sysprof(const struct perfcntr_drm *drm);
+
+/* What a read gives if the job ended before it. */
+#define PERFCNTR_DRM_UNREAD 0xdeadf00dU
+
+/* The writes come first. The value member of a read is not used. */
+struct perfcntr_drm_accesses {
+	const struct perfcntr_ioc_write *writes;
+	const struct perfcntr_ioc_write *reads;
+	u32 num_writes;
+	u32 num_reads;
+	u32 *values; /* of the reads; filled by the wait that finds the job done */
+};
 
 struct perfcntr_drm_job {
 	bool running;
 	u32 fence;
 	u32 buffer; /* a GEM handle, or 0 */
+	u32 *words; /* its mapping: the values that are read, and then the commands */
+	size_t size;
+	u32 *values;
+	u32 num_values;
 };
 
 /*
@@ -46,6 +63,11 @@ struct perfcntr_drm_job {
  */
 int perfcntr_drm_submit(struct perfcntr_drm *drm, const struct perfcntr_ioc_write *writes,
 			u32 count, struct perfcntr_drm_job *job);
+
+/* The same, with reads. A register that msm protects makes the GPU fault. */
+int perfcntr_drm_submit_accesses(struct perfcntr_drm *drm,
+				 const struct perfcntr_drm_accesses *accesses,
+				 struct perfcntr_drm_job *job);
 
 /* Returns 0 once the job is done, or -ETIMEDOUT, with no message, while it is still running. */
 int perfcntr_drm_wait(const struct perfcntr_drm *drm, struct perfcntr_drm_job *job, u64 timeout_ns);

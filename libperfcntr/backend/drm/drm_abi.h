@@ -16,6 +16,7 @@
 #define MSM_PARAM_MAX_FREQ 0x04
 #define MSM_PARAM_TIMESTAMP 0x05
 #define MSM_PARAM_PRIORITIES 0x07
+#define MSM_PARAM_SUSPENDS 0x0a
 #define MSM_PARAM_SYSPROF 0x0b
 
 #define MSM_PRIORITIES_PER_RING 3 /* 0 is the highest */
@@ -23,7 +24,9 @@
 #define MSM_BO_GPU_READONLY 0x00002
 #define MSM_BO_WC 0x20000
 #define MSM_INFO_GET_OFFSET 0
+#define MSM_INFO_GET_IOVA 1
 #define MSM_SUBMIT_BO_READ 1
+#define MSM_SUBMIT_BO_WRITE 2
 #define MSM_SUBMIT_CMD_BUF 1
 
 struct msm_version {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Jobs for the GPU's command processor: waking the GPU, and writing selects through the ring. */
+/* Jobs for the GPU's command processor: waking the GPU, and writing and reading selects. */
 #include <sys/mman.h>
 #include <time.h>
 
@@ -8,12 +8,19 @@
 /* Longer than msm takes to notice a hang and recover from it. */
 #define WAKE_TIMEOUT_S 5
 
+#define CP_WAIT_MEM_WRITES 0x12
 #define CP_THREAD_CONTROL 0x17
 #define CP_WAIT_FOR_IDLE 0x26
+#define CP_REG_TO_MEM 0x3e
 #define CP_THREAD_BOTH 3
+#define ONE_REGISTER (1U << 18)
 
-/* A wait, a choice of pipe and a write for each counter, and a last choice of pipe. */
-#define BUFFER_BYTES (sizeof(u32) * (1 + 4 * PERFCNTR_IOC_MAX_COUNTERS + 2))
+/* Each access may need a choice of pipe. The rest is three waits and two more choices. */
+#define WORDS_PER_WRITE 4
+#define WORDS_PER_READ 6
+#define OTHER_WORDS 7
+/* In words: commands start on a cache line of their own. */
+#define COMMAND_ALIGNMENT 16U
 
 static u32 odd_parity(u32 field)
 {
@@ -41,10 +48,9 @@ static u32 *choose_pipe(u32 *out, u32 *current, u32 pipe)
 	return out;
 }
 
-/* Returns the size in bytes. */
-static u32 encode(u32 *start, const struct perfcntr_ioc_write *writes, u32 count)
+static u32 *encode_writes(u32 *out, const struct perfcntr_ioc_write *writes, u32 count)
 {
-	u32 *out = start, pipe = PERFCNTR_PIPE_NONE;
+	u32 pipe = PERFCNTR_PIPE_NONE;
 
 	*out++ = command_packet(CP_WAIT_FOR_IDLE, 0);
 	for (u32 i = 0; i < count; i++) {
@@ -52,30 +58,73 @@ static u32 encode(u32 *start, const struct perfcntr_ioc_write *writes, u32 count
 		*out++ = write_packet(writes[i].reg, 1);
 		*out++ = writes[i].value;
 	}
-	out = choose_pipe(out, &pipe, PERFCNTR_PIPE_NONE);
-	return (out - start) * sizeof(*out);
+	return choose_pipe(out, &pipe, PERFCNTR_PIPE_NONE);
 }
 
-static int fill_buffer(const struct perfcntr_drm *drm, const struct perfcntr_ioc_write *writes,
-		       u32 count, u32 *handle, u32 *size)
+static u32 *encode_reads(u32 *out, const struct perfcntr_ioc_write *reads, u32 count, u64 address)
+{
+	u32 pipe = PERFCNTR_PIPE_NONE;
+
+	*out++ = command_packet(CP_WAIT_FOR_IDLE, 0);
+	for (u32 i = 0; i < count; i++, address += sizeof(u32)) {
+		out = choose_pipe(out, &pipe, reads[i].pipe);
+		*out++ = command_packet(CP_REG_TO_MEM, 3);
+		*out++ = reads[i].reg | ONE_REGISTER;
+		*out++ = (u32)address;
+		*out++ = address >> 32;
+	}
+	out = choose_pipe(out, &pipe, PERFCNTR_PIPE_NONE);
+	*out++ = command_packet(CP_WAIT_MEM_WRITES, 0);
+	return out;
+}
+
+static int map_buffer(const struct perfcntr_drm *drm, struct perfcntr_drm_job *job)
 {
 	struct msm_gem_new buffer = {
-		.size = BUFFER_BYTES,
-		.flags = MSM_BO_WC | MSM_BO_GPU_READONLY,
+		.size = job->size,
+		.flags = MSM_BO_WC | (job->num_values ? 0 : MSM_BO_GPU_READONLY),
 	};
 	struct msm_gem_info offset = { .info = MSM_INFO_GET_OFFSET };
 	u32 *words = MAP_FAILED;
 
 	if (perfcntr_ioctl(drm->fd, MSM_IOCTL_GEM_NEW, &buffer))
 		return perfcntr_fail_errno("cannot make a command buffer on %s", drm->path);
-	*handle = offset.handle = buffer.handle;
+	job->buffer = offset.handle = buffer.handle;
 	if (!perfcntr_ioctl(drm->fd, MSM_IOCTL_GEM_INFO, &offset))
-		words = mmap(NULL, BUFFER_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, drm->fd,
+		words = mmap(NULL, job->size, PROT_READ | PROT_WRITE, MAP_SHARED, drm->fd,
 			     (off_t)offset.value);
 	if (words == MAP_FAILED)
 		return perfcntr_fail_errno("cannot map a command buffer on %s", drm->path);
-	*size = encode(words, writes, count);
-	munmap(words, BUFFER_BYTES);
+	job->words = words;
+	return 0;
+}
+
+static int fill_buffer(const struct perfcntr_drm *drm, const struct perfcntr_drm_accesses *accesses,
+		       struct perfcntr_drm_job *job, struct msm_submit_cmd *command)
+{
+	struct msm_gem_info address = { .info = MSM_INFO_GET_IOVA };
+	u32 first = (accesses->num_reads + COMMAND_ALIGNMENT - 1) & ~(COMMAND_ALIGNMENT - 1);
+	u32 *out;
+	int err;
+
+	job->size = sizeof(u32) * (first + WORDS_PER_WRITE * accesses->num_writes +
+				   WORDS_PER_READ * accesses->num_reads + OTHER_WORDS);
+	err = map_buffer(drm, job);
+	if (err)
+		return err;
+	address.handle = job->buffer;
+	if (accesses->num_reads && perfcntr_ioctl(drm->fd, MSM_IOCTL_GEM_INFO, &address))
+		return perfcntr_fail_errno("cannot place a command buffer on %s", drm->path);
+
+	for (u32 i = 0; i < accesses->num_reads; i++)
+		job->words[i] = PERFCNTR_DRM_UNREAD;
+	out = job->words + first;
+	if (accesses->num_writes)
+		out = encode_writes(out, accesses->writes, accesses->num_writes);
+	if (accesses->num_reads)
+		out = encode_reads(out, accesses->reads, accesses->num_reads, address.value);
+	command->submit_offset = first * sizeof(u32);
+	command->size = (out - job->words - first) * sizeof(u32);
 	return 0;
 }
 
@@ -98,39 +147,55 @@ static int open_queue(struct perfcntr_drm *drm)
 	return 0;
 }
 
-int perfcntr_drm_submit(struct perfcntr_drm *drm, const struct perfcntr_ioc_write *writes,
-			u32 count, struct perfcntr_drm_job *job)
+int perfcntr_drm_submit_accesses(struct perfcntr_drm *drm,
+				 const struct perfcntr_drm_accesses *accesses,
+				 struct perfcntr_drm_job *job)
 {
-	struct msm_submit_bo buffer = { .flags = MSM_SUBMIT_BO_READ };
+	bool has_commands = accesses->num_writes || accesses->num_reads;
+	struct msm_submit_bo buffer = {
+		.flags = MSM_SUBMIT_BO_READ | (accesses->num_reads ? MSM_SUBMIT_BO_WRITE : 0),
+	};
 	struct msm_submit_cmd command = { .type = MSM_SUBMIT_CMD_BUF };
 	struct msm_submit submit = {
 		.flags = MSM_PIPE_3D0,
-		.nr_bos = count > 0,
-		.nr_cmds = count > 0,
+		.nr_bos = has_commands,
+		.nr_cmds = has_commands,
 		.bos = (uintptr_t)&buffer,
 		.cmds = (uintptr_t)&command,
 	};
 	int err = drm->queue ? 0 : open_queue(drm);
 
-	if (!err && count)
-		err = fill_buffer(drm, writes, count, &buffer.handle, &command.size);
+	*job = (struct perfcntr_drm_job){
+		.running = true,
+		.values = accesses->values,
+		.num_values = accesses->num_reads,
+	};
+	if (!err && has_commands)
+		err = fill_buffer(drm, accesses, job, &command);
+	buffer.handle = job->buffer;
 	submit.queueid = drm->queue;
 	if (!err && perfcntr_ioctl(drm->fd, MSM_IOCTL_GEM_SUBMIT, &submit))
 		err = perfcntr_fail_errno("cannot submit a job to %s", drm->path);
-	*job = (struct perfcntr_drm_job){
-		.running = true,
-		.fence = submit.fence,
-		.buffer = buffer.handle,
-	};
+	job->fence = submit.fence;
 	if (err)
 		perfcntr_drm_forget(drm, job);
 	return err;
+}
+
+int perfcntr_drm_submit(struct perfcntr_drm *drm, const struct perfcntr_ioc_write *writes,
+			u32 count, struct perfcntr_drm_job *job)
+{
+	struct perfcntr_drm_accesses accesses = { .writes = writes, .num_writes = count };
+
+	return perfcntr_drm_submit_accesses(drm, &accesses, job);
 }
 
 void perfcntr_drm_forget(const struct perfcntr_drm *drm, struct perfcntr_drm_job *job)
 {
 	struct msm_gem_close buffer = { .handle = job->buffer };
 
+	if (job->words)
+		munmap(job->words, job->size);
 	if (job->buffer)
 		perfcntr_ioctl(drm->fd, MSM_IOCTL_GEM_CLOSE, &buffer);
 	*job = (struct perfcntr_drm_job){ 0 };
@@ -151,6 +216,8 @@ int perfcntr_drm_wait(const struct perfcntr_drm *drm, struct perfcntr_drm_job *j
 		return err;
 	if (err)
 		err = perfcntr_fail_errno("cannot wait for a job on %s", drm->path);
+	else if (job->num_values)
+		memcpy(job->values, job->words, job->num_values * sizeof(u32));
 	perfcntr_drm_forget(drm, job);
 	return err;
 }

@@ -132,14 +132,28 @@ static void add_set(const struct msm_device *msm, struct msm_layout *layout,
 	}
 }
 
+/* When an a7xx wakes between frames it gets the stream's selects back, which would hide a theft. */
+static bool must_stay_powered(const struct msm_device *msm)
+{
+	return msm->base.chip->power_collapse && msm->base.chip->gen->number == 7;
+}
+
+static void release_stream(struct msm_device *msm, int fd)
+{
+	close(fd);
+	perfcntr_decoder_destroy(&msm->decoder);
+	perfcntr_check_destroy(&msm->check);
+	if (must_stay_powered(msm))
+		perfcntr_drm_clear_sysprof(&msm->drm);
+}
+
 void perfcntr_msm_close_stream(struct msm_device *msm)
 {
 	if (msm->stream < 0)
 		return;
-	close(msm->stream);
+	release_stream(msm, msm->stream);
 	msm->stream = -1;
 	msm->lingers_until = perfcntr_boottime() + LINGER_NS;
-	perfcntr_decoder_destroy(&msm->decoder);
 	for (struct msm_set *set = msm->sets; set; set = set->next)
 		perfcntr_tally_stop_all(&set->tally, PERFCNTR_LOST);
 }
@@ -150,9 +164,13 @@ static int adopt_stream(struct msm_device *msm, int fd, u32 num_values, u32 shif
 
 	if (!err && fcntl(fd, F_SETFL, O_NONBLOCK))
 		err = perfcntr_fail_errno("cannot set up msm's counter stream");
+	if (!err)
+		err = perfcntr_check_init(&msm->check, &msm->drm, msm->base.chip->gen,
+					  msm->layout.counts, msm->layout.countables);
+	if (!err && must_stay_powered(msm))
+		err = perfcntr_drm_set_sysprof(&msm->drm);
 	if (err) {
-		perfcntr_decoder_destroy(&msm->decoder);
-		close(fd);
+		release_stream(msm, fd);
 		return err;
 	}
 	msm->stream = fd;

@@ -8,6 +8,8 @@
 /* How long a read waits for a GPU that is known to be silent, and for any GPU. */
 #define STALLED_WAIT_NS (100ULL * NSEC_PER_MSEC)
 #define LONGEST_WAIT_NS (5ULL * NSEC_PER_SEC)
+/* Enough to find a theft, undo it, and check a record from after that. */
+#define JOBS_TO_RECOVER 5
 
 static struct msm_device *lock(struct perfcntr_device *device)
 {
@@ -33,7 +35,7 @@ static int sleep_unlocked(struct msm_device *msm, u64 until_ns)
 }
 
 /* A stream that was closed for a claim that then failed is opened again here. */
-static int update(struct msm_device *msm)
+static int update(struct msm_device *msm, u64 wanted_after_ns)
 {
 	u32 failed;
 	int err;
@@ -41,25 +43,31 @@ static int update(struct msm_device *msm)
 	if (!msm->sets)
 		return 0;
 	err = msm->stream < 0 ? perfcntr_msm_configure(msm, &failed) : 0;
-	return err ? err : perfcntr_msm_pump(msm);
+	return err ? err : perfcntr_msm_pump(msm, wanted_after_ns);
 }
 
 /* Brings the set up to a record that was taken after this call. Signals do not cut it short. */
 static int await_record(struct msm_device *msm, struct msm_set *set)
 {
 	u64 start = perfcntr_boottime(), stale = max(start, set->time_ns);
+	u64 last_job = msm->check.jobs_done + JOBS_TO_RECOVER;
 
 	for (;;) {
-		int err = update(msm);
+		int err = update(msm, stale);
 		u64 now = perfcntr_boottime();
+		bool fresh = set->time_ns > stale;
+		/* A doubted reading would spoil the interval that it starts, too. */
+		bool may_recover = set->doubted && !msm->overdue && msm->check.jobs_done < last_job;
 
 		if (err)
 			return err;
-		if (set->time_ns > stale && (!msm->stalled || now - start >= STALLED_WAIT_NS))
+		if (fresh && (msm->stalled ? now - start >= STALLED_WAIT_NS : !may_recover))
 			return 0;
 		if (now - start >= LONGEST_WAIT_NS)
-			return perfcntr_fail(ETIMEDOUT,
-					     "the clock of msm's counter stream stands still");
+			return fresh ? 0 :
+				       perfcntr_fail(
+					       ETIMEDOUT,
+					       "the clock of msm's counter stream stands still");
 		sleep_unlocked(msm, now + msm->layout.period_ns / 4);
 	}
 }
@@ -80,7 +88,7 @@ static void remove_set(struct msm_device *msm, struct msm_set *set)
 static int add_set(struct msm_device *msm, struct perfcntr_counters *counters, u32 *failed)
 {
 	struct msm_set *set;
-	int err = update(msm);
+	int err = update(msm, MSM_NO_HURRY);
 
 	if (err)
 		return err;
@@ -94,7 +102,7 @@ static int add_set(struct msm_device *msm, struct perfcntr_counters *counters, u
 
 	err = perfcntr_msm_configure(msm, failed);
 	if (!err)
-		err = perfcntr_msm_pump(msm);
+		err = perfcntr_msm_pump(msm, MSM_NO_HURRY);
 	if (err)
 		remove_set(msm, set);
 	else
@@ -137,7 +145,7 @@ static int msm_start_stream(struct perfcntr_counters *counters, struct perfcntr_
 	u32 failed;
 
 	if (!err)
-		err = update(msm);
+		err = update(msm, MSM_NO_HURRY);
 	if (err)
 		return unlock(msm, err);
 
@@ -154,6 +162,16 @@ static int msm_start_stream(struct perfcntr_counters *counters, struct perfcntr_
 	return unlock(msm, 0);
 }
 
+/* Return: when the queue should reach its watermark; 0 if it has, or is stopped. */
+static u64 ready_at(const struct msm_queue *queue)
+{
+	u64 queued = queue->head - queue->tail;
+
+	if (!queue->period_ns || queued >= queue->watermark)
+		return 0;
+	return queue->due_ns + (queue->watermark - queued - 1) * queue->period_ns;
+}
+
 static int msm_wait_stream(struct perfcntr_counters *counters, u64 deadline_ns)
 {
 	struct msm_device *msm = lock(counters->device);
@@ -161,15 +179,15 @@ static int msm_wait_stream(struct perfcntr_counters *counters, u64 deadline_ns)
 	int err;
 
 	for (;;) {
-		u64 queued, now, ready_ns;
+		u64 now, ready_ns;
 
-		err = update(msm);
-		queued = queue->head - queue->tail;
+		/* A sample takes the record nearest to its time, which may be early. */
+		err = update(msm, ready_at(queue) ? ready_at(queue) - msm->layout.period_ns / 2 :
+						    MSM_NO_HURRY);
 		now = perfcntr_boottime();
-		if (err || queued >= queue->watermark || !queue->period_ns || now >= deadline_ns)
+		if (err || !ready_at(queue) || now >= deadline_ns)
 			break;
-		ready_ns = queue->due_ns + (queue->watermark - queued - 1) * queue->period_ns;
-		ready_ns = max(ready_ns, now + msm->layout.period_ns / 2);
+		ready_ns = max(ready_at(queue), now + msm->layout.period_ns / 2);
 		err = sleep_unlocked(msm, min(ready_ns, deadline_ns));
 		if (err)
 			break;
@@ -182,7 +200,7 @@ static int msm_next_record(struct perfcntr_counters *counters, struct perfcntr_r
 {
 	struct msm_device *msm = lock(counters->device);
 	struct msm_queue *queue = &((struct msm_set *)counters->claim)->queue;
-	int err = queue->period_ns && queue->head == queue->tail ? update(msm) : 0;
+	int err = queue->period_ns && queue->head == queue->tail ? update(msm, MSM_NO_HURRY) : 0;
 	const struct msm_sample *sample = perfcntr_msm_queue_pop(queue);
 
 	if (!sample)
@@ -220,7 +238,7 @@ static int msm_sleep_until(struct perfcntr_device *device, u64 time_ns)
 	int err;
 
 	do {
-		update(msm); /* the next read reports a failure */
+		update(msm, MSM_NO_HURRY); /* the next read reports a failure */
 		err = sleep_unlocked(msm, time_ns);
 	} while (!err && perfcntr_boottime() < time_ns);
 	return unlock(msm, err);

@@ -10,6 +10,7 @@
 
 #include "backend/backend.h"
 #include "backend/drm/drm.h"
+#include "check.h"
 #include "decoder.h"
 #include "backend/tally.h"
 
@@ -50,6 +51,7 @@ struct msm_set {
 	const struct perfcntr_counters *counters;
 	u16 columns[PERFCNTR_IOC_MAX_COUNTERS]; /* where each counter is in a record */
 	u64 time_ns; /* of the tally */
+	bool doubted; /* the tally's latest record had a value that cannot be trusted */
 	struct perfcntr_tally tally;
 	struct msm_queue queue;
 };
@@ -62,10 +64,12 @@ struct msm_device {
 	struct msm_layout layout;
 	u32 room[PERFCNTR_MAX_GROUPS]; /* slots that other programs have not reserved */
 	struct perfcntr_decoder decoder;
+	struct msm_check check;
 	u64 lingers_until; /* a stream that we closed may still be open until then */
 	u64 woken_ns;
 	u64 silent_since; /* when a record was last seen, or first looked for */
 	bool stalled;
+	bool overdue; /* the GPU is not getting to the job that checks the selects */
 };
 
 /* config.c */
@@ -79,8 +83,12 @@ void perfcntr_msm_close_stream(struct msm_device *msm);
  */
 int perfcntr_msm_configure(struct msm_device *msm, u32 *failed);
 
-/* sampler.c: keep the GPU awake, and bring every set up to date. It does not wait. */
-int perfcntr_msm_pump(struct msm_device *msm);
+/*
+ * sampler.c: keep the GPU awake, and hand each set the records that have been checked. A record
+ * later than @wanted_after_ns is checked at once, and only then may this wait, for a moment.
+ */
+#define MSM_NO_HURRY U64_MAX
+int perfcntr_msm_pump(struct msm_device *msm, u64 wanted_after_ns);
 int perfcntr_msm_queue_init(struct msm_set *set, const struct perfcntr_ioc_stream *config);
 void perfcntr_msm_queue_push(struct msm_set *set);
 const struct msm_sample *perfcntr_msm_queue_pop(struct msm_queue *queue);

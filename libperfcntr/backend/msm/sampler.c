@@ -6,6 +6,10 @@
 
 /* A GPU that gives no record for this long after being woken is reported as asleep. */
 #define STALL_NS (2ULL * NSEC_PER_SEC)
+/* Records that a job has not checked in this time are reported as lost. */
+#define OVERDUE_NS (2ULL * NSEC_PER_SEC)
+/* A job on an idle GPU is done within this. */
+#define JOB_NS (1ULL * NSEC_PER_MSEC)
 #define QUICK_NS (200ULL * NSEC_PER_USEC)
 #define CLOCK_TRIES 3
 
@@ -66,18 +70,41 @@ static void advance(const struct msm_device *msm, struct msm_set *set, u64 time_
 		queue->lost++;
 }
 
-static void deliver(struct msm_device *msm, const struct perfcntr_decoded *decoded)
+static void stop_doubted(const struct msm_device *msm, struct msm_set *set)
+{
+	set->doubted = false;
+	for (u32 i = 0; i < set->tally.count; i++) {
+		enum perfcntr_status cause = perfcntr_check_doubt(&msm->check, set->columns[i]);
+
+		if (cause)
+			perfcntr_tally_stop(&set->tally, i, cause);
+		set->doubted |= cause != PERFCNTR_OK;
+	}
+}
+
+static void deliver(struct msm_device *msm, const struct msm_held *record)
 {
 	u64 raw[PERFCNTR_IOC_MAX_COUNTERS];
 
 	for (struct msm_set *set = msm->sets; set; set = set->next) {
 		for (u32 i = 0; i < set->tally.count; i++)
-			raw[i] = decoded->record->values[set->columns[i]];
-		if (decoded->gap)
-			perfcntr_tally_stop_all(&set->tally, decoded->gap);
+			raw[i] = record->values[set->columns[i]];
+		if (record->gap)
+			perfcntr_tally_stop_all(&set->tally, record->gap);
+		/* A doubted value neither ends an interval nor starts one. */
+		stop_doubted(msm, set);
 		perfcntr_tally_update(&set->tally, raw);
-		advance(msm, set, decoded->time_ns);
+		stop_doubted(msm, set);
+		advance(msm, set, record->time_ns);
 	}
+}
+
+static void deliver_judged(struct msm_device *msm)
+{
+	const struct msm_held *record;
+
+	while ((record = perfcntr_check_take(&msm->check)))
+		deliver(msm, record);
 }
 
 static void deliver_silence(struct msm_device *msm, u64 now)
@@ -111,29 +138,54 @@ static int read_clock(struct msm_device *msm)
 	return 0;
 }
 
-int perfcntr_msm_pump(struct msm_device *msm)
+/* Waits up to @timeout_ns for a job, takes in the kernel's records, and delivers those that it can. */
+static int collect(struct msm_device *msm, u64 timeout_ns)
+{
+	struct perfcntr_decoded decoded;
+	int err = perfcntr_check_poll(&msm->check, timeout_ns);
+	u64 now;
+
+	if (!err)
+		err = perfcntr_decoder_fill(&msm->decoder, msm->stream);
+	now = perfcntr_boottime();
+	while (!err && perfcntr_decoder_next(&msm->decoder, now, &decoded)) {
+		err = perfcntr_check_hold(&msm->check, &decoded);
+		msm->silent_since = 0;
+		msm->stalled = false;
+	}
+	if (err)
+		return err;
+	perfcntr_check_judge(&msm->check);
+	deliver_judged(msm);
+	return 0;
+}
+
+int perfcntr_msm_pump(struct msm_device *msm, u64 wanted_after_ns)
 {
 	u64 began = perfcntr_boottime(), now;
-	struct perfcntr_decoded decoded;
 	int err = 0;
 
 	if (began - msm->woken_ns >= MSM_KEEP_AWAKE_NS / 2)
 		err = read_clock(msm);
 	if (!err)
-		err = perfcntr_decoder_fill(&msm->decoder, msm->stream);
+		err = collect(msm, 0);
+	if (!err)
+		err = perfcntr_check_submit(&msm->check, wanted_after_ns);
+	if (err > 0)
+		err = wanted_after_ns == MSM_NO_HURRY ? 0 : collect(msm, JOB_NS);
 	if (err)
 		return err;
 
 	now = perfcntr_boottime();
-	while (perfcntr_decoder_next(&msm->decoder, now, &decoded)) {
-		deliver(msm, &decoded);
-		msm->silent_since = 0;
-		msm->stalled = false;
-	}
 	if (!msm->silent_since)
 		msm->silent_since = now;
 	else if (began - msm->silent_since >= STALL_NS)
 		msm->stalled = true;
+	msm->overdue = msm->check.job.running && began >= msm->check.submitted_ns + OVERDUE_NS;
+	if (msm->stalled || msm->overdue) {
+		perfcntr_check_give_up(&msm->check);
+		deliver_judged(msm);
+	}
 	if (msm->stalled)
 		deliver_silence(msm, now);
 	return 0;

@@ -5,12 +5,19 @@
 #include <unistd.h>
 
 #include "../check.h"
-#include "fake_msm.h"
+#include "fake_jobs.h"
 
 #define AUTOSUSPEND_NS (66 * MS)
 #define MAX_SHIFT 22
 
 struct fake_msm fake;
+
+struct column {
+	const struct perfcntr_group_table *group;
+	u32 slot;
+	u32 asked, selected;
+	u64 adjustment; /* keeps the count continuous when the select changes */
+};
 
 static struct {
 	u64 powered_at;
@@ -19,7 +26,7 @@ static struct {
 	int fd;
 	u32 seqno;
 	u32 num_values;
-	u64 weights[PERFCNTR_MAX_SLOTS];
+	struct column columns[PERFCNTR_MAX_SLOTS];
 	size_t size, head, tail;
 	char fifo[1 << MAX_SHIFT];
 } gpu;
@@ -39,6 +46,59 @@ void fake_reset(u32 chip_id)
 				  .max_buffer_shift = MAX_SHIFT,
 				  .now = 5000 * MS };
 	gpu.fd = -1;
+	fake_jobs_reset();
+}
+
+static const struct perfcntr_generation *generation(void)
+{
+	return perfcntr_table_chip_by_id(fake.chip_id)->gen;
+}
+
+static u64 count_of(const struct column *column)
+{
+	u64 weight = 1000 * (column->group - generation()->groups) + column->selected + 1;
+
+	return weight * ((fake.now - gpu.powered_at) / 1000) + column->adjustment;
+}
+
+static struct column *find_column(u32 offset, u32 pipe)
+{
+	for (struct column *column = gpu.columns; column < gpu.columns + gpu.num_values; column++)
+		if (column->group->slots[column->slot].select == offset &&
+		    (!column->group->pipe || column->group->pipe == pipe))
+			return column;
+	return NULL;
+}
+
+u32 fake_read_select(u32 offset, u32 pipe)
+{
+	assert_true(generation()->number < 8);
+	assert_non_null(find_column(offset, pipe));
+	return find_column(offset, pipe)->selected;
+}
+
+static void select_countable(struct column *column, u32 id)
+{
+	u64 before = count_of(column);
+
+	column->selected = id;
+	column->adjustment += before - count_of(column);
+}
+
+void fake_write_select(u32 offset, u32 pipe, u32 id)
+{
+	assert_true(generation()->number < 8);
+	assert_non_null(find_column(offset, pipe));
+	select_countable(find_column(offset, pipe), id);
+}
+
+void fake_steal(const char *group, u32 slot, u32 id)
+{
+	const struct perfcntr_group_table *table = perfcntr_table_group(generation(), group);
+	struct column *column = find_column(table->slots[slot].select, table->pipe);
+
+	if (column)
+		select_countable(column, id);
 }
 
 /* The GPU's clock restarts at each power-up. */
@@ -63,15 +123,18 @@ static void sample(void)
 	store(gpu.seqno++);
 	/* The offsets differ from stream to stream, as the slots do. */
 	for (u32 i = 0; i < gpu.num_values; i++)
-		store(gpu.weights[i] * ((fake.now - gpu.powered_at) / 1000) +
-		      ((u64)fake.streams_opened << 40));
+		store(count_of(&gpu.columns[i]) + ((u64)fake.streams_opened << 40));
 }
 
-static void use_gpu(void)
+void fake_use_gpu(void)
 {
 	if (!fake.awake) {
 		gpu.powered_at = fake.now;
 		gpu.due = fake.now + fake.period_ns;
+		for (u32 i = 0; i < gpu.num_values; i++) {
+			gpu.columns[i].selected = gpu.columns[i].asked;
+			gpu.columns[i].adjustment = 0;
+		}
 	}
 	fake.awake = true;
 	gpu.busy_at = fake.now;
@@ -82,7 +145,8 @@ void fake_pass(u64 ns, bool busy)
 	u64 end = fake.now + ns, sleeps_at = busy ? U64_MAX : gpu.busy_at + AUTOSUSPEND_NS;
 
 	if (busy)
-		use_gpu();
+		fake_use_gpu();
+	fake_jobs_run();
 	for (; fake.period_ns && fake.awake && gpu.due <= min(end, sleeps_at);
 	     gpu.due += fake.period_ns) {
 		fake.now = gpu.due;
@@ -90,8 +154,9 @@ void fake_pass(u64 ns, bool busy)
 			sample();
 	}
 	fake.now = end;
+	fake_jobs_run();
 	if (busy)
-		use_gpu();
+		fake_use_gpu();
 	if (fake.awake && end >= sleeps_at) {
 		fake.awake = false;
 		fake.suspends++;
@@ -148,7 +213,7 @@ struct group_request {
 
 static int take_group(struct group_request *request, bool update, u64 *seen)
 {
-	const struct perfcntr_generation *gen = perfcntr_table_chip_by_id(fake.chip_id)->gen;
+	const struct perfcntr_generation *gen = generation();
 	const struct perfcntr_group_table *group = perfcntr_table_group(gen, request->name);
 	u32 index, slots;
 
@@ -159,7 +224,12 @@ static int take_group(struct group_request *request, bool update, u64 *seen)
 	assert_false(request->pad || *seen >> index & 1 || request->count > slots);
 	*seen |= 1ULL << index;
 	for (u32 i = 0; i < request->count; i++)
-		gpu.weights[gpu.num_values++] = 1000 * index + request->ids[i] + 1;
+		gpu.columns[gpu.num_values++] = (struct column){
+			.group = group,
+			.slot = group->num_slots - request->count + i,
+			.asked = request->ids[i],
+			.selected = request->ids[i],
+		};
 	if (request->count <= slots - fake.reserved[index])
 		return 0;
 	if (update)
@@ -211,14 +281,23 @@ static int get_param(u32 *words)
 {
 	u64 value = words[1] == 3 ? fake.chip_id | 7ULL << 32 : 900000000;
 
-	assert_true(words[0] == 0x10 && words[1] >= 3 && words[1] <= 7);
+	assert_true(words[0] == 0x10 && words[1] >= 3 && words[1] <= 10);
+	if (words[1] == 10)
+		value = fake.suspends;
 	if (words[1] == 7)
 		value = 3 * fake.rings;
 	if (words[1] == 5) {
-		use_gpu();
+		fake_use_gpu();
 		value = ticks();
 	}
 	memcpy(words + 2, &value, sizeof(value));
+	return 0;
+}
+
+static int set_param(const u32 *words)
+{
+	assert_true(words[0] == 0x10 && words[1] == 11);
+	fake.sysprof = words[2];
 	return 0;
 }
 
@@ -236,7 +315,7 @@ static int get_version(void *arg)
 
 int __wrap_ioctl(int fd, unsigned long request, void *arg)
 {
-	int result = 0;
+	int result;
 
 	if (fake.unplugged)
 		result = -ENODEV;
@@ -246,10 +325,10 @@ int __wrap_ioctl(int fd, unsigned long request, void *arg)
 		result = get_param(arg);
 	else if (request == 0x4020644e)
 		result = configure(arg);
-	else if (request == 0xc00c644a) /* a new submit queue */
-		fake.priority = ((u32 *)arg)[1];
-	else if ((request & 0xffff) != 0x6446) /* a submit */
-		fail_msg("unknown request %#lx", request);
+	else if (request == 0x40186441)
+		result = set_param(arg);
+	else
+		result = fake_jobs_ioctl(request, arg);
 	errno = -result;
 	return result < 0 ? -1 : result;
 }

@@ -22,13 +22,19 @@ struct fake_msm {
 	u32 reserved[PERFCNTR_MAX_GROUPS]; /* by other files, for their own queries */
 	u32 max_buffer_shift;
 	u32 rings;
+	u64 backlog_until; /* no job of ours runs before this */
+	bool drops_jobs; /* they end without having run */
+	bool selects_read_as_zero;
 
 	/* For the test to look at. */
+	char node[32]; /* the path to open */
 	u64 now;
 	u64 period_ns; /* 0 while there is no stream */
 	bool awake;
 	u32 streams_opened;
 	u32 suspends;
+	u32 jobs;
+	u32 sysprof;
 	u32 priority; /* of the latest submit queue */
 };
 
@@ -38,5 +44,8 @@ void fake_reset(u32 chip_id);
 
 /* Time passes outside the library. With @busy, other programs keep the GPU awake. */
 void fake_pass(u64 ns, bool busy);
+
+/* Another program writes a select. */
+void fake_steal(const char *group, u32 slot, u32 id);
 
 #endif

@@ -6,6 +6,8 @@
 #include "fake_msm.h"
 
 #define A630 0x06030002
+#define A740 0x43050a01
+#define A750 0x43051401
 #define A840 0x44050a01
 
 static struct perfcntr_device *device;
@@ -15,13 +17,20 @@ static int open_device(void)
 {
 	u32 chip_id;
 
-	return perfcntr_msm_open("/dev/null", &chip_id, &device);
+	return perfcntr_msm_open(fake.node, &chip_id, &device);
 }
 
 static int set_up(void **state)
 {
 	fake_reset(A630);
 	return open_device() || perfcntr_block_new(2, 4096, &block);
+}
+
+static void change_chip(u32 chip_id)
+{
+	perfcntr_device_close(device);
+	fake_reset(chip_id);
+	assert_ok(open_device());
 }
 
 static int tear_down(void **state)
@@ -115,19 +124,18 @@ static void counts_are_exact_in_the_order_named(void **state)
 	perfcntr_counters_free(counters);
 }
 
-static void a8xx_has_its_own_ids(void **state)
+static void a8xx_has_its_own_ids_and_gets_no_job(void **state)
 {
 	struct perfcntr_counters *counters;
 	struct snapshot first, last;
 
-	perfcntr_device_close(device);
-	fake_reset(A840);
-	assert_ok(open_device());
+	change_chip(A840);
 	counters = claim(NAMES("CP_ALWAYS_COUNT", "BV_SP.SP_BUSY_CYCLES"));
 	first = take(counters);
 	last = take(counters);
 	assert_counted(first, last, 0, weight("CP", 1));
 	assert_counted(first, last, 1, weight("BV_SP", 1));
+	assert_int_equal(fake.jobs, 0);
 	perfcntr_counters_free(counters);
 }
 
@@ -369,6 +377,159 @@ static void a_smaller_buffer_is_taken_when_memory_is_short(void **state)
 	perfcntr_counters_free(counters);
 }
 
+static void a_stolen_select_spoils_one_interval_of_one_counter(void **state)
+{
+	struct perfcntr_counters *counters =
+		claim(NAMES("SP_BUSY_CYCLES", "SP_ALU_WORKING_CYCLES"));
+	struct snapshot first = take(counters), second;
+
+	fake_steal("SP", 22, 9);
+	fake_pass(30 * MS, true);
+	second = take(counters);
+	assert_gap(first, second, PERFCNTR_STOLEN);
+	assert_counted(first, second, 1, weight("SP", 1));
+	assert_counted(second, take(counters), 0, weight("SP", 0));
+	perfcntr_counters_free(counters);
+}
+
+static void a_rival_in_lower_slots_spoils_nothing(void **state)
+{
+	struct perfcntr_counters *counters = claim(NAMES("SP_BUSY_CYCLES"));
+	struct snapshot first = take(counters);
+
+	fake_steal("SP", 22, 9);
+	assert_counted(first, take(counters), 0, weight("SP", 0));
+	perfcntr_counters_free(counters);
+}
+
+static void twins_that_share_a_select_are_told_apart(void **state)
+{
+	struct perfcntr_counters *counters;
+	struct snapshot first, second;
+
+	change_chip(A740);
+	counters = claim(NAMES("BV_LRZ.LRZ_BUSY_CYCLES", "LRZ_STARVE_CYCLES_RAS"));
+	first = take(counters);
+	fake_steal("BV_LRZ", 3, 1);
+	second = take(counters);
+	assert_gap(first, second, PERFCNTR_STOLEN);
+	assert_counted(first, second, 1, weight("LRZ", 1));
+	assert_counted(second, take(counters), 0, weight("BV_LRZ", 0));
+	perfcntr_counters_free(counters);
+}
+
+/* The thefts fall at every phase of the checks, with and without a backlog before our jobs. */
+static void no_sample_beside_a_thief_is_wrong(void **state)
+{
+	struct perfcntr_counters *counters = claim(NAMES("SP_BUSY_CYCLES"));
+	u32 exact = 0, stolen = 0;
+
+	start(counters, MS, 0);
+	for (u32 round = 0; round < 1000; round++) {
+		int count;
+
+		fake_pass(round % 7 * 300000, true);
+		if (round % 11 == 0)
+			fake_steal("SP", 23, 9);
+		if (round % 3 == 0)
+			fake.backlog_until = fake.now + round % 5 * 4 * MS;
+		count = perfcntr_counters_read_stream(counters, block, round % 13 * MS);
+		for (int i = 0; i < count; i++) {
+			if (block->status[i]) {
+				assert_int_equal(block->status[i], PERFCNTR_STOLEN);
+				stolen++;
+				continue;
+			}
+			assert_int_equal((u64)block->values[i], weight("SP", 0) * 1000);
+			exact++;
+		}
+	}
+	assert_true(exact > 100 && stolen > 100);
+	perfcntr_counters_free(counters);
+}
+
+static void a_suspend_does_not_hide_a_theft_before_it(void **state)
+{
+	struct perfcntr_counters *counters = claim(NAMES("SP_BUSY_CYCLES"));
+	u64 woken_ns;
+
+	start(counters, 10 * MS, 0);
+	fake_steal("SP", 23, 9);
+	fake_pass(100 * MS, false);
+	woken_ns = fake.now;
+	fake_pass(100 * MS, true);
+	assert_true(perfcntr_counters_read_stream(counters, block, -1) > 10);
+	assert_int_equal(block->status[0], PERFCNTR_ASLEEP);
+	for (u32 i = 0; i < block->num_samples; i++)
+		assert_int_equal(block->status[i] == PERFCNTR_OK,
+				 block->time_ns[i] - block->duration_ns[i] > woken_ns);
+	perfcntr_counters_free(counters);
+}
+
+static void selects_that_never_read_back_are_not_stolen_for_ever(void **state)
+{
+	struct perfcntr_counters *counters;
+	struct snapshot first;
+
+	fake.selects_read_as_zero = true;
+	counters = claim(NAMES("SP_ALU_WORKING_CYCLES"));
+	first = take(counters);
+	assert_ok(perfcntr_device_sleep_until(device, fake.now + 500 * MS));
+	assert_counted(first, take(counters), 0, weight("SP", 1));
+	perfcntr_counters_free(counters);
+}
+
+static void a_backlog_delays_a_read_and_a_long_one_loses_it(void **state)
+{
+	struct perfcntr_counters *counters = claim(NAMES("SP_BUSY_CYCLES"));
+	struct snapshot first = take(counters), second;
+
+	fake.backlog_until = fake.now + 500 * MS;
+	second = take(counters);
+	assert_true(fake.now >= fake.backlog_until);
+	assert_counted(first, second, 0, weight("SP", 0));
+
+	fake.backlog_until = fake.now + 60000 * MS;
+	assert_gap(second, take(counters), PERFCNTR_LOST);
+	assert_true(fake.now < second.time_ns + 3000 * MS);
+	perfcntr_counters_free(counters);
+}
+
+static void a_dropped_job_vouches_for_nothing(void **state)
+{
+	struct perfcntr_counters *counters = claim(NAMES("SP_BUSY_CYCLES"));
+	struct snapshot first = take(counters);
+
+	fake.drops_jobs = true;
+	assert_gap(first, take(counters), PERFCNTR_LOST);
+	perfcntr_counters_free(counters);
+}
+
+static void a_stream_costs_about_twenty_jobs_a_second(void **state)
+{
+	struct perfcntr_counters *counters = claim(NAMES("SP_BUSY_CYCLES"));
+
+	start(counters, 1000 * MS, 0);
+	assert_int_equal(perfcntr_counters_read_stream(counters, block, -1), 1);
+	assert_in_range(fake.jobs, 10, 25);
+	perfcntr_counters_free(counters);
+}
+
+static void only_an_a7xx_that_collapses_is_kept_powered(void **state)
+{
+	static const u32 chips[] = { A630, A740, A750, A840 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
+		struct perfcntr_counters *counters;
+
+		change_chip(chips[i]);
+		counters = claim(NAMES("SP_BUSY_CYCLES"));
+		assert_int_equal(fake.sysprof, chips[i] == A750);
+		perfcntr_counters_free(counters);
+		assert_int_equal(fake.sysprof, 0);
+	}
+}
+
 static void an_unplugged_gpu_ends_reads_and_streams(void **state)
 {
 	struct perfcntr_counters *counters = claim(NAMES("SP_BUSY_CYCLES"));
@@ -398,12 +559,11 @@ static void opening_names_what_is_missing(void **state)
 
 static u32 priority_of_a_job(u32 rings)
 {
-	struct perfcntr_drm_job job;
 	struct perfcntr_drm drm;
 
 	fake.rings = rings;
-	assert_ok(perfcntr_drm_open(&drm, "/dev/null"));
-	assert_ok(perfcntr_drm_submit(&drm, NULL, 0, &job));
+	assert_ok(perfcntr_drm_open(&drm, fake.node));
+	assert_ok(perfcntr_drm_wake(&drm));
 	perfcntr_drm_close(&drm);
 	return fake.priority;
 }
@@ -421,7 +581,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(counts_are_exact_in_the_order_named),
-		TEST(a8xx_has_its_own_ids),
+		TEST(a8xx_has_its_own_ids_and_gets_no_job),
 		TEST(a_read_gives_a_record_from_after_the_call),
 		TEST(nothing_is_subtracted_across_a_suspend),
 		TEST(a_full_kernel_buffer_is_reported_as_lost),
@@ -438,6 +598,16 @@ int main(void)
 		TEST(sets_go_on_after_a_claim_meets_a_late_reservation),
 		TEST(another_programs_stream_is_named_as_the_cause),
 		TEST(a_smaller_buffer_is_taken_when_memory_is_short),
+		TEST(a_stolen_select_spoils_one_interval_of_one_counter),
+		TEST(a_rival_in_lower_slots_spoils_nothing),
+		TEST(twins_that_share_a_select_are_told_apart),
+		TEST(no_sample_beside_a_thief_is_wrong),
+		TEST(a_suspend_does_not_hide_a_theft_before_it),
+		TEST(selects_that_never_read_back_are_not_stolen_for_ever),
+		TEST(a_backlog_delays_a_read_and_a_long_one_loses_it),
+		TEST(a_dropped_job_vouches_for_nothing),
+		TEST(a_stream_costs_about_twenty_jobs_a_second),
+		TEST(only_an_a7xx_that_collapses_is_kept_powered),
 		TEST(an_unplugged_gpu_ends_reads_and_streams),
 		TEST(opening_names_what_is_missing),
 		TEST(jobs_preempt_no_program_and_wait_for_no_backlog),
