@@ -17,7 +17,7 @@ static int run_unmeasured(char **command)
 	int status;
 
 	note("running %s without measuring", command[0]);
-	status = command_start(command, no_settings);
+	status = command_start(command, no_settings, NULL);
 	return status ? status : command_wait();
 }
 

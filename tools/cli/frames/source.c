@@ -176,8 +176,8 @@ static int start(struct source *source, const size_t *columns, size_t count)
 
 	frames->columns = columns;
 	frames->num_columns = count;
-	frames->status =
-		command_start(frames->opts.command, (const char *const *)frames->program.settings);
+	frames->status = command_start(frames->opts.command,
+				       (const char *const *)frames->program.settings, NULL);
 	return frames->status;
 }
 

@@ -5,6 +5,7 @@
 #include <grp.h>
 #include <limits.h>
 #include <paths.h>
+#include <poll.h>
 #include <pwd.h>
 #include <signal.h>
 #include <string.h>
@@ -16,6 +17,7 @@
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
+#define KEEP_AWAKE_MS 10
 
 static const int caught[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD };
 static struct sigaction inherited[ARRAY_SIZE(caught)];
@@ -179,7 +181,16 @@ static int become_command(char **argv, const char *const *settings)
 	return refuse_command(argv[0], errno);
 }
 
-int command_start(char **argv, const char *const *settings)
+/* An exec from a slow disk can take longer than msm lets a GPU idle, which would leave a gap. */
+static void await_exec(int report, struct perfcntr_device *device)
+{
+	struct pollfd done = { .fd = report, .events = POLLIN };
+
+	while (device && !poll(&done, 1, KEEP_AWAKE_MS))
+		perfcntr_device_sleep_until(device, 0);
+}
+
+int command_start(char **argv, const char *const *settings, struct perfcntr_device *device)
 {
 	unsigned char status = 0;
 	sigset_t all, mask;
@@ -205,6 +216,7 @@ int command_start(char **argv, const char *const *settings)
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 
 	close(report[1]);
+	await_exec(report[0], device);
 	if (read(report[0], &status, 1) == 1)
 		command_wait();
 	close(report[0]);

@@ -56,8 +56,9 @@ int command_check(char **argv);
 /*
  * Starts a command, under sudo as the invoking user. @settings are NAME=VALUE for its environment,
  * ended by NULL. Returns as command_check(). Signals that it did not get too are passed on.
+ * @device, unless NULL, is kept awake until the command has been executed.
  */
-int command_start(char **argv, const char *const *settings);
+int command_start(char **argv, const char *const *settings, struct perfcntr_device *device);
 bool command_has_ended(void);
 uid_t command_user(void);
 

@@ -36,7 +36,8 @@ static int end_with_error(struct live_source *live)
 static int start_command(struct live_source *live)
 {
 	if (live->opts.command)
-		live->status = command_start(live->opts.command, live->settings);
+		live->status =
+			command_start(live->opts.command, live->settings, live->selection->device);
 	return live->status;
 }
 
