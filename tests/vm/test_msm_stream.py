@@ -7,6 +7,8 @@ import pytest
 
 from support import json_lines
 from vm.backends.steps import PATIENT_GPU, Steps
+from vm.msm import tables
+from vm.msm.scenarios import weight as model_weight
 
 pytestmark = [pytest.mark.guest, pytest.mark.deep]
 
@@ -14,7 +16,11 @@ pytestmark = [pytest.mark.guest, pytest.mark.deep]
 WEIGHTS = {"SP_BUSY_CYCLES": 3240, "CP_ALWAYS_COUNT": 5000, "SP_ALU_WORKING_CYCLES": 3239,
            "TP_BUSY_CYCLES": 3400, "HLSQ_BUSY_CYCLES": 4360}
 TWINS = {"BV_SP.SP_BUSY_CYCLES": 1000, "BV_HLSQ.HLSQ_BUSY_CYCLES": 1800}
+# There id 0 counts nothing, and the others have moved up.
+A8XX_WEIGHTS = {"SP_BUSY_CYCLES": 3239, "CP_ALWAYS_COUNT": 4999, "SP_ALU_WORKING_CYCLES": 3238,
+                "TP_BUSY_CYCLES": 3399, "BV_SP.SP_BUSY_CYCLES": 999}
 STAT = "perfcntr-cli --format json"
+GENERATIONS = {"a630": "a6xx", "a740": "a7xx", "x2-85": "a8xx"}
 POWER_OFF = "until gpu-model stats | grep -q 'powered 0'; do sleep 0.1; done"
 
 
@@ -22,7 +28,11 @@ def options(names):
     return " ".join(f"--counter {name}" for name in names)
 
 
-def steps(weights):
+def all_groups(chip):
+    return " ".join(f"--group {group['name']}" for group in tables.load(GENERATIONS[chip])["groups"])
+
+
+def steps(chip, weights):
     return {
         "main_job": f"echo 1500 > $DELAY; {STAT} --group SP --duration 4s",
         "self_test": "perfcntr-cli doctor --self-test",
@@ -30,6 +40,17 @@ def steps(weights):
             gpu-model freeze
             {STAT} {options(weights)} -- sh -c "gpu-model burst 1000000
                 msm-client submit; msm-client submit; gpu-model burst 2000000"
+            gpu-model thaw""",
+        "every_counter": f"""
+            gpu-model freeze
+            {STAT} {all_groups(chip)} --all --replay -- gpu-model burst 1000
+            gpu-model thaw""",
+        # Under sudo the command's user is looked up between the fork and the exec.
+        "slow_exec": f"""
+            echo 1500 > $DELAY; gpu-model freeze
+            mv /etc/passwd /etc/users; mkfifo /etc/passwd
+            (exec 3> /etc/passwd; mv /etc/users /etc/passwd; sleep 3; gpu-model burst 1000) &
+            SUDO_UID=1000 SUDO_GID=1000 {STAT} --counter SP_BUSY_CYCLES -- true
             gpu-model thaw""",
         "stream": f"{STAT} {options(weights)} --interval 1ms --duration 1s",
         "passes": f"{STAT} --group VSC --all --duration 3s",
@@ -55,35 +76,52 @@ def steps(weights):
     }
 
 
-@pytest.fixture(scope="module", params=["a630", "a740"])
+@pytest.fixture(scope="module", params=["a630", "a740", "x2-85"])
 def chip(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
 def weights(chip):
-    return WEIGHTS | (TWINS if chip == "a740" else {})
+    return {"a630": WEIGHTS, "a740": WEIGHTS | TWINS, "x2-85": A8XX_WEIGHTS}[chip]
 
 
 @pytest.fixture(scope="module")
 def step(chip, weights):
-    return Steps(steps(weights), before_each=PATIENT_GPU, kernel="7.3", msm=chip)
+    return Steps(steps(chip, weights), before_each=PATIENT_GPU, kernel="7.3", msm=chip)
 
 
-def test_group_sp_counts_on_an_idle_gpu_with_no_module(step):
+def test_group_sp_counts_on_an_idle_gpu_with_no_module(step, weights):
     row, = json_lines(step("main_job"))
     assert row["values"]["SP_BUSY_CYCLES"] > 0 and not row["simulated"]
-    assert row["values"]["SP_BUSY_CYCLES"] % WEIGHTS["SP_BUSY_CYCLES"] == 0
+    assert row["values"]["SP_BUSY_CYCLES"] % weights["SP_BUSY_CYCLES"] == 0
 
 
 def test_self_test_passes(step, chip):
-    assert f"through the msm back end: {chip} GPU" in step("self_test")
+    # The modelled a8xx has all four slices, which make it an x2-90.
+    name = chip.replace("x2-85", "x2-90")
+    assert f"through the msm back end: {name} GPU" in step("self_test")
     assert " 0 failed, 0 skipped" in step("self_test")
 
 
 def test_bursts_are_counted_exactly_across_context_switches(step, weights):
     row, = json_lines(step("burst"))
     assert row["values"] == {name: 3000000 * weight for name, weight in weights.items()}
+
+
+def test_every_counter_of_every_group_is_exact(step, chip):
+    row, = json_lines(step("every_counter"))
+    expected = {f"{group}.{name}" if group.startswith("BV_") else name:
+                1000 * model_weight(group, number)
+                for (group, name), number in tables.countable_ids(GENERATIONS[chip]).items()}
+    assert {name: row["values"].get(name) for name in expected} == expected
+    assert not row["status"].keys() & expected.keys()
+
+
+def test_the_gpu_stays_awake_while_a_command_is_slow_to_start(step, weights):
+    row, = json_lines(step("slow_exec"))
+    assert (row["values"], row["status"]) == (
+        {"SP_BUSY_CYCLES": 1000 * weights["SP_BUSY_CYCLES"]}, {})
 
 
 def test_stream_keeps_each_counter_in_its_column(step, weights):

@@ -68,10 +68,8 @@ static void measure(const struct gpu *gpu, uint32_t workgroups, const uint32_t *
 	CHECK(vkEndCommandBuffer(gpu->commands));
 	run_passes(gpu, &chosen);
 
-	/* Vulkan forbids the 64-bit flag here, but without it Mesa 22 packs the results wrongly. */
 	CHECK(vkGetQueryPoolResults(gpu->device, pool, 0, 1, sizeof(results), results,
-				    sizeof(results),
-				    VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_64_BIT));
+				    sizeof(results), VK_QUERY_RESULT_WAIT_BIT));
 	for (uint32_t i = 0; i < count; i++)
 		printf("%s %s %" PRIu64 "\n", descriptions[indices[i]].category,
 		       descriptions[indices[i]].name, results[i].uint64);
