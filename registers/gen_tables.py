@@ -23,14 +23,19 @@ def select_access(gen: Generation, group: Group) -> str:
     return str(next(named, rules["default"]))
 
 
+def write_only_groups(gen: Generation) -> list[str]:
+    return list(gen.data.get("write_only_selects", []))
+
+
 def check_generation(gen: Generation) -> None:
     require(gen.groups[0].name == "CP", f"{gen.name}: CP must be the first group")
     check_limit("PERFCNTR_MAX_GROUPS", len(gen.groups), gen.name)
     check_limit("PERFCNTR_MAX_SLOTS", sum(group.data["num"] for group in gen.groups), gen.name)
-    for kind, names in gen.data["select_access"].items():
+    lists = gen.data["select_access"] | {"write_only_selects": write_only_groups(gen)}
+    for kind, names in lists.items():
         for name in names if kind != "default" else []:
             require(any(group.name == name for group in gen.groups),
-                    f"{gen.name}: select_access names {name}, which is not a group")
+                    f"{gen.name}: {kind} names {name}, which is not a group")
 
     # Two slots may share a select only if the aperture tells them apart.
     selects = []
@@ -70,7 +75,7 @@ def group_rows(gen: Generation, kgsl_ids: dict[str, int]) -> Iterator[str]:
                        kgsl_id=kgsl_ids[group.name],
                        pipe="PERFCNTR_PIPE_" + group.data.get("pipe", "NONE"),
                        access="PERFCNTR_SELECT_" + select_access(gen, group).upper(),
-                       twin=group.twin)
+                       write_only=group.name in write_only_groups(gen), twin=group.twin)
         first_slot += group.data["num"]
         first_counter += len(group.countables)
 
@@ -86,20 +91,36 @@ def generation_tables(gen: Generation, kgsl_ids: dict[str, int]) -> Iterator[str
                    for c, name in enumerate(group.countables))
     yield c_array(f"static const struct perfcntr_counter_ref {gen.name}_by_name",
                   (f"{{ {g}, {c} }}" for _, g, c in names))
+    yield generation_struct(gen.name, gen, gen.groups)
 
-    slots = [slot for group in gen.groups for slot in group.data["slots"]]
+
+def generation_struct(symbol: str, gen: Generation, groups: list[Group]) -> str:
+    slots = [slot for group in groups for slot in group.data["slots"]]
     control = {"enable": gen.data["enable"], "status": gen.data["status"],
                "aperture": gen.data.get("aperture", "0")}
     offsets = [*control.values(), *(offset for slot in slots for offset in slot_registers(slot))]
     members = c_struct(name=f'"{gen.name}"', number=gen.number,
                        revision_mask=hex(gen.revision_mask),
-                       groups=f"{gen.name}_groups", num_groups=len(gen.groups),
-                       by_name=f"{gen.name}_by_name", num_names=len(names), num_slots=len(slots),
-                       num_counters=sum(len(group.countables) for group in gen.groups),
-                       always_count=gen.groups[0].countables["CP_ALWAYS_COUNT"],
+                       groups=f"{gen.name}_groups", num_groups=len(groups),
+                       by_name=f"{gen.name}_by_name", num_names=f"ARRAY_SIZE({gen.name}_by_name)",
+                       num_slots=len(slots),
+                       num_counters=sum(len(group.countables) for group in groups),
+                       always_count=groups[0].countables["CP_ALWAYS_COUNT"],
                        last_register=hex(max(int(offset, 0) for offset in offsets)),
+                       gx_status=gen.data.get("gx_status", 0), gx_off=gen.data.get("gx_off", 0),
                        zeroed_on_switch=gen.data.get("zeroed_on_switch", False), **control)
-    yield f"static const struct perfcntr_generation {gen.name} = {members};\n"
+    return f"static const struct perfcntr_generation {symbol} = {members};\n"
+
+
+def groups_without_bv(gen: Generation) -> list[Group]:
+    kept = [group for group in gen.groups if not group.name.startswith("BV_")]
+    require(all(group.twin and group not in kept for group in gen.groups[len(kept):]),
+            f"{gen.name}: for a chip to lack the BV groups, they must be twins and come last")
+    return kept
+
+
+def generation_symbol(chip: dict[str, Any]) -> str:
+    return str(chip["generation"]) + ("" if chip.get("bv_groups", True) else "_without_bv")
 
 
 def chip_tables(chips: list[dict[str, Any]], generations: dict[str, Generation]) -> Iterator[str]:
@@ -113,8 +134,8 @@ def chip_tables(chips: list[dict[str, Any]], generations: dict[str, Generation])
         revision = generations[chip["generation"]].revision_mask
         require(ids and not any(int(number, 0) & revision for number in ids),
                 f"{name}: needs ids with the revision, {revision:#x}, cleared")
-        rows.append(c_struct(name=f'"{name}"', id=ids[0], gen="&" + chip["generation"],
-                             num_sp=chip["num_sp"],
+        rows.append(c_struct(name=f'"{name}"', id=ids[0], gen="&" + generation_symbol(chip),
+                             num_sp=chip.get("num_sp", 0),
                              power_collapse=chip.get("power_collapse", False)))
         others = [(alias, ids[0]) for alias in chip.get("aliases", [])]
         others += [(name, number) for number in ids[1:]]
@@ -131,6 +152,9 @@ def tables() -> Iterator[str]:
     generations = {gen.name: gen for gen in model.load_generations()}
     for gen in generations.values():
         yield from generation_tables(gen, chips["kgsl_groups"])
+        symbol = f"{gen.name}_without_bv"
+        if symbol in map(generation_symbol, chips["chips"]):
+            yield generation_struct(symbol, gen, groups_without_bv(gen))
     yield from chip_tables(chips["chips"], generations)
 
 

@@ -20,7 +20,7 @@ enum perfcntr_pipe {
 /* How the CPU may write a group's selects while the GPU is running. */
 enum perfcntr_select_access {
 	PERFCNTR_SELECT_DIRECT,
-	PERFCNTR_SELECT_APERTURE, /* the twin has the same offsets: choose the pipe first */
+	PERFCNTR_SELECT_APERTURE, /* choose the pipe first; a twin may have the same offsets */
 	PERFCNTR_SELECT_WHEN_IDLE, /* otherwise through the ring */
 };
 
@@ -49,6 +49,7 @@ struct perfcntr_group_table {
 	u32 kgsl_id;
 	enum perfcntr_pipe pipe;
 	enum perfcntr_select_access access;
+	bool write_only; /* the CPU must never read its selects */
 	bool twin; /* an earlier group has the same countables */
 };
 
@@ -57,6 +58,10 @@ struct perfcntr_counter_ref {
 	u16 countable; /* an index, not an id */
 };
 
+/*
+ * A chip without BV groups has a copy of its generation that ends before them. The name, the number
+ * and every index are the same, and perfcntr_table_group() finds no BV group in it.
+ */
 struct perfcntr_generation {
 	const char *name; /* "a6xx" */
 	u32 number; /* 6 */
@@ -70,6 +75,8 @@ struct perfcntr_generation {
 	u32 enable; /* RBBM_PERFCTR_CNTL */
 	u32 status; /* RBBM_STATUS: idle when all bits but bit 0 are clear */
 	u32 aperture; /* CP_APERTURE_CNTL_HOST, pipe from bit 12; 0 where there is none */
+	u32 gx_status; /* in the GMU: shows the power of GX, which holds the counters; may be 0 */
+	u32 gx_off; /* the bits of gx_status that mean off */
 	u32 always_count; /* id of CP_ALWAYS_COUNT, which the driver keeps in CP slot 0 */
 	u32 last_register; /* the highest offset in this generation's tables */
 	bool zeroed_on_switch; /* msm clears the counters on a context switch without SYSPROF */
@@ -79,7 +86,7 @@ struct perfcntr_chip {
 	const char *name; /* "a630" */
 	u32 id; /* with the revision cleared */
 	const struct perfcntr_generation *gen;
-	u32 num_sp;
+	u32 num_sp; /* 0 if unknown */
 	bool power_collapse; /* between frames, on Linux 6.18 and later */
 };
 

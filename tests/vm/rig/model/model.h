@@ -172,6 +172,7 @@ bool protect_check(uint32_t offset, bool write);
 /* gmu.c */
 void gmu_init(void);
 void gmu_refresh(void);
+void gmu_show_collapse(void);
 void gmu_react(void);
 bool gmu_is_awake(void);
 
