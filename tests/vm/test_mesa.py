@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Real Turnip and freedreno GL on the real msm: programs with known counts, and rivals for slots."""
+"""Real Turnip and freedreno GL on the real msm: programs of known size, and rivals for slots."""
 
 from functools import cache
 from typing import NamedTuple
@@ -41,7 +41,7 @@ SYSTEMS = [*WITH_TURNIP_QUERIES, System("6.12", "a530"), System("6.1", "a630"),
 
 STAT = "perfcntr-cli --format json --counter SP_BUSY_CYCLES --counter TP_BUSY_CYCLES"
 QUERY_TICKS = 1000
-# Mesa takes slots from the lowest up and we from the highest down, so only a full group is ours too.
+# Mesa takes the lowest slots and we the highest, so it must fill a group to reach ours.
 FEW, ALL = "PERF_SP_WAVE_CONTEXT", "PERF_SP_"
 
 
@@ -68,8 +68,10 @@ def boot(system: System) -> Steps:
             "thief": beside_queries(ALL),
             # The bursts go on until a row shows that the slot has been won back.
             "intervals": beside_queries(ALL, "--interval 20ms -o /tmp/rows", then="""
-                until grep -q ":$((7 * 3240))," /tmp/rows; do gpu-model burst 7; sleep 0.3; done
-                true""") + "; cat /tmp/rows",
+                for _ in $(seq 100); do
+                    gpu-model burst 7; sleep 0.3
+                    ! grep -q ":$((7 * 3240))," /tmp/rows || break
+                done""") + "; cat /tmp/rows",
         }.items():
             steps |= {name: script, f"{name}_rival": "cat /tmp/rival",
                       f"{name}_ticks": "sed -n 's/^ticks //p' /tmp/stats"}
@@ -110,8 +112,7 @@ def test_each_interval_beside_a_thief_is_exact_or_marked(system: System) -> None
     rows = json_lines(boot(system)("intervals"))
     assert any(row["status"] == {"SP_BUSY_CYCLES": "stolen"} for row in rows)
     counts = [row["values"] for row in rows if not row["status"]]
-    assert any(count["SP_BUSY_CYCLES"] for count in counts)
-    # msm reads one counter after another, so work may fall between the two.
+    assert any(count["SP_BUSY_CYCLES"] == 7 * system.busy_weight for count in counts)
     assert all(count["SP_BUSY_CYCLES"] % system.busy_weight == 0 for count in counts)
 
 

@@ -14,12 +14,9 @@ TICKS = 100
 ONLY_ON_BV = {"BV_PC", "BV_VPC", "BV_HLSQ", "BV_TSE", "BV_RAS", "BV_LRZ"}
 
 
-def measure(chip: str, query: str, status: int = 0) -> tuple[mesa.Counts, set[str]]:
-    """Returns the counts, and what the rig reported."""
-    result = guest(f"{PATIENT_GPU}\ngpu-model freeze; {query} {TICKS} PERF_", msm=chip,
-                   options=["--mesa"], status=status)
-    return mesa.results(result.stdout), {line for line in result.stderr.splitlines()
-                                         if line.startswith("tests/vm/run:")}
+def measure(chip: str, query: str) -> mesa.Counts:
+    script = f"{PATIENT_GPU}\ngpu-model freeze; {query} {TICKS} ''"
+    return mesa.results(guest(script, msm=chip, options=["--mesa"]).stdout)
 
 
 def without(groups: set[str], counts: mesa.Counts) -> mesa.Counts:
@@ -27,19 +24,17 @@ def without(groups: set[str], counts: mesa.Counts) -> mesa.Counts:
 
 
 def test_freedreno_has_our_a5xx_countables() -> None:
-    counts, _ = measure("a530", mesa.GL_QUERY)
+    counts = measure("a530", mesa.GL_QUERY)
     assert counts == mesa.expected("a5xx", TICKS)
 
 
 def test_turnip_has_our_a6xx_countables_but_for_a_group_that_it_lacks() -> None:
-    counts, _ = measure("a630", mesa.TURNIP_QUERY)
+    counts = measure("a630", mesa.TURNIP_QUERY)
     assert counts == without({"CMP"}, mesa.expected("a6xx", TICKS))
 
 
-def test_turnip_has_our_a7xx_countables_and_takes_the_drivers_slot() -> None:
-    counts, reports = measure("a740", mesa.TURNIP_QUERY, status=125)
+def test_turnip_has_our_a7xx_countables() -> None:
+    counts = measure("a740", mesa.TURNIP_QUERY)
     expected = mesa.expected("a7xx", TICKS)
     assert counts.keys() == expected.keys()
     assert without(ONLY_ON_BV, counts) == without(ONLY_ON_BV, expected)
-    assert reports == {
-        "tests/vm/run: GPU model: an indirect buffer wrote the select of reserved slot CP 0"}

@@ -28,8 +28,9 @@ def options(names):
     return " ".join(f"--counter {name}" for name in names)
 
 
-def all_groups(chip):
-    return " ".join(f"--group {group['name']}" for group in tables.load(GENERATIONS[chip])["groups"])
+def all_groups(chip: str) -> str:
+    groups = tables.load(GENERATIONS[chip])["groups"]
+    return " ".join(f"--group {group['name']}" for group in groups)
 
 
 def steps(chip, weights):
@@ -45,11 +46,12 @@ def steps(chip, weights):
             gpu-model freeze
             {STAT} {all_groups(chip)} --all --replay -- gpu-model burst 1000
             gpu-model thaw""",
-        # Under sudo the command's user is looked up between the fork and the exec.
+        # Under sudo the user is looked up between the fork and the exec. A FIFO stalls that.
         "slow_exec": f"""
             echo 1500 > $DELAY; gpu-model freeze
             mv /etc/passwd /etc/users; mkfifo /etc/passwd
-            (exec 3> /etc/passwd; mv /etc/users /etc/passwd; sleep 3; gpu-model burst 1000) &
+            (await '[ $(pidof perfcntr-cli | wc -w) = 2 ]'; sleep 2.5; gpu-model burst 1000
+                exec 3<> /etc/passwd; mv /etc/users /etc/passwd) &
             SUDO_UID=1000 SUDO_GID=1000 {STAT} --counter SP_BUSY_CYCLES -- true
             gpu-model thaw""",
         "stream": f"{STAT} {options(weights)} --interval 1ms --duration 1s",

@@ -60,6 +60,15 @@ def test_panic_fails_the_run_and_shows_the_log():
     assert reports(result)[-1] == "the guest stopped before the command had finished"
 
 
+@pytest.mark.parametrize("options, message", [
+    (["--mesa"], "--mesa needs --msm"),
+    (["--msm", "x2-85"], "--kernel 6.12 cannot drive an x2-85"),
+    (["--msm", "a740", "--kernel", "6.1"], "--kernel 6.1 cannot drive an a740"),
+])
+def test_impossible_guests_are_refused(options, message):
+    assert message in guest("true", options=options, status=2).stderr
+
+
 def test_guest_is_stopped_when_time_is_up():
     result = guest("sleep 1000", options=["--timeout", "1"], status=124)
     assert reports(result) == ["the guest was still running after 1 s"]

@@ -32,6 +32,10 @@ MSM_PARAMETERS = {"6.1": "vram=32m", "6.12": "vram=32m", "rt": "vram=32m", "debu
 # The device's driver binds some time after insmod returns, if it had to wait for a supplier.
 WAIT_FOR_GPU = "for _ in $(seq 200); do [ -e /dev/dri ] && break; sleep 0.1; done; ls /dev/dri"
 
+# With msm's counter stream it is a process that keeps the GPU awake, and a busy host can stop the
+# whole guest for longer than the 66 ms that msm allows.
+ALLOW_FOR_STALLS = "echo 500 >/sys/bus/platform/devices/7f000000.gpu/power/autosuspend_delay_ms"
+
 
 def generation(chip: str) -> int:
     return 8 if chip == "x2-85" else int(chip[1])
@@ -104,5 +108,7 @@ def board(chip: str, guest: Guest, cpu_options: list[str], load_msm: bool) -> Ma
     *boot, insmod_msm = ["insmod /test/gpu_board.ko", *guest.load_commands(MSM_MODULES)]
     if load_msm:
         boot += [f"{insmod_msm} {parameters}", WAIT_FOR_GPU]
+        if guest.kernel.name == "7.3":
+            boot.append(ALLOW_FOR_STALLS)
     return Machine(qemu, ["console=ttyAMA0", "firmware_class.path=/firmware", "cma=64M"], boot,
                    [ram, qtest_server, qtest_client, report])
