@@ -54,7 +54,7 @@ static int run_unmeasured(struct measurement *m, char **command)
 	close_output(m->output, EXIT_FAILURE);
 	m->query = NULL;
 	m->output = NULL;
-	m->command_status = command_start(command, no_settings);
+	m->command_status = command_start(command, no_settings, NULL);
 	return 0;
 }
 
@@ -79,7 +79,8 @@ static int measure(struct measurement *m, struct program *program, const struct 
 	status = err ? fail_with(err) : 0;
 	if (err)
 		return err == -EBUSY ? run_unmeasured(m, options->command) : status;
-	m->command_status = command_start(options->command, (const char *const *)program->settings);
+	m->command_status =
+		command_start(options->command, (const char *const *)program->settings, NULL);
 	return m->command_status ? m->command_status :
 				   read_frames(m->query, program, options->command[0]);
 }

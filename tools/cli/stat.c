@@ -62,7 +62,8 @@ static int start_run(struct measurement *m, char **command)
 	if (err)
 		return fail_with(err);
 	if (command)
-		m->command_status = command_start(command, settings);
+		m->command_status =
+			command_start(command, settings, perfcntr_source_device(m->source));
 	return m->command_status;
 }
 
