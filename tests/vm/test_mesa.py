@@ -28,6 +28,7 @@ class System(NamedTuple):
         ticks = {"gles-client draw 100 7": 700}
         if self.chip != "a530":
             ticks["vk-client submit 1000 5"] = 5000
+            ticks["vk-client draw 11 4"] = 44
         if self.chip != "a530" and self.kernel != "6.1":
             ticks["vk-client present 30 6"] = 180
         return ticks

@@ -6,6 +6,7 @@
 #include "vk_client.h"
 
 static const char usage[] = "usage: vk-client submit WORKGROUPS SUBMITS\n"
+			    "       vk-client draw VERTICES SUBMITS\n"
 			    "       vk-client present WORKGROUPS FRAMES\n"
 			    "       vk-client query WORKGROUPS PREFIX";
 
@@ -26,6 +27,9 @@ int main(int argc, char **argv)
 	if (!strcmp(mode, "submit")) {
 		gpu_open(&gpu, FOR_SUBMITS);
 		submit_repeatedly(&gpu, parse_count(argv[2]), parse_count(argv[3]));
+	} else if (!strcmp(mode, "draw")) {
+		gpu_open(&gpu, FOR_SUBMITS);
+		draw_repeatedly(&gpu, parse_count(argv[2]), parse_count(argv[3]));
 	} else if (!strcmp(mode, "present")) {
 		gpu_open(&gpu, FOR_PRESENTS);
 		present_frames(&gpu, parse_count(argv[2]), parse_count(argv[3]));

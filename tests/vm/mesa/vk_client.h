@@ -34,6 +34,12 @@ void gpu_dispatch(const struct gpu *gpu, uint32_t workgroups);
 /* Submits the commands, with @next chained to the VkSubmitInfo, and waits for them. */
 void gpu_submit(const struct gpu *gpu, const void *next);
 
+/* vk_shader.c: a vertex or a compute shader. The caller destroys its module. */
+VkPipelineShaderStageCreateInfo empty_shader(const struct gpu *gpu, VkShaderStageFlagBits stage);
+
+/* vk_draw.c */
+void draw_repeatedly(const struct gpu *gpu, uint32_t vertices, uint32_t submits);
+
 /* vk_present.c */
 void present_frames(const struct gpu *gpu, uint32_t workgroups, uint32_t frames);
 

@@ -4,33 +4,6 @@
 
 #include "vk_client.h"
 
-#define OP(opcode, operands) ((opcode) | ((operands) + 1) << 16)
-
-/* SPIR-V's ids. */
-enum {
-	MAIN = 1,
-	VOID,
-	MAIN_TYPE,
-	BODY,
-	ID_BOUND
-};
-
-/* clang-format off */
-static const uint32_t empty_shader[] = {
-	0x07230203, 0x00010000, 0, ID_BOUND, 0,
-	OP(17, 1), 1,				/* Capability Shader */
-	OP(14, 2), 0, 1,			/* MemoryModel Logical GLSL450 */
-	OP(15, 3), 5, MAIN, 'm',		/* EntryPoint GLCompute "m" */
-	OP(16, 5), MAIN, 17, 1, 1, 1,		/* ExecutionMode LocalSize */
-	OP(19, 1), VOID,			/* TypeVoid */
-	OP(33, 2), MAIN_TYPE, VOID,		/* TypeFunction */
-	OP(54, 4), VOID, MAIN, 0, MAIN_TYPE,	/* Function */
-	OP(248, 1), BODY,			/* Label */
-	OP(253, 0),				/* Return */
-	OP(56, 0),				/* FunctionEnd */
-};
-/* clang-format on */
-
 void check_result(VkResult result, const char *call)
 {
 	if (result < 0)
@@ -108,22 +81,14 @@ static void make_command_buffer(struct gpu *gpu)
 
 static void make_pipeline(struct gpu *gpu)
 {
-	VkShaderModuleCreateInfo shader = {
-		.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-		.codeSize = sizeof(empty_shader),
-		.pCode = empty_shader,
-	};
 	VkPipelineLayoutCreateInfo layout = {
 		.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
 	};
 	VkComputePipelineCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-		.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-		.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT,
-		.stage.pName = "m",
+		.stage = empty_shader(gpu, VK_SHADER_STAGE_COMPUTE_BIT),
 	};
 
-	CHECK(vkCreateShaderModule(gpu->device, &shader, NULL, &info.stage.module));
 	CHECK(vkCreatePipelineLayout(gpu->device, &layout, NULL, &gpu->layout));
 	info.layout = gpu->layout;
 	CHECK(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL,

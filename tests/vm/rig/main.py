@@ -53,7 +53,9 @@ def parse_arguments() -> argparse.Namespace:
 def boot(args: argparse.Namespace, kernel: kernels.Kernel, scratch: Path) -> int:
     guest = Guest(kernel, scratch)
     cpus = ["-icount", "shift=0,sleep=off"] if args.icount else ["-smp", str(args.cpus)]
-    machine = msm.board(args.msm, guest, cpus, not args.no_driver) if args.msm else pc(cpus)
+    carveout_mb = msm.MESA_CARVEOUT_MB if args.mesa else msm.CARVEOUT_MB
+    machine = (msm.board(args.msm, guest, cpus, not args.no_driver, carveout_mb) if args.msm
+               else pc(cpus))
     if args.mesa:
         mesa.install(guest)
         machine.boot_commands.append("chmod 666 /dev/dri/renderD*")

@@ -25,9 +25,9 @@ COMPATIBLES = {
 BLANK_FIRMWARE = ["a730_sqe.fw", "gmu_gen70000.bin", "a740_sqe.fw", "gmu_gen70200.bin",
                   "gen80100_sqe.fw", "gen80100_gmu.bin"]
 
-# Without a display, buffers come from a carveout. Only a5xx's preemption is modelled.
-MSM_PARAMETERS = {"6.1": "vram=32m", "6.12": "vram=32m", "rt": "vram=32m", "debug": "vram=32m",
-                  "7.3": "enable_preemption=0"}
+# Without a display, msm takes buffers from a carveout on the older kernels.
+CARVEOUT_MB = 32
+MESA_CARVEOUT_MB = 256
 
 # The device's driver binds some time after insmod returns, if it had to wait for a supplier.
 WAIT_FOR_GPU = "for _ in $(seq 200); do [ -e /dev/dri ] && break; sleep 0.1; done; ls /dev/dri"
@@ -78,7 +78,8 @@ def build_device_tree(chip: str, qemu: list[str], guest: Guest) -> Path:
     return tree
 
 
-def board(chip: str, guest: Guest, cpu_options: list[str], load_msm: bool) -> Machine:
+def board(chip: str, guest: Guest, cpu_options: list[str], load_msm: bool,
+          carveout_mb: int) -> Machine:
     # Firmware calls need EL2, and GICv2 cannot take the model's interrupts with two CPUs.
     qemu = [program("qemu-system-aarch64"), "-M", "virt,gic-version=3,virtualization=on",
             "-cpu", "cortex-a53", *cpu_options]
@@ -102,7 +103,8 @@ def board(chip: str, guest: Guest, cpu_options: list[str], load_msm: bool) -> Ma
     shutil.copytree(cached(CACHE / "firmware", fetch_firmware), guest.root / "firmware")
     for name in BLANK_FIRMWARE:
         (guest.root / "firmware/qcom" / name).write_bytes(bytes(4096))
-    parameters = MSM_PARAMETERS[guest.kernel.name]
+    # Only a5xx's preemption is modelled.
+    parameters = "enable_preemption=0" if guest.kernel.name == "7.3" else f"vram={carveout_mb}m"
     (guest.root / "etc/modprobe.d").mkdir()
     (guest.root / "etc/modprobe.d/msm.conf").write_text(f"options msm {parameters}\n")
     *boot, insmod_msm = ["insmod /test/gpu_board.ko", *guest.load_commands(MSM_MODULES)]
@@ -110,5 +112,5 @@ def board(chip: str, guest: Guest, cpu_options: list[str], load_msm: bool) -> Ma
         boot += [f"{insmod_msm} {parameters}", WAIT_FOR_GPU]
         if guest.kernel.name == "7.3":
             boot.append(ALLOW_FOR_STALLS)
-    return Machine(qemu, ["console=ttyAMA0", "firmware_class.path=/firmware", "cma=64M"], boot,
-                   [ram, qtest_server, qtest_client, report])
+    arguments = ["console=ttyAMA0", "firmware_class.path=/firmware", f"cma={carveout_mb + 32}M"]
+    return Machine(qemu, arguments, boot, [ram, qtest_server, qtest_client, report])
