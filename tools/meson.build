@@ -1,2 +1,2 @@
 subdir('cli')
-subdir('vklayer')
+subdir('capture')

@@ -4,16 +4,10 @@
 #include <time.h>
 
 #include "drm.h"
+#include "packets.h"
 
 /* Longer than msm takes to notice a hang and recover from it. */
 #define WAKE_TIMEOUT_S 5
-
-#define CP_WAIT_MEM_WRITES 0x12
-#define CP_THREAD_CONTROL 0x17
-#define CP_WAIT_FOR_IDLE 0x26
-#define CP_REG_TO_MEM 0x3e
-#define CP_THREAD_BOTH 3
-#define ONE_REGISTER (1U << 18)
 
 /* Each access may need a choice of pipe. The rest is three waits and two more choices. */
 #define WORDS_PER_WRITE 4
@@ -21,21 +15,6 @@
 #define OTHER_WORDS 7
 /* In words: commands start on a cache line of their own. */
 #define COMMAND_ALIGNMENT 16U
-
-static u32 odd_parity(u32 field)
-{
-	return !__builtin_parity(field);
-}
-
-static u32 write_packet(u32 reg, u32 words)
-{
-	return 4U << 28 | odd_parity(reg) << 27 | reg << 8 | odd_parity(words) << 7 | words;
-}
-
-static u32 command_packet(u32 opcode, u32 words)
-{
-	return 7U << 28 | odd_parity(opcode) << 23 | opcode << 16 | odd_parity(words) << 15 | words;
-}
 
 /* A job starts on both pipes, and must end there. Before a7xx no group has a pipe. */
 static u32 *choose_pipe(u32 *out, u32 *current, u32 pipe)
@@ -69,7 +48,7 @@ static u32 *encode_reads(u32 *out, const struct perfcntr_ioc_write *reads, u32 c
 	for (u32 i = 0; i < count; i++, address += sizeof(u32)) {
 		out = choose_pipe(out, &pipe, reads[i].pipe);
 		*out++ = command_packet(CP_REG_TO_MEM, 3);
-		*out++ = reads[i].reg | ONE_REGISTER;
+		*out++ = reads[i].reg | CP_READ_WORDS(1);
 		*out++ = (u32)address;
 		*out++ = address >> 32;
 	}

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* VK_LAYER_PERFCNTR_frames: tells the CLI where an unmodified program's frames end. */
+/* The front end for Vulkan: the layer VK_LAYER_PERFCNTR_frames marks presents, labels and submits. */
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include <vulkan/vk_layer.h>
 
@@ -22,6 +20,9 @@ struct object {
 	PFN_vkGetDeviceProcAddr device_proc;
 	PFN_vkQueuePresentKHR present;
 	PFN_vkQueueSubmit submit;
+	PFN_vkQueueSubmit2 submit2;
+	PFN_vkQueueBeginDebugUtilsLabelEXT begin_label;
+	PFN_vkQueueEndDebugUtilsLabelEXT end_label;
 	PFN_vkWaitForFences wait;
 	PFN_vkResetFences reset;
 	VkFence fence;
@@ -32,7 +33,7 @@ struct object {
 #define NEXT_DEVICE(object, name) ((PFN_##name)(object)->device_proc((object)->device, #name))
 
 static pthread_mutex_t objects_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_mutex_t frame_lock = PTHREAD_MUTEX_INITIALIZER; /* guards the link and fences */
+static pthread_mutex_t fence_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct object *objects;
 
 /* A handle starts with the loader's table, which an instance or device shares with its children. */
@@ -132,9 +133,17 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice gpu,
 	object->device = *device;
 	object->present = NEXT_DEVICE(object, vkQueuePresentKHR);
 	object->submit = NEXT_DEVICE(object, vkQueueSubmit);
+	object->submit2 =
+		NEXT_DEVICE(object, vkQueueSubmit2) ?: NEXT_DEVICE(object, vkQueueSubmit2KHR);
+	object->begin_label = NEXT_DEVICE(object, vkQueueBeginDebugUtilsLabelEXT);
+	object->end_label = NEXT_DEVICE(object, vkQueueEndDebugUtilsLabelEXT);
 	object->wait = NEXT_DEVICE(object, vkWaitForFences);
 	object->reset = NEXT_DEVICE(object, vkResetFences);
 	remember(object, *device);
+	for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+		if (!strcmp(info->ppEnabledExtensionNames[i], "VK_KHR_performance_query"))
+			link_note_queries();
+	link_start_work();
 	return result;
 }
 
@@ -158,15 +167,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice device,
 						       const VkAllocationCallbacks *allocator,
 						       VkSwapchainKHR *swapchain)
 {
-	pthread_mutex_lock(&frame_lock);
-	link_open();
-	pthread_mutex_unlock(&frame_lock);
+	link_start_frames();
 	return NEXT_DEVICE(look_up(device, false), vkCreateSwapchainKHR)(device, info, allocator,
 									 swapchain);
 }
 
 /* Like vkQueueWaitIdle, which could wait for ever. After one timeout, it no longer waits at all. */
-static bool drain(struct object *object, VkQueue queue)
+static bool wait_for_queue(struct object *object, VkQueue queue)
 {
 	const VkFenceCreateInfo info = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
 
@@ -181,33 +188,118 @@ static bool drain(struct object *object, VkQueue queue)
 	return !object->fence_pending;
 }
 
+/* Brackets need no wait: the driver has submitted all that it was given, or we have said so. */
+static void mark(struct object *object, VkQueue queue, enum capture_event_type type, u32 scope,
+		 const char *name)
+{
+	bool settled = link_has_brackets();
+
+	if (!link_wants(scope))
+		return;
+	if (!settled && (scope != CAPTURE_FRAMES || link_wants_drain())) {
+		pthread_mutex_lock(&fence_lock);
+		settled = wait_for_queue(object, queue);
+		pthread_mutex_unlock(&fence_lock);
+	}
+	link_mark(type, scope, (uintptr_t)queue, name, settled);
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfoKHR *info)
 {
 	struct object *object = look_up(queue, false);
 	VkResult result = object->present(queue, info);
 
 	/* What was not presented is counted with the next frame. */
-	if (result < 0)
-		return result;
-	pthread_mutex_lock(&frame_lock);
-	link_end_frame(link_wants_drain() && drain(object, queue));
-	pthread_mutex_unlock(&frame_lock);
+	if (result >= 0)
+		mark(object, queue, CAPTURE_FRAME, CAPTURE_FRAMES, NULL);
 	return result;
 }
 
-/* Wraps only what the next layer has, since swapchains are an extension. */
+static VKAPI_ATTR void VKAPI_CALL begin_label(VkQueue queue, const VkDebugUtilsLabelEXT *label)
+{
+	struct object *object = look_up(queue, false);
+
+	if (object->begin_label)
+		object->begin_label(queue, label);
+	mark(object, queue, CAPTURE_BEGIN, CAPTURE_LABELS, label->pLabelName);
+}
+
+static VKAPI_ATTR void VKAPI_CALL end_label(VkQueue queue)
+{
+	struct object *object = look_up(queue, false);
+
+	mark(object, queue, CAPTURE_END, CAPTURE_LABELS, NULL);
+	if (object->end_label)
+		object->end_label(queue);
+}
+
+static void before_submit(struct object *object, VkQueue queue, bool has_commands)
+{
+	link_thread = (struct link_thread){ .track = (uintptr_t)queue };
+	if (has_commands && !link_has_brackets())
+		mark(object, queue, CAPTURE_BEGIN, CAPTURE_SUBMITS, "submit");
+}
+
+/* Once a wait has come before its signal, Turnip submits later, from a thread of its own. */
+static VkResult after_submit(struct object *object, VkQueue queue, bool has_commands,
+			     VkResult result)
+{
+	link_thread.track = 0;
+	if (has_commands && !link_has_brackets())
+		mark(object, queue, CAPTURE_END, CAPTURE_SUBMITS, NULL);
+	else if (has_commands && result == VK_SUCCESS && !link_thread.submits)
+		link_mark(CAPTURE_DEFERRED, 0, (uintptr_t)queue, NULL, false);
+	return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count,
+					     const VkSubmitInfo *submits, VkFence fence)
+{
+	struct object *object = look_up(queue, false);
+	bool has_commands = false;
+
+	for (uint32_t i = 0; i < count; i++)
+		has_commands |= submits[i].commandBufferCount;
+	before_submit(object, queue, has_commands);
+	return after_submit(object, queue, has_commands,
+			    object->submit(queue, count, submits, fence));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL submit2(VkQueue queue, uint32_t count,
+					      const VkSubmitInfo2 *submits, VkFence fence)
+{
+	struct object *object = look_up(queue, false);
+	bool has_commands = false;
+
+	for (uint32_t i = 0; i < count; i++)
+		has_commands |= submits[i].commandBufferInfoCount;
+	before_submit(object, queue, has_commands);
+	return after_submit(object, queue, has_commands,
+			    object->submit2(queue, count, submits, fence));
+}
+
+/* Wraps only what the next layer has, since most of these are extensions. */
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_proc(VkDevice device, const char *name)
 {
+	static const struct {
+		const char *name;
+		PFN_vkVoidFunction function;
+	} wrappers[] = {
+		{ "vkGetDeviceProcAddr", (PFN_vkVoidFunction)device_proc },
+		{ "vkDestroyDevice", (PFN_vkVoidFunction)destroy_device },
+		{ "vkCreateSwapchainKHR", (PFN_vkVoidFunction)create_swapchain },
+		{ "vkQueuePresentKHR", (PFN_vkVoidFunction)present },
+		{ "vkQueueSubmit", (PFN_vkVoidFunction)submit },
+		{ "vkQueueSubmit2", (PFN_vkVoidFunction)submit2 },
+		{ "vkQueueSubmit2KHR", (PFN_vkVoidFunction)submit2 },
+		{ "vkQueueBeginDebugUtilsLabelEXT", (PFN_vkVoidFunction)begin_label },
+		{ "vkQueueEndDebugUtilsLabelEXT", (PFN_vkVoidFunction)end_label },
+	};
 	PFN_vkVoidFunction next = look_up(device, false)->device_proc(device, name);
 
-	if (!strcmp(name, "vkGetDeviceProcAddr"))
-		return (PFN_vkVoidFunction)device_proc;
-	if (!strcmp(name, "vkDestroyDevice"))
-		return (PFN_vkVoidFunction)destroy_device;
-	if (next && !strcmp(name, "vkCreateSwapchainKHR"))
-		return (PFN_vkVoidFunction)create_swapchain;
-	if (next && !strcmp(name, "vkQueuePresentKHR"))
-		return (PFN_vkVoidFunction)present;
+	for (size_t i = 0; next && i < ARRAY_SIZE(wrappers); i++)
+		if (!strcmp(name, wrappers[i].name))
+			return wrappers[i].function;
 	return next;
 }
 
@@ -226,7 +318,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL instance_proc(VkInstance instanc
 	return instance ? look_up(instance, false)->instance_proc(instance, name) : NULL;
 }
 
-__attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
+EXPORTED VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
 	if (pVersionStruct->loaderLayerInterfaceVersion < 2)

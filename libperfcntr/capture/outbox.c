@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: MIT
+#include "base/block.h"
+#include "outbox.h"
+
+/* Values that a replay may hold, where a sample's labels count as a few more. */
+#define MAX_HELD_VALUES (16 << 20)
+#define LABEL_VALUES 24
+
+s64 perfcntr_outbox_count(struct outbox *outbox, const char *name)
+{
+	int index = perfcntr_names_add(&outbox->names, name);
+
+	if (index < 0 ||
+	    ((size_t)index == outbox->occurrences.count && vector_push(&outbox->occurrences, 0)))
+		return -ENOMEM;
+	return (s64)outbox->occurrences.at[index]++;
+}
+
+s64 perfcntr_outbox_row(struct outbox *outbox, u64 process, const char *name)
+{
+	char key[CAPTURE_NAME_MAX + 64];
+	s64 occurrence;
+	int length;
+
+	if (!outbox->holding)
+		return (s64)outbox->num_rows++;
+	length = snprintf(key, sizeof(key), "%llx %s", process, name);
+	occurrence = perfcntr_outbox_count(outbox, key);
+	if (occurrence < 0)
+		return occurrence;
+	snprintf(key + length, sizeof(key) - length, " %lld", occurrence);
+	return perfcntr_names_add(&outbox->rows, key);
+}
+
+static void free_sample(struct sample *sample)
+{
+	free((char *)sample->scope.name);
+	free((char *)sample->scope.parent);
+	free((void *)sample->work);
+}
+
+int perfcntr_outbox_add(struct outbox *outbox, const struct sample *sample)
+{
+	size_t num_inputs = sample->work->num_inputs;
+	struct sample copy = *sample;
+	struct work *work;
+
+	if (outbox->holding && outbox->samples.count * (num_inputs + LABEL_VALUES) > MAX_HELD_VALUES)
+		return perfcntr_fail(E2BIG, "a replay cannot hold more than %zu samples",
+				     outbox->samples.count);
+	copy.scope.name = strdup(sample->scope.name);
+	copy.scope.parent = strdup(sample->scope.parent);
+	copy.work = work = malloc(sizeof(struct work) + num_inputs * sizeof(struct work_cell));
+	if (!copy.scope.name || !copy.scope.parent || !copy.work ||
+	    vector_push(&outbox->samples, copy)) {
+		free_sample(&copy);
+		return perfcntr_no_memory();
+	}
+	perfcntr_work_copy(work, sample->work);
+	return 0;
+}
+
+void perfcntr_outbox_next_run(struct outbox *outbox)
+{
+	for (size_t i = 0; i < outbox->occurrences.count; i++)
+		outbox->occurrences.at[i] = 0;
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+	const struct sample *a = left, *b = right;
+
+	if (a->row != b->row)
+		return a->row < b->row ? -1 : 1;
+	return (a->end_ns > b->end_ns) - (a->end_ns < b->end_ns);
+}
+
+void perfcntr_outbox_release(struct outbox *outbox)
+{
+	struct sample *samples = outbox->samples.at;
+	size_t count = outbox->samples.count;
+
+	if (outbox->holding && count)
+		qsort(samples, count, sizeof(*samples), compare_samples);
+	for (size_t i = 0; outbox->holding && i + 1 < count; i++)
+		if (samples[i].row == samples[i + 1].row)
+			samples[i].flags |= PERFCNTR_CONTINUED;
+	outbox->holding = false;
+}
+
+static struct work_cell cell_of(const struct outbox *outbox, const struct perfcntr_program *program,
+				const struct sample *sample, size_t input)
+{
+	enum perfcntr_scope_kind kind = sample->scope.kind;
+	bool by_wall_clock = kind == PERFCNTR_SCOPE_FRAME || kind == PERFCNTR_SCOPE_PROCESS;
+	const struct work *work = sample->work;
+
+	if (input == program->rows_input)
+		return (struct work_cell){ 1, PERFCNTR_OK };
+	if (input == program->time_input)
+		return (struct work_cell){ (double)sample->duration_ns / NSEC_PER_SEC,
+					   by_wall_clock ? PERFCNTR_OK : work->time_status };
+	if (outbox->brackets && !strcmp(program->input_names[input], PERFCNTR_GPU_TIME_NS))
+		return (struct work_cell){ (double)work->busy_ns, work->time_status };
+	return work->cells[input];
+}
+
+static int put_sample(const struct outbox *outbox, const struct perfcntr_program *program,
+		      const struct sample *sample, struct perfcntr_block *block, size_t i)
+{
+	block->time_ns[i] = sample->end_ns;
+	block->duration_ns[i] = sample->duration_ns;
+	block->lost[i] = 0;
+	block->row[i] = sample->row;
+	block->pass[i] = sample->work->pass;
+	block->flags[i] = sample->flags;
+	for (size_t input = 0, at = i; input < program->num_inputs; input++, at += block->capacity) {
+		struct work_cell cell = cell_of(outbox, program, sample, input);
+
+		block->values[at] = cell.status ? NAN : cell.value;
+		block->status[at] = cell.status;
+	}
+	return perfcntr_block_set_scope(block, i, &sample->scope);
+}
+
+int perfcntr_outbox_read(struct outbox *outbox, const struct perfcntr_plan *plan,
+			 struct perfcntr_block *block)
+{
+	for (block->num_samples = 0; outbox_waiting(outbox) && block->num_samples < block->capacity;
+	     block->num_samples++) {
+		struct sample *sample = &outbox->samples.at[outbox->next];
+
+		if (put_sample(outbox, plan->program, sample, block, block->num_samples))
+			return -ENOMEM;
+		free_sample(sample);
+		outbox->next++;
+	}
+	if (outbox->next == outbox->samples.count)
+		outbox->next = outbox->samples.count = 0;
+	return (int)block->num_samples;
+}
+
+void perfcntr_outbox_free(struct outbox *outbox)
+{
+	for (size_t i = outbox->next; i < outbox->samples.count; i++)
+		free_sample(&outbox->samples.at[i]);
+	free(outbox->samples.at);
+	free(outbox->occurrences.at);
+	perfcntr_names_free(&outbox->names);
+	perfcntr_names_free(&outbox->rows);
+}

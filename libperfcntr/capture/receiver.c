@@ -1,0 +1,334 @@
+// SPDX-License-Identifier: MIT
+#include <poll.h>
+#include <unistd.h>
+
+#include "receiver.h"
+#include "slots.h"
+
+/* A buffer's brackets last this long even at 200,000 submits a second. */
+#define STEP_NS (5 * NSEC_PER_MSEC)
+#define SLICE_NS (10 * NSEC_PER_MSEC)
+/* A virtual clock knows nothing of the work's time. */
+#define VIRTUAL_LAP_NS (NSEC_PER_SEC / 60)
+#define MAX_PROCESSES 256
+
+static bool has_brackets(const struct receiver *receiver)
+{
+	return receiver->rules.plan.setup->generation;
+}
+
+static struct perfcntr_device *device_of(const struct receiver *receiver)
+{
+	return receiver->rules.plan.plan->device;
+}
+
+int perfcntr_receiver_open(struct receiver *receiver)
+{
+	struct work_plan *plan = &receiver->rules.plan;
+	struct perfcntr_device *device = device_of(receiver);
+	int err;
+
+	receiver->stopping = false;
+	receiver->origin_ns = receiver->rules.rows = receiver->rules.frames_ns = 0;
+	receiver->work = perfcntr_work_new(plan);
+	if (!receiver->work || perfcntr_block_new(receiver->work->num_inputs, 1, &receiver->lap))
+		err = -ENOMEM;
+	else if (perfcntr_slots_is_device(device))
+		err = perfcntr_slots_assign(plan->plan, plan->first_pass, plan->setup, plan->inputs);
+	else
+		err = perfcntr_meter_open(&receiver->meter, plan->plan, plan->first_pass);
+	if (!err)
+		err = perfcntr_peer_listen(plan->setup);
+	if (err < 0) {
+		perfcntr_receiver_close(receiver);
+		return err;
+	}
+	receiver->listener = err;
+	return 0;
+}
+
+static int begin_rows(struct receiver *receiver, struct process *process, u64 start_ns, u64 now)
+{
+	if (!receiver->origin_ns) {
+		receiver->origin_ns = now;
+		receiver->rules.from_ns = receiver->skip_ns ? now + receiver->skip_ns : 0;
+	}
+	return perfcntr_scopes_init(&process->scopes, &receiver->rules, process->peer.log,
+				    process->peer.pid, start_ns);
+}
+
+/* What was dropped is not known, so each dropped event is taken for a submit. */
+static int note_drops(struct receiver *receiver, struct process *process, u32 dropped, u64 now)
+{
+	struct work *work = receiver->work;
+	u32 count = dropped - process->dropped;
+
+	if (!count)
+		return 0;
+	process->dropped = dropped;
+	receiver->num_submits += count;
+	receiver->num_spoiled += count;
+	perfcntr_scopes_break(&process->scopes);
+	perfcntr_work_clear(work, &receiver->rules.plan, process->scopes.turn);
+	perfcntr_work_spoil(work, PERFCNTR_LOST);
+	work->weight = count;
+	work->start_ns = work->end_ns = now;
+	return perfcntr_scopes_add(&process->scopes, work, 0);
+}
+
+static int take_bracketed(struct receiver *receiver, struct process *process,
+			  const struct capture_event *event, struct work *work, u64 trusted_ns)
+{
+	const struct capture_log *log = process->peer.log;
+	int err = 0;
+
+	if (event->type == CAPTURE_BUFFER)
+		return 0;
+	if (!process->scopes.rules)
+		err = begin_rows(receiver, process, log->start_ns, event->time_ns);
+	if (!err)
+		err = note_drops(receiver, process, event->dropped, event->time_ns);
+	if (err)
+		return err;
+	process->scopes.blind = !READ_ONCE(log->uses_msm);
+	if (event->type != CAPTURE_SUBMIT)
+		return perfcntr_scopes_mark(&process->scopes, event, event->time_ns);
+	if (event->time_ns < trusted_ns)
+		perfcntr_work_spoil_counts(work, PERFCNTR_LOST);
+	receiver->num_submits++;
+	receiver->num_spoiled += work->spoiled;
+	return perfcntr_scopes_add(&process->scopes, work, event->track);
+}
+
+static int begin_lap(struct receiver *receiver, u32 turn)
+{
+	const struct work_plan *plan = &receiver->rules.plan;
+
+	return perfcntr_meter_begin(&receiver->meter,
+				    plan->first_pass + capture_pass(turn, plan->setup->num_passes));
+}
+
+/* Leaves the lap in the receiver's work, and goes on in the pass of @turn. */
+static int end_lap(struct receiver *receiver, u32 turn)
+{
+	const struct work_plan *plan = &receiver->rules.plan;
+	struct perfcntr_meter *meter = &receiver->meter;
+	int err;
+
+	if (device_of(receiver)->virtual_clock)
+		perfcntr_device_sleep_until(device_of(receiver), meter->lap_ns + VIRTUAL_LAP_NS);
+	receiver->lap->num_samples = 0;
+	err = perfcntr_meter_lap(meter, receiver->lap);
+	if (err)
+		return err;
+	perfcntr_work_from_sample(receiver->work, receiver->lap);
+	if (meter->reserved &&
+	    meter->pass == plan->first_pass + capture_pass(turn, plan->setup->num_passes))
+		return 0;
+	return begin_lap(receiver, turn);
+}
+
+static bool may_lead(struct receiver *receiver, const struct capture_event *mark)
+{
+	if (receiver->rules.kind != PERFCNTR_SCOPE_PROCESS &&
+	    mark->scope != receiver->rules.plan.setup->row_scope)
+		return false;
+	if (receiver->leader && !receiver->warned)
+		perfcntr_note("another process uses the GPU too; it gets no rows meanwhile, but its "
+			      "work is counted");
+	receiver->warned |= !!receiver->leader;
+	return !receiver->leader;
+}
+
+/* The program stands still until it is answered. */
+static int take_drained(struct receiver *receiver, struct process *process,
+			struct capture_event *mark)
+{
+	bool leads = process == receiver->leader;
+	int err = 0;
+
+	if (!leads && !may_lead(receiver, mark)) {
+		perfcntr_peer_answer(&process->peer);
+		return 0;
+	}
+	/* A process's own passes take turns by the clock. */
+	if (receiver->rules.kind == PERFCNTR_SCOPE_PROCESS)
+		mark->turn = receiver->turn;
+	err = leads ? end_lap(receiver, mark->turn) : begin_lap(receiver, mark->turn);
+	mark->time_ns = leads ? receiver->work->end_ns : receiver->meter.lap_ns;
+	if (!err && !leads) {
+		receiver->leader = process;
+		err = begin_rows(receiver, process, mark->time_ns, mark->time_ns);
+	}
+	/* If it went on without us, the reading may hold later work too. */
+	if (!perfcntr_peer_answer(&process->peer) || err)
+		return err;
+	if (leads)
+		err = perfcntr_scopes_add(&process->scopes, receiver->work, 0);
+	return err ? err : perfcntr_scopes_mark(&process->scopes, mark, receiver->meter.lap_ns);
+}
+
+static int take_slice(struct receiver *receiver)
+{
+	int err = end_lap(receiver, ++receiver->turn);
+
+	return err ? err : perfcntr_scopes_add(&receiver->leader->scopes, receiver->work, 0);
+}
+
+static int end_process(struct receiver *receiver, struct process *process)
+{
+	u64 end_ns = process->peer.gone_ns;
+	int err = 0;
+
+	if (!process->scopes.rules)
+		return 0;
+	if (has_brackets(receiver)) {
+		err = note_drops(receiver, process, READ_ONCE(process->peer.log->dropped), end_ns);
+	} else if (receiver->rules.kind == PERFCNTR_SCOPE_PROCESS) {
+		if (READ_ONCE(process->peer.log->dropped))
+			perfcntr_note("the row of %s ends where it tired of waiting",
+				      process->scopes.name);
+		err = take_slice(receiver);
+		end_ns = receiver->work->end_ns;
+	} else {
+		end_ns = receiver->meter.lap_ns;
+	}
+	return err ? err : perfcntr_scopes_end(&process->scopes, end_ns);
+}
+
+static void remove_process(struct receiver *receiver, size_t index)
+{
+	struct process **at = &receiver->processes.at[index], *process = *at;
+
+	if (receiver->leader == process)
+		receiver->leader = NULL;
+	if (process->scopes.rules)
+		perfcntr_scopes_free(&process->scopes);
+	perfcntr_peer_close(&process->peer);
+	free(process);
+	memmove(at, at + 1, (--receiver->processes.count - index) * sizeof(struct process *));
+}
+
+/* Those beyond the limit wait in the socket's backlog, with their logs. */
+static int accept_processes(struct receiver *receiver)
+{
+	struct peer peer;
+
+	while (receiver->processes.count < MAX_PROCESSES &&
+	       perfcntr_peer_accept(receiver->listener, receiver->uid, receiver->rules.plan.setup,
+				    &peer)) {
+		struct process *process = perfcntr_alloc(1, sizeof(*process));
+
+		if (!process || vector_push(&receiver->processes, process)) {
+			perfcntr_peer_close(&peer);
+			free(process);
+			return -ENOMEM;
+		}
+		process->peer = peer;
+	}
+	return 0;
+}
+
+static int serve(struct receiver *receiver, struct process *process, u64 trusted_ns)
+{
+	struct work *work = perfcntr_work_new(&receiver->rules.plan);
+	bool brackets = has_brackets(receiver);
+	struct capture_event event;
+	int err = work ? 0 : -ENOMEM;
+
+	perfcntr_peer_update(&process->peer, brackets);
+	if (receiver->stopping)
+		perfcntr_peer_dismiss(&process->peer);
+	for (u32 i = 0; !err && i < CAPTURE_LOG_EVENTS &&
+			perfcntr_peer_next(&process->peer, &receiver->rules.plan, &event, work);
+	     i++)
+		err = brackets ? take_bracketed(receiver, process, &event, work, trusted_ns) :
+				 take_drained(receiver, process, &event);
+	free(work);
+	return err;
+}
+
+/* With brackets a socket is watched only for its end: the files in it wait for their events. */
+static void await_events(struct receiver *receiver, u64 timeout_ns)
+{
+	struct pollfd files[MAX_PROCESSES + 1];
+	const struct timespec timeout = { .tv_nsec = (long)min(timeout_ns, STEP_NS) };
+	nfds_t count = 0;
+
+	if (receiver->processes.count < MAX_PROCESSES)
+		files[count++] = (struct pollfd){ receiver->listener, POLLIN, 0 };
+	for (size_t i = 0; i < receiver->processes.count; i++) {
+		const struct peer *peer = &receiver->processes.at[i]->peer;
+
+		if (!peer->hung_up)
+			files[count++] =
+				(struct pollfd){ peer->socket, has_brackets(receiver) ? 0 : POLLIN, 0 };
+	}
+	ppoll(files, count, &timeout, NULL);
+}
+
+static int watch_clock(struct receiver *receiver)
+{
+	struct perfcntr_device *device = device_of(receiver);
+	u64 now = perfcntr_device_now(device);
+
+	if (has_enough_rows(&receiver->rules) ||
+	    (receiver->duration_ns && receiver->origin_ns &&
+	     now - receiver->origin_ns >= receiver->skip_ns + receiver->duration_ns))
+		perfcntr_receiver_stop(receiver);
+	if (has_brackets(receiver))
+		return 0;
+	/* Keeps the GPU awake through a slow frame. */
+	perfcntr_device_sleep_until(device, 0);
+	if (receiver->leader && receiver->rules.kind == PERFCNTR_SCOPE_PROCESS &&
+	    (device->virtual_clock ? receiver->rules.plan.setup->num_passes > 1 :
+				     now >= receiver->meter.lap_ns + SLICE_NS))
+		return take_slice(receiver);
+	return 0;
+}
+
+int perfcntr_receiver_step(struct receiver *receiver, u64 timeout_ns)
+{
+	u64 trusted_ns;
+	int err;
+
+	await_events(receiver, timeout_ns);
+	err = accept_processes(receiver);
+	trusted_ns = has_brackets(receiver) ? perfcntr_slots_watch(device_of(receiver)) : 0;
+	for (size_t i = 0; !err && i < receiver->processes.count;) {
+		struct process *process = receiver->processes.at[i];
+
+		err = serve(receiver, process, trusted_ns);
+		if (err || !perfcntr_peer_has_ended(&process->peer, has_brackets(receiver))) {
+			i++;
+			continue;
+		}
+		err = end_process(receiver, process);
+		remove_process(receiver, i);
+	}
+	return err ? err : watch_clock(receiver);
+}
+
+void perfcntr_receiver_stop(struct receiver *receiver)
+{
+	/* A short program may have come and gone since the last step. */
+	if (!receiver->stopping && receiver->listener >= 0)
+		accept_processes(receiver);
+	receiver->stopping = true;
+}
+
+void perfcntr_receiver_close(struct receiver *receiver)
+{
+	while (receiver->processes.count)
+		remove_process(receiver, receiver->processes.count - 1);
+	if (receiver->listener >= 0)
+		close(receiver->listener);
+	receiver->listener = -1;
+	if (perfcntr_slots_is_device(device_of(receiver)))
+		perfcntr_slots_release(device_of(receiver));
+	perfcntr_meter_close(&receiver->meter);
+	perfcntr_block_free(receiver->lap);
+	free(receiver->work);
+	receiver->lap = NULL;
+	receiver->work = NULL;
+}

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+#include "work.h"
+
+/* The two timers are not read at one instant. A preemption takes many microseconds. */
+#define TIMER_SLACK_TICKS 20
+
+static size_t size_of(size_t num_inputs)
+{
+	return sizeof(struct work) + num_inputs * sizeof(struct work_cell);
+}
+
+struct work *perfcntr_work_new(const struct work_plan *plan)
+{
+	struct work *work = perfcntr_alloc(1, size_of(plan->plan->program->num_inputs));
+
+	if (work)
+		work->num_inputs = plan->plan->program->num_inputs;
+	return work;
+}
+
+void perfcntr_work_clear(struct work *work, const struct work_plan *plan, u32 turn)
+{
+	const struct capture_setup *setup = plan->setup;
+	u32 pass = plan->first_pass + capture_pass(turn, setup->num_passes);
+	const struct perfcntr_pass *planned = &plan->plan->passes[pass];
+	bool times_only = setup->generation && !setup->num_counters;
+
+	*work = (struct work){ .pass = pass, .num_inputs = work->num_inputs };
+	for (size_t i = 0; i < work->num_inputs; i++)
+		work->cells[i] = (struct work_cell){ 0, PERFCNTR_MISSING_INPUT };
+	for (size_t i = 0; !times_only && i < planned->count; i++)
+		work->cells[planned->counters[i].input].status = PERFCNTR_OK;
+}
+
+void perfcntr_work_copy(struct work *to, const struct work *from)
+{
+	memcpy(to, from, size_of(from->num_inputs));
+}
+
+/* What one of the two did not count is missing from the sum. */
+void perfcntr_work_add(struct work *sum, const struct work *work)
+{
+	if (!sum->weight || work->start_ns < sum->start_ns)
+		sum->start_ns = work->start_ns;
+	sum->end_ns = max(sum->end_ns, work->end_ns);
+	sum->weight += work->weight;
+	sum->busy_ns += work->busy_ns;
+	sum->time_status = max(sum->time_status, work->time_status);
+	sum->spoiled |= work->spoiled;
+	for (size_t i = 0; i < sum->num_inputs; i++) {
+		sum->cells[i].value += work->cells[i].value;
+		sum->cells[i].status = max(sum->cells[i].status, work->cells[i].status);
+	}
+}
+
+void perfcntr_work_spoil_counts(struct work *work, enum perfcntr_status status)
+{
+	for (size_t i = 0; i < work->num_inputs; i++)
+		work->cells[i].status = max(work->cells[i].status, status);
+	work->spoiled = true;
+}
+
+void perfcntr_work_spoil(struct work *work, enum perfcntr_status status)
+{
+	perfcntr_work_spoil_counts(work, status);
+	work->time_status = max(work->time_status, status);
+}
+
+/* Only the low halves are used, since an a5xx has no more. They last for 223 s. */
+static void read_timers(struct work *work, u32 generation, const struct bracket_timers *timers)
+{
+	u32 passed = timers[BRACKET_CLOSING].always - timers[BRACKET_OPENING].always;
+	u32 own = timers[BRACKET_CLOSING].context - timers[BRACKET_OPENING].context;
+
+	work->busy_ns = ticks_to_ns(passed);
+	/* msm preempts an a5xx only between submits. */
+	if (generation > 5 && passed > (u64)own + TIMER_SLACK_TICKS)
+		perfcntr_work_spoil(work, PERFCNTR_LOST);
+}
+
+void perfcntr_work_from_bracket(struct work *work, const struct work_plan *plan, u32 turn,
+				const struct bracket_results *results)
+{
+	const struct capture_setup *setup = plan->setup;
+	struct bracket_pass pass = perfcntr_bracket_pass(setup, capture_pass(turn, setup->num_passes));
+	const size_t *inputs = plan->inputs + (pass.counters - setup->counters);
+	const u64 *before = results->counts, *after = before + pass.count;
+	const u32 *selects = (const void *)(after + pass.count);
+
+	perfcntr_work_clear(work, plan, turn);
+	work->weight = 1;
+	read_timers(work, setup->generation, results->timers);
+	for (u32 i = 0; i < pass.count; i++) {
+		u64 first = before[i], last = after[i];
+
+		if (last < first)
+			perfcntr_work_spoil_counts(work, PERFCNTR_RESET);
+		else if (pass.counters[i].select && selects[i] != pass.counters[i].countable)
+			perfcntr_work_spoil_counts(work, PERFCNTR_STOLEN);
+		else
+			work->cells[inputs[i]].value = (double)(last - first);
+	}
+}
+
+void perfcntr_work_from_sample(struct work *work, const struct perfcntr_block *block)
+{
+	*work = (struct work){
+		.weight = max(block->duration_ns[0], 1),
+		.busy_ns = block->duration_ns[0],
+		.start_ns = block->time_ns[0] - block->duration_ns[0],
+		.end_ns = block->time_ns[0],
+		.pass = block->pass[0],
+		.num_inputs = work->num_inputs,
+	};
+	for (size_t i = 0, at = 0; i < work->num_inputs; i++, at += block->capacity) {
+		u8 status = block->status[at];
+
+		work->cells[i] = (struct work_cell){ status ? 0 : block->values[at], status };
+		work->spoiled |= status && status != PERFCNTR_MISSING_INPUT;
+	}
+}

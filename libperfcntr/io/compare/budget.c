@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: MIT
+/* Budgets: limits on a metric's total, mean, extremes or percentiles. */
+#include <math.h>
+
+#include "io/write/statistics.h"
+#include "query/query.h"
+
+/* Long rows are the likeliest to be marked, so what is left of them looks better than it was. */
+#define MAX_MARKED_PERCENT 5.0
+
+enum measure {
+	BY_PERCENTILE,
+	BY_MEAN,
+	BY_TOTAL,
+};
+
+struct budget {
+	struct perfcntr_verdict verdict;
+	size_t output;
+	enum measure measure;
+	double percentile, limit;
+	bool is_floor;
+};
+
+struct perfcntr_budgets {
+	struct sink sink;
+	struct arena arena;
+	VECTOR(struct budget) all;
+	struct distribution *distributions;
+};
+
+static int parse_measure(struct budget *budget, const char *word)
+{
+	char *end;
+
+	if (!strcmp(word, "mean") || !strcmp(word, "total")) {
+		budget->measure = *word == 'm' ? BY_MEAN : BY_TOTAL;
+		return 0;
+	}
+	budget->percentile = strtod(word + !!*word, &end);
+	if (*word != 'p' || end == word + 1 || *end ||
+	    !(budget->percentile >= 0 && budget->percentile <= 100))
+		return perfcntr_fail(EINVAL, "'%s' is not total, mean or a percentile such as p95",
+				     word);
+	return 0;
+}
+
+static int parse(struct perfcntr_budgets *budgets, const struct perfcntr_query *query,
+		 const char *text, struct budget *budget)
+{
+	char *name = arena_string(&budgets->arena, text), *sign, *colon, *end = NULL;
+
+	budget->verdict.budget = arena_string(&budgets->arena, text);
+	budget->verdict.reason = "the rows were not read to their end";
+	if (!name || !budget->verdict.budget)
+		return -ENOMEM;
+	sign = strpbrk(name, "<>");
+	if (sign && sign[1] == '=')
+		budget->limit = strtod(sign + 2, &end);
+	if (!end || end == sign + 2 || *end || !isfinite(budget->limit))
+		return perfcntr_fail(EINVAL, "'%s' is not like gpu_time<=8 or p95:frame_time<=16.7",
+				     text);
+	budget->is_floor = *sign == '>';
+	budget->percentile = budget->is_floor ? 0 : 100;
+	*sign = '\0';
+	colon = strchr(name, ':');
+	if (colon) {
+		*colon = '\0';
+		if (parse_measure(budget, name))
+			return -EINVAL;
+		name = colon + 1;
+	}
+	for (budget->output = 0; budget->output < query->outputs.count; budget->output++)
+		if (!strcasecmp(query->outputs.at[budget->output].info.name, name))
+			return 0;
+	return perfcntr_fail(ESRCH, "%s is not among the metrics that are selected", name);
+}
+
+static int budgets_rows(struct sink *sink, const struct perfcntr_block *rows)
+{
+	struct perfcntr_budgets *budgets = container_of(sink, struct perfcntr_budgets, sink);
+
+	return distributions_add(budgets->distributions, sink->query->outputs.count, rows, 0,
+				 rows->num_samples, 1);
+}
+
+/* No more may be marked than lie beyond the percentile, or they alone could decide it. */
+static double marked_limit(const struct budget *budget)
+{
+	if (budget->measure != BY_PERCENTILE)
+		return MAX_MARKED_PERCENT;
+	return fmin(budget->is_floor ? budget->percentile : 100 - budget->percentile,
+		    MAX_MARKED_PERCENT);
+}
+
+static int judge(struct perfcntr_budgets *budgets, struct budget *budget)
+{
+	const struct perfcntr_row *totals = perfcntr_rows_totals(budgets->sink.query, 0);
+	struct distribution *distribution = &budgets->distributions[budget->output];
+	double statistics[NUM_STATS], marked = 100 * distribution_marked_share(distribution);
+	struct perfcntr_verdict *verdict = &budget->verdict;
+	char text[PERFCNTR_NUMBER_MAX];
+	bool within;
+
+	distribution_describe(distribution, statistics);
+	if (budget->measure == BY_TOTAL)
+		verdict->value = totals->values[budget->output];
+	else if (budget->measure == BY_MEAN)
+		verdict->value = statistics[STAT_MEAN];
+	else
+		verdict->value = distribution_percentile(distribution, budget->percentile);
+	within = budget->is_floor ? verdict->value >= budget->limit : verdict->value <= budget->limit;
+	verdict->met = within && marked <= marked_limit(budget);
+	perfcntr_number_text(text, verdict->value);
+	if (isnan(verdict->value))
+		verdict->reason = "it has no value";
+	else if (marked)
+		verdict->reason = perfcntr_arena_printf(
+			&budgets->arena, "it is %s, %s %.3g%% of the rows are marked", text,
+			within && !verdict->met ? "but" : "and", marked);
+	else
+		verdict->reason = perfcntr_arena_printf(&budgets->arena, "it is %s", text);
+	return verdict->reason ? 0 : -ENOMEM;
+}
+
+static int budgets_end(struct sink *sink)
+{
+	struct perfcntr_budgets *budgets = container_of(sink, struct perfcntr_budgets, sink);
+	int err = 0;
+
+	for (size_t i = 0; !err && i < budgets->all.count; i++)
+		err = judge(budgets, &budgets->all.at[i]);
+	return err;
+}
+
+static void budgets_free(struct sink *sink)
+{
+	struct perfcntr_budgets *budgets = container_of(sink, struct perfcntr_budgets, sink);
+
+	distributions_free(budgets->distributions, sink->query->outputs.count);
+	perfcntr_arena_free(&budgets->arena);
+	free(budgets->all.at);
+	free(budgets);
+}
+
+int perfcntr_query_add_budgets(struct perfcntr_query *query, const char *const *texts,
+			       struct perfcntr_budgets **budgets)
+{
+	static const struct sink_ops ops = {
+		.rows = budgets_rows,
+		.end = budgets_end,
+		.free = budgets_free,
+	};
+	struct perfcntr_budgets *made = perfcntr_alloc(1, sizeof(*made));
+	int err;
+
+	if (!made)
+		return -ENOMEM;
+	made->sink = (struct sink){ &ops, query };
+	made->distributions = perfcntr_alloc(query->outputs.count, sizeof(*made->distributions));
+	err = made->distributions ? 0 : -ENOMEM;
+	for (; !err && *texts; texts++) {
+		struct budget budget = { .verdict.value = NAN };
+
+		err = parse(made, query, *texts, &budget);
+		if (!err)
+			err = vector_push(&made->all, budget);
+	}
+	if (err) {
+		budgets_free(&made->sink);
+		return err;
+	}
+	query->opts.totals = true;
+	err = perfcntr_query_add_sink(query, &made->sink);
+	if (!err)
+		*budgets = made;
+	return err;
+}
+
+const struct perfcntr_verdict *perfcntr_budgets_verdict(const struct perfcntr_budgets *budgets,
+							size_t index)
+{
+	return index < budgets->all.count ? &budgets->all.at[index].verdict : NULL;
+}

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: MIT
+/* The front end for msm: it puts a bracket around each submit, whatever API that comes from. */
+#include <stdarg.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "buffer.h"
+#include "link.h"
+#include "symbols.h"
+
+/* Most submits are copied on the stack. No driver sends as many as the limit. */
+#define FEW_ENTRIES 64
+#define MAX_ENTRIES (1U << 20)
+#define FIRST_PAGE 4096
+
+/* Later kernels know a longer request, whose other members are passed on as they are. */
+union request {
+	struct msm_submit submit;
+	char bytes[256];
+};
+
+int next_ioctl(int fd, unsigned long request, void *argument)
+{
+	static int (*found)(int fd, unsigned long request, ...);
+	int (*next)(int fd, unsigned long request, ...) = READ_ONCE(found);
+
+	if (!next) {
+		next = symbol_next("ioctl");
+		WRITE_ONCE(found, next);
+	}
+	return next ? next(fd, request, argument) : (int)syscall(SYS_ioctl, fd, request, argument);
+}
+
+static bool is_submit(u32 request)
+{
+	return (request & ~IOCSIZE_MASK) == (MSM_IOCTL_GEM_SUBMIT & ~IOCSIZE_MASK) &&
+	       _IOC_SIZE(request) >= sizeof(struct msm_submit);
+}
+
+static bool is_list(u64 address, u32 count)
+{
+	return !count || (count < MAX_ENTRIES && address >= FIRST_PAGE && address <= UINTPTR_MAX);
+}
+
+static bool can_bracket(u32 request, const struct msm_submit *submit)
+{
+	return _IOC_SIZE(request) <= sizeof(union request) && !(submit->flags & MSM_SUBMIT_SUDO) &&
+	       is_list(submit->cmds, submit->nr_cmds) && is_list(submit->bos, submit->nr_bos);
+}
+
+static int submit_copy(int fd, u32 request, struct msm_submit *submit, struct bracket *bracket,
+		       struct msm_submit_cmd *commands, struct msm_submit_bo *entries)
+{
+	union request ours;
+	int result;
+
+	memcpy(&ours, submit, _IOC_SIZE(request));
+	if (!bracket->vm_bind) {
+		if (submit->nr_bos)
+			memcpy(entries, (void *)(uintptr_t)submit->bos,
+			       submit->nr_bos * sizeof(*entries));
+		entries[ours.submit.nr_bos++] = bracket->entry;
+		ours.submit.bos = (uintptr_t)entries;
+		bracket->commands[BRACKET_OPENING].submit_idx = submit->nr_bos;
+		bracket->commands[BRACKET_CLOSING].submit_idx = submit->nr_bos;
+	}
+	commands[0] = bracket->commands[BRACKET_OPENING];
+	memcpy(commands + 1, (void *)(uintptr_t)submit->cmds, submit->nr_cmds * sizeof(*commands));
+	commands[submit->nr_cmds + 1] = bracket->commands[BRACKET_CLOSING];
+	ours.submit.nr_cmds += BRACKET_SIDES;
+	ours.submit.cmds = (uintptr_t)commands;
+
+	result = next_ioctl(fd, request, &ours);
+	if (!result) {
+		submit->fence = ours.submit.fence;
+		submit->fence_fd = ours.submit.fence_fd;
+	}
+	return result;
+}
+
+static int submit_bracketed(int fd, u32 request, struct msm_submit *submit, struct bracket *bracket)
+{
+	struct msm_submit_cmd few_commands[FEW_ENTRIES], *commands = few_commands;
+	struct msm_submit_bo few_entries[FEW_ENTRIES], *entries = few_entries;
+	int result = -1, error = ENOMEM;
+
+	if (submit->nr_cmds + BRACKET_SIDES > FEW_ENTRIES)
+		commands = malloc((submit->nr_cmds + BRACKET_SIDES) * sizeof(*commands));
+	if (submit->nr_bos + 1 > FEW_ENTRIES)
+		entries = malloc((submit->nr_bos + 1) * sizeof(*entries));
+	if (commands && entries) {
+		result = submit_copy(fd, request, submit, bracket, commands, entries);
+		error = errno;
+	}
+	if (commands != few_commands)
+		free(commands);
+	if (entries != few_entries)
+		free(entries);
+	errno = error;
+	return result;
+}
+
+/* No lock is held while the kernel has the submit, since it may keep one thread for long. */
+static int measure_submit(int fd, u32 request, struct msm_submit *submit)
+{
+	struct capture_event event;
+	struct bracket bracket;
+	bool taken, bracketed = false;
+	int result = -1, error;
+
+	if (!submit->nr_cmds || !link_lock())
+		return next_ioctl(fd, request, submit);
+	memset(&event, 0, offsetof(struct capture_event, name));
+	event.turn = link_take_turn();
+	taken = can_bracket(request, submit) &&
+		bracket_take(fd, capture_pass(event.turn, link_setup->num_passes), &bracket);
+	link_unlock();
+
+	event.time_ns = link_now();
+	if (taken) {
+		result = submit_bracketed(fd, request, submit, &bracket);
+		bracketed = !result;
+	}
+	/* The caller restarts an interrupted one. Any other failure may be the bracket's fault. */
+	if (!bracketed && (!taken || (errno != EINTR && errno != EAGAIN)))
+		result = next_ioctl(fd, request, submit);
+	error = errno;
+
+	if (link_lock()) {
+		u32 ticket;
+
+		event.type = CAPTURE_SUBMIT;
+		event.track = link_thread.track;
+		event.queue = submit->queueid;
+		event.buffer = bracketed ? bracket.buffer_index : 0;
+		event.bracket = bracketed ? bracket.index : CAPTURE_NO_BRACKET;
+		ticket = result ? 0 : link_log_submit(&event);
+		if (bracketed)
+			bracket_submitted(&bracket, ticket);
+		else if (taken)
+			bracket_return(&bracket);
+		link_unlock();
+	}
+	errno = error;
+	return result;
+}
+
+static int get_param(int fd, struct msm_param *param)
+{
+	int result = next_ioctl(fd, MSM_IOCTL_GET_PARAM, param);
+
+	if (!result && is_msm(fd) && param->param == MSM_PARAM_VA_SIZE)
+		buffer_hide_addresses(param);
+	return result;
+}
+
+/* C libraries differ in the type of the request, so <sys/ioctl.h> is left out. */
+EXPORTED int ioctl(int fd, unsigned long request, ...);
+
+int ioctl(int fd, unsigned long request, ...)
+{
+	va_list arguments;
+	void *argument;
+
+	va_start(arguments, request);
+	argument = va_arg(arguments, void *);
+	va_end(arguments);
+	if (!link_has_brackets() || (uintptr_t)argument < FIRST_PAGE)
+		return next_ioctl(fd, request, argument);
+	if ((u32)request == MSM_IOCTL_GET_PARAM)
+		return get_param(fd, argument);
+	if (!is_submit(request) || !is_msm(fd))
+		return next_ioctl(fd, request, argument);
+	link_thread.submits++;
+	return measure_submit(fd, request, argument);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/* The core of what a measured program loads: its end of the protocol. Any thread may call it. */
+#ifndef CAPTURE_LINK_H
+#define CAPTURE_LINK_H
+
+#include "capture/protocol.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* NULL if the program was not started to be measured. */
+extern const struct capture_setup *link_setup;
+
+static inline bool link_has_brackets(void)
+{
+	return link_setup && link_setup->generation;
+}
+
+/* Whether anybody still wants marks for this enum capture_scope. */
+bool link_wants(u32 scope);
+
+/* Whether the end of a frame should wait for the GPU. */
+bool link_wants_drain(void);
+
+/* Logs an event. Without brackets, it then waits until the counters have been read. */
+void link_mark(enum capture_event_type type, u32 scope, u64 track, const char *name, bool settled);
+
+/* The program opens an API, or gets ready to draw. Only the first call of each does anything. */
+void link_start_work(void);
+void link_start_frames(void);
+
+/* What a front end knows about the submits that the driver makes on this thread. */
+struct link_thread {
+	u64 track;
+	u32 submits;
+};
+
+extern __thread struct link_thread link_thread __attribute__((tls_model("initial-exec")));
+
+void link_note_queries(void);
+void link_note_msm(void);
+
+/* For brackets. The rest are called between a link_lock() that returned true and link_unlock(). */
+bool link_lock(void);
+void link_unlock(void);
+u32 link_generation(void); /* changes in the child of a fork */
+u32 link_take_turn(void);
+bool link_send_buffer(u16 index, int fd);
+u32 link_log_submit(const struct capture_event *submit); /* returns a ticket */
+bool link_is_done_with(u32 ticket);
+
+u64 link_now(void);
+
+#endif

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: MIT
+#include <dlfcn.h>
+
+#include "link.h"
+#include "symbols.h"
+
+typedef void *(*lookup_fn)(void *handle, const char *name);
+
+#ifdef __GLIBC__
+static lookup_fn real_dlsym(void)
+{
+	/* Before 2.34 it has the version of the first release for its architecture. */
+	static const char *const versions[] = { "GLIBC_2.34", "GLIBC_2.17", "GLIBC_2.2.5",
+						"GLIBC_2.4", "GLIBC_2.0" };
+	static lookup_fn known;
+	lookup_fn found = READ_ONCE(known);
+
+	for (size_t i = 0; !found && i < ARRAY_SIZE(versions); i++)
+		found = (lookup_fn)dlvsym(RTLD_NEXT, "dlsym", versions[i]);
+	WRITE_ONCE(known, found);
+	return found;
+}
+
+/*
+ * SDL and most engines open a GL library and look its functions up. What RTLD_NEXT and RTLD_DEFAULT
+ * find depends on the caller's address, so those must be passed on by a jump: see meson.build.
+ */
+EXPORTED void *dlsym(void *restrict handle, const char *restrict name)
+{
+	lookup_fn look_up = real_dlsym();
+
+	if (handle == RTLD_NEXT || handle == RTLD_DEFAULT || !link_setup)
+		return look_up(handle, name);
+	return gl_stand_in(name, look_up(handle, name));
+}
+#else
+static lookup_fn real_dlsym(void)
+{
+	return dlsym;
+}
+#endif
+
+void *symbol_next(const char *name)
+{
+	/* Here a jump would make the search start from our caller. */
+	void *volatile found = real_dlsym()(RTLD_NEXT, name);
+
+	return found;
+}
+
+void *symbol_of_gl(const char *name)
+{
+	static const char *const libraries[] = { "libEGL.so.1", "libGL.so.1", "libGLX.so.0",
+						 "libOpenGL.so.0", "libGLESv2.so.2" };
+	void *found = symbol_next(name);
+
+	/* A library that has the function is kept open, since its address is remembered. */
+	for (size_t i = 0; !found && i < ARRAY_SIZE(libraries); i++) {
+		void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
+
+		found = library ? real_dlsym()(library, name) : NULL;
+		if (library && !found)
+			dlclose(library);
+	}
+	/* The program must not take our misses for its own. */
+	dlerror();
+	return found;
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Finding the functions that we stand in for, and standing in where a program looks one up. */
+#ifndef CAPTURE_SYMBOLS_H
+#define CAPTURE_SYMBOLS_H
+
+/* The definition that would be used without ours; or NULL. */
+void *symbol_next(const char *name);
+
+/* The same, or else that of a GL library, even one that was loaded privately. */
+void *symbol_of_gl(const char *name);
+
+/* gl.c: what to give a program that looked up @name and would have got @found. */
+void *gl_stand_in(const char *name, void *found);
+
+#endif

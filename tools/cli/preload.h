@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* The environment that makes a program load the capture library. */
+#ifndef CLI_PRELOAD_H
+#define CLI_PRELOAD_H
+
+#include "cli.h"
+
+#define PRELOAD_SETTINGS 5
+
+/* Fills in NAME=VALUE for each, to be freed. */
+int preload_settings(char *settings[PRELOAD_SETTINGS]);
+
+#endif

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: MIT
+/* run and frames: what one program costs, by process, frame, submit, label or kernel. */
+#include <errno.h>
+#include <string.h>
+
+#include "display/progress.h"
+#include "measure.h"
+#include "preload.h"
+
+#define WAIT_NS 20000000
+/* How long those that a launcher left behind get to start using the GPU: at first, and again. */
+#define FIRST_PATIENCE_NS (60 * NSEC_PER_SEC)
+#define LATER_PATIENCE_NS (2 * NSEC_PER_SEC)
+
+static bool no_drain, record, share, replay, whole_gpu, summary;
+static enum perfcntr_scope_kind by;
+static uint64_t from_ns;
+static struct strings budget_texts;
+
+struct run {
+	struct measurement m;
+	struct options options;
+	enum perfcntr_scope_kind kind;
+	bool screen; /* the summary for people */
+	bool lenient; /* measuring nothing is no failure */
+	bool saw_process;
+	char *preloads[PRELOAD_SETTINGS];
+	struct perfcntr_budgets *budgets;
+};
+
+static int start_program(struct run *run)
+{
+	const char *settings[PRELOAD_SETTINGS + 3] = { 0 };
+	size_t count = 1;
+
+	if (perfcntr_query_setting(run->m.query, settings))
+		return fail_library();
+	for (size_t i = 0; i < PRELOAD_SETTINGS && run->preloads[i]; i++)
+		settings[count++] = run->preloads[i];
+	settings[count] = run->m.shared;
+	run->m.command_status = command_start(run->options.command, settings, NULL);
+	return run->m.command_status;
+}
+
+/* A launcher may end and leave the game that it started running, or only some daemon. */
+static bool program_has_ended(struct run *run)
+{
+	struct perfcntr_query_info info = { .size = sizeof(info) };
+	static uint64_t idle_ns;
+	bool others = command_reap(&run->m.command_status);
+
+	perfcntr_query_describe(run->m.query, &info);
+	run->saw_process |= info.num_processes;
+	if (command_is_running() || info.num_processes) {
+		idle_ns = 0;
+		return false;
+	}
+	idle_ns += WAIT_NS;
+	if (others && !run->saw_process && idle_ns == LATER_PATIENCE_NS)
+		note("%s has ended; waiting a minute for what it started to use the GPU",
+		     run->options.command[0]);
+	return !others || idle_ns > (run->saw_process ? LATER_PATIENCE_NS : FIRST_PATIENCE_NS);
+}
+
+/* A run that failed did not do the same work. */
+static int run_again(struct run *run, unsigned int runs)
+{
+	int status = 0, err;
+
+	if (command_is_running())
+		run->m.command_status = command_wait();
+	if (!run->m.command_status && !signals_want_end()) {
+		err = perfcntr_query_start(run->m.query);
+		status = err ? fail_with(err) : start_program(run);
+		if (!status)
+			return 0;
+	}
+	note("stopped after run %u of the replay", runs);
+	perfcntr_query_stop(run->m.query);
+	return status;
+}
+
+static int explain_nothing(const struct run *run)
+{
+	static const char *const lacks[] = {
+		[PERFCNTR_SCOPE_FRAME] = "presented no frame through Vulkan, GLX or EGL",
+		[PERFCNTR_SCOPE_KERNEL] = "ran no OpenCL kernel",
+		[PERFCNTR_SCOPE_PROCESS] = "gave the GPU no work that could be seen",
+		[PERFCNTR_SCOPE_SUBMIT] = "made no submit that could be seen",
+		[PERFCNTR_SCOPE_LABEL] = "ended no label of a Vulkan queue and no GL debug group",
+	};
+
+	note("%s %s%s", run->options.command[0], lacks[run->kind], from_ns ? " after --from" : "");
+	if (!run->saw_process && !run->lenient)
+		note("a static, set-id, sandboxed or 32-bit program cannot load the capture library");
+	return run->lenient ? 0 : EXIT_FAILURE;
+}
+
+static int read_to_end(struct run *run)
+{
+	struct perfcntr_query_info info = { .size = sizeof(info) };
+	struct perfcntr_query *query = run->m.query;
+	unsigned int runs = 0;
+	int result, status = 0;
+
+	do {
+		if (signals_want_end() || program_has_ended(run))
+			perfcntr_query_stop(query);
+		result = perfcntr_query_read_block(query, NULL, WAIT_NS);
+		if (result == -EINPROGRESS)
+			status = run_again(run, ++runs);
+		progress_update(query);
+	} while (result > 0 || result == -EAGAIN || result == -EINTR || result == -EINPROGRESS);
+	perfcntr_query_describe(query, &info);
+	if (!info.num_samples && !status && (!result || result == -ENODATA))
+		status = explain_nothing(run);
+	return result ? fail_with(result) : status ? status : check_budgets(run->budgets);
+}
+
+/* A profiler that cannot measure should still not keep a game from starting. */
+static int run_unmeasured(struct run *run)
+{
+	static const char *const no_settings[] = { NULL };
+	struct measurement *m = &run->m;
+
+	note("running %s without measuring", run->options.command[0]);
+	perfcntr_query_free(m->query);
+	close_output(m->output, EXIT_FAILURE);
+	m->query = NULL;
+	m->output = NULL;
+	m->command_status = command_start(run->options.command, no_settings, NULL);
+	return run->lenient ? 0 : EXIT_FAILURE;
+}
+
+static int open_source(struct run *run)
+{
+	const struct options *options = &run->options;
+	const struct perfcntr_capture_opts opts = {
+		.size = sizeof(opts),
+		.device = options->device,
+		.kind = run->kind,
+		.uid = command_user(),
+		.whole_gpu = whole_gpu || share,
+		.no_drain = no_drain,
+		.with_times = !has_selection(options) || run->screen ||
+			      options->format >= PERFCNTR_FORMAT_PERFETTO,
+	};
+
+	if (perfcntr_source_open_program(&opts, &run->m.source))
+		return fail_library();
+	return apply_definitions(options, options->arch, perfcntr_source_catalog(run->m.source));
+}
+
+static int measure(struct run *run)
+{
+	const struct options *options = &run->options;
+	struct perfcntr_query_opts opts = {
+		.num_rows = options->count,
+		.duration_ns = options->duration_ns,
+		.from_ns = from_ns,
+		.replay = replay,
+		.totals_by_scope = summary && run->kind != PERFCNTR_SCOPE_FRAME && by,
+	};
+	struct measurement *m = &run->m;
+	int status = open_source(run), err;
+
+	if (!status)
+		status = measurement_plan(m, options, &opts, share);
+	if (!m->source || (!status && preload_settings(run->preloads)))
+		return run_unmeasured(run);
+	if (!status)
+		status = add_budgets(m->query, &budget_texts, &run->budgets);
+	if (summary || run->screen)
+		m->write = summary ? perfcntr_query_write_summary : perfcntr_query_write_digest;
+	if (!status)
+		status = measurement_open_output(m, options);
+	if (status)
+		return status;
+	err = perfcntr_query_start(m->query);
+	status = err ? fail_with(err) : 0;
+	if (err)
+		return err == -EBUSY ? run_unmeasured(run) : status;
+	command_adopt_orphans();
+	status = start_program(run);
+	return status ? status : read_to_end(run);
+}
+
+static int choose_rows(struct run *run)
+{
+	enum perfcntr_format format = run->options.format;
+	enum perfcntr_scope_kind kind = by ? by : PERFCNTR_SCOPE_PROCESS;
+
+	if (!by && format == PERFCNTR_FORMAT_PERFETTO)
+		kind = PERFCNTR_SCOPE_SUBMIT;
+	if (kind != PERFCNTR_SCOPE_FRAME && kind != PERFCNTR_SCOPE_KERNEL &&
+	    kind < PERFCNTR_SCOPE_PROCESS)
+		return fail_usage("--by takes process, frame, submit, label or kernel");
+	if (!by && budget_texts.count)
+		return fail_usage("--budget needs --by, such as --by frame, to say what it is for");
+	if (no_drain && kind != PERFCNTR_SCOPE_FRAME)
+		return fail_usage("--no-drain is for --by frame");
+	if (summary && format > PERFCNTR_FORMAT_JSON)
+		return fail_usage("--summary is written as a table, csv or json");
+	run->kind = kind;
+	run->screen = !by && !summary && format == PERFCNTR_FORMAT_TABLE;
+	return 0;
+}
+
+static int run_program(const struct options *options, bool lenient)
+{
+	struct run run = { .options = *options, .lenient = lenient };
+	int status;
+
+	if (!options->command)
+		return fail_usage("%s needs a program: add -- PROGRAM", lenient ? "frames" : "run");
+	if (record && !options->output)
+		return fail_usage("--record needs -o FILE");
+	if (record)
+		run.options.format = PERFCNTR_FORMAT_RECORDING;
+	status = choose_rows(&run);
+	if (!status)
+		status = command_check(options->command);
+	if (!status)
+		status = measure(&run);
+	for (size_t i = 0; i < PRELOAD_SETTINGS; i++)
+		free(run.preloads[i]);
+	return measurement_end(&run.m, status);
+}
+
+static int run_run(const struct options *options)
+{
+	return run_program(options, false);
+}
+
+static int run_frames(const struct options *options)
+{
+	by = PERFCNTR_SCOPE_FRAME;
+	return run_program(options, !budget_texts.count);
+}
+
+/* frames takes all but the first. */
+static const struct option_spec own_options[] = {
+	{ "by", "KIND", OPTION_KIND, &by, "a row for each process, frame, submit, label or kernel" },
+	{ "from", "T", OPTION_TIME, &from_ns, "leave out the first T, as a warm-up" },
+	{ "summary", NULL, OPTION_FLAG, &summary, "total, mean, min, max, p50 and p95, not rows" },
+	BUDGET_OPTION(&budget_texts),
+	{ "replay", NULL, OPTION_FLAG, &replay, "run PROGRAM once for each pass, and scale nothing" },
+	{ "whole-gpu", NULL, OPTION_FLAG, &whole_gpu,
+	  "drain the GPU at each mark, and count everyone's work" },
+	{ "no-drain", NULL, OPTION_FLAG, &no_drain,
+	  "do not wait for the GPU at the end of each frame" },
+	{ "record", NULL, OPTION_FLAG, &record, "make FILE a recording; implied if it ends in .db" },
+	{ "share", NULL, OPTION_FLAG, &share, "hand the open device to the program" },
+	{ 0 },
+};
+
+#define TAKES_PROGRAM                                                                       \
+	(TAKES_SELECTION | TAKES_DEFINITIONS | TAKES_DEVICE | TAKES_FORMAT | TAKES_OUTPUT | \
+	 TAKES_LIMIT | TAKES_COMMAND)
+
+const struct command run_command = {
+	.name = "run",
+	.synopsis = "[SELECTION] [--by process|frame|submit|label|kernel] [-o FILE] -- PROGRAM...",
+	.summary = "Measure one program's own work, by frame, label or kernel",
+	.takes = TAKES_PROGRAM,
+	.options = own_options,
+	.run = run_run,
+};
+
+const struct command frames_command = {
+	.name = "frames",
+	.synopsis = "[SELECTION] [--count N | --duration T] -- PROGRAM...",
+	.summary = "Measure each frame that a program presents: run --by frame",
+	.takes = TAKES_PROGRAM,
+	.options = own_options + 1,
+	.run = run_frames,
+};
