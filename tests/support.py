@@ -64,9 +64,10 @@ def cli_json(*args, **options):
 
 
 def only(names, rows):
-    """Rows of JSON output, without the values and statuses of other names."""
+    """Rows of JSON output, without the declarations, and what they say of other names."""
     return [{key: {name: item for name, item in field.items() if name in names}
-             if isinstance(field, dict) else field for key, field in row.items()} for row in rows]
+             if isinstance(field, dict) else field for key, field in row.items() if key != "run"}
+            for row in rows]
 
 
 def need_shared(path):

@@ -8,6 +8,8 @@ import pytest
 from support import BUILD, ROOT, need_program, run
 
 LIBRARY = BUILD / "libperfcntr/libperfcntr.so"
+IO_LIBRARY = BUILD / "libperfcntr/io/libperfcntr-io.so"
+INCLUDE = ROOT / "libperfcntr/include"
 
 # Released layouts. A struct may gain members at its end; nothing here may change.
 LAYOUTS = {
@@ -45,7 +47,8 @@ ANDROID_HAS = set("""
     qsort read realloc realpath round sin snprintf sprintf sqrt sscanf stat stpcpy strcasecmp
     strcasestr strchr strchrnul strcmp strcpy strcspn strdup strerror strlen strncasecmp strncmp
     strncpy strndup strnlen strpbrk strrchr strsep strspn strstr strtod strtod_l strtok_r strtol
-    strtoll strtoul strtoull syscall tan tolower toupper trunc uselocale vasprintf vsnprintf write
+    strtoll strtoul strtoull syscall tan timerfd_create timerfd_settime tolower toupper trunc
+    uselocale vasprintf vsnprintf write
 """.split())
 
 
@@ -62,12 +65,45 @@ def test_ioctl_layouts_are_fixed_and_have_no_holes(compiler):
     run(need_program(compiler), "-fsyntax-only", "-Wpadded", "-Werror", "-xc", "-", input=source)
 
 
-def test_library_exports_exactly_what_the_header_declares():
-    header = run("gcc", "-E", "-P", ROOT / "libperfcntr/include/perfcntr.h").stdout
-    declared = set(re.findall(r"\b(perfcntr_\w+)\(", header))
-    symbols = run("nm", "--dynamic", "--defined-only", LIBRARY).stdout
-    assert set(re.findall(r" [A-Z] ([^@\s]+)@@PERFCNTR_", symbols)) == declared
+def declared_in(header):
+    text = run("gcc", "-E", "-P", f"-I{INCLUDE}", INCLUDE / header).stdout
+    return set(re.findall(r"\b(perfcntr_\w+)\(", text))
+
+
+def exported_by(library, version):
+    symbols = run("nm", "--dynamic", "--defined-only", library).stdout
     assert all("PERFCNTR_" in line for line in symbols.splitlines())
+    return set(re.findall(rf" [A-Z] ([^@\s]+)@@PERFCNTR_{version}", symbols))
+
+
+def imported_by(library):
+    return set(re.findall(r" U (\w+)", run("nm", "--dynamic", library).stdout))
+
+
+def test_libraries_export_exactly_what_their_headers_declare():
+    core = declared_in("perfcntr.h")
+    assert exported_by(LIBRARY, r"\d") == core
+    assert exported_by(IO_LIBRARY, "IO") == declared_in("perfcntr-io.h") - core
+    assert exported_by(LIBRARY, "PRIVATE") <= imported_by(IO_LIBRARY)
+
+
+def sources_in(folder):
+    return [path for path in (ROOT / folder).rglob("*") if path.suffix in (".c", ".h", ".cpp")]
+
+
+def test_each_folder_uses_only_those_below_it():
+    order = re.findall(r"subdir\('(\w+)'\)", (ROOT / "libperfcntr/meson.build").read_text())
+    for level, folder in enumerate(order):
+        for path in sources_in(f"libperfcntr/{folder}"):
+            used = set(re.findall(r'#include "(?:\.\./)*(\w+)/', path.read_text()))
+            assert not used & set(order[level + 1:]), path
+
+
+def test_the_cli_uses_only_the_public_headers():
+    core, io = declared_in("perfcntr.h"), declared_in("perfcntr-io.h")
+    objects = list((BUILD / "tools/cli").rglob("*.c.o"))
+    used = set(re.findall(r" U (perfcntr_\w+)", run("nm", *objects).stdout))
+    assert "perfcntr_query_new" in used and used <= core | io
 
 
 def test_static_library_keeps_to_its_prefix():
@@ -79,10 +115,12 @@ def test_static_library_keeps_to_its_prefix():
 def test_library_never_prints_exits_or_starts_a_thread():
     needed = re.findall(r"NEEDED +lib(\w+)", run("objdump", "-p", LIBRARY).stdout)
     assert set(needed) <= {"c", "m", "drm"}
-    imported = set(re.findall(r" U (\w+)", run("nm", "--dynamic", LIBRARY).stdout))
+    imported = imported_by(LIBRARY)
     assert "calloc" in imported
     assert not imported & {"stdout", "stderr", "printf", "puts", "perror", "exit", "_exit", "abort",
                            "pthread_create", "setlocale", "signal", "sigaction"}
+    assert not imported_by(IO_LIBRARY) & {"stderr", "printf", "puts", "perror", "exit", "_exit",
+                                          "setlocale", "signal", "sigaction"}
 
 
 def test_the_library_calls_only_what_android_has():
@@ -96,4 +134,4 @@ def test_the_library_calls_only_what_android_has():
 @pytest.mark.parametrize("language", [["gcc", "-xc", "-std=c99"], ["g++", "-xc++", "-std=c++11"]])
 def test_header_is_plain_c_and_cpp(language):
     run(*language, "-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only",
-        ROOT / "libperfcntr/include/perfcntr.h")
+        f"-I{INCLUDE}", INCLUDE / "perfcntr-io.h")

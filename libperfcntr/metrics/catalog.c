@@ -150,8 +150,7 @@ static bool keep(struct perfcntr_catalog *catalog, const char **copy, const char
 }
 
 /* Leaves the metric's name out of any message. */
-static int define(struct perfcntr_catalog *catalog, const struct perfcntr_metric_info *info,
-		  bool has_instances)
+static int define(struct perfcntr_catalog *catalog, const struct perfcntr_metric_info *info)
 {
 	struct entry entry = {
 		.kind = info->kind,
@@ -159,7 +158,6 @@ static int define(struct perfcntr_catalog *catalog, const struct perfcntr_metric
 		.unverified = info->unverified,
 		.value = info->value,
 		.line = info->line,
-		.has_instances = has_instances,
 		.by_user = catalog->with_user,
 	};
 	int err = 0;
@@ -195,7 +193,7 @@ int perfcntr_catalog_define(struct perfcntr_catalog *catalog,
 	int err = perfcntr_copy_in(&ours, sizeof(ours), info);
 
 	if (!err)
-		err = define(catalog, &ours, false);
+		err = define(catalog, &ours);
 	if (err && ours.name && *ours.name)
 		perfcntr_set_error("%.200s: %s", ours.name, perfcntr_last_error());
 	return err;
@@ -228,10 +226,9 @@ int perfcntr_catalog_reject(struct perfcntr_catalog *catalog, const char *name, 
 	return perfcntr_names_set(&catalog->broken, name, (int)catalog->problems.count - 1);
 }
 
-int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_metric_info *info,
-			   bool has_instances)
+int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_metric_info *info)
 {
-	int err = define(catalog, info, has_instances);
+	int err = define(catalog, info);
 
 	if (!err || err == -ENOMEM)
 		return err;

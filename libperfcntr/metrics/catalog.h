@@ -12,7 +12,6 @@ struct entry {
 	unsigned int line;
 	uint8_t kind, better;
 	bool unverified;
-	bool has_instances;
 	bool by_user; /* not the chip's or the source's own */
 };
 
@@ -42,8 +41,7 @@ int perfcntr_catalog_reject(struct perfcntr_catalog *catalog, const char *name, 
 			    unsigned int line);
 
 /* Defines a metric from a file; if it is broken, that is its problem and not an error. */
-int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_metric_info *info,
-			   bool has_instances);
+int perfcntr_catalog_offer(struct perfcntr_catalog *catalog, struct perfcntr_metric_info *info);
 
 /* compile.c: rejects the metrics that lead into a cycle. */
 int perfcntr_catalog_reject_cycles(struct perfcntr_catalog *catalog);

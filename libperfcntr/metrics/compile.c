@@ -268,7 +268,10 @@ static uint32_t compile_name(struct compiler *c, const char *name)
 static uint32_t compile_instances(struct compiler *c, const struct token *token)
 {
 	int index = find_entry(c, token->name);
-	bool has_instances = index >= 0 && c->catalog->entries.at[index].has_instances;
+	const struct entry *entry = index < 0 ? NULL : &c->catalog->entries.at[index];
+	/* Only a chip's table can tell that a counter has none. */
+	bool has_instances = entry && entry->kind == PERFCNTR_METRIC_COUNTER && *entry->file &&
+			     !c->catalog->chip;
 
 	if (token->op == OP_ADD || perfcntr_columns_family(c->columns, token->name))
 		return reduce_name(c, token->op, token->name, token->count);

@@ -63,7 +63,8 @@ static void describe_output(struct perfcntr_query *query, size_t index)
 		info->formula = "";
 	}
 	output->pass = pass && pass < FIRST_UNKNOWN_PASS ? pass - 1 : SEVERAL_PASSES;
-	if (*info->absent && !perfcntr_program_can_compute(program, index))
+	if (output->need == NEED_REQUIRED && *info->absent &&
+	    !perfcntr_program_can_compute(program, index))
 		perfcntr_note("%s has no value on this GPU: %s", info->name, info->absent);
 }
 

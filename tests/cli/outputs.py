@@ -8,13 +8,18 @@ import pty
 import sqlite3
 import struct
 import subprocess
+import tempfile
 import termios
+from pathlib import Path
+
+import pytest
 
 from support import CLI, cli
 
 # Only what is injected is counted, and no time is spent waiting.
 IDLE = "sim:a630,clock=virtual,workload=none"
 SCENE = "sim:a630,clock=virtual"
+SUDO_USER = (1234, 4321)
 
 HOSTILE = ["</script><script>document.title='broken'</script>", "<!--<script>",
            "<img src=x onerror=\"document.title='broken'\">", "=HYPERLINK(\"x\")", "+1", "-1",
@@ -49,6 +54,21 @@ def record_hostile(path):
         sql(path, "INSERT INTO outputs (name) VALUES (?)", [text])
         sql(path, "UPDATE samples SET scope = ? WHERE row = ?", [text, row])
     return path
+
+
+@contextlib.contextmanager
+def sudo_home():
+    """A folder of SUDO_USER's, and the environment that sudo would give."""
+    if os.geteuid() != 0:
+        pytest.skip("needs root")
+    with tempfile.TemporaryDirectory() as home:
+        os.chown(home, *SUDO_USER)
+        yield Path(home), {**os.environ, "SUDO_UID": str(SUDO_USER[0]),
+                           "SUDO_GID": str(SUDO_USER[1])}
+
+
+def owner(path):
+    return path.stat().st_uid, path.stat().st_gid
 
 
 def write_csv(path, **columns):

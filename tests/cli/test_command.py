@@ -21,6 +21,14 @@ def test_the_status_is_the_commands_and_the_totals_are_printed(script, status):
     assert row["values"]["CP_ALWAYS_COUNT"] > 0
 
 
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_what_the_command_prints_stays_out_of_the_data(form, tmp_path):
+    echo = ("--format", form, "--", "echo", "hello")
+    result = cli(*SIM, *echo)
+    assert "hello" not in result.stdout and result.stderr == "hello\n"
+    assert cli(*SIM, "-o", tmp_path / "out", *echo).stdout == "hello\n"
+
+
 def test_a_program_that_cannot_start_leaves_no_file(tmp_path):
     program = tmp_path / "program"
     program.write_text("#!/no/such/interpreter\n")
@@ -76,9 +84,10 @@ def test_share_hands_the_device_to_the_command(tmp_path):
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 def test_a_signal_reaches_the_command_and_the_totals_are_printed(number, send):
     with subprocess.Popen([CLI, *SIM, "--format", "json", "--", "sh", "-c", "echo; exec sleep 100"],
-                          stdout=subprocess.PIPE, text=True, start_new_session=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+                          start_new_session=True,
                           preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
-        process.stdout.readline()
+        process.stderr.readline()
         send(process.pid, number)
         assert len(json_lines(process.stdout.read())) == 1
     assert process.returncode == 128 + number
@@ -126,10 +135,10 @@ def test_what_the_terminal_sends_reaches_the_command(wrapper, number):
     ours, theirs = os.openpty()
     process = subprocess.Popen(
         [CLI, *SIM, "--format", "json", "--", *wrapper, "sh", "-c", "echo; exec sleep 100"],
-        stdin=theirs, stdout=subprocess.PIPE, text=True, start_new_session=True,
-        preexec_fn=take_terminal)
+        stdin=theirs, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+        start_new_session=True, preexec_fn=take_terminal)
     with open(ours, "wb", buffering=0) as terminal, open(theirs, "rb"):
-        process.stdout.readline()
+        process.stderr.readline()
         if number == signal.SIGHUP:
             terminal.close()
         else:

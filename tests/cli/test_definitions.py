@@ -112,7 +112,7 @@ def test_section_must_be_chosen(form):
     write("defs", FORMS[form])
     for arch in ([], ["--arch", "gfx3"]):
         error = cli("eval", "counts.csv", "--defs", "defs", *arch, status=1).stderr
-        assert "--arch from gfx1, gfx2" in error
+        assert "gfx1, gfx2; choose with --arch" in error
     assert values("--defs", "defs", "--arch", "gfx1", "--set", "K=5")["Ratio"] == 1
 
 

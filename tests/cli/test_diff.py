@@ -7,7 +7,7 @@ import pytest
 from cli.outputs import IDLE, SCENE, record, sql, write_csv
 from support import cli, cli_json
 
-RATIO = ("--expr", "ratio=hits/tries")
+RATIO = ("--sum=hits", "--sum=tries", "--expr", "ratio=hits/tries")
 
 
 def changes(*args, **options):
@@ -33,9 +33,9 @@ def test_ratios_are_of_the_sums_and_amounts_are_per_row(tables):
         "name": "ratio", "unit": "", "per": None, "a": 0.5, "a_spread": 0, "b": 0.4,
         "b_spread": pytest.approx(statistics.stdev([0.1, 0.5, 0.6])),
         "change_percent": pytest.approx(-20), "better": None, "verdict": "down", "status": "ok",
-        "exceeded": False, "simulated": False}
+        "share": 1, "reason": None, "exceeded": False, "simulated": False}
     assert [rows["misses"][key] for key in ("per", "a", "b")] == ["row", 25, 60]
-    assert changes(*tables, "--per=run")["hits"]["b"] == 120
+    assert changes(*tables, "--sum=*", "--per=run")["hits"]["b"] == 120
 
 
 def test_length_interval_and_gaps_do_not_count_as_change(tmp_path):
@@ -50,9 +50,9 @@ def test_length_interval_and_gaps_do_not_count_as_change(tmp_path):
 
 def test_a_longer_runtime_is_a_change(tmp_path):
     paths = [write_csv(tmp_path / f"{time}.csv", time=[time], hits=[60]) for time in (2, 3)]
-    rows = changes(*paths, "--expr=ms=1000*time", "--expr=n=hits")
+    rows = changes(*paths, "--expr=ms=1000*time", "--expr=n=hits", "--sum=hits")
     assert [(row["per"], row["a"], row["b"]) for row in rows.values()] == [
-        ("row", 2000, 3000), ("second", 30, 20)]
+        ("row", 2000, 3000), ("row", 60, 60)]
 
 
 def test_frames_are_compared_per_frame(tmp_path):
@@ -60,7 +60,7 @@ def test_frames_are_compared_per_frame(tmp_path):
                     "--count", count) for length, count in (("20ms", 3), ("10ms", 7))]
     assert "needs frames" in cli("diff", *paths, "--per=frame", status=1).stderr
     for path in paths:
-        sql(path, "UPDATE recording SET frames = 1")
+        sql(path, "UPDATE recording SET frames = 1, kind = 'frame'")
     row = changes(*paths)["CP_ALWAYS_COUNT"]
     assert (row["per"], row["a"], row["b"], row["change_percent"]) == ("frame", 12e6, 6e6, -50)
 

@@ -50,6 +50,8 @@ def test_gem5_formulas_are_reproduced(name, tmp_path):
     for key, text in expected.items():
         if text == "nan":
             assert found[key] == (None, "divide_by_zero"), key
+        elif float(text) < 0:  # gem5 subtracts a request's start before it adds its end
+            assert found[key] == (None, "reset"), key
         else:
             assert found[key] == (pytest.approx(float(text), abs=1e-6, rel=1e-12), None), key
 

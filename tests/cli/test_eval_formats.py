@@ -270,13 +270,14 @@ def test_passes_are_noticed_when_a_fault_spoils_the_first_row(form):
     content = ("row,scope,chip,simulated,A,B,status\n0,,a630,true,1,,A=partial;B=reset\n"
                "1,,a630,true,1,2,A=scaled;B=scaled\n")
     saved = cli("eval", "-", "--format", form, input=content).stdout
-    assert "might join two" in refusal(saved, "--expr", "x=A/B")
+    assert "from two passes" in refusal(saved, "--expr", "x=A/B")
 
 
 def test_own_rows_keep_their_order_in_time_after_a_spreadsheet_has_rounded_it():
     content = "row,scope,time_ns,duration_ns,A_B\n"
     content += "".join(f"{i},,1.23457E+14,1000,1\n" for i in range(4))
-    assert column(cli_json("eval", "-", "--interval", "2us", input=content), "A_B") == [2, 2]
+    assert column(cli_json("eval", "-", "--interval=2us", "--sum=A_B", input=content),
+                  "A_B") == [2, 2]
 
 
 def test_stored_metric_is_found_in_any_case():

@@ -57,7 +57,7 @@ def test_recording_gives_what_its_run_showed_and_every_metric_that_it_allows(tmp
     cli("record", *run, "-o", tmp_path / "run.db")
     saved, live = (cli_json(*args, "--interval", "20ms")
                    for args in (("eval", tmp_path / "run.db"), run))
-    assert len(live) == 2 and only(COUNTERS, saved) == live
+    assert len(live) == 2 and only(COUNTERS, saved) == only(COUNTERS, live)
     assert list(saved[0]["values"])[:2] == COUNTERS[:2]
     assert "time_alus_working" in saved[0]["values"]
     assert "another chip" in cli("eval", tmp_path / "run.db", "--arch", "a740", status=1).stderr
@@ -65,11 +65,11 @@ def test_recording_gives_what_its_run_showed_and_every_metric_that_it_allows(tmp
 
 def test_scope_option_is_not_ignored_where_it_cannot_apply():
     for path in ("tests/cli/data/version-1.db", "docs/examples/gem5-stats.txt"):
-        assert "leave out --scope" in cli("eval", ROOT / path, "--scope", "x", status=1).stderr
+        assert "scopes of its own" in cli("eval", ROOT / path, "--scope", "x", status=1).stderr
 
 
 def test_coarser_interval_gives_the_ratio_of_the_sums():
-    rows = cli_json("eval", LOG, *RATIO, "--interval", "10ms")
+    rows = cli_json("eval", LOG, *RATIO, "--arch=a630", "--interval", "10ms")
     assert [(row["row"], row["time_ns"], row["duration_ns"], row["values"]["alu"])
             for row in rows] == [(0, 10 ** 7, 10 ** 7, 5 / 9), (1, 2 * 10 ** 7, 10 ** 7, 0.25),
                                  (2, 25 * 10 ** 6, 5 * 10 ** 6, None)]
@@ -87,13 +87,13 @@ def test_window_keeps_the_rows_inside_it():
 @pytest.mark.parametrize("step", [7, 256, 1000])
 def test_rows_add_up_across_batches(step):
     content = "time,A\n" + "".join(f"0.001,{i}\n" for i in range(5000))
-    rows = cli_json("eval", "-", "--from", "300ms", "--interval", f"{step}ms", input=content)
+    rows = cli_json("eval", "-", "--sum=A", "--from=300ms", f"--interval={step}ms", input=content)
     assert [row["values"]["A"] for row in rows] == [
         sum(range(first, min(first + step, 5000))) for first in range(300, 5000, step)]
 
 
 def test_summary_total_is_the_ratio_of_the_sums():
-    [summary] = cli_json("eval", LOG, *RATIO, "--summary")
+    [summary] = cli_json("eval", LOG, *RATIO, "--arch=a630", "--summary")
     assert (summary["total"], summary["min"], summary["max"]) == (7 / 17, 0.25, 0.75)
 
 
@@ -111,4 +111,4 @@ def test_output_of_several_passes_is_never_joined_into_a_ratio(tmp_path, form):
     assert only(live["values"], [saved])[0]["values"] == live["values"]
     assert cli_json("eval", tmp_path / "run", "--expr", "rate=SP_BUSY_CYCLES/time")
     refused = cli("eval", tmp_path / "run", "--expr", "x=SP_ICL1_MISSES/SP_BUSY_CYCLES", status=1)
-    assert "might join two" in refused.stderr
+    assert "from two passes" in refused.stderr

@@ -134,9 +134,11 @@ def test_elapsed_time_gives_each_rows_length():
     assert (rows[1]["time_ns"], rows[1]["duration_ns"]) == (2500000000, 2000000000)
 
 
-def test_time_column_that_only_rises_is_questioned():
-    content = "time,A\n" + "".join(f"{i},5\n" for i in range(1, 20))
-    assert "elapsed_s" in cli("eval", "-", "--expr", "rate=A/time", input=content).stderr
+def test_time_column_that_only_rises_holds_lengths_if_the_user_says_so():
+    content = "time,A\n1,6\n2,6\n3,6\n"
+    assert "--sum time" in refusal(content, "--expr", "rate=A/time")
+    rows = cli_json("eval", "-", "--expr=rate=A/time", "--sum=time", input=content)
+    assert [row["values"]["rate"] for row in rows] == [6, 3, 2]
 
 
 @pytest.mark.parametrize("start", [0, 1700000000])

@@ -16,27 +16,35 @@ def totals(content, *args):
     return {row["name"]: row["total"] for row in rows}
 
 
-def test_plain_counts_are_summed_and_what_may_be_a_result_is_not():
-    content = "time,hits,score,hitRate,busy %,gpu_mhz\n1,3,0.5,90,10,600\n3,4,0.25,80,20,600\n"
-    assert totals("occupancy,SPI_OCCUPANCY\n50,1\n75,2\n") == {
-        "occupancy": None, "SPI_OCCUPANCY": 3}
-    assert totals(content) == {"hits": 7, "score": None, "hitRate": None, "busy %": None,
-                               "gpu_mhz": None}
-    assert totals(content, "--expr", "x=100*score", "--expr", "y=hits/time") == {
+def test_a_column_adds_up_only_as_it_is_declared():
+    content = "time,hits,score,gpu_mhz\n3,3,0.5,400\n1,4,0.25,800\n"
+    assert totals(content) == {"hits": None, "score": None, "gpu_mhz": None}
+    assert totals(content, "--sum=*", "--mean=gpu_*") == {"hits": 7, "score": 0.75, "gpu_mhz": 500}
+    assert totals(content, "--sum=hits", "--expr=x=100*score", "--expr=y=hits/time") == {
         "x": None, "y": 1.75}
-    result = cli("eval", "-", "--interval", "9s", "--format", "csv", input=content)
-    assert ",7,,,,," in result.stdout and "lacks the counts behind score and" in result.stderr
+    result = cli("eval", "-", "--interval=9s", "--sum=hits", "--format=csv", input=content)
+    assert ",7,,," in result.stdout and "--sum GLOB" in result.stderr
 
 
-def test_ratio_of_columns_with_fractions_is_the_ratio_of_their_sums(tmp_path):
-    content = "time,busy_ms,frame_ms\n1,0.5,2\n3,7.5,8\n"
-    formulas = ["busy=100*busy_ms/frame_ms", "load=busy_ms/time", "capped=min(busy_ms,1)",
-                "inverse=1/busy_ms", "square=busy_ms*busy_ms/frame_ms"]
-    assert totals(content, *(f"--expr={formula}" for formula in formulas)) == {
-        "busy": 80, "load": 2, "capped": None, "inverse": None, "square": None}
-    (tmp_path / "a").write_text(content)
-    [row] = cli_json("diff", tmp_path / "a", tmp_path / "a", "--expr", formulas[0])
-    assert row["a"] == 80
+def test_only_amounts_and_ratios_have_totals():
+    content = "time,busy_ms,frame_ms\n3,0.5,2\n1,7.5,8\n"
+    expected = {"100*busy_ms/frame_ms": 80, "busy_ms/time": 2, "frame_ms-busy_ms": 2,
+                "rows/time": 0.5, "time/rows": 2, "sqrt(busy_ms*time*2)": 8, "min(busy_ms,1)": None,
+                "1/busy_ms": None, "1/time": None, "busy_ms+1": None, "busy_ms*frame_ms": None}
+    found = totals(content, "--sum=*_ms",
+                   *(f"--expr=x{i}={formula}" for i, formula in enumerate(expected)))
+    assert dict(zip(expected, found.values())) == expected
+
+
+def test_a_column_named_rows_is_that_column():
+    assert totals("rows,hits\n10,1\n30,1\n", "--sum=*", "--expr=x=rows/hits") == {"x": 20}
+
+
+def test_a_level_that_changes_gives_no_total_of_a_product_with_a_count():
+    content = "time,clock,work\n3,1,10\n1,{},30\n"
+    args = ("--sum=work", "--mean=clock", "--expr=x=work*clock", "--expr=ticks=clock*time")
+    assert totals(content.format(1), *args) == {"x": 40, "ticks": 4}
+    assert totals(content.format(5), *args) == {"x": None, "ticks": 8}
 
 
 def test_column_named_as_a_counter_is_summed():
@@ -48,30 +56,21 @@ def test_one_row_is_its_own_total():
     assert totals("hits,score\n3,0.5\n") == {"hits": 3, "score": 0.5}
 
 
-def test_late_fraction_shows_that_a_column_is_no_count():
-    assert totals("hits,score\n" + "1,0\n" * 100000 + "1,0.5\n") == {"hits": 100001, "score": None}
-
-
 @pytest.mark.parametrize("form", ["csv", "json"])
 def test_own_output_totals_as_the_run_did_or_not_at_all(form):
     exact = ["SP_BUSY_CYCLES", "gpu_busy_cycles", "gpu_frequency", "gpu_utilization",
-             "texture_memory_read"]
-    lost = ["texture_l1_miss", "Own"]
+             "texture_memory_read", "Own"]
+    lost = ["texture_l1_miss"]
     selection = ["--expr", "Own=TP_BUSY_CYCLES/time", "--counter", exact[0],
-                 *(f"--metric={name}" for name in exact[1:] + lost[:1])]
+                 *(f"--metric={name}" for name in exact[1:-1] + lost)]
     [live] = cli_json(*RUN, *selection)
     saved = cli(*RUN, *selection, "--interval", "1s", "--format", form).stdout
     [joined] = cli_json("eval", "-", "--interval", "1h", input=saved)
     for found in (totals(saved), joined["values"]):
         assert [found[name] for name in exact] == pytest.approx(
             [live["values"][name] for name in exact], rel=1e-12)
-        assert [found[name] for name in lost] == [None, None]
+        assert [found[name] for name in lost] == [None]
     assert totals(saved, *selection[:2]) == {"Own": pytest.approx(live["values"]["Own"])}
-
-
-def test_ratio_that_never_changes_keeps_its_value():
-    assert totals("row,scope,chip,simulated,alu_per_vertex\n0,,a630,true,4\n1,,a630,true,4\n") == {
-        "alu_per_vertex": 4}
 
 
 def test_rocms_whole_percentages_and_settings_are_not_summed():
@@ -98,7 +97,7 @@ def test_rate_over_threads_is_that_of_all_together():
     assert found["Read [MBytes/s]"] == pytest.approx((20 + 30 + 5) * 64 / 2)
     assert found["CPI"] == pytest.approx(3.8 / 6.4)
     [row] = cli_json("diff", *[EXAMPLES / "likwid/run.txt"] * 2, "--counter", "INSTR_RETIRED_ANY")
-    assert (row["per"], row["a"]) == ("second", 6.4e9 / 2)
+    assert (row["per"], row["a"]) == ("run", 6.4e9)
 
 
 def test_gem5_counts_what_the_units_share_once_in_each_dump():

@@ -142,7 +142,7 @@ def test_hostile_names_stay_names(tmp_path):
 def test_a_trace_needs_times_and_no_terminal(tmp_path):
     path = write_csv(tmp_path / "in.csv", x=[1])
     assert "no timestamps" in cli("eval", path, "--format=perfetto", status=1).stderr
-    assert "give -o" in on_terminal("--device", IDLE, "--format=perfetto")
+    assert "needs a file" in on_terminal("--device", IDLE, "--format=perfetto")
 
 
 def imported(trace, *queries):

@@ -48,9 +48,15 @@ def test_a_group_takes_one_pass_and_all_of_it_no_more_than_it_must(chip):
     for name, (usable, num_countables) in groups.items():
         selection = ("plan", "--device", f"sim:{chip}", "--group", name)
         assert len(cli_json(*selection)) == 1
-        passes = cli_json(*selection, "--all")
+        passes = cli_json(*selection, "--all", "--replay")
         assert len(passes) == math.ceil(num_countables / len(usable)), name
         check_slots(passes, groups)
+
+
+def test_a_plan_that_rotates_leaves_slots_for_others():
+    usable, _ = groups_of(CHIPS["a630"])["SP"]
+    passes = cli_json("plan", "--device", "sim:a630", "--group", "SP", "--all")
+    assert max(len(entry["counters"]) for entry in passes) <= math.ceil(len(usable) / 2)
 
 
 def test_the_table_shows_counters_and_metrics():

@@ -2,6 +2,7 @@
 """What a recording survives: kills, full disks, queries, copies and other users."""
 
 import contextlib
+import csv
 import os
 import re
 import resource
@@ -14,7 +15,7 @@ import time
 from pathlib import Path
 
 import pytest
-from cli.outputs import IDLE, SCENE, record, sql
+from cli.outputs import IDLE, SCENE, SUDO_USER, owner, record, sql, sudo_home
 from cli.test_frames import cube, env  # noqa: F401
 from support import CLI, cli, cli_json, need_program, run
 
@@ -30,9 +31,10 @@ def names(folder):
 
 def rows_in(result):
     """How many rows eval wrote as CSV, with none missing and each one right."""
-    rows = [line.split(",") for line in result.stdout.splitlines()[1:]]
-    assert [int(row[0]) for row in rows] == list(range(len(rows)))
-    assert all(abs(int(row[-2]) - int(row[3]) * 0.6) <= 1 for row in rows if row[-2])
+    rows = list(csv.DictReader(result.stdout.splitlines()))
+    assert [int(row["row"]) for row in rows] == list(range(len(rows)))
+    assert all(abs(int(row[CYCLES[1]]) - int(row["duration_ns"]) * 0.6) <= 1
+               for row in rows if row[CYCLES[1]])
     return len(rows)
 
 
@@ -110,6 +112,18 @@ def test_a_killed_recording_opens_and_is_not_changed_by_reading(tmp_path, device
     before = path.read_bytes()
     assert count_sound(path) >= 50 and "cut short" in evaluate(path).stderr
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("selection", [CYCLES, ("--group", "VSC", "--all")])
+def test_a_kill_loses_under_a_second_of_a_long_interval(tmp_path, selection):
+    path = tmp_path / "run.db"
+    with subprocess.Popen([CLI, "record", "--device", "sim:a630", *selection, "--interval=1h",
+                           "-o", path]) as process:
+        wait_for_samples(path, 1)
+        time.sleep(2)
+        process.kill()
+    [row] = cli_json("eval", path)
+    assert row["duration_ns"] > 1e9 and None not in row["values"].values()
 
 
 def test_a_long_query_holds_up_no_commit(killed, killed_once):
@@ -260,12 +274,11 @@ def test_a_file_system_without_shared_mappings(killed):
         killed.unlink()
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
-def test_under_sudo_the_log_belongs_to_the_invoking_user(tmp_path):
-    with recorder(tmp_path / "run.db", env={**os.environ, "SUDO_UID": "12", "SUDO_GID": "43"}):
-        pass
-    assert [(path.stat().st_uid, path.stat().st_gid) for path in tmp_path.iterdir()] == [
-        (12, 43)] * 3
+def test_under_sudo_the_log_belongs_to_the_invoking_user():
+    with sudo_home() as (home, env):
+        with recorder(home / "run.db", env=env):
+            pass
+        assert [owner(path) for path in home.iterdir()] == [SUDO_USER] * 3
 
 
 def test_messages_for_a_closed_stream_do_not_go_into_the_file(tmp_path):

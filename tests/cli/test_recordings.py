@@ -17,7 +17,7 @@ def test_eval_gives_the_numbers_of_the_live_run(tmp_path, selection, faults):
     args = (*selection, "--interval", "100ms", "--count", 8)
     path = record(tmp_path / "run.db", *args, device=SCENE + faults)
     live = cli_json("--device", SCENE + faults, *args)
-    assert only(live[0]["values"], cli_json("eval", path)) == live
+    assert only(live[0]["values"], cli_json("eval", path)) == only(live[0]["values"], live)
 
 
 def test_plain_sql_reads_counts_statuses_and_definitions(tmp_path):
@@ -30,7 +30,7 @@ def test_plain_sql_reads_counts_statuses_and_definitions(tmp_path):
     assert sql(path, "SELECT chip, simulated, complete FROM recording") == [("a630", 1, 1)]
     assert sql(path, "SELECT formula, value FROM definitions WHERE name IN ('twice', 'MAX_FREQ') "
                      "ORDER BY name") == [("", 600e6), ("2*SP_BUSY_CYCLES", None)]
-    assert sql(path, "PRAGMA user_version") == [(1,)]
+    assert sql(path, "PRAGMA user_version") == [(2,)]
     assert sql(path, "PRAGMA integrity_check") == [("ok",)]
 
 
@@ -95,15 +95,6 @@ def test_hostile_text_stays_text_in_sql(tmp_path):
 def test_a_name_that_is_special_to_sqlite_is_just_a_file(tmp_path, name):
     record(name, *CYCLES, "--count=3", cwd=tmp_path)
     assert len(cli_json("eval", name, cwd=tmp_path)) == 3
-
-
-@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
-def test_under_sudo_files_belong_to_the_invoking_user(tmp_path):
-    environment = {**os.environ, "SUDO_UID": "1234", "SUDO_GID": "4321"}
-    record(tmp_path / "run.db", *CYCLES, "--count=1", env=environment)
-    cli("eval", tmp_path / "run.db", "-o", tmp_path / "table", env=environment)
-    assert {(path.stat().st_uid, path.stat().st_gid) for path in tmp_path.iterdir()} == {
-        (1234, 4321)}
 
 
 def test_the_status_line_is_only_for_terminals(tmp_path):

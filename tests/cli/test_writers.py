@@ -60,7 +60,8 @@ def test_json_rows_follow_the_contract():
     assert [row["row"] for row in rows] == [0, 1, 2]
     assert {**rows[0], "time_ns": 0} == {
         "row": 0, "scope": "", "time_ns": 0, "duration_ns": 100_000_000, "chip": "a630",
-        "simulated": True, "values": {"CP_ALWAYS_COUNT": 60_000_000}, "status": {}}
+        "simulated": True, "values": {"CP_ALWAYS_COUNT": 60_000_000}, "status": {},
+        "run": {"kind": "interval", "columns": {"CP_ALWAYS_COUNT": {"is": "count"}}}}
     assert rows[1]["values"] == {"CP_ALWAYS_COUNT": None}
     assert rows[1]["status"] == {"CP_ALWAYS_COUNT": "reset"}
 
@@ -71,7 +72,7 @@ def test_scaled_values_are_marked_with_their_share():
     assert scaled and set(row["shares"]) == scaled
     assert all(0 < share < 1 for share in row["shares"].values())
     assert len(re.findall(r"scaled from [\d.]+% of the", cli(*TWO_PASSES).stdout)) == len(scaled)
-    assert csv_rows(cli(*TWO_PASSES, "--format=csv").stdout)[1][-1].count("=scaled") == len(scaled)
+    assert csv_rows(cli(*TWO_PASSES, "--format=csv").stdout)[1][-2].count("=scaled") == len(scaled)
 
 
 @pytest.mark.parametrize("format", ["csv", "json"])
@@ -89,9 +90,9 @@ def test_output_reads_back_through_eval(tmp_path, format, args):
 def test_csv_is_rectangular_and_says_simulated():
     header, *rows = csv_rows(cli(*RESET, "--interval=100ms", "--count=2", "--format=csv").stdout)
     assert header == ["row", "scope", "time_ns", "duration_ns", "lost", "chip", "simulated",
-                      "CP_ALWAYS_COUNT", "status"]
-    assert [row[4:] for row in rows] == [["0", "a630", "true", "60000000", ""],
-                                         ["0", "a630", "true", "", "CP_ALWAYS_COUNT=reset"]]
+                      "CP_ALWAYS_COUNT", "status", "details"]
+    assert [row[4:-1] for row in rows] == [["0", "a630", "true", "60000000", ""],
+                                           ["0", "a630", "true", "", "CP_ALWAYS_COUNT=reset"]]
 
 
 def test_one_row_is_counters_then_metrics():
@@ -179,15 +180,15 @@ def test_json_is_valid_when_names_are_not_utf8(hostile, tmp_path):
     path = tmp_path / "run.db"
     broken = b"b\xe4\xed\xa0\x80\xc0\xafsl\xf0"
     path.write_bytes(hostile.read_bytes().replace(b"back\\slash", broken))
-    assert "bäí\xa0\x80À¯slð" in cli_json("eval", path)[0]["values"]
+    assert "b" + "\ufffd" * 6 + "sl\ufffd" in cli_json("eval", path)[0]["values"]
 
 
 def test_summary_takes_the_ratio_of_the_sums_and_skips_absent_values(tmp_path):
     path = write_csv(tmp_path / "in.csv", hits=[1, 90, 0, 5], tries=[2, 100, 0, 20])
-    ratio, = cli_json("eval", path, "--summary", "--expr", "ratio=hits/tries")
+    ratio, = cli_json("eval", path, "--summary", "--sum=*", "--expr", "ratio=hits/tries")
     assert ratio == {"name": "ratio", "unit": "", "rows": 3, "total": 96 / 122,
                      "mean": pytest.approx(0.55), "min": 0.25, "max": 0.9, "p50": 0.5,
-                     "p95": pytest.approx(0.86), "status": "ok", "exact": True,
+                     "p95": pytest.approx(0.86), "status": "ok", "share": 1, "exact": True,
                      "simulated": False}
 
 

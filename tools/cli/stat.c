@@ -10,6 +10,7 @@
 #define WAIT_NS 250000000
 
 static bool replay, share;
+static bool open_ended; /* as record is, where stat stops after a second */
 
 static int check_options(const struct options *options)
 {
@@ -46,7 +47,7 @@ static struct perfcntr_query_opts choose_rows(const struct options *options, boo
 		opts.stretch = true;
 	}
 	/* A virtual clock would run away while a command takes its time. */
-	if (!limited && (options->command ? virtual_clock : !opts.interval_ns))
+	if (!limited && (options->command ? virtual_clock : !options->interval_ns && !open_ended))
 		opts.duration_ns = NSEC_PER_SEC;
 	if (!opts.interval_ns && !opts.num_rows)
 		opts.interval_ns = PERFCNTR_ONE_ROW;
@@ -128,6 +129,7 @@ static int run_record(const struct options *options)
 {
 	struct options recording = *options;
 
+	open_ended = true;
 	recording.format = PERFCNTR_FORMAT_RECORDING;
 	return options->output ? run_stat(&recording) : fail_usage("record needs -o FILE");
 }

@@ -17,8 +17,7 @@
 struct recorder {
 	struct sink sink;
 	struct perfcntr_output *output;
-	struct strings
-		columns; /* the program's inputs without the rows, then the time if it is not one */
+	struct strings columns; /* the program's inputs less the rows, and the time */
 	pthread_t thread;
 	bool running;
 
@@ -76,8 +75,7 @@ static void *store_samples(void *context)
 	output_take_rights(recorder->output);
 	while (more && !err) {
 		more = take_waiting(recorder);
-		if (recorder->storing->num_samples)
-			err = store_add(&recorder->store, recorder->storing);
+		err = store_add(&recorder->store, recorder->storing);
 		if (!err)
 			err = store_commit_if_due(&recorder->store);
 	}

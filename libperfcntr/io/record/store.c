@@ -13,6 +13,7 @@
 
 /* Less than COMMIT_GAP_NS, so only a virtual clock or a slow disk skips a checkpoint. */
 #define CHECKPOINT_GAP_NS (NSEC_PER_SEC / 5)
+#define PIECE_SAMPLES 256
 
 static uint64_t monotonic_ns(void)
 {
@@ -207,11 +208,12 @@ int store_commit_if_due(struct store *store)
 	return checkpoint(store);
 }
 
-int store_add(struct store *store, const struct perfcntr_block *block)
+static int add_some(struct store *store, const struct perfcntr_block *block, size_t first,
+		    size_t end)
 {
 	int code = in_transaction(store) ? SQLITE_OK : database_run(store->db, "BEGIN IMMEDIATE");
 
-	for (size_t i = 0; i < block->num_samples && !code; i++) {
+	for (size_t i = first; i < end && !code; i++) {
 		code = insert_sample(store, block, i);
 		if (!code && block->flags[i] & PERFCNTR_CONTINUED && !store->merges_rows) {
 			store->merges_rows = true;
@@ -219,6 +221,16 @@ int store_add(struct store *store, const struct perfcntr_block *block)
 		}
 	}
 	return check(store, code);
+}
+
+/* A backlog is committed in pieces, so that a disk that fills up does not cost all of it. */
+int store_add(struct store *store, const struct perfcntr_block *block)
+{
+	for (size_t i = 0; i < block->num_samples; i += PIECE_SAMPLES)
+		if (add_some(store, block, i, min(i + PIECE_SAMPLES, block->num_samples)) ||
+		    store_commit_if_due(store))
+			return -EIO;
+	return 0;
 }
 
 /* The file must hold every sample before it says that it does. */

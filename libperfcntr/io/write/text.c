@@ -113,8 +113,10 @@ void perfcntr_put_printable(FILE *stream, const char *text, const char *keep)
 
 	while (*text) {
 		const char *start = text;
+		uint32_t c = next_character(&text);
 
-		if (!is_control(next_character(&text)) || strchr(keep, *start))
+		/* To an 8-bit terminal, a stray byte may be a control character. */
+		if (c != REPLACEMENT_CHARACTER && (!is_control(c) || strchr(keep, *start)))
 			continue;
 		fprintf(stream, "%.*s?", (int)(start - unsent), unsent);
 		unsent = text;

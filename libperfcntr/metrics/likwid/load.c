@@ -293,7 +293,7 @@ static int define_metric(struct group *group, const struct line *metric)
 		err = rewrite(group, metric->value);
 	if (err && err != -ENOMEM)
 		return perfcntr_catalog_reject(group->catalog, info.name, info.file, info.line);
-	return err ? err : perfcntr_catalog_offer(group->catalog, &info, false);
+	return err ? err : perfcntr_catalog_offer(group->catalog, &info);
 }
 
 /* The group says what the columns are in a table that names only events, or only counters. */

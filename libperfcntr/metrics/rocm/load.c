@@ -109,9 +109,7 @@ static int define_metric(struct loader *loader, const struct element *element)
 					       info.file, info.line);
 	info.unverified = is_unverified(loader, element->unverified);
 	info.kind = info.formula ? PERFCNTR_METRIC_DERIVED : PERFCNTR_METRIC_COUNTER;
-	/* AMD's counters have instances, whether or not a file of results shows them. */
-	return perfcntr_catalog_offer(loader->catalog, &info,
-				      !info.formula && !loader->catalog->chip);
+	return perfcntr_catalog_offer(loader->catalog, &info);
 }
 
 /*

@@ -109,7 +109,7 @@ static void sections_inherit_what_their_base_holds_then(void **state)
 			   "<global><metric name=c expr=7/><metric name=d expr=8/></global>";
 
 	assert_int_equal(load(text, NULL), -ENOENT);
-	assert_error_has("--arch from base, gfx1");
+	assert_error_has("several sections: base, gfx1");
 	assert_string_equal(perfcntr_catalog_section(catalog, 1), "gfx1");
 	assert_null(perfcntr_catalog_section(catalog, 2));
 	assert_int_equal(load("<gfx1></gfx1>", "gfx2"), -ENOENT);

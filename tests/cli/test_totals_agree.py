@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: MIT
+"""One run gives the same totals, or none, however it was saved and at whatever interval."""
+
+import random
+
+import pytest
+from support import cli, cli_json
+
+SELECTIONS = [
+    ["--group=SP"], ["--preset=overview"], ["--preset=texture", "--counter=TP_BUSY_CYCLES"],
+    ["--group=VSC", "--all"], ["--group=SP", "--all"], ["--all"],
+    ["--counter=SP_BUSY_CYCLES", "--expr=hz=CP_ALWAYS_COUNT/time", "--expr=each=1/time",
+     "--expr=idle=2*CP_ALWAYS_COUNT-SP_BUSY_CYCLES", "--expr=ms=1000*time",
+     "--expr=share=SP_BUSY_CYCLES/CP_ALWAYS_COUNT"],
+]
+
+
+def random_run(seed):
+    rng = random.Random(seed)
+    first, second = sorted(rng.sample(range(20, 980), 2))
+    faults = rng.choice(["", f",at={first}ms:reset", f",at={first}ms:sleep,at={second}ms:wake",
+                         f",at={first}ms:reset,at={second}ms:reset"])
+    device = f"sim:{rng.choice(['a530', 'a630', 'a740', 'a830'])},clock=virtual,seed={seed}{faults}"
+    rows = rng.choice([["--replay", "--", "true"], ["--duration=1s", "--interval=50ms"],
+                       ["--duration=1s", "--interval=125ms"], ["--duration=1s", "--interval=300ms"]])
+    return ["--device", device, *SELECTIONS[seed % len(SELECTIONS)], *rows], rng
+
+
+def summary(path, *args):
+    return {row["name"]: row for row in cli_json("eval", path, "--summary", *args)}
+
+
+@pytest.mark.parametrize("seed", range(42))
+def test_totals_agree(tmp_path, seed):
+    run, rng = random_run(seed)
+    live = cli_json(*run)
+    names = list(live[0]["values"])
+    paths = [tmp_path / f"run.{extension}" for extension in ("db", "csv", "json")]
+    for path in paths:
+        cli("-o", path, *run)
+    recorded = summary(paths[0])
+    assert any(recorded[name]["total"] for name in names)
+
+    # Where nothing is missing, a counter's total is known without the code under test.
+    for name in names:
+        if name.isupper() and not any(name in row["status"] for row in live):
+            assert recorded[name]["total"] == sum(row["values"][name] for row in live)
+        if len(live) == 1:
+            assert recorded[name]["total"] == live[0]["values"][name]
+
+    for path in paths:
+        again = cli_json("eval", path)
+        assert [[row["values"][name] for name in names] for row in again] == [
+            list(row["values"].values()) for row in live]
+        coarser = f"--interval={rng.choice([100, 250, 400, 5000])}ms"
+        cli("eval", path, coarser, "-o", tmp_path / "coarse.csv", "--force")
+        for found in (summary(path), summary(path, coarser), summary(tmp_path / "coarse.csv")):
+            for name in names:
+                if found[name]["total"] is not None:
+                    assert found[name]["total"] == pytest.approx(recorded[name]["total"],
+                                                                 rel=1e-9), (path.name, name)
