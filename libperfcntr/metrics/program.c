@@ -36,7 +36,7 @@ static int add_inputs(struct builder *b, uint32_t *renumbered)
 		if (!node_of_column[column])
 			continue;
 		renumbered[node_of_column[column]] = program->num_nodes++;
-		program->nodes[input].op = OP_INPUT;
+		program->nodes[input] = b->graph.nodes.at[node_of_column[column]];
 		program->input_columns[input] = column;
 		program->declarations[input] = perfcntr_columns_declaration(&b->columns, column);
 		if (program->declarations[input].counts_rows)

@@ -29,6 +29,7 @@ struct coverage {
 	uint8_t status; /* the worst among what was measured */
 	uint8_t fault;
 	bool several_passes;
+	bool has_blanks; /* some of @missed is not through a fault */
 	bool incomplete; /* a stored row does not say enough to be added to others */
 	bool pending; /* while results are being worked out */
 };
@@ -46,8 +47,8 @@ struct perfcntr_totals {
 	bool sliced; /* some row has had several samples */
 	struct history *histories;
 	struct coverage *coverages;
-	struct sum *
-		*sums; /* for each output and need; NaN until it is seen. A level's is its mean. */
+	/* For each output and need; NaN until it is seen. A level's is its mean. */
+	struct sum **sums;
 	struct perfcntr_block *joined; /* scopes that ran side by side, as one sample */
 	unsigned int num_joined;
 
@@ -284,6 +285,7 @@ static void add_gap(const struct perfcntr_totals *totals, struct coverage *cover
 		coverage->fault = max(coverage->fault, status);
 	if ((fault && !totals->replayed) || (coverage->measured && same_pass)) {
 		coverage->missed += stretch->weight;
+		coverage->has_blanks |= !fault;
 		return;
 	}
 	coverage->elsewhere += stretch->weight;
@@ -328,6 +330,7 @@ static void add_values(struct perfcntr_totals *totals, size_t index, const struc
 	bool same_pass = stretch->pass == coverage->pass;
 
 	if (!coverage->measured) {
+		coverage->has_blanks = same_pass && coverage->undecided;
 		coverage->missed += same_pass ? coverage->undecided : 0;
 		coverage->elsewhere -= same_pass ? coverage->undecided : 0;
 		coverage->pass = stretch->pass;
@@ -563,9 +566,15 @@ static bool adds_up(const struct perfcntr_totals *totals, size_t index)
 	if (totals->extent.num_rows > 1 &&
 	    (!behaviour->has_total || totals->coverages[index].incomplete))
 		return false;
-	for (size_t i = 0; i < output->num_needs; i++)
-		if (!input_adds_up(totals, output->needs[i], behaviour))
+	for (size_t i = 0; i < output->num_needs; i++) {
+		size_t input = output->needs[i];
+
+		/* A blank of ours may be a result that was withheld, for a time that was measured. */
+		if ((totals->declarations[input].from_perfcntr &&
+		     totals->coverages[index].has_blanks) ||
+		    !input_adds_up(totals, input, behaviour))
 			return false;
+	}
 	return true;
 }
 

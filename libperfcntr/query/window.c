@@ -13,6 +13,9 @@ int perfcntr_window_check(struct perfcntr_query *query)
 	struct run_shape *shape = &query->shape;
 	const char *name = query->source->name;
 
+	/* A replay is one row at any interval. */
+	if (shape->replayed)
+		query->opts.interval_ns = 0;
 	if (!is_cut(opts) && !opts->interval_ns)
 		return 0;
 	if (!shape->timed)
