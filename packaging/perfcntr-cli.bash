@@ -21,7 +21,7 @@ _perfcntr_cli() {
 	--group | --counter | --metric | --preset)
 		choices=$(_perfcntr_cli_names "$1" "${previous#--}s") ;;
 	--format)
-		choices="table csv json perfetto html" ;;
+		choices="table csv json perfetto html recording" ;;
 	--device)
 		choices="sim $(compgen -G '/dev/perfcntr*')" ;;
 	list)

@@ -9,6 +9,7 @@ subdir('unit/events')
 subdir('unit/metrics')
 subdir('unit/msm')
 subdir('unit/plan')
+subdir('unit/query')
 
 subdir('vm/backends')
 subdir('vm/guest')

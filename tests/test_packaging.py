@@ -42,6 +42,9 @@ set -e
 gcc main.c $(pkg-config --cflags --libs perfcntr) && echo shared $(./a.out)
 gcc main.c $(pkg-config --cflags --libs --static perfcntr | sed s/-lperfcntr/-l:libperfcntr.a/)
 echo static $(./a.out)
+echo 'int main(void) { return perfcntr_format_find("csv") != PERFCNTR_FORMAT_CSV; }' |
+    gcc -include perfcntr-io.h -xc - $(pkg-config --cflags --libs perfcntr-io)
+./a.out
 cd "$PREFIX"
 ls share/man/man1/perfcntr-cli.1* share/man/man3/libperfcntr.3* share/man/man4/perfcntr.4* \
     share/bash-completion/completions/perfcntr-cli include/linux/perfcntr.h
@@ -59,7 +62,7 @@ install() { apt-get -qq install --no-install-recommends "$@"; }
 install ./libperfcntr0_*.deb ./perfcntr-tools_*.deb
 perfcntr-cli --device sim,clock=virtual --group SP > tools-alone.txt
 install "linux-headers-$RELEASE" gcc libc6-dev pkgconf
-install ./libperfcntr-dev_*.deb ./perfcntr-dkms_*.deb
+install ./libperfcntr-io0_*.deb ./libperfcntr-dev_*.deb ./perfcntr-dkms_*.deb
 PREFIX=/usr sh use.sh > use.txt
 cp /usr/bin/perfcntr-cli "/lib/modules/$RELEASE"/updates/dkms/*.ko .
 cat /lib/udev/rules.d/*perfcntr* > udev.txt

@@ -1,4 +1,4 @@
-foreach name : ['read_counter', 'stream', 'debugger']
+foreach name : ['query', 'read_counter', 'stream', 'debugger']
   executable('example-' + name.replace('_', '-'), name + '.c', dependencies: perfcntr_dep)
 endforeach
 

@@ -499,8 +499,7 @@ struct perfcntr_metric_info {
 	bool unverified; /* its source doubts the formula */
 	double value; /* of a constant */
 	uint8_t uuid[16]; /* from the name alone, so stable across releases and chips */
-	const char
-		*basis; /* what a built-in formula rests on: "silicon", "vendor", "mesa", "names" */
+	const char *basis; /* of a built-in formula: "silicon", "vendor", "mesa" or "names" */
 	const char *absent; /* why it has no value on this chip, in place of a formula; mostly "" */
 };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "marks.h"
 
-/* A virtual clock knows nothing of the work's time. */
+/* A virtual clock knows nothing of the work's time, unless the caller has moved it. */
 #define VIRTUAL_SAMPLE_NS (NSEC_PER_SEC / 60)
 
 static unsigned int next_pass(const struct perfcntr_marks *marks)
@@ -32,7 +32,7 @@ int perfcntr_marks_add(struct perfcntr_marks *marks, const struct perfcntr_scope
 	if (sample == block->capacity)
 		return perfcntr_fail(ENOBUFS, "%zu rows wait to be read", sample);
 	perfcntr_device_describe(meter->plan->device, &device);
-	if (device.virtual_clock)
+	if (device.virtual_clock && perfcntr_device_now(meter->plan->device) == meter->lap_ns)
 		perfcntr_device_sleep_until(meter->plan->device, meter->lap_ns + VIRTUAL_SAMPLE_NS);
 	err = perfcntr_meter_lap(meter, block);
 	if (err)

@@ -8,12 +8,17 @@ libperfcntr - read Adreno GPU counters and evaluate derived metrics
 
 *#include <perfcntr.h>*
 
-Compile and link with *pkg-config --cflags --libs perfcntr*.
+Compile and link with *pkg-config --cflags --libs perfcntr*. For files, include
+*<perfcntr-io.h>* and ask for *perfcntr-io*.
 
 # DESCRIPTION
 
-*perfcntr_device_open*() opens a GPU or the simulator.
-*perfcntr_counters_new*() reserves counters by name, to be read or streamed.
+*perfcntr_source_open*() opens a GPU or the simulator, *perfcntr_query_new*()
+selects metrics, and *perfcntr_query_read*() gives their rows.
+*perfcntr_source_open_file*() opens a recording or another tool's results, and
+*perfcntr_query_write*() saves the rows.
+
+Below those, *perfcntr_counters_new*() reserves counters by name, to be read or streamed.
 A catalog (*perfcntr_catalog_new*()) holds metric definitions, and
 *perfcntr_program_new*() compiles some of them. *perfcntr_plan_new*() spreads
 metrics over passes, for a live session or a debugger's replays.

@@ -19,8 +19,8 @@ perfcntr-cli - measure an Adreno GPU, and evaluate counter files
 	Show what there is to measure, and who holds each slot.
 
 *plan*
-	Show the passes and slots that a selection takes. With *--events* _FILE_,
-	this and *list* use an OProfile table in place of a GPU.
+	Show the passes and slots that a selection takes, or would with *--replay*.
+	With *--events* _FILE_, this and *list* use an OProfile table in place of a GPU.
 
 *record* *-o* _FILE_
 	Keep raw counts in an SQLite file, for *eval* and *diff*.
@@ -36,12 +36,14 @@ perfcntr-cli - measure an Adreno GPU, and evaluate counter files
 	Compute metrics from a recording, CSV, JSON, or ROCm, LIKWID or gem5
 	results. *--from* _T_ and *--to* _T_ choose a window, *--summary* gives
 	statistics in place of rows, *--scope* _COLUMN_ labels the rows, and
-	*--decimal* point|comma settles ambiguous numbers.
+	*--decimal* point|comma settles ambiguous numbers. *--by* _KIND_ names the
+	rows by kernel, thread, region, unit or frame. *--sum* _GLOB_ declares
+	columns to be counts, and *--mean* _GLOB_ levels; others have no total.
 
 *diff* _A_ _B_
 	Show how each metric changed. *--per* frame|second|row|run sets the basis,
 	and *--threshold* [_NAME_=]_P_% the change that makes it fail.
-	*--decimal* is as for *eval*.
+	*--decimal*, *--sum* and *--mean* are as for *eval*.
 
 *check* _FILE_...
 	Report what is wrong in definition files.
@@ -79,16 +81,17 @@ Each may repeat. With none, the preset *overview* is measured.
 *--interval* _T_, *--count* _N_, *--duration* _T_
 	A row for every _T_, such as 100us, 20ms or 2s; and when to stop.
 
-*--format* table|csv|json|perfetto|html, *-o*, *--output* _FILE_, *--force*
-	How and where to write. Only *--force* overwrites a file.
+*--format* table|csv|json|perfetto|html|recording, *-o*, *--output* _FILE_, *--force*
+	How and where to write. The default format follows the file's extension.
+	Only *--force* overwrites a file.
 
 *--help*, *--version*
 
 # NOTES
 
 A value that is not plainly right has a reason. *scaled* and *partial* keep
-their number; *asleep*, *reset*, *stolen*, *lost*, *divide_by_zero* and
-*missing_input* have none.
+their number; *asleep*, *reset*, *stolen*, *lost*, *divide_by_zero*,
+*out_of_range* and *missing_input* have none.
 
 Measuring a real GPU needs *CAP_PERFMON*, and on a6xx and later before Linux 7.2
 *CAP_SYS_ADMIN*. Under *sudo*(8), _PROGRAM_ runs as the invoking user.

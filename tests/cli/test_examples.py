@@ -19,6 +19,11 @@ def test_read_counter():
     assert "did you mean" in example("read-counter", "SP_BUSY_CYCLE", status=1).stderr
 
 
+def test_query():
+    assert example("query", "SP_BUSY_CYCLES").stdout.splitlines() == [
+        f"{row} SP_BUSY_CYCLES {1234 if row == 2 else 0} ok" for row in range(10)]
+
+
 def test_stream():
     assert example("stream").stdout.splitlines() == [
         f"{ms}000000 {1234 if ms == 60 else 0} ok" for ms in range(20, 201, 20)]

@@ -51,8 +51,7 @@ int wal_open_snapshot(const char *path, sqlite3 **db, bool *log_missing);
 
 /* store.c: adds samples to a new recording. Unlike the rest, these return an errno value. */
 struct store {
-	struct perfcntr_output
-		*output; /* whose file is closed last, since that drops SQLite's locks */
+	struct perfcntr_output *output; /* closed last, since that drops SQLite's locks */
 	off_t reserved;
 	sqlite3 *db;
 	sqlite3_stmt *insert;

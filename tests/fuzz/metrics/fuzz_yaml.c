@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: MIT
-#include "check/definitions.h"
+#include "definitions/definitions.h"
 #include "exercise.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *text = strndup((const char *)data, size), *error = yaml_to_xml("file", &text);
+	char *text = strndup((const char *)data, size);
 
-	if (!error)
+	if (!yaml_to_xml("file", &text))
 		exercise_file("", (const uint8_t *)text, strlen(text));
-	free(error);
 	free(text);
 	return 0;
 }

@@ -1,2 +1,2 @@
-executable('fuzz_readers', 'fuzz_readers.c', dependencies: cli_dep,
+executable('fuzz_readers', 'fuzz_readers.c', dependencies: perfcntr_io_static_dep,
   link_args: '-fsanitize=fuzzer')
