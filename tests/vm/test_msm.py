@@ -230,7 +230,8 @@ def test_no_access_while_a_sampled_gpu_keeps_falling_asleep(out):
 """)
 def test_one_power_collapse_ends_all_access_whatever_the_kernels_version(board, out):
     if board.chip == "a530":
-        pytest.skip("it has no GMU")
+        assert not out.text.strip()  # it has no GMU
+        return
     assert out.counts(0) == after(1000)
     assert "powers off between frames" in out.text
     assert out.counts(2) == dict.fromkeys(COUNTERS) and out.reasons(2) == {"asleep"}

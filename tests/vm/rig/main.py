@@ -2,6 +2,8 @@
 """Runs a shell command as root in a fresh guest, beside the freshly built modules."""
 
 import argparse
+import contextlib
+import re
 import signal
 import sys
 import tempfile
@@ -16,6 +18,13 @@ EXIT_FAILURE = 125
 
 # Poison fresh memory.
 DEBUG_ARGUMENTS = ["slub_debug=P", "page_poison=1"]
+
+# QEMU's x86 can run a stale copy of code that the kernel is patching on another CPU.
+BOOT_RACE = re.compile(r"int3: 0000.*Modules linked in:\s*\n", re.S)
+
+
+class BootRace(RigError):
+    """The guest died of the emulator before it had loaded any module."""
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -63,6 +72,8 @@ def boot(args: argparse.Namespace, kernel: kernels.Kernel, scratch: Path) -> int
         machine.kernel_arguments += DEBUG_ARGUMENTS
     in_time = guest.run(" ".join(args.command), machine, args.timeout)
 
+    if BOOT_RACE.search(guest.kernel_log()):
+        raise BootRace("the guest's kernel hit a stale int3 while it booted")
     problems = guest.problems()
     if not in_time:
         problems.append(f"the guest was still running after {args.timeout:g} s")
@@ -76,6 +87,11 @@ def boot(args: argparse.Namespace, kernel: kernels.Kernel, scratch: Path) -> int
     return EXIT_FAILURE if in_time else EXIT_TIMEOUT
 
 
+def boot_afresh(args: argparse.Namespace, kernel: kernels.Kernel) -> int:
+    with tempfile.TemporaryDirectory(prefix="perfcntr-vm-") as scratch:
+        return boot(args, kernel, Path(scratch))
+
+
 def main() -> int:
     args = parse_arguments()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -84,8 +100,9 @@ def main() -> int:
         if args.lint:
             modules.lint(kernel)
             return 0
-        with tempfile.TemporaryDirectory(prefix="perfcntr-vm-") as scratch:
-            return boot(args, kernel, Path(scratch))
+        with contextlib.suppress(BootRace):
+            return boot_afresh(args, kernel)
+        return boot_afresh(args, kernel)
     except (RigError, OSError) as error:
         print(f"tests/vm/run: {error}", file=sys.stderr)
         return EXIT_FAILURE
