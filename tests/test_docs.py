@@ -9,10 +9,17 @@ import pytest
 from support import BUILD, CLI, ROOT, cli, run
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+RELEASED = "cb0808c"
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.S | re.M)
+
+
+def commands(page):
+    """Each command of the console blocks, with what is shown below it."""
+    return [pair for block in blocks(page, "console") for pair in
+            re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M)]
 
 
 def pages_with(language):
@@ -30,24 +37,55 @@ def workplace(tmp_path):
 
 @pytest.mark.parametrize("page", pages_with("console"))
 def test_commands_succeed_and_print_what_is_shown(page, workplace):
-    for block in blocks(page, "console"):
-        for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
-            result = run("bash", "-o", "pipefail", "-c", command, **workplace)
-            printed = {" ".join(line.split()) for line in
-                       (result.stdout + result.stderr).splitlines()}
-            lines = [" ".join(line.split()) for line in shown.splitlines()]
-            assert [line for line in lines if line and "..." not in line
-                    and line not in printed] == [], f"{command}\n{result.stdout}"
+    for command, shown in commands(page):
+        result = run("bash", "-o", "pipefail", "-c", command, **workplace)
+        printed = {" ".join(line.split()) for line in (result.stdout + result.stderr).splitlines()}
+        lines = [" ".join(line.split()) for line in shown.splitlines()]
+        assert [line for line in lines if line and "..." not in line
+                and line not in printed] == [], f"{command}\n{result.stdout}"
+
+
+def assert_builds_and_runs(source, tree, workplace):
+    library = BUILD / "libperfcntr"
+    assert "main(" in source, "show whole programs, so that they can be tested"
+    run("gcc", "-Wall", "-Werror", "-xc", "-", f"-I{tree}/libperfcntr/include", f"-L{library}",
+        "-lperfcntr", f"-Wl,-rpath,{library}", input=source, **workplace)
+    assert run("./a.out", **workplace).stdout
 
 
 @pytest.mark.parametrize("page", pages_with("c"))
 def test_programs_build_and_run(page, workplace):
-    library = BUILD / "libperfcntr"
     for source in blocks(page, "c"):
-        assert "main(" in source, "show whole programs, so that they can be tested"
-        run("gcc", "-Wall", "-Werror", "-xc", "-", f"-I{ROOT}/libperfcntr/include", f"-L{library}",
-            "-lperfcntr", f"-Wl,-rpath,{library}", input=source, **workplace)
-        assert run("./a.out", **workplace).stdout
+        assert_builds_and_runs(source, ROOT, workplace)
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    archive = run("git", "-C", ROOT, "archive", RELEASED, status=None, text=False)
+    if archive.returncode:
+        pytest.skip(f"this checkout's history lacks {RELEASED}")
+    tree = tmp_path_factory.mktemp("released")
+    run("tar", "x", input=archive.stdout, cwd=tree, text=False)
+    return tree
+
+
+def test_the_released_manuals_commands_still_run(released, workplace):
+    pages = [page for page in [released / "README.md", *released.glob("docs/*.md")]
+             if commands(page)]
+    assert pages
+    for page in pages:
+        for command, _ in commands(page):
+            run("bash", "-o", "pipefail", "-c", command, **workplace)
+        for made in workplace["cwd"].iterdir():
+            if made.is_file():
+                made.unlink()
+
+
+def test_released_programs_run_with_either_header(released, workplace):
+    examples = [path.read_text() for path in released.glob("libperfcntr/examples/*.c")]
+    for source in examples + blocks(released / "docs/library.md", "c"):
+        for tree in (released, ROOT):
+            assert_builds_and_runs(source, tree, workplace)
 
 
 def test_links_lead_somewhere():

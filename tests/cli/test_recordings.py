@@ -5,7 +5,7 @@ import os
 
 import pytest
 from cli.outputs import HOSTILE, IDLE, SCENE, on_terminal, record, sql
-from support import ROOT, cli, cli_json, only
+from support import ROOT, cli, cli_json, json_lines, only
 
 CYCLES = ("--counter", "CP_ALWAYS_COUNT")
 
@@ -49,6 +49,15 @@ def test_losses_scopes_and_frames_are_read(tmp_path):
     assert [(row.get("lost"), row["drained"], row["scope"]) for row in cli_json("eval", path)] == [
         (None, False, "pass 0"), (3, True, "pass 1")]
     assert all(words in cli("eval", path).stdout for words in ("3 lost", "not drained"))
+
+
+@pytest.mark.parametrize("name", ["version-1-passes", "version-1-replay"])
+def test_version_1_gives_what_its_own_release_gave(name):
+    path = ROOT / "tests/cli/data" / name
+    released = json_lines(path.with_suffix(".jsonl").read_text())
+    rows = only(released[0]["values"], cli_json("eval", path.with_suffix(".db")))
+    assert [(row["values"], row["status"]) for row in rows] == [
+        (row["values"], row["status"]) for row in released]
 
 
 def test_version_1_still_opens():

@@ -21,8 +21,8 @@ def random_run(seed):
     faults = rng.choice(["", f",at={first}ms:reset", f",at={first}ms:sleep,at={second}ms:wake",
                          f",at={first}ms:reset,at={second}ms:reset"])
     device = f"sim:{rng.choice(['a530', 'a630', 'a740', 'a830'])},clock=virtual,seed={seed}{faults}"
-    rows = rng.choice([["--replay", "--", "true"], ["--duration=1s", "--interval=50ms"],
-                       ["--duration=1s", "--interval=125ms"], ["--duration=1s", "--interval=300ms"]])
+    rows = rng.choice([["--replay", "--", "true"],
+                       *(["--duration=1s", f"--interval={ms}ms"] for ms in (50, 125, 300))])
     return ["--device", device, *SELECTIONS[seed % len(SELECTIONS)], *rows], rng
 
 
@@ -59,3 +59,12 @@ def test_totals_agree(tmp_path, seed):
                 if found[name]["total"] is not None:
                     assert found[name]["total"] == pytest.approx(recorded[name]["total"],
                                                                  rel=1e-9), (path.name, name)
+
+
+@pytest.mark.parametrize("chip", ["a530", "a630", "a740", "a830"])
+def test_every_built_in_metric_has_a_total(tmp_path, chip):
+    cli("--device", f"sim:{chip},clock=virtual", "--all", "--interval=250ms", "-o",
+        tmp_path / "run.db", "--count=4")
+    rows = summary(tmp_path / "run.db").values()
+    assert len(rows) > 50
+    assert [row["name"] for row in rows if row["rows"] and row["total"] is None] == []

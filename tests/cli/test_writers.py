@@ -95,6 +95,14 @@ def test_csv_is_rectangular_and_says_simulated():
                                            ["0", "a630", "true", "", "CP_ALWAYS_COUNT=reset"]]
 
 
+def test_the_table_rounds_as_printf_does():
+    rng = random.Random(1)
+    numbers = [rng.choice([-1, 1]) * (rng.randrange(1000, 999000) * 2 + 1) / 2000
+               for _ in range(2000)] + [1.005, 1.125, 2.675, 9.995, 99.999]
+    text = cli("eval", "-", input="x\n" + "".join(f"{number}\n" for number in numbers)).stdout
+    assert re.findall(r"^ *\d+ +(\S+)$", text, re.M) == [f"{number:.2f}" for number in numbers]
+
+
 def test_one_row_is_counters_then_metrics():
     text = cli("--device", IDLE, "--metric", "gpu_frequency", "--counter", "CP_ALWAYS_COUNT",
                "--expr", "never=1/SP_BUSY_CYCLES").stdout

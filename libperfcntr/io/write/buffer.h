@@ -64,6 +64,7 @@ void put_format(struct buffer *out, const char *format, ...) __printf(2, 3);
 /* number.c. The shortest text that reads back as @value: it returns its end, and adds no NUL. */
 #define NUMBER_MAX PERFCNTR_NUMBER_MAX /* room that it may scribble on */
 char *format_number(char *text, double value);
+char *format_fixed(char *text, double value, int decimals); /* as "%.*f", 1 to 6; returns @text */
 void put_integer(struct buffer *out, uint64_t value);
 void put_number(struct buffer *out, double value, const char *absent);
 

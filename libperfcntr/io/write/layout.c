@@ -22,7 +22,7 @@ static void add_value(struct table *table, struct grid *grid, const struct row *
 	if (!has_value(row->status[m]))
 		snprintf(text, sizeof(text), "%s", perfcntr_status_name(row->status[m]));
 	else if (!strcmp(metric->unit, "percent") && fabs(value) >= 0.01 && fabs(value) < 1000)
-		snprintf(text, sizeof(text), "%.2f", value);
+		format_fixed(text, value, 2);
 	else
 		perfcntr_number_text(text, value);
 	grid_add(grid, text, ALIGN_RIGHT);
@@ -52,7 +52,8 @@ static void add_name(struct table *table, struct grid *grid, size_t m, enum alig
 	const struct perfcntr_metric_info *metric = metric_of(&table->writer, m);
 
 	table->text.count = 0;
-	put_format(&table->text, "%s%s", metric->name, metric->unverified ? " (?)" : "");
+	put_text(&table->text, metric->name);
+	put_text(&table->text, metric->unverified ? " (?)" : "");
 	table->unverified |= metric->unverified;
 	grid_add(grid, buffer_string(&table->text, &table->writer.out), align);
 }
@@ -116,8 +117,7 @@ void layout_tall(struct table *table, const struct row *row)
 
 static const char *format_seconds(const struct table *table, char *text, int64_t ns)
 {
-	snprintf(text, NUMBER_MAX, "%.*f", table->time_decimals, (double)ns / NSEC_PER_SEC);
-	return text;
+	return format_fixed(text, (double)ns / NSEC_PER_SEC, table->time_decimals);
 }
 
 static const char *format_warnings(char *text, const struct row *row)

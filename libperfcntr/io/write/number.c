@@ -105,6 +105,25 @@ void put_number(struct buffer *out, double value, const char *absent)
 		put_text(out, absent);
 }
 
+/* printf() is slow, and needed only where scaling may have rounded the value to a half. */
+char *format_fixed(char *text, double value, int decimals)
+{
+	static const double powers[] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6 };
+	double scaled = fabs(value) * powers[decimals], rounded = floor(scaled + 0.5);
+	char *end;
+
+	if (!(scaled >= powers[decimals] && scaled < 0x1p50) || rounded - scaled == 0.5) {
+		snprintf(text, NUMBER_MAX, "%.*f", decimals, value);
+		return text;
+	}
+	*text = '-';
+	end = format_integer(text + (value < 0), (uint64_t)rounded);
+	*end = '\0';
+	memmove(end - decimals + 1, end - decimals, decimals + 1);
+	end[-decimals] = '.';
+	return text;
+}
+
 char *perfcntr_number_text(char text[PERFCNTR_NUMBER_MAX], double value)
 {
 	char digits[NUMBER_MAX], *next = text;
@@ -112,7 +131,9 @@ char *perfcntr_number_text(char text[PERFCNTR_NUMBER_MAX], double value)
 	size_t count;
 
 	if (!(size < 0x1p63) || (size < 999.995 && size != floor(size))) {
-		snprintf(text, NUMBER_MAX, size >= 1 && size < 1000 ? "%.2f" : "%#.3g", value);
+		if (size >= 1 && size < 1000)
+			return format_fixed(text, value, 2);
+		snprintf(text, NUMBER_MAX, "%#.3g", value);
 		return text;
 	}
 	if (value < 0)

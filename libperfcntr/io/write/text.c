@@ -95,7 +95,11 @@ size_t put_terminal_text(struct buffer *out, const char *text)
 {
 	size_t width = 0;
 
-	while (*text) {
+	/* Nearly every cell is plain ASCII. */
+	while (text[width] >= ' ' && text[width] <= '~')
+		width++;
+	put_bytes(out, text, width);
+	for (text += width; *text;) {
 		uint32_t c = next_character(&text);
 
 		if (is_control(c))
