@@ -116,7 +116,7 @@ static const char *why_no_change(const struct perfcntr_diff *diff, size_t index,
 				 const struct perfcntr_change *change)
 {
 	if (!has_one_definition(diff, index))
-		return "the runs define it differently, and one lacks the counts to compute it again";
+		return "the runs may define it differently, and one lacks the counts to compute it again";
 	if (!diff->sides[1].figures[index].computable)
 		return "it has vanished from the second run";
 	if (!diff->sides[0].figures[index].computable)
