@@ -7,6 +7,7 @@ subdir('metrics')
 subdir('events')
 subdir('plan')
 subdir('measure')
+subdir('capture')
 subdir('query')
 
 lib_include = include_directories('include')

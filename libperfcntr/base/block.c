@@ -24,6 +24,9 @@ const char *perfcntr_scope_kind_name(enum perfcntr_scope_kind kind)
 		[PERFCNTR_SCOPE_UNIT] = "unit",
 		[PERFCNTR_SCOPE_THREAD] = "thread",
 		[PERFCNTR_SCOPE_REGION] = "region",
+		[PERFCNTR_SCOPE_PROCESS] = "process",
+		[PERFCNTR_SCOPE_SUBMIT] = "submit",
+		[PERFCNTR_SCOPE_LABEL] = "label",
 	};
 
 	return (size_t)kind < ARRAY_SIZE(names) ? names[kind] : NULL;

@@ -40,6 +40,13 @@ static inline uint64_t sample_start_ns(const struct perfcntr_block *block, size_
 	return block->time_ns[sample] - min(block->duration_ns[sample], block->time_ns[sample]);
 }
 
+/* Whether another row counts the same events too, so that totals must leave this sample out. */
+static inline bool is_counted_elsewhere(const struct perfcntr_block *block, size_t sample)
+{
+	return block->flags[sample] & PERFCNTR_SUPERSEDED ||
+	       (block->scopes[sample].kind == PERFCNTR_SCOPE_LABEL && *block->scopes[sample].parent);
+}
+
 static inline bool runs_side_by_side(enum perfcntr_scope_kind kind)
 {
 	return kind == PERFCNTR_SCOPE_UNIT || kind == PERFCNTR_SCOPE_THREAD;

@@ -163,6 +163,13 @@ int perfcntr_query_write_summary(struct perfcntr_query *query, struct perfcntr_o
 				 enum perfcntr_format format);
 
 /**
+ * perfcntr_query_write_digest() - The same for a program: a table of its frame times and of the
+ * labels and kernels that cost most, and then its rows.
+ */
+int perfcntr_query_write_digest(struct perfcntr_query *query, struct perfcntr_output *output,
+				enum perfcntr_format format);
+
+/**
  * perfcntr_listing_new() - Begin lines of mixed cells, as a table, CSV or JSON.
  * @keys: A name for each cell of a line. They are kept until the end.
  *
@@ -183,6 +190,33 @@ void perfcntr_listing_bool(struct perfcntr_listing *listing, bool value);
 
 /** perfcntr_listing_end() - Write what is left, and free it. */
 int perfcntr_listing_end(struct perfcntr_listing *listing);
+
+/* Budgets. */
+
+struct perfcntr_budgets;
+
+/**
+ * perfcntr_query_add_budgets() - Have a query check limits. Call it before it starts.
+ * @texts: Each is [WHAT:]NAME<=LIMIT, or with >=; ended by NULL. WHAT is total, mean or a percentile
+ *	   such as p95. Without it, the limit is for every row.
+ * @budgets: Belongs to the query.
+ *
+ * Return: 0, -EINVAL for another text, or -ESRCH for a name that the query does not select.
+ */
+int perfcntr_query_add_budgets(struct perfcntr_query *query, const char *const *texts,
+			       struct perfcntr_budgets **budgets);
+
+/** struct perfcntr_verdict - Of one budget, once a read has given 0. Members may be added. */
+struct perfcntr_verdict {
+	const char *budget;
+	const char *reason;
+	double value; /* NaN if there is none */
+	bool met; /* never without a value, or if too many rows are marked */
+};
+
+/** perfcntr_budgets_verdict() - The verdicts, from index 0 until it gives NULL. */
+const struct perfcntr_verdict *perfcntr_budgets_verdict(const struct perfcntr_budgets *budgets,
+							size_t index);
 
 /* Comparing two runs. */
 
@@ -217,6 +251,7 @@ struct perfcntr_diff_opts {
 	const struct perfcntr_threshold *thresholds;
 	size_t num_thresholds;
 	enum perfcntr_per per;
+	uint64_t from_ns; /* leave out this much of the start of each run */
 };
 
 /**

@@ -104,6 +104,9 @@ const char *perfcntr_status_name(enum perfcntr_status status);
 /** PERFCNTR_ROWS - The input that is 1 in each row, unless a column has this name. */
 #define PERFCNTR_ROWS "rows"
 
+/** PERFCNTR_GPU_TIME_NS - The input of a program's rows that holds the GPU's time for its submits. */
+#define PERFCNTR_GPU_TIME_NS "gpu_time_ns"
+
 enum perfcntr_scope_kind {
 	PERFCNTR_SCOPE_ROW, /* of a table that does not say what its rows are */
 	PERFCNTR_SCOPE_INTERVAL, /* of timed sampling */
@@ -115,6 +118,9 @@ enum perfcntr_scope_kind {
 	PERFCNTR_SCOPE_UNIT, /* a compute unit; those with one row number ran side by side */
 	PERFCNTR_SCOPE_THREAD, /* a hardware thread; likewise */
 	PERFCNTR_SCOPE_REGION, /* of a program: the parent of threads */
+	PERFCNTR_SCOPE_PROCESS,
+	PERFCNTR_SCOPE_SUBMIT,
+	PERFCNTR_SCOPE_LABEL, /* one that has a parent is counted in that too */
 };
 
 /** perfcntr_scope_kind_name() - "row", "interval", "frame" and so on; NULL past the last. */
@@ -932,6 +938,36 @@ int perfcntr_source_open(const char *spec, struct perfcntr_source **source);
 int perfcntr_source_new(struct perfcntr_device *device, struct perfcntr_source **source);
 void perfcntr_source_close(struct perfcntr_source *source);
 
+/**
+ * struct perfcntr_capture_opts - How to measure a program.
+ * @device: As for perfcntr_device_open().
+ * @kind: What its rows are: processes, as by default, frames, submits, labels or kernels.
+ * @uid: The user that it runs as, if that is not the caller's.
+ * @whole_gpu: Read the whole GPU at its marks, even where its submits could have brackets.
+ * @no_drain: Without brackets, do not wait for the GPU at the end of a frame.
+ * @with_times: Add frame_time and gpu_time to what is selected, where the rows have them.
+ */
+struct perfcntr_capture_opts {
+	size_t size;
+	const char *device;
+	enum perfcntr_scope_kind kind;
+	uint32_t uid;
+	bool whole_gpu;
+	bool no_drain;
+	bool with_times;
+};
+
+/**
+ * perfcntr_source_open_program() - Open a program's work as a source, for one query at a time.
+ *
+ * Start the query, and then the program, with libperfcntr-capture.so preloaded and with
+ * perfcntr_query_setting() in its environment. Read all the while, and stop the query at its end.
+ *
+ * Return: 0, -EINVAL for another kind of rows, or as perfcntr_device_open().
+ */
+int perfcntr_source_open_program(const struct perfcntr_capture_opts *opts,
+				 struct perfcntr_source **source);
+
 /** perfcntr_source_device() - Its device, or NULL for a file. */
 struct perfcntr_device *perfcntr_source_device(const struct perfcntr_source *source);
 
@@ -970,7 +1006,7 @@ struct perfcntr_selection {
  *	  the run covers one piece of work. Frames and ranges end at perfcntr_query_mark().
  * @duration_ns: For a device, end after this long.
  * @num_rows: For a device, end after this many rows.
- * @from_ns: For a file, leave out the rows before this time, counted from its start.
+ * @from_ns: For a file or a program, leave out the rows before this time, counted from its start.
  * @to_ns: And those after this time, unless it is 0.
  * @by: Unless 0, the kind of rows wanted: the source's own, or regions in place of their threads.
  * @stretch: Lengthen an interval that is too short for the passes, rather than fail.
@@ -1077,6 +1113,9 @@ int perfcntr_query_fd(struct perfcntr_query *query);
  */
 int perfcntr_query_start(struct perfcntr_query *query);
 
+/** perfcntr_query_setting() - NAME=VALUE for a program's environment. It is new for each run. */
+int perfcntr_query_setting(const struct perfcntr_query *query, const char **setting);
+
 /**
  * perfcntr_query_stop() - End the run. Then read what is left, which completes the row.
  *
@@ -1114,6 +1153,7 @@ struct perfcntr_query_info {
 	uint64_t elapsed_ns;
 	uint64_t lost;
 	double progress; /* through a file, from 0 to 1; 0 if unknown */
+	size_t num_processes; /* of a program: those that are being measured now */
 };
 
 int perfcntr_query_describe(const struct perfcntr_query *query, struct perfcntr_query_info *info);

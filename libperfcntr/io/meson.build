@@ -1,6 +1,7 @@
 io_sources = files('formats.c', 'open.c')
 io_sources += files('compare/diff.c', 'compare/gate.c', 'compare/names.c', 'compare/side.c',
   'compare/write.c')
+io_sources += files('compare/budget.c', 'write/digest.c')
 io_sources += files('definitions/check.c', 'definitions/load.c')
 io_sources += files('read/cells.c', 'read/csv.c', 'read/csv_own.c', 'read/csv_plain.c',
   'read/float.cpp', 'read/gem5.c', 'read/input.c', 'read/json.c', 'read/layout.c', 'read/likwid.c',

@@ -63,7 +63,7 @@ static int describe_input(struct planner *planner, size_t input)
 	/* The time and the rows have a bank of their own, with what the chip lacks. */
 	problem->banks[input] = problem->num_banks - 1;
 	if (!perfcntr_plan_counts(planner->plan, input)) {
-		problem->slots[input] = 3;
+		problem->slots[input] = 7;
 		return 0;
 	}
 	counter = perfcntr_chip_match_counter(planner->chip, name);

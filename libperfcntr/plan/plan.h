@@ -54,11 +54,12 @@ int perfcntr_plan_solve(struct perfcntr_plan *plan, struct perfcntr_request *req
 /* Fails unless the plan is for a device and has this pass. */
 int perfcntr_plan_check_pass(const struct perfcntr_plan *plan, unsigned int pass);
 
-/* False for the time and the rows, which take no slot. */
+/* False for the times and the rows, which take no slot. */
 static inline bool perfcntr_plan_counts(const struct perfcntr_plan *plan, size_t input)
 {
 	return !plan->program ||
-	       (input != plan->program->time_input && input != plan->program->rows_input);
+	       (input != plan->program->time_input && input != plan->program->rows_input &&
+		strcmp(plan->program->input_names[input], PERFCNTR_GPU_TIME_NS) != 0);
 }
 
 #endif

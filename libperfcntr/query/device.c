@@ -80,6 +80,11 @@ static int choose_lengths(struct perfcntr_query *query)
 	struct device_feed *feed = &query->device;
 
 	query->shape.num_passes = feed->plan->num_passes;
+	if (query->source->is_program) {
+		query->shape.joins_passes = feed->plan->num_passes > 1 &&
+					    (opts->replay || query->shape.kind == PERFCNTR_SCOPE_PROCESS);
+		return 0;
+	}
 	if (is_marked(query->shape.kind))
 		return 0;
 	query->shape.joins_passes = feed->plan->num_passes > 1;
@@ -120,7 +125,7 @@ int perfcntr_device_feed_plan(struct perfcntr_query *query)
 {
 	struct device_feed *feed = &query->device;
 	struct strings reasons = { 0 };
-	int err = check_options(query);
+	int err = query->source->is_program ? perfcntr_program_feed_select(query) : check_options(query);
 
 	feed->info.size = sizeof(feed->info);
 	if (!err)
@@ -142,6 +147,8 @@ static int reserve(struct perfcntr_query *query)
 {
 	struct device_feed *feed = &query->device;
 
+	if (query->source->is_program)
+		return perfcntr_program_feed_reserve(query);
 	if (!is_marked(query->shape.kind))
 		return perfcntr_session_new(feed->plan, &feed->opts, &feed->session);
 	if (!feed->marks)
@@ -176,6 +183,8 @@ int perfcntr_device_feed_start(struct perfcntr_query *query)
 		err = reserve(query);
 	}
 	feed->between_runs = false;
+	if (feed->program)
+		return err;
 	if (!err && feed->stopped)
 		perfcntr_session_stop(feed->session);
 	return err ? err : perfcntr_session_start(feed->session);
@@ -187,6 +196,8 @@ void perfcntr_device_feed_release(struct perfcntr_query *query)
 
 	perfcntr_session_free(feed->session);
 	feed->session = NULL;
+	if (feed->program)
+		perfcntr_program_feed_release(query);
 	if (feed->marks)
 		perfcntr_meter_close(&feed->marks->meter);
 }
@@ -197,6 +208,8 @@ void perfcntr_query_stop(struct perfcntr_query *query)
 
 	if (feed->session)
 		perfcntr_session_stop(feed->session);
+	else if (feed->program)
+		perfcntr_program_feed_stop(query);
 	else
 		feed->stopped = query->window.ended = true;
 	perfcntr_query_wake(query);
@@ -264,6 +277,8 @@ int perfcntr_device_feed_read(struct perfcntr_query *query, int64_t timeout_ns)
 	struct device_feed *feed = &query->device;
 	int count = 0;
 
+	if (feed->program)
+		return perfcntr_program_feed_read(query, timeout_ns);
 	if (feed->marks)
 		return read_marked(query);
 	/* Polling would never see a virtual clock move. */
@@ -300,6 +315,8 @@ uint64_t perfcntr_device_feed_wait(const struct perfcntr_query *query)
 	u64 longest_ns = feed->info.capabilities & PERFCNTR_CAN_READ_NOW ? WATCH_NS : KEEP_AWAKE_NS;
 	u64 now = perfcntr_device_now(query->source->device), due_ns;
 
+	if (feed->program)
+		return perfcntr_program_feed_wait(query);
 	if (feed->marks)
 		return query->samples->num_samples || has_enough_marks(query) ? 0 : longest_ns;
 	if (!session || session->stopping || session->ended || feed->info.virtual_clock)

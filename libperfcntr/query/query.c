@@ -171,6 +171,7 @@ void perfcntr_query_free(struct perfcntr_query *query)
 	perfcntr_plan_free(query->device.plan);
 	if (query->timer >= 0)
 		close(query->timer);
+	perfcntr_program_feed_free(query);
 	free(query->device.marks);
 	free(query->sinks.at);
 	free(query->outputs.at);

@@ -24,6 +24,7 @@ struct query_output {
 };
 
 struct sink;
+struct span;
 
 /**
  * struct sink_ops - Each is optional but @free, and each error ends the query.
@@ -31,12 +32,14 @@ struct sink;
  * @samples: Take samples of the program's inputs. One that is PERFCNTR_SUPERSEDED is the sample in
  *	     progress, which the next call replaces.
  * @rows: Take finished rows.
+ * @span: Take a scope of a program that has ended, of whatever kind the rows are.
  * @end: Called once, last, unless something failed.
  */
 struct sink_ops {
 	int (*begin)(struct sink *sink);
 	int (*samples)(struct sink *sink, const struct perfcntr_block *samples);
 	int (*rows)(struct sink *sink, const struct perfcntr_block *rows);
+	int (*span)(struct sink *sink, const struct span *span);
 	int (*end)(struct sink *sink);
 	void (*free)(struct sink *sink);
 };
@@ -52,6 +55,7 @@ struct device_feed {
 	struct perfcntr_session_opts opts;
 	struct perfcntr_session *session;
 	struct perfcntr_marks *marks; /* in place of a session */
+	struct program_feed *program; /* in place of either */
 	uint64_t marked_ns; /* the length of the samples that marks have given */
 	bool between_runs, stopped;
 };
@@ -134,6 +138,15 @@ int perfcntr_device_feed_peek(struct perfcntr_query *query);
 uint64_t perfcntr_device_feed_wait(const struct perfcntr_query *query); /* until a read is due */
 void perfcntr_device_feed_release(struct perfcntr_query *query); /* its counters */
 
+/* program.c: what device.c does when the source is a program. */
+int perfcntr_program_feed_select(struct perfcntr_query *query);
+int perfcntr_program_feed_reserve(struct perfcntr_query *query);
+int perfcntr_program_feed_read(struct perfcntr_query *query, int64_t timeout_ns);
+uint64_t perfcntr_program_feed_wait(const struct perfcntr_query *query);
+void perfcntr_program_feed_stop(struct perfcntr_query *query);
+void perfcntr_program_feed_release(struct perfcntr_query *query);
+void perfcntr_program_feed_free(struct perfcntr_query *query);
+
 /* window.c: part of a file's time line, or all of it in longer rows. */
 int perfcntr_window_check(struct perfcntr_query *query);
 int perfcntr_window_apply(struct perfcntr_query *query);
@@ -163,6 +176,16 @@ static inline bool query_is_live(const struct perfcntr_query *query)
 static inline bool is_marked(enum perfcntr_scope_kind kind)
 {
 	return kind == PERFCNTR_SCOPE_FRAME || kind == PERFCNTR_SCOPE_RANGE;
+}
+
+/* Whether the rows are a program's, now or when they were saved. */
+static inline bool has_program_rows(const struct perfcntr_query *query)
+{
+	enum perfcntr_scope_kind kind = query->shape.kind;
+
+	return query->source->from_device && (kind == PERFCNTR_SCOPE_FRAME ||
+					      kind == PERFCNTR_SCOPE_KERNEL ||
+					      (kind >= PERFCNTR_SCOPE_PROCESS && kind <= PERFCNTR_SCOPE_LABEL));
 }
 
 #endif

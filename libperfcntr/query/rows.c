@@ -140,7 +140,7 @@ static int add_to_totals(struct perfcntr_query *query)
 	int err = 0;
 
 	for (size_t first = 0, end; !err && first < count; first = end + 1) {
-		for (end = first; end < count && !(samples->flags[end] & PERFCNTR_SUPERSEDED);)
+		for (end = first; end < count && !is_counted_elsewhere(samples, end);)
 			end++;
 		err = perfcntr_totals_add(query->totals, samples, first, end - first);
 	}

@@ -33,6 +33,7 @@ struct run_shape {
 	unsigned int num_passes; /* 0 counts as 1 */
 	bool joins_passes; /* each row holds all of them */
 	bool replayed; /* each pass was a whole run of the same work */
+	bool own_work; /* only one program's submits were counted */
 	bool timed; /* the rows lie on a time line */
 };
 
@@ -48,6 +49,8 @@ struct perfcntr_source {
 	bool from_device; /* now, or when it was saved */
 	bool simulated;
 	bool started;
+	bool is_program; /* on the device, measured as @capture says */
+	struct perfcntr_capture_opts capture;
 
 	struct names columns; /* with PERFCNTR_TIME, where durations are known */
 	VECTOR(struct declaration) declarations;

@@ -21,9 +21,10 @@ int perfcntr_window_check(struct perfcntr_query *query)
 	if (!shape->timed)
 		return perfcntr_fail(EINVAL, "%s has no time line, so it cannot be cut by time",
 				     name);
-	if (shape->replayed || (opts->interval_ns && is_marked(shape->kind)))
+	if (shape->replayed || shape->kind == PERFCNTR_SCOPE_PROCESS ||
+	    (opts->interval_ns && (is_marked(shape->kind) || has_program_rows(query))))
 		return perfcntr_fail(
-			EINVAL, "the rows of %s are whole %ss, and cannot be cut by time", name,
+			EINVAL, "each row of %s is a whole %s, and cannot be cut by time", name,
 			shape->replayed ? "run" : perfcntr_scope_kind_name(shape->kind));
 	/* A stretch of a command's run is no longer the same work each time. */
 	if (is_cut(opts) && shape->kind == PERFCNTR_SCOPE_COMMAND)
@@ -45,6 +46,9 @@ static int place_row(struct perfcntr_query *query, size_t i)
 	if (!window->started)
 		window->origin_ns = samples->time_ns[i] - samples->duration_ns[i];
 	middle_ns -= window->origin_ns;
+	/* A program's rows come as they end, and an outer label began before the first did. */
+	if ((int64_t)middle_ns < 0 && has_program_rows(query))
+		middle_ns = 0;
 	if ((int64_t)middle_ns < 0)
 		return perfcntr_fail(EINVAL, "%s: time runs backwards at row %llu",
 				     query->source->name, (u64)query->numbers[i]);

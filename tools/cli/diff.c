@@ -6,6 +6,7 @@
 #include "cli.h"
 
 static const char *per;
+static uint64_t from_ns;
 static struct strings threshold_texts;
 
 static int parse_threshold(const char *text, struct perfcntr_threshold *threshold)
@@ -76,6 +77,7 @@ static int run_diff(const struct options *options)
 	struct perfcntr_threshold *thresholds = xcalloc(threshold_texts.count, sizeof(*thresholds));
 	struct perfcntr_diff_opts opts = {
 		.size = sizeof(opts),
+		.from_ns = from_ns,
 		.thresholds = thresholds,
 		.num_thresholds = threshold_texts.count,
 	};
@@ -95,6 +97,7 @@ static const struct option_spec own_options[] = {
 	{ "threshold", "[NAME=]P%", OPTION_STRINGS, &threshold_texts,
 	  "exit with 1 if a metric gets worse by more than P%" },
 	{ "per", "BASIS", OPTION_STRING, &per, "compare amounts per frame, second, row or run" },
+	{ "from", "T", OPTION_TIME, &from_ns, "leave out the first T of each run, as a warm-up" },
 	{ 0 },
 };
 

@@ -5,6 +5,7 @@
 
 static const char *from, *to;
 static bool summary;
+static struct strings budget_texts;
 
 static int parse_bound(const char *option, const char *text, uint64_t *ns)
 {
@@ -49,8 +50,9 @@ static int run_eval(const struct options *options)
 	struct perfcntr_source *source = NULL;
 	struct perfcntr_output *output = NULL;
 	struct perfcntr_query *query = NULL;
+	struct perfcntr_budgets *budgets = NULL;
 	struct perfcntr_query_opts opts;
-	int status = choose_rows(options, &opts);
+	int status = choose_rows(options, &opts), verdict;
 
 	if (!status)
 		status = open_file(options, options->operands.items[0], &source);
@@ -59,18 +61,22 @@ static int run_eval(const struct options *options)
 		status = perfcntr_query_new(source, NULL, &opts, &query) ? fail_library() : 0;
 	}
 	if (!status)
+		status = add_budgets(query, &budget_texts, &budgets);
+	if (!status)
 		status = open_output(options, &output);
 	if (!status)
 		status = write_results(options, query, output);
+	verdict = status ? 0 : check_budgets(budgets);
 	perfcntr_query_free(query);
 	perfcntr_source_close(source);
-	return close_output(output, status);
+	return close_output(output, status) ?: verdict;
 }
 
 static const struct option_spec own_options[] = {
 	{ "from", "T", OPTION_STRING, &from, "leave out what is before T, counted from the start" },
 	{ "to", "T", OPTION_STRING, &to, "leave out what is after T" },
 	{ "summary", NULL, OPTION_FLAG, &summary, "total, mean, min, max, p50 and p95, not rows" },
+	BUDGET_OPTION(&budget_texts),
 	{ 0 },
 };
 

@@ -8,6 +8,7 @@
 #include <pwd.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -244,6 +245,32 @@ bool command_has_ended(void)
 	siginfo_t info = { 0 };
 
 	return child && !waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) && info.si_pid;
+}
+
+void command_adopt_orphans(void)
+{
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+bool command_reap(int *status)
+{
+	for (;;) {
+		siginfo_t info = { 0 };
+
+		if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT))
+			return false;
+		if (!info.si_pid)
+			return true;
+		if (info.si_pid == child)
+			*status = command_wait();
+		else
+			waitpid(info.si_pid, NULL, 0);
+	}
+}
+
+bool command_is_running(void)
+{
+	return child;
 }
 
 int command_wait(void)

@@ -31,6 +31,14 @@ int command_start(char **argv, const char *const *settings, struct perfcntr_devi
 void command_avoid(const struct perfcntr_output *output, enum perfcntr_format format);
 
 bool command_has_ended(void);
+
+/* From now on, processes that a command leaves behind become our children. */
+void command_adopt_orphans(void);
+
+/* Reaps those that have ended, and the command too, setting @status. Returns whether any is left. */
+bool command_reap(int *status);
+bool command_is_running(void); /* until it is reaped or waited for */
+
 uid_t command_user(void);
 
 /* Returns its exit status, 128 plus the signal that killed it, or 0 if none was started. */

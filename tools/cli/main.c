@@ -10,8 +10,10 @@
 extern const struct command stat_command, list_command, plan_command, record_command,
 	frames_command, top_command, eval_command, diff_command, check_command, doctor_command;
 
+extern const struct command run_command;
+
 static const struct command *const commands[] = {
-	&stat_command, &list_command, &plan_command, &record_command, &frames_command,
+	&stat_command, &list_command, &plan_command, &record_command, &run_command, &frames_command,
 	&top_command,  &eval_command, &diff_command, &check_command,  &doctor_command,
 };
 

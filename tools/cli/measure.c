@@ -29,7 +29,7 @@ int measurement_open_output(struct measurement *m, const struct options *options
 		return status;
 	command_avoid(m->output, options->format);
 	progress_begin(m->output, options->format);
-	err = perfcntr_query_write(m->query, m->output, options->format);
+	err = (m->write ?: perfcntr_query_write)(m->query, m->output, options->format);
 	return err ? fail_with(err) : 0;
 }
 

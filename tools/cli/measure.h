@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What stat, record and frames share: a device's query that is written while a command runs. */
+/* What stat, record and run share: a device's query that is written while a command runs. */
 #ifndef CLI_MEASURE_H
 #define CLI_MEASURE_H
 
@@ -11,6 +11,8 @@ struct measurement {
 	struct perfcntr_query *query;
 	struct perfcntr_output *output;
 	const char *shared; /* the setting that hands the device to a command, or NULL */
+	int (*write)(struct perfcntr_query *query, struct perfcntr_output *output,
+		     enum perfcntr_format format); /* NULL for the rows */
 	int command_status; /* of the latest that was waited for, or could not be started */
 };
 

@@ -1,6 +1,6 @@
-cli_sources = files('check.c', 'diff.c', 'eval.c', 'frames.c', 'plan.c', 'stat.c', 'top.c')
+cli_sources = files('check.c', 'diff.c', 'eval.c', 'plan.c', 'run.c', 'stat.c', 'top.c')
 cli_sources += files('launch.c', 'main.c', 'measure.c', 'memory.c', 'message.c', 'options.c',
-  'output.c', 'presenter.c', 'selection.c', 'display/progress.c')
+  'output.c', 'budget.c', 'preload.c', 'selection.c', 'display/progress.c')
 subdir('doctor')
 subdir('list')
 
@@ -11,6 +11,7 @@ endif
 
 # It carries its own copy of the libraries, so that one file is enough on a phone or in a guest.
 executable('perfcntr-cli', cli_sources,
-  c_args: '-DHAVE_NCURSES=@0@'.format(ncurses.found().to_int()),
+  c_args: ['-DHAVE_NCURSES=@0@'.format(ncurses.found().to_int()),
+    '-DLIBDIR="@0@"'.format(get_option('libdir'))],
   dependencies: [perfcntr_io_static_dep, ncurses],
   install: true)

@@ -23,9 +23,11 @@ struct run {
 	enum perfcntr_scope_kind kind;
 	bool screen; /* the summary for people */
 	bool lenient; /* measuring nothing is no failure */
-	bool saw_process;
+	bool saw_process, warned;
+	uint64_t active_ns; /* when the program was last seen */
 	char *preloads[PRELOAD_SETTINGS];
 	struct perfcntr_budgets *budgets;
+	int verdict; /* an exit status, but the output is complete */
 };
 
 static int start_program(struct run *run)
@@ -38,6 +40,7 @@ static int start_program(struct run *run)
 	for (size_t i = 0; i < PRELOAD_SETTINGS && run->preloads[i]; i++)
 		settings[count++] = run->preloads[i];
 	settings[count] = run->m.shared;
+	run->active_ns = monotonic_ns();
 	run->m.command_status = command_start(run->options.command, settings, NULL);
 	return run->m.command_status;
 }
@@ -46,20 +49,22 @@ static int start_program(struct run *run)
 static bool program_has_ended(struct run *run)
 {
 	struct perfcntr_query_info info = { .size = sizeof(info) };
-	static uint64_t idle_ns;
+	uint64_t now = monotonic_ns();
 	bool others = command_reap(&run->m.command_status);
 
 	perfcntr_query_describe(run->m.query, &info);
-	run->saw_process |= info.num_processes;
+	run->saw_process |= info.num_processes || info.num_samples;
 	if (command_is_running() || info.num_processes) {
-		idle_ns = 0;
+		run->active_ns = now;
 		return false;
 	}
-	idle_ns += WAIT_NS;
-	if (others && !run->saw_process && idle_ns == LATER_PATIENCE_NS)
+	if (!others || now - run->active_ns < LATER_PATIENCE_NS)
+		return !others;
+	if (!run->saw_process && !run->warned)
 		note("%s has ended; waiting a minute for what it started to use the GPU",
 		     run->options.command[0]);
-	return !others || idle_ns > (run->saw_process ? LATER_PATIENCE_NS : FIRST_PATIENCE_NS);
+	run->warned = true;
+	return run->saw_process || now - run->active_ns > FIRST_PATIENCE_NS;
 }
 
 /* A run that failed did not do the same work. */
@@ -114,7 +119,9 @@ static int read_to_end(struct run *run)
 	perfcntr_query_describe(query, &info);
 	if (!info.num_samples && !status && (!result || result == -ENODATA))
 		status = explain_nothing(run);
-	return result ? fail_with(result) : status ? status : check_budgets(run->budgets);
+	if (!result && !status)
+		run->verdict = check_budgets(run->budgets);
+	return result ? fail_with(result) : status;
 }
 
 /* A profiler that cannot measure should still not keep a game from starting. */
@@ -224,7 +231,7 @@ static int run_program(const struct options *options, bool lenient)
 		status = measure(&run);
 	for (size_t i = 0; i < PRELOAD_SETTINGS; i++)
 		free(run.preloads[i]);
-	return measurement_end(&run.m, status);
+	return measurement_end(&run.m, status) ?: run.verdict;
 }
 
 static int run_run(const struct options *options)

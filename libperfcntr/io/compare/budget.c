@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Budgets: limits on a metric's total, mean, extremes or percentiles. */
 #include <math.h>
+#include <perfcntr-io.h>
 
 #include "io/write/statistics.h"
 #include "query/query.h"

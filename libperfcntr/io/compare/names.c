@@ -63,6 +63,7 @@ static int make_queries(struct perfcntr_diff *diff)
 	const struct perfcntr_query_opts opts = {
 		.size = sizeof(opts),
 		.selection = diff->opts.selection,
+		.from_ns = diff->opts.from_ns,
 		.totals = true,
 	};
 	int err = 0;

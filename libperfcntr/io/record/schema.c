@@ -17,7 +17,7 @@ static const char *const kinds[] = {
 static const char tables[] =
 	"CREATE TABLE recording (release TEXT, created TEXT, device TEXT, chip TEXT,\n"
 	"  simulated INTEGER, frames INTEGER, replayed INTEGER, merges_rows INTEGER,\n"
-	"  num_passes INTEGER, complete INTEGER, kind TEXT);"
+	"  num_passes INTEGER, complete INTEGER, kind TEXT, own_work INTEGER);"
 	"CREATE TABLE counters (position INTEGER PRIMARY KEY, name TEXT, level INTEGER);"
 	"CREATE TABLE outputs (position INTEGER PRIMARY KEY, name TEXT);"
 	"CREATE TABLE statuses (code TEXT PRIMARY KEY, name TEXT);"
@@ -139,11 +139,11 @@ int schema_write(sqlite3 *db, const struct perfcntr_query *query, const struct s
 		db,
 		"PRAGMA application_id = %d; PRAGMA user_version = %d; %s"
 		"INSERT INTO recording VALUES (%Q, strftime('%%Y-%%m-%%dT%%H:%%M:%%SZ'),"
-		" %Q, %Q, %d, %d, %d, 0, %u, 0, %Q)",
+		" %Q, %Q, %d, %d, %d, 0, %u, 0, %Q, %d)",
 		RECORDING_APPLICATION_ID, RECORDING_VERSION, tables, perfcntr_version(),
 		source->name, source_chip_name(source), source->simulated,
 		shape->kind == PERFCNTR_SCOPE_FRAME, shape->replayed, max(shape->num_passes, 1),
-		perfcntr_scope_kind_name(shape->kind));
+		perfcntr_scope_kind_name(shape->kind), shape->own_work);
 
 	if (!code)
 		code = write_lists(db, query, columns);
@@ -192,6 +192,7 @@ static int take_recording(sqlite3_stmt *query, void *context)
 		source->chip = NULL;
 	source->simulated = sqlite3_column_int(query, 1);
 	shape->replayed = sqlite3_column_int(query, 3);
+	shape->own_work = sqlite3_column_int(query, 8);
 	facts->merges_rows = sqlite3_column_int(query, 4);
 	shape->num_passes = sqlite3_column_int(query, 5);
 	facts->complete = sqlite3_column_int(query, 6);
@@ -234,8 +235,8 @@ int schema_read_source(sqlite3 *db, struct perfcntr_source *source, struct recor
 	struct description description = { .source = source, .facts = facts };
 	int code = for_each_row(db,
 				facts->version == 1 ?
-					"SELECT " RECORDING_FIELDS ", NULL FROM recording" :
-					"SELECT " RECORDING_FIELDS ", kind FROM recording",
+					"SELECT " RECORDING_FIELDS ", NULL, 0 FROM recording" :
+					"SELECT " RECORDING_FIELDS ", kind, own_work FROM recording",
 				take_recording, &description);
 
 	if (!code)

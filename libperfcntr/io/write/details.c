@@ -100,6 +100,7 @@ static void put_run(const struct perfcntr_query *query, struct buffer *out)
 	if (shape->joins_passes)
 		put_json_number(out, "passes", max(shape->num_passes, 2));
 	put_true(out, "replayed", shape->replayed);
+	put_true(out, "own_work", shape->own_work);
 	start = out->count;
 	open_object(out, "columns");
 	for (size_t m = 0; m < query->outputs.count; m++)
@@ -141,6 +142,10 @@ void put_details(struct writer *writer, struct buffer *out, const struct perfcnt
 		put_json_text(out, "parent", scope->parent);
 	if (scope->pid)
 		put_json_number(out, "pid", scope->pid);
+	if (has_program_rows(query)) {
+		put_json_key(out, "own_work");
+		put_text(out, query->shape.own_work ? "true" : "false");
+	}
 	if (rows->pass[i])
 		put_json_number(out, "pass", rows->pass[i]);
 	put_true(out, "superseded", rows->flags[i] & PERFCNTR_SUPERSEDED);

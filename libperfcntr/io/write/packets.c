@@ -33,6 +33,11 @@ enum field {
 
 	TRACK_UUID = 1,
 	TRACK_NAME = 2,
+	TRACK_PROCESS = 3,
+	TRACK_PARENT = 5,
+
+	PROCESS_PID = 1,
+	PROCESS_NAME = 6,
 
 	EVENT_ANNOTATION = 4,
 	EVENT_TYPE = 9,
@@ -187,6 +192,31 @@ void packet_track(struct buffer *out, uint64_t time_ns, uint64_t uuid, const cha
 
 	proto_integer(out, TRACK_UUID, uuid);
 	proto_string(out, TRACK_NAME, name);
+	packet_close(out, packet);
+}
+
+void packet_process(struct buffer *out, uint64_t time_ns, uint64_t uuid, int32_t pid,
+		    const char *name)
+{
+	struct packet packet = packet_open(out, PACKET_TRACK, time_ns);
+	size_t process;
+
+	proto_integer(out, TRACK_UUID, uuid);
+	process = proto_open(out, TRACK_PROCESS);
+	proto_integer(out, PROCESS_PID, pid);
+	proto_string(out, PROCESS_NAME, name);
+	proto_close(out, process);
+	packet_close(out, packet);
+}
+
+void packet_child_track(struct buffer *out, uint64_t time_ns, uint64_t uuid, uint64_t parent,
+			const char *name)
+{
+	struct packet packet = packet_open(out, PACKET_TRACK, time_ns);
+
+	proto_integer(out, TRACK_UUID, uuid);
+	proto_string(out, TRACK_NAME, name);
+	proto_integer(out, TRACK_PARENT, parent);
 	packet_close(out, packet);
 }
 

@@ -14,6 +14,10 @@ void packet_sample(struct buffer *out, uint64_t time_ns, const struct perfcntr_q
 		   uint64_t first_id, const struct perfcntr_block *block, size_t i);
 
 void packet_track(struct buffer *out, uint64_t time_ns, uint64_t uuid, const char *name);
+void packet_process(struct buffer *out, uint64_t time_ns, uint64_t uuid, int32_t pid,
+		    const char *name);
+void packet_child_track(struct buffer *out, uint64_t time_ns, uint64_t uuid, uint64_t parent,
+			const char *name);
 void packet_slice_begin(struct buffer *out, uint64_t time_ns, uint64_t uuid, const char *name,
 			const char *detail);
 void packet_slice_end(struct buffer *out, uint64_t time_ns, uint64_t uuid);

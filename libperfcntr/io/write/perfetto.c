@@ -5,12 +5,16 @@
  */
 #include <inttypes.h>
 
+#include "capture/scopes.h"
 #include "packets.h"
 
 /* Arbitrary, so that a trace can be joined to one that Perfetto recorded. */
 #define FIRST_UUID 0x70657266636e7400
 
 #define MAX_LANES 4096
+#define KNOWN_TRACKS 256
+/* Less than a tick of the GPU's timer, from both ends. */
+#define MAX_INSET_NS 25
 
 enum track {
 	TRACK_ROWS,
@@ -33,6 +37,7 @@ struct perfetto {
 	size_t num_lanes;
 	uint64_t start_ns, end_ns;
 	struct buffer text, detail;
+	uint64_t known_tracks[KNOWN_TRACKS]; /* of spans; one that is forgotten is described again */
 };
 
 static const char *name_in_lane(struct perfetto *trace, const char *name, size_t lane)
@@ -164,10 +169,44 @@ static int put_row(struct perfetto *trace, const struct perfcntr_block *rows, si
 	if (fresh || start_ns > trace->lanes[index].end_ns)
 		put_sample(trace, index, start_ns, NULL, 0);
 	put_status(trace, index, rows, i, start_ns);
-	if (is_marked(query->shape.kind) || *rows->scopes[i].name)
+	if (is_marked(query->shape.kind) || (*rows->scopes[i].name && !query->source->is_program))
 		put_range(trace, index, rows, i, start_ns);
 	put_sample(trace, index, end_ns, rows, i);
 	trace->lanes[index].end_ns = end_ns;
+	return writer_row_done(&trace->writer);
+}
+
+/* Each process has a track by the wall clock, and one on the GPU for each queue or context. */
+static uint64_t span_track(struct perfetto *trace, const struct span *span, bool on_gpu)
+{
+	uint64_t process = hash_mix(FIRST_UUID, span->scope.pid);
+	uint64_t uuid = hash_mix(hash_mix(process, on_gpu), span->track);
+	struct buffer *out = &trace->writer.out;
+
+	if (trace->known_tracks[uuid % KNOWN_TRACKS] != uuid) {
+		packet_process(out, span->start_ns, process, span->scope.pid, span->process);
+		packet_child_track(out, span->start_ns, uuid, process, on_gpu ? "GPU work" : "Frames");
+	}
+	trace->known_tracks[uuid % KNOWN_TRACKS] = uuid;
+	return uuid;
+}
+
+/*
+ * A span comes before the one around it, and Perfetto nests slices that begin together in the order
+ * of their packets. So each level begins a nanosecond later, and ends one earlier.
+ */
+static int perfetto_span(struct sink *sink, const struct span *span)
+{
+	struct perfetto *trace = container_of(sink, struct perfetto, writer.sink);
+	bool is_frame = span->scope.kind == PERFCNTR_SCOPE_FRAME;
+	bool on_gpu = !is_frame && span->scope.kind != PERFCNTR_SCOPE_PROCESS;
+	uint64_t inset_ns = is_frame ? 1 : min(span->depth, MAX_INSET_NS);
+	uint64_t end_ns = max(span->end_ns, span->start_ns + 2ULL * MAX_INSET_NS + 1);
+	uint64_t uuid = span_track(trace, span, on_gpu);
+
+	packet_slice_begin(&trace->writer.out, span->start_ns + inset_ns, uuid, span->scope.name,
+			   span->status ? perfcntr_status_name(span->status) : "");
+	packet_slice_end(&trace->writer.out, end_ns - inset_ns, uuid);
 	return writer_row_done(&trace->writer);
 }
 
@@ -229,6 +268,7 @@ static void perfetto_free(struct sink *sink)
 const struct writer_format perfetto_writer = {
 	.ops = { .begin = perfetto_begin,
 		 .rows = perfetto_rows,
+		 .span = perfetto_span,
 		 .end = perfetto_end,
 		 .free = perfetto_free },
 	.size = sizeof(struct perfetto),

@@ -88,6 +88,18 @@ static int add(struct distribution *distribution, double value, size_t most_exac
 	return 0;
 }
 
+static int add_row(struct distribution *distribution, double value, uint8_t status, size_t most_exact)
+{
+	distribution->partials += status == PERFCNTR_PARTIAL;
+	distribution->faults += status >= PERFCNTR_ASLEEP && status <= PERFCNTR_LOST;
+	return has_value(status) ? add(distribution, value, most_exact) : 0;
+}
+
+int distribution_add(struct distribution *distribution, double value, uint8_t status)
+{
+	return add_row(distribution, value, status, EXACT_VALUES / 16);
+}
+
 int distributions_add(struct distribution *all, size_t count, const struct perfcntr_block *rows,
 		      size_t first, size_t num_rows, size_t num_sets)
 {
@@ -97,8 +109,7 @@ int distributions_add(struct distribution *all, size_t count, const struct perfc
 		size_t start = m * rows->capacity + first;
 
 		for (size_t at = start; at < start + num_rows; at++)
-			if (has_value(rows->status[at]) &&
-			    add(&all[m], rows->values[at], most_exact))
+			if (add_row(&all[m], rows->values[at], rows->status[at], most_exact))
 				return -ENOMEM;
 	}
 	return 0;
@@ -132,15 +143,19 @@ static double value_at(const struct distribution *distribution, uint64_t rank)
 }
 
 /* Between the two nearest ranks, as NumPy and spreadsheets have it. */
-static double percentile(const struct distribution *distribution, unsigned int percent)
+double distribution_percentile(const struct distribution *distribution, double percent)
 {
-	uint64_t hundredths = (distribution->count - 1) * percent;
-	double below = value_at(distribution, hundredths / 100);
-	double weight = (double)(hundredths % 100) / 100;
+	double hundredths = (double)(distribution->count - 1) * percent, below;
+	double weight = fmod(hundredths, 100) / 100;
+	uint64_t rank;
 
-	if (!weight)
-		return below;
-	return below + (value_at(distribution, hundredths / 100 + 1) - below) * weight;
+	if (!distribution->count)
+		return NAN;
+	if (!percent || percent == 100)
+		return percent ? distribution->max : distribution->min;
+	rank = (uint64_t)(hundredths / 100);
+	below = value_at(distribution, rank);
+	return weight ? below + (value_at(distribution, rank + 1) - below) * weight : below;
 }
 
 static int compare_values(const void *left, const void *right)
@@ -162,6 +177,6 @@ void distribution_describe(struct distribution *distribution, double statistics[
 	statistics[STAT_MEAN] = (double)(distribution->sum / distribution->count);
 	statistics[STAT_MIN] = distribution->min;
 	statistics[STAT_MAX] = distribution->max;
-	statistics[STAT_P50] = percentile(distribution, 50);
-	statistics[STAT_P95] = percentile(distribution, 95);
+	statistics[STAT_P50] = distribution_percentile(distribution, 50);
+	statistics[STAT_P95] = distribution_percentile(distribution, 95);
 }

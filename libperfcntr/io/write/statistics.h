@@ -16,6 +16,7 @@ double moments_deviation(const struct moments *moments); /* NaN below two values
 
 struct distribution {
 	uint64_t count;
+	uint64_t faults, partials; /* rows whose value a fault took away, or a part of it */
 	long double sum;
 	double min, max;
 	VECTOR(double) values; /* all of them while they are few; then NULL */
@@ -28,6 +29,8 @@ int distributions_add(struct distribution *all, size_t count, const struct perfc
 void distributions_free(struct distribution *all,
 			size_t count); /* and the array, if there is one */
 
+int distribution_add(struct distribution *distribution, double value, uint8_t status);
+
 enum statistic {
 	STAT_MEAN,
 	STAT_MIN,
@@ -39,6 +42,17 @@ enum statistic {
 
 /* All are NaN if there was no value. Percentiles are exact, or else within 0.1%. */
 void distribution_describe(struct distribution *distribution, double statistics[NUM_STATS]);
+
+/* After distribution_describe(). @percent is from 0 to 100. */
+double distribution_percentile(const struct distribution *distribution, double percent);
+
+/* Of the rows that should have had a whole value, the share that did not. */
+static inline double distribution_marked_share(const struct distribution *distribution)
+{
+	uint64_t marked = distribution->faults + distribution->partials;
+
+	return marked ? (double)marked / (double)(distribution->count + distribution->faults) : 0;
+}
 
 static inline bool distribution_is_exact(const struct distribution *distribution)
 {

@@ -56,6 +56,8 @@ static void list_metric(struct summary *summary, struct perfcntr_listing *listin
 	const struct perfcntr_metric_info *metric = metric_of(&summary->writer, m);
 	bool table = summary->format == PERFCNTR_FORMAT_TABLE;
 	uint8_t status = totals->status[m];
+	bool own_work = shape_of(&summary->writer)->own_work;
+	double marked = own_work ? distribution_marked_share(distribution) : 0;
 	char text[NUMBER_MAX];
 	double statistics[NUM_STATS];
 
@@ -68,6 +70,14 @@ static void list_metric(struct summary *summary, struct perfcntr_listing *listin
 	perfcntr_listing_number(listing, totals->values[m]);
 	for (size_t i = 0; i < NUM_STATS; i++)
 		perfcntr_listing_number(listing, statistics[i]);
+	if (table && marked) {
+		char both[2 * NUMBER_MAX];
+
+		snprintf(both, sizeof(both), "%s; %.3g%% of rows marked",
+			 status_text(text, status, totals->shares[m]), 100 * marked);
+		perfcntr_listing_text(listing, both);
+		return;
+	}
 	if (table) {
 		perfcntr_listing_text(listing, status_text(text, status, totals->shares[m]));
 		return;
@@ -76,6 +86,8 @@ static void list_metric(struct summary *summary, struct perfcntr_listing *listin
 	perfcntr_listing_bool(listing, distribution_is_exact(distribution));
 	perfcntr_listing_bool(listing, source_of(&summary->writer)->simulated);
 	perfcntr_listing_number(listing, has_value(status) ? fmin(totals->shares[m], 1) : NAN);
+	if (own_work)
+		perfcntr_listing_number(listing, marked);
 }
 
 static int put_heading(struct summary *summary)
@@ -103,7 +115,7 @@ static int summary_end(struct sink *sink)
 {
 	static const char *const keys[] = { "scope",  "name",  "unit",	    "rows", "total",
 					    "mean",   "min",   "max",	    "p50",  "p95",
-					    "status", "exact", "simulated", "share" };
+					    "status", "exact", "simulated", "share", "marked" };
 	struct summary *summary = container_of(sink, struct summary, writer.sink);
 	bool table = summary->format == PERFCNTR_FORMAT_TABLE, by_scope = is_by_scope(summary);
 	struct perfcntr_listing *listing;
@@ -114,7 +126,7 @@ static int summary_end(struct sink *sink)
 	if (!err)
 		err = perfcntr_listing_new(
 			summary->writer.output, summary->format, keys + !by_scope,
-			ARRAY_SIZE(keys) - !by_scope - (table ? 3 : 0), &listing);
+			ARRAY_SIZE(keys) - !by_scope - (table ? 4 : !shape_of(&summary->writer)->own_work), &listing);
 	if (err)
 		return err;
 	for (size_t i = 0; i < summary->scopes.count; i++) {

@@ -16,7 +16,7 @@ SYSROOT_PACKAGES = [
 # Enough to link a graphics program. What these depend on includes all of Mesa, so it is left out.
 LINK_ONLY_PACKAGES = ["libvulkan-dev", "libvulkan1", "libegl-dev", "libegl1", "libgles-dev",
                       "libgles2", "libgl-dev", "libglvnd0"]
-PROGRAM_FOLDERS = ["tools/cli", "tests/vm", "libperfcntr/examples"]
+PROGRAM_FOLDERS = ["tools", "tests/vm", "libperfcntr/examples"]
 
 CROSS_FILE = """\
 [binaries]
@@ -65,7 +65,7 @@ def system_root(arch: str) -> Path:
 def build_folder(arch: str) -> Path:
     if arch == "amd64":
         return Path(os.environ.get("PERFCNTR_BUILD", ROOT / "build/host")).resolve()
-    return BUILD / f"userspace-{system_root(arch).name}"
+    return BUILD / f"cross-{system_root(arch).name}"
 
 
 def configure(arch: str, build: Path) -> None:
@@ -75,8 +75,7 @@ def configure(arch: str, build: Path) -> None:
         cross_file.write_text(CROSS_FILE.format(root=system_root(arch),
                                                 gcc=program("aarch64-linux-gnu-gcc"),
                                                 gxx=program("aarch64-linux-gnu-g++")))
-        options += [f"--cross-file={cross_file}", "-Ddebug=false", "-Dvulkan=disabled",
-                    "-Dncurses=disabled"]
+        options += [f"--cross-file={cross_file}", "-Ddebug=false", "-Dncurses=disabled"]
     run("meson", "setup", *options, build, ROOT)
 
 
@@ -90,7 +89,7 @@ def programs(arch: str) -> list[Path]:
         run("ninja", "-C", build, "build.ninja")  # or the list may lack a new program
         targets = json.loads((build / "meson-info/intro-targets.json").read_text())
         files = [Path(target["filename"][0]) for target in targets
-                 if target["type"] == "executable"]
+                 if target["type"] in ("executable", "shared module")]
         wanted = [file for file in files
                   if any(file.is_relative_to(build / folder) for folder in PROGRAM_FOLDERS)]
         run("ninja", JOBS, "-C", build, *(file.relative_to(build) for file in wanted))

@@ -13,7 +13,7 @@ static struct {
 	uint64_t due_ns;
 } progress;
 
-static uint64_t monotonic_ns(void)
+uint64_t monotonic_ns(void)
 {
 	struct timespec now;
 

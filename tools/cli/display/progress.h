@@ -10,4 +10,6 @@ void progress_begin(const struct perfcntr_output *output, enum perfcntr_format f
 void progress_update(const struct perfcntr_query *query);
 void progress_clear(void);
 
+uint64_t monotonic_ns(void);
+
 #endif

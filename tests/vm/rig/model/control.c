@@ -48,6 +48,8 @@ static bool run_word(const char *word, FILE *reply)
 		model.busy = false;
 	} else if (!strcmp(word, "hang")) {
 		model.hang_next = true;
+	} else if (!strcmp(word, "preempt")) {
+		model.preempt_next = true;
 	} else if (!strcmp(word, "collapse")) {
 		gmu_show_collapse();
 	} else if (!strcmp(word, "stats")) {

@@ -60,7 +60,7 @@ struct model {
 	int qtest_fd;
 	int report_fd;
 
-	bool powered, busy, frozen, hang_next, hung;
+	bool powered, busy, frozen, hang_next, preempt_next, hung;
 	uint64_t ticks;
 	uint64_t reads, writes, cpu_selects, ring_selects, submits, resets, zeroings;
 };

@@ -3,6 +3,8 @@
 #include "model.h"
 
 #define MAX_DEPTH 3
+#define PREEMPTION_TICKS 777
+#define PREEMPTION_TIME 1920 /* 100 us of the always-on timer */
 
 #define READ_IS_64_BITS BIT(30)
 #define SUM_IS_64_BITS BIT(29)
@@ -35,6 +37,7 @@ enum opcode {
 
 static enum pipe current_pipe = PIPE_BOTH;
 static uint32_t predicates;
+static uint64_t time_away;
 
 /* The ring is msm's own, and msm lifts the protection there when it needs to. */
 static bool allowed(const struct commands *commands, uint32_t offset, bool write)
@@ -73,7 +76,7 @@ static uint32_t read_register(const struct commands *commands, uint32_t offset, 
 		return counters_selected(offset, current_pipe);
 	/* From a6xx a second timer follows the first, and stops only for preemption. */
 	if (timer < (model.generation == 5 ? 2 : 4))
-		return now >> timer % 2 * 32;
+		return (timer < 2 ? now : now - time_away) >> timer % 2 * 32;
 	return offset < GPU_SIZE / 4 ? model.gpu[offset] : 0;
 }
 
@@ -153,6 +156,16 @@ static uint32_t dwords_to_skip(struct commands *payload)
 	return holds ? 0 : dwords;
 }
 
+/* Other work runs for a while, during which the submit's own timer stands still. */
+static void preempt(void)
+{
+	model.preempt_next = false;
+	counters_tick(PREEMPTION_TICKS);
+	for (uint64_t start = always_on_ticks(); always_on_ticks() < start + PREEMPTION_TIME;)
+		continue;
+	time_away += PREEMPTION_TIME;
+}
+
 /* After a dword of flags come the instances and vertices, or the workgroups along each axis. */
 static void work(struct commands *payload, int dimensions)
 {
@@ -162,6 +175,10 @@ static void work(struct commands *payload, int dimensions)
 	for (int i = 0; i < dimensions; i++)
 		ticks *= ring_next(payload);
 	counters_tick(ticks);
+	model.hung = model.hang_next;
+	model.hang_next = false;
+	if (model.preempt_next)
+		preempt();
 }
 
 static bool event_writes_time(uint32_t flags)
