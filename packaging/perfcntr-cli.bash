@@ -22,6 +22,8 @@ _perfcntr_cli() {
 		choices=$(_perfcntr_cli_names "$1" "${previous#--}s") ;;
 	--format)
 		choices="table csv json perfetto html recording" ;;
+	--by)
+		choices="process frame submit label kernel thread region unit" ;;
 	--device)
 		choices="sim $(compgen -G '/dev/perfcntr*')" ;;
 	list)

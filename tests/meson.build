@@ -12,6 +12,7 @@ subdir('unit/plan')
 subdir('unit/query')
 
 subdir('vm/backends')
+subdir('vm/capture')
 subdir('vm/guest')
 subdir('vm/mesa')
 subdir('vm/msm')

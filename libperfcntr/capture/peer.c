@@ -237,10 +237,12 @@ static bool take_submit(struct peer *peer, const struct work_plan *plan,
 	perfcntr_work_clear(work, plan, submit->turn);
 	work->weight = 1;
 	work->start_ns = work->end_ns = submit->time_ns;
-	/* One that began and never ended has hung, and msm has reset the GPU. */
-	perfcntr_work_spoil(work, results && results->timers[BRACKET_OPENING].always ?
-					  PERFCNTR_RESET :
-					  PERFCNTR_LOST);
+	/* One that began and never ended has hung. All that is known is when we gave up on it. */
+	if (results && results->timers[BRACKET_OPENING].always) {
+		work->end_ns = max(perfcntr_boottime(), work->start_ns);
+		work->busy_ns = work->end_ns - work->start_ns;
+	}
+	perfcntr_work_spoil(work, work->busy_ns ? PERFCNTR_RESET : PERFCNTR_LOST);
 	return true;
 }
 

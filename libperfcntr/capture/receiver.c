@@ -28,8 +28,8 @@ int perfcntr_receiver_open(struct receiver *receiver)
 	struct perfcntr_device *device = device_of(receiver);
 	int err;
 
-	receiver->stopping = false;
-	receiver->origin_ns = receiver->rules.rows = receiver->rules.frames_ns = 0;
+	receiver->has_origin = receiver->stopping = false;
+	receiver->rules.rows = receiver->rules.frames_ns = 0;
 	receiver->work = perfcntr_work_new(plan);
 	if (!receiver->work || perfcntr_block_new(receiver->work->num_inputs, 1, &receiver->lap))
 		err = -ENOMEM;
@@ -49,7 +49,8 @@ int perfcntr_receiver_open(struct receiver *receiver)
 
 static int begin_rows(struct receiver *receiver, struct process *process, u64 start_ns, u64 now)
 {
-	if (!receiver->origin_ns) {
+	if (!receiver->has_origin) {
+		receiver->has_origin = true;
 		receiver->origin_ns = now;
 		receiver->rules.from_ns = receiver->skip_ns ? now + receiver->skip_ns : 0;
 	}
@@ -273,7 +274,7 @@ static int watch_clock(struct receiver *receiver)
 	u64 now = perfcntr_device_now(device);
 
 	if (has_enough_rows(&receiver->rules) ||
-	    (receiver->duration_ns && receiver->origin_ns &&
+	    (receiver->duration_ns && receiver->has_origin &&
 	     now - receiver->origin_ns >= receiver->skip_ns + receiver->duration_ns))
 		perfcntr_receiver_stop(receiver);
 	if (has_brackets(receiver))

@@ -41,7 +41,7 @@ void perfcntr_scopes_break(struct scopes *scopes)
 	while (scopes->open.count)
 		free(scopes->open.at[--scopes->open.count].sum);
 	scopes->too_deep = 0;
-	scopes->frame.start_ns = 0;
+	scopes->in_frame = false;
 }
 
 void perfcntr_scopes_free(struct scopes *scopes)
@@ -201,9 +201,10 @@ static int end_frame(struct scopes *scopes, const struct capture_event *mark, u6
 	scopes->frames_from_queue = mark->track;
 	if (!sound || scopes->blind)
 		perfcntr_work_spoil(frame->sum, PERFCNTR_LOST);
-	if (frame->start_ns)
+	if (scopes->in_frame)
 		err = report(scopes, &span, frame->sum, settled ? PERFCNTR_DRAINED : 0);
 	begin_scope(scopes, frame, next_ns, sound);
+	scopes->in_frame = true;
 	return err;
 }
 
@@ -269,14 +270,10 @@ static int close_scope(struct scopes *scopes, const struct capture_event *mark)
 int perfcntr_scopes_mark(struct scopes *scopes, const struct capture_event *mark, u64 next_ns)
 {
 	scopes->turn = mark->turn;
-	switch (mark->type) {
-	case CAPTURE_DEFERRED:
-		scopes->deferred++;
-		break;
-	case CAPTURE_START:
-		if (mark->scope == CAPTURE_FRAMES && !scopes->frame.start_ns)
-			begin_scope(scopes, &scopes->frame, next_ns, true);
-		break;
+	scopes->deferred += mark->type == CAPTURE_DEFERRED;
+	if (mark->type == CAPTURE_START && mark->scope == CAPTURE_FRAMES && !scopes->in_frame) {
+		begin_scope(scopes, &scopes->frame, next_ns, true);
+		scopes->in_frame = true;
 	}
 	if (scopes->deferred)
 		spoil_open(scopes);

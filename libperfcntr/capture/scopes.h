@@ -49,7 +49,7 @@ struct scopes {
 	u64 start_ns;
 	u32 turn;
 	struct open_scope frame;
-	bool has_frames, frames_from_queue;
+	bool in_frame, has_frames, frames_from_queue;
 	VECTOR(struct open_scope) open;
 	u64 too_deep; /* scopes that were not opened */
 	u64 deferred; /* submits that the driver still keeps back */

@@ -941,7 +941,8 @@ void perfcntr_source_close(struct perfcntr_source *source);
 /**
  * struct perfcntr_capture_opts - How to measure a program.
  * @device: As for perfcntr_device_open().
- * @kind: What its rows are: processes, as by default, frames, submits, labels or kernels.
+ * @kind: What its rows are: processes, frames, submits, labels or kernels. By default the finest
+ *	  that any program has: submits with brackets, and processes without.
  * @uid: The user that it runs as, if that is not the caller's.
  * @whole_gpu: Read the whole GPU at its marks, even where its submits could have brackets.
  * @no_drain: Without brackets, do not wait for the GPU at the end of a frame.

@@ -36,6 +36,24 @@ static const struct perfcntr_metric_info time_metrics[] = {
 	  .description = "Frames a second" },
 };
 
+/* Some built-in formulas take the always-running counter to run all the time. In brackets it cannot. */
+static int adapt_to_brackets(struct perfcntr_source *source, size_t index)
+{
+	struct perfcntr_metric_info info = { .size = sizeof(info) };
+	const char *divisor;
+
+	perfcntr_catalog_describe(source->catalog, index, &info);
+	divisor = strrchr(info.formula, '/');
+	if (!strcmp(info.formula, "CP_ALWAYS_COUNT / time"))
+		info.formula = "1e9 * CP_ALWAYS_COUNT / " PERFCNTR_GPU_TIME_NS;
+	else if (divisor && !strcmp(divisor, "/ CP_ALWAYS_COUNT") && !strcmp(info.unit, "percent"))
+		info.formula = perfcntr_arena_printf(
+			&source->arena, "(%s) * " PERFCNTR_GPU_TIME_NS " / (1e9 * time)", info.formula);
+	else
+		return 0;
+	return info.formula ? perfcntr_catalog_define(source->catalog, &info) : -ENOMEM;
+}
+
 static int define_times(struct perfcntr_source *source)
 {
 	int err = 0;
@@ -52,6 +70,8 @@ static int define_times(struct perfcntr_source *source)
 		info.file = PERFCNTR_BUILT_IN;
 		err = perfcntr_catalog_define(source->catalog, &info);
 	}
+	for (size_t i = 0; !err && source->shape.own_work && i < source->catalog->entries.count; i++)
+		err = adapt_to_brackets(source, i);
 	source->catalog->with_user = true;
 	return err;
 }
@@ -100,8 +120,7 @@ int perfcntr_source_open_program(const struct perfcntr_capture_opts *opts,
 	struct perfcntr_capture_opts ours;
 	int err = perfcntr_copy_in(&ours, sizeof(ours), opts);
 
-	ours.kind = ours.kind ? ours.kind : PERFCNTR_SCOPE_PROCESS;
-	if (!err && !capture_scope_of(ours.kind))
+	if (!err && ours.kind && !capture_scope_of(ours.kind))
 		err = perfcntr_fail(EINVAL, "a program's rows are by process, frame, submit, label "
 					    "or kernel");
 	if (!err)
@@ -115,8 +134,10 @@ int perfcntr_source_open_program(const struct perfcntr_capture_opts *opts,
 	made->ops = &ops;
 	made->is_program = true;
 	made->capture = ours;
-	made->shape.kind = ours.kind;
 	made->shape.own_work = perfcntr_slots_is_device(device);
+	made->shape.kind = made->shape.own_work ? PERFCNTR_SCOPE_SUBMIT : PERFCNTR_SCOPE_PROCESS;
+	if (ours.kind)
+		made->shape.kind = ours.kind;
 	err = define_times(made);
 	if (err)
 		perfcntr_source_close(made);

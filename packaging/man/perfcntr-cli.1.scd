@@ -25,9 +25,18 @@ perfcntr-cli - measure an Adreno GPU, and evaluate counter files
 *record* *-o* _FILE_
 	Keep raw counts in an SQLite file, for *eval* and *diff*.
 
+*run* -- _PROGRAM_
+	Measure one program's own work, and end with a summary. *--by* _KIND_ gives
+	a row for each process, frame, submit, label or kernel instead. *--from* _T_
+	leaves out the warm-up, as it does in *diff*. *--budget* _LIMIT_, such as
+	'p95:frame_time<=16.7', fails the run unless it holds; *eval* takes it too.
+	*--whole-gpu* drains the GPU at each mark and counts everyone's work, as is
+	done wherever the driver is not msm.
+
 *frames* -- _PROGRAM_
-	Give a row for each frame that a Vulkan program presents. *--no-drain*
-	does not wait for the GPU after each. *--record* makes _FILE_ a recording.
+	The same as *run --by frame*, but measuring nothing is no failure.
+	*--no-drain* does not wait for the GPU after each frame. *--record* makes
+	_FILE_ a recording.
 
 *top*
 	Watch the GPU live.

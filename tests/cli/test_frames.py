@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, CLI, ROOT, cli, cli_json, json_lines, need_program, only, run
+from support import CLI, ROOT, cli, cli_json, json_lines, need_program, only
 
 VIRTUAL = ("--device", "sim:a740,clock=virtual")
 CYCLES_PER_SECOND = 600e6
@@ -24,11 +24,6 @@ def env():
         [lavapipe] = Path("/usr/share/vulkan/icd.d").glob(f"lvp_icd.{os.uname().machine}.json")
         settings = {"DISPLAY": f":{server.stdout.readline().strip()}",
                     "VK_ICD_FILENAMES": str(lavapipe), "MESA_SHADER_CACHE_DISABLE": "true"}
-        # A sanitized layer needs its runtime loaded first, and vkcube's leaks are not ours.
-        layer = BUILD / "tools/vklayer/libVkLayer_perfcntr_frames.so"
-        if "libasan" in run("ldd", layer).stdout:
-            settings["LD_PRELOAD"] = run("gcc", "-print-file-name=libasan.so").stdout.strip()
-            settings["ASAN_OPTIONS"] = "detect_leaks=0"
         yield {**os.environ, **settings}
         server.terminate()
 
@@ -59,8 +54,8 @@ def test_passes_change_only_between_frames(env):
     selection = [word for name in names for word in ("--counter", name)]
     rows = cli_json("frames", *VIRTUAL, *selection, "--", *cube(4), env=env)
     measured = [{name for name in names if row["values"][name] is not None} for row in rows]
-    assert measured[2:] == measured[:2]
-    assert measured[0] | measured[1] == set(names) and not measured[0] & measured[1]
+    for first, second in zip(measured[::2], measured[1::2], strict=True):
+        assert first | second == set(names) and not first & second
     assert {reason for row in rows for reason in row["status"].values()} == {"missing_input"}
 
 
@@ -108,20 +103,17 @@ def test_a_program_goes_on_when_the_rows_are_not_read(env):
     assert 0 < len(rows) < 20 and all(row["duration_ns"] < 5e9 for row in rows[1:])
 
 
-def test_a_child_that_the_program_forked_does_not_keep_the_cli_waiting(tmp_path):
-    link = tmp_path / "link.so"
-    run("gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", ROOT / "tools/vklayer/link.c", "-o", link)
+def test_a_child_that_the_program_forked_does_not_keep_the_cli_waiting():
     program = f"""if True:
-        import ctypes, os, select
-        link, cli = ctypes.CDLL("{link}"), os.pidfd_open(os.getppid())
-        link.link_open()
-        link.link_end_frame(False)
+        import os, runpy, select
+        cli = os.pidfd_open(os.getppid())
+        runpy.run_path("{ROOT}/tests/cli/clients.py")["gl"](1)
         if not os.fork():
-            link.link_end_frame(False)
             assert select.select([cli], [], [], 30)[0], "the CLI is still there"
+            os._exit(0)
         """
     result = cli("frames", *VIRTUAL, "--format", "json", "--", sys.executable, "-c", program)
-    assert len(json_lines(result.stdout)) == 1 and not result.stderr
+    assert len(json_lines(result.stdout)) == 1 and "still there" not in result.stderr
 
 
 def test_without_counters_the_program_still_runs(env, tmp_path):

@@ -145,7 +145,8 @@ static int open_source(struct run *run)
 	const struct perfcntr_capture_opts opts = {
 		.size = sizeof(opts),
 		.device = options->device,
-		.kind = run->kind,
+		/* A trace shows every kind of scope, and its counters are best as fine as can be. */
+		.kind = by || options->format != PERFCNTR_FORMAT_PERFETTO ? run->kind : 0,
 		.uid = command_user(),
 		.whole_gpu = whole_gpu || share,
 		.no_drain = no_drain,
@@ -197,8 +198,6 @@ static int choose_rows(struct run *run)
 	enum perfcntr_format format = run->options.format;
 	enum perfcntr_scope_kind kind = by ? by : PERFCNTR_SCOPE_PROCESS;
 
-	if (!by && format == PERFCNTR_FORMAT_PERFETTO)
-		kind = PERFCNTR_SCOPE_SUBMIT;
 	if (kind != PERFCNTR_SCOPE_FRAME && kind != PERFCNTR_SCOPE_KERNEL &&
 	    kind < PERFCNTR_SCOPE_PROCESS)
 		return fail_usage("--by takes process, frame, submit, label or kernel");

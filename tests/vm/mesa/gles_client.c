@@ -5,10 +5,13 @@
 #include "arguments.h"
 #include "gles_client.h"
 
+#include <GLES2/gl2ext.h>
+
 /* Small enough for one tile, since a draw is run again for each. */
 #define SIDE 32
 
 static const char usage[] = "usage: gles-client draw VERTICES FRAMES\n"
+			    "       gles-client label VERTICES FRAMES\n"
 			    "       gles-client query VERTICES PREFIX";
 
 static void check_egl(int succeeded, const char *what)
@@ -69,6 +72,24 @@ static void draw_frames(EGLDisplay display, EGLSurface surface, GLsizei vertices
 	}
 }
 
+/* One draw outside any group, one in "outer", and two in "inner" within that. Nothing flushes. */
+static void draw_in_groups(EGLDisplay display, EGLSurface surface, GLsizei vertices, uint32_t frames)
+{
+	PFNGLPUSHDEBUGGROUPKHRPROC push = (void *)eglGetProcAddress("glPushDebugGroupKHR");
+	PFNGLPOPDEBUGGROUPKHRPROC pop = (void *)eglGetProcAddress("glPopDebugGroupKHR");
+
+	for (uint32_t i = 0; i < frames; i++) {
+		glDrawArrays(GL_POINTS, 0, vertices);
+		push(GL_DEBUG_SOURCE_APPLICATION_KHR, 0, -1, "outer");
+		glDrawArrays(GL_POINTS, 0, vertices);
+		push(GL_DEBUG_SOURCE_APPLICATION_KHR, 0, 5, "innermost");
+		glDrawArrays(GL_POINTS, 0, 2 * vertices);
+		pop();
+		pop();
+		check_egl(eglSwapBuffers(display, surface), "swap");
+	}
+}
+
 int main(int argc, char **argv)
 {
 	EGLDisplay display;
@@ -76,7 +97,7 @@ int main(int argc, char **argv)
 	GLsizei vertices;
 	GLenum error;
 
-	if (argc != 4 || (strcmp(argv[1], "draw") != 0 && strcmp(argv[1], "query") != 0))
+	if (argc != 4 || (strcmp(argv[1], "draw") != 0 && strcmp(argv[1], "label") != 0 && strcmp(argv[1], "query") != 0))
 		errx(2, "%s", usage);
 	vertices = (GLsizei)parse_count(argv[2]);
 	display = eglGetDisplay(EGL_DEFAULT_DISPLAY);
@@ -84,6 +105,8 @@ int main(int argc, char **argv)
 	use_plain_program();
 	if (!strcmp(argv[1], "draw"))
 		draw_frames(display, surface, vertices, parse_count(argv[3]));
+	else if (!strcmp(argv[1], "label"))
+		draw_in_groups(display, surface, vertices, parse_count(argv[3]));
 	else
 		query_counters(vertices, argv[3]);
 

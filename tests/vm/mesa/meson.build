@@ -6,6 +6,7 @@ gles = cc.find_library('GLESv2', has_headers: 'GLES2/gl2.h', required: false)
 if vulkan_loader.found()
   executable('vk-client', 'vk_client.c', 'vk_device.c', 'vk_draw.c', 'vk_present.c', 'vk_query.c',
     'vk_shader.c', dependencies: vulkan_loader)
+  executable('vk-cost', 'vk_cost.c', 'vk_device.c', 'vk_shader.c', dependencies: vulkan_loader)
 endif
 if egl.found() and gles.found()
   executable('gles-client', 'gles_client.c', 'gles_query.c', dependencies: [egl, gles])

@@ -7,6 +7,7 @@
 
 static const char usage[] = "usage: vk-client submit WORKGROUPS SUBMITS\n"
 			    "       vk-client draw VERTICES SUBMITS\n"
+			    "       vk-client label WORKGROUPS ROUNDS\n"
 			    "       vk-client present WORKGROUPS FRAMES\n"
 			    "       vk-client query WORKGROUPS PREFIX";
 
@@ -17,6 +18,26 @@ static void submit_repeatedly(const struct gpu *gpu, uint32_t workgroups, uint32
 	CHECK(vkEndCommandBuffer(gpu->commands));
 	for (uint32_t i = 0; i < submits; i++)
 		gpu_submit(gpu, NULL);
+}
+
+/* One submit outside any label, one in "outer", and two in "inner" within that. */
+static void submit_in_labels(const struct gpu *gpu, uint32_t workgroups, uint32_t rounds)
+{
+	PFN_vkQueueBeginDebugUtilsLabelEXT begin = LOOK_UP(gpu, vkQueueBeginDebugUtilsLabelEXT);
+	PFN_vkQueueEndDebugUtilsLabelEXT end = LOOK_UP(gpu, vkQueueEndDebugUtilsLabelEXT);
+	VkDebugUtilsLabelEXT label = { .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT };
+
+	for (uint32_t i = 0; i < rounds; i++) {
+		submit_repeatedly(gpu, workgroups, 1);
+		label.pLabelName = "outer";
+		begin(gpu->queue, &label);
+		submit_repeatedly(gpu, workgroups, 1);
+		label.pLabelName = "inner";
+		begin(gpu->queue, &label);
+		submit_repeatedly(gpu, workgroups, 2);
+		end(gpu->queue);
+		end(gpu->queue);
+	}
 }
 
 int main(int argc, char **argv)
@@ -30,6 +51,9 @@ int main(int argc, char **argv)
 	} else if (!strcmp(mode, "draw")) {
 		gpu_open(&gpu, FOR_SUBMITS);
 		draw_repeatedly(&gpu, parse_count(argv[2]), parse_count(argv[3]));
+	} else if (!strcmp(mode, "label")) {
+		gpu_open(&gpu, FOR_LABELS);
+		submit_in_labels(&gpu, parse_count(argv[2]), parse_count(argv[3]));
 	} else if (!strcmp(mode, "present")) {
 		gpu_open(&gpu, FOR_PRESENTS);
 		present_frames(&gpu, parse_count(argv[2]), parse_count(argv[3]));

@@ -10,6 +10,7 @@
 
 enum purpose {
 	FOR_SUBMITS,
+	FOR_LABELS,
 	FOR_PRESENTS,
 	FOR_QUERIES
 };

@@ -23,8 +23,13 @@ static void open_instance(struct gpu *gpu, enum purpose purpose)
 		.enabledExtensionCount = purpose == FOR_PRESENTS ? 2 : 0,
 		.ppEnabledExtensionNames = surfaces,
 	};
+	static const char *const labels = "VK_EXT_debug_utils";
 	uint32_t count = 1;
 
+	if (purpose == FOR_LABELS) {
+		info.enabledExtensionCount = 1;
+		info.ppEnabledExtensionNames = &labels;
+	}
 	CHECK(vkCreateInstance(&info, NULL, &gpu->instance));
 	CHECK(vkEnumeratePhysicalDevices(gpu->instance, &count, &gpu->physical));
 	if (!count)
@@ -55,7 +60,7 @@ static void open_device(struct gpu *gpu, enum purpose purpose)
 		.pNext = purpose == FOR_QUERIES ? &queries : NULL,
 		.queueCreateInfoCount = 1,
 		.pQueueCreateInfos = &queue,
-		.enabledExtensionCount = purpose != FOR_SUBMITS,
+		.enabledExtensionCount = purpose == FOR_PRESENTS || purpose == FOR_QUERIES,
 		.ppEnabledExtensionNames = &extension,
 	};
 

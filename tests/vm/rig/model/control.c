@@ -27,6 +27,7 @@ static void print_stats(FILE *reply)
 	print(reply, "submits", model.submits);
 	print(reply, "resets", model.resets);
 	print(reply, "zeroings", model.zeroings);
+	print(reply, "buffer_words", model.buffer_words);
 }
 
 static bool parse_number(const char *word, uint64_t *number)

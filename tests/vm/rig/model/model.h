@@ -62,7 +62,7 @@ struct model {
 
 	bool powered, busy, frozen, hang_next, preempt_next, hung;
 	uint64_t ticks;
-	uint64_t reads, writes, cpu_selects, ring_selects, submits, resets, zeroings;
+	uint64_t reads, writes, cpu_selects, ring_selects, submits, resets, zeroings, buffer_words;
 };
 
 extern struct model model;

@@ -228,6 +228,7 @@ static void call_buffer(struct commands *payload)
 
 	buffer.base = ring_next_address(payload);
 	buffer.end = ring_next(payload) & 0xfffff;
+	model.buffer_words += buffer.end;
 	if (buffer.depth <= MAX_DEPTH)
 		ring_run(&buffer);
 }

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: MIT
+/* Submits straight to msm, in the ways that could trip up a bracket. Any failure ends it. */
+#include <err.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "backend/drm/drm_abi.h"
+#include "backend/drm/packets.h"
+
+#define CP_EXEC_CS 0x33
+#define THREADS 4
+#define MUST(holds) ((holds) ? (void)0 : err(1, "line %d", __LINE__))
+
+struct gpu {
+	int fd;
+	u32 handle, *words;
+};
+
+static struct gpu open_gpu(void)
+{
+	struct gpu gpu = { .fd = open("/dev/dri/renderD128", O_RDWR | O_CLOEXEC) };
+	struct msm_gem_new buffer = { .size = 4096, .flags = MSM_BO_WC };
+	struct msm_gem_info info = { .info = MSM_INFO_GET_OFFSET };
+
+	MUST(!ioctl(gpu.fd, MSM_IOCTL_GEM_NEW, &buffer));
+	gpu.handle = info.handle = buffer.handle;
+	MUST(!ioctl(gpu.fd, MSM_IOCTL_GEM_INFO, &info));
+	gpu.words = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, gpu.fd, (off_t)info.value);
+	MUST(gpu.words != MAP_FAILED);
+	return gpu;
+}
+
+static struct msm_submit request_for(u64 entry, u64 command)
+{
+	return (struct msm_submit){
+		.flags = MSM_PIPE_3D0, .nr_bos = 1, .nr_cmds = 1, .bos = entry, .cmds = command
+	};
+}
+
+/* Each number of ticks, up to 127, has commands of its own. Returns 0 or the error. */
+static int try_submit(const struct gpu *gpu, u32 handle, u32 ticks)
+{
+	const u32 words[8] = { command_packet(CP_EXEC_CS, 4), 0, ticks, 1, 1 };
+	struct msm_submit_bo entry = { .flags = MSM_SUBMIT_BO_READ, .handle = handle };
+	struct msm_submit_cmd command = {
+		.type = MSM_SUBMIT_CMD_BUF,
+		.submit_offset = ticks * sizeof(words),
+		.size = 5 * sizeof(u32),
+	};
+	struct msm_submit submit = request_for((uintptr_t)&entry, (uintptr_t)&command);
+	struct msm_wait_fence wait = { .timeout_s = INT32_MAX };
+
+	memcpy(gpu->words + ticks * ARRAY_SIZE(words), words, sizeof(words));
+	if (ioctl(gpu->fd, MSM_IOCTL_GEM_SUBMIT, &submit))
+		return errno;
+	MUST(submit.fence && submit.nr_cmds == 1 && submit.cmds == (uintptr_t)&command);
+	wait.fence = submit.fence;
+	MUST(!ioctl(gpu->fd, MSM_IOCTL_WAIT_FENCE, &wait));
+	return 0;
+}
+
+static void submit(const struct gpu *gpu, u32 ticks)
+{
+	MUST(!try_submit(gpu, gpu->handle, ticks));
+}
+
+static void *submit_often(void *gpu)
+{
+	for (int i = 0; i < 25; i++)
+		submit(gpu, 1);
+	return NULL;
+}
+
+static void use_threads(struct gpu *gpu)
+{
+	pthread_t threads[THREADS];
+
+	for (int i = 0; i < THREADS; i++)
+		MUST(!pthread_create(&threads[i], NULL, submit_often, gpu));
+	for (int i = 0; i < THREADS; i++)
+		pthread_join(threads[i], NULL);
+}
+
+/* More files than there are buffers, all under one number, and a duplicate of the last. */
+static void reuse_files(struct gpu *gpu)
+{
+	for (int i = 0; i < 20; i++) {
+		munmap(gpu->words, 4096);
+		close(gpu->fd);
+		*gpu = open_gpu();
+		submit(gpu, 2);
+		/* A buffer is given up only once its results have had time to be read. */
+		usleep(20000);
+	}
+	gpu->fd = dup(gpu->fd);
+	submit(gpu, 3);
+}
+
+static void fail_to_submit(struct gpu *gpu)
+{
+	struct msm_submit wild = request_for(8, 8);
+	int other = open("/dev/null", O_RDWR);
+
+	MUST(try_submit(gpu, 999, 4) == EINVAL);
+	MUST(ioctl(gpu->fd, MSM_IOCTL_GEM_SUBMIT, &wild) && errno == EFAULT);
+	MUST(ioctl(other, MSM_IOCTL_GEM_SUBMIT, &wild) && errno == ENOTTY);
+	submit(gpu, 5);
+}
+
+static void fork_child(struct gpu *gpu)
+{
+	int status;
+
+	if (!fork()) {
+		struct gpu own = open_gpu();
+
+		submit(gpu, 6);
+		submit(&own, 7);
+		_exit(0);
+	}
+	MUST(wait(&status) > 0 && !status);
+	submit(gpu, 8);
+}
+
+/* The pipe takes the number of whatever we did not open ourselves, and must stay empty. */
+static void close_other_files(struct gpu *gpu)
+{
+	int ends[2];
+	char byte;
+
+	MUST(!pipe2(ends, O_NONBLOCK));
+	for (int fd = 3; fd < 32; fd++)
+		if (fd != gpu->fd && fd != ends[0])
+			MUST(dup2(ends[1], fd) == fd);
+	usleep(100000);
+	submit(gpu, 9);
+	MUST(read(ends[0], &byte, 1) < 0 && errno == EAGAIN);
+}
+
+int main(int argc, char **argv)
+{
+	struct gpu gpu = open_gpu();
+
+	if (argc == 4) {
+		for (long i = 0; i < strtol(argv[3], NULL, 10); i++)
+			submit(&gpu, strtoul(argv[1 + i % 2], NULL, 10) % 128);
+		return 0;
+	}
+	if (argc != 1)
+		errx(2, "usage: odd-client [TICKS OTHER_TICKS SUBMITS]");
+	use_threads(&gpu);
+	reuse_files(&gpu);
+	fail_to_submit(&gpu);
+	fork_child(&gpu);
+	close_other_files(&gpu);
+	execlp(argv[0], argv[0], "10", "11", "2", NULL);
+	err(1, "cannot execute %s", argv[0]);
+}
