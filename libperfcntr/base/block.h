@@ -44,7 +44,8 @@ static inline uint64_t sample_start_ns(const struct perfcntr_block *block, size_
 static inline bool is_counted_elsewhere(const struct perfcntr_block *block, size_t sample)
 {
 	return block->flags[sample] & PERFCNTR_SUPERSEDED ||
-	       (block->scopes[sample].kind == PERFCNTR_SCOPE_LABEL && *block->scopes[sample].parent);
+	       (block->scopes[sample].kind == PERFCNTR_SCOPE_LABEL &&
+		*block->scopes[sample].parent);
 }
 
 static inline bool runs_side_by_side(enum perfcntr_scope_kind kind)

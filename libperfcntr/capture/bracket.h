@@ -27,7 +27,8 @@ struct bracket_results {
 	u32 done;
 	u32 unused;
 	struct bracket_timers timers[BRACKET_SIDES];
-	u64 counts[]; /* at the opening, then at the closing; then the selects as they ended, as u32 */
+	u64 counts
+		[]; /* at the opening, then at the closing; then the selects as they ended, as u32 */
 };
 
 /* A buffer is a row of brackets. Each has its results, and then the commands of each side. */

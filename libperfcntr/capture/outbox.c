@@ -45,7 +45,8 @@ int perfcntr_outbox_add(struct outbox *outbox, const struct sample *sample)
 	struct sample copy = *sample;
 	struct work *work;
 
-	if (outbox->holding && outbox->samples.count * (num_inputs + LABEL_VALUES) > MAX_HELD_VALUES)
+	if (outbox->holding &&
+	    outbox->samples.count * (num_inputs + LABEL_VALUES) > MAX_HELD_VALUES)
 		return perfcntr_fail(E2BIG, "a replay cannot hold more than %zu samples",
 				     outbox->samples.count);
 	copy.scope.name = strdup(sample->scope.name);
@@ -114,7 +115,8 @@ static int put_sample(const struct outbox *outbox, const struct perfcntr_program
 	block->row[i] = sample->row;
 	block->pass[i] = sample->work->pass;
 	block->flags[i] = sample->flags;
-	for (size_t input = 0, at = i; input < program->num_inputs; input++, at += block->capacity) {
+	for (size_t input = 0, at = i; input < program->num_inputs;
+	     input++, at += block->capacity) {
 		struct work_cell cell = cell_of(outbox, program, sample, input);
 
 		block->values[at] = cell.status ? NAN : cell.value;

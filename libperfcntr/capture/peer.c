@@ -104,7 +104,8 @@ static void receive_log(struct peer *peer)
 	close(fd);
 	if (peer->log && peer->log->version == CAPTURE_VERSION)
 		return;
-	perfcntr_note("process %d is left out: what it sent is not a log of this release", peer->pid);
+	perfcntr_note("process %d is left out: what it sent is not a log of this release",
+		      peer->pid);
 	if (peer->log)
 		munmap(peer->log, sizeof(*peer->log));
 	peer->log = NULL;
@@ -151,7 +152,8 @@ static void receive_buffer(struct peer *peer, u16 index)
 	if (index < CAPTURE_MAX_BUFFERS) {
 		if (peer->buffers[index])
 			munmap((void *)peer->buffers[index], peer->layout.buffer_size);
-		peer->buffers[index] = fd < 0 ? NULL : map_file(fd, peer->layout.buffer_size, PROT_READ);
+		peer->buffers[index] =
+			fd < 0 ? NULL : map_file(fd, peer->layout.buffer_size, PROT_READ);
 	}
 	if (fd >= 0)
 		close(fd);
@@ -184,7 +186,8 @@ static bool was_passed(const struct peer *peer, const struct capture_event *subm
 			continue;
 		if (later->type == CAPTURE_BUFFER)
 			return true;
-		if (later->type != CAPTURE_SUBMIT || later->queue != submit->queue)
+		if (later->type != CAPTURE_SUBMIT || later->queue != submit->queue ||
+		    (int32_t)(later->fence - submit->fence) <= 0)
 			continue;
 		results = results_of(peer, submit->buffer, READ_ONCE(later->bracket));
 		if (results && smp_load_acquire(&results->done))

@@ -26,7 +26,7 @@
 #define CAPTURE_MAX_COUNTERS 4096 /* in all passes */
 #define CAPTURE_MAX_BUFFERS 16
 #define CAPTURE_LOG_EVENTS 4096U
-#define CAPTURE_NAME_MAX 216
+#define CAPTURE_NAME_MAX 212
 #define CAPTURE_NO_BRACKET UINT32_MAX
 /* In a track: it is not a queue, so a submit to any may belong to its scopes. */
 #define CAPTURE_ANY_QUEUE 1
@@ -79,7 +79,8 @@ struct capture_event {
 	u32 turn; /* of a submit, or the one that follows a mark */
 	u32 dropped; /* events so far that found the log full */
 	u32 bracket; /* its place in the buffer */
-	u32 queue; /* msm's, in which submits keep their order */
+	u32 queue; /* msm's, in which submits run in the order of their fences */
+	u32 fence;
 	u16 type;
 	u16 scope;
 	u16 buffer;

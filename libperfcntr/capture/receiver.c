@@ -34,7 +34,8 @@ int perfcntr_receiver_open(struct receiver *receiver)
 	if (!receiver->work || perfcntr_block_new(receiver->work->num_inputs, 1, &receiver->lap))
 		err = -ENOMEM;
 	else if (perfcntr_slots_is_device(device))
-		err = perfcntr_slots_assign(plan->plan, plan->first_pass, plan->setup, plan->inputs);
+		err = perfcntr_slots_assign(plan->plan, plan->first_pass, plan->setup,
+					    plan->inputs);
 	else
 		err = perfcntr_meter_open(&receiver->meter, plan->plan, plan->first_pass);
 	if (!err)
@@ -135,8 +136,9 @@ static bool may_lead(struct receiver *receiver, const struct capture_event *mark
 	    mark->scope != receiver->rules.plan.setup->row_scope)
 		return false;
 	if (receiver->leader && !receiver->warned)
-		perfcntr_note("another process uses the GPU too; it gets no rows meanwhile, but its "
-			      "work is counted");
+		perfcntr_note(
+			"another process uses the GPU too; it gets no rows meanwhile, but its "
+			"work is counted");
 	receiver->warned |= !!receiver->leader;
 	return !receiver->leader;
 }
@@ -262,8 +264,8 @@ static void await_events(struct receiver *receiver, u64 timeout_ns)
 		const struct peer *peer = &receiver->processes.at[i]->peer;
 
 		if (!peer->hung_up)
-			files[count++] =
-				(struct pollfd){ peer->socket, has_brackets(receiver) ? 0 : POLLIN, 0 };
+			files[count++] = (struct pollfd){ peer->socket,
+							  has_brackets(receiver) ? 0 : POLLIN, 0 };
 	}
 	ppoll(files, count, &timeout, NULL);
 }

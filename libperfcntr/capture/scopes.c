@@ -305,7 +305,8 @@ static int add_process_row(struct scopes *scopes, const struct span *span, u64 w
 		if (!sample.work)
 			continue;
 		covered += sample.work->weight;
-		sample.end_ns = span->start_ns + (u64)(length_ns * ((double)covered / (double)weight));
+		sample.end_ns =
+			span->start_ns + (u64)(length_ns * ((double)covered / (double)weight));
 		sample.duration_ns = sample.end_ns - start_ns;
 		sample.flags = covered < weight ? PERFCNTR_CONTINUED : 0;
 		err = perfcntr_outbox_add(&rules->outbox, &sample);

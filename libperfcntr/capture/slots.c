@@ -139,8 +139,9 @@ static void find_keeper(struct slots *slots)
 	if (perfcntr_device_open(slots->drm.path, NULL, &slots->keeper)) {
 		slots->keeper = NULL;
 		if (fixed)
-			perfcntr_note("times only: on an %s only the kernel can select counters: %s",
-				      slots->base.chip->gen->name, perfcntr_last_error());
+			perfcntr_note(
+				"times only: on an %s only the kernel can select counters: %s",
+				slots->base.chip->gen->name, perfcntr_last_error());
 	} else if (strcmp(slots->keeper->backend->name, fixed ? "msm" : "module") != 0) {
 		perfcntr_device_close(slots->keeper);
 		slots->keeper = NULL;
@@ -182,7 +183,8 @@ static int keep_pass(struct slots *slots, const struct perfcntr_pass *pass)
 	/* A stream has its selects once it gives a record. */
 	if (!err)
 		err = perfcntr_counters_read(slots->kept, readings, NULL);
-	return err ? err : perfcntr_drm_get_param(&slots->drm, MSM_PARAM_SUSPENDS, &slots->suspends);
+	return err ? err :
+		     perfcntr_drm_get_param(&slots->drm, MSM_PARAM_SUSPENDS, &slots->suspends);
 }
 
 /* The slot in which the keeper counts this, or else the lowest that is free and not in @taken. */

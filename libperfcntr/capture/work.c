@@ -82,7 +82,8 @@ void perfcntr_work_from_bracket(struct work *work, const struct work_plan *plan,
 				const struct bracket_results *results)
 {
 	const struct capture_setup *setup = plan->setup;
-	struct bracket_pass pass = perfcntr_bracket_pass(setup, capture_pass(turn, setup->num_passes));
+	struct bracket_pass pass =
+		perfcntr_bracket_pass(setup, capture_pass(turn, setup->num_passes));
 	const size_t *inputs = plan->inputs + (pass.counters - setup->counters);
 	const u64 *before = results->counts, *after = before + pass.count;
 	const u32 *selects = (const void *)(after + pass.count);

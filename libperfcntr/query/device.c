@@ -81,8 +81,9 @@ static int choose_lengths(struct perfcntr_query *query)
 
 	query->shape.num_passes = feed->plan->num_passes;
 	if (query->source->is_program) {
-		query->shape.joins_passes = feed->plan->num_passes > 1 &&
-					    (opts->replay || query->shape.kind == PERFCNTR_SCOPE_PROCESS);
+		query->shape.joins_passes =
+			feed->plan->num_passes > 1 &&
+			(opts->replay || query->shape.kind == PERFCNTR_SCOPE_PROCESS);
 		return 0;
 	}
 	if (is_marked(query->shape.kind))
@@ -125,7 +126,8 @@ int perfcntr_device_feed_plan(struct perfcntr_query *query)
 {
 	struct device_feed *feed = &query->device;
 	struct strings reasons = { 0 };
-	int err = query->source->is_program ? perfcntr_program_feed_select(query) : check_options(query);
+	int err = query->source->is_program ? perfcntr_program_feed_select(query) :
+					      check_options(query);
 
 	feed->info.size = sizeof(feed->info);
 	if (!err)

@@ -48,7 +48,8 @@ static int adapt_to_brackets(struct perfcntr_source *source, size_t index)
 		info.formula = "1e9 * CP_ALWAYS_COUNT / " PERFCNTR_GPU_TIME_NS;
 	else if (divisor && !strcmp(divisor, "/ CP_ALWAYS_COUNT") && !strcmp(info.unit, "percent"))
 		info.formula = perfcntr_arena_printf(
-			&source->arena, "(%s) * " PERFCNTR_GPU_TIME_NS " / (1e9 * time)", info.formula);
+			&source->arena, "(%s) * " PERFCNTR_GPU_TIME_NS " / (1e9 * time)",
+			info.formula);
 	else
 		return 0;
 	return info.formula ? perfcntr_catalog_define(source->catalog, &info) : -ENOMEM;
@@ -70,7 +71,8 @@ static int define_times(struct perfcntr_source *source)
 		info.file = PERFCNTR_BUILT_IN;
 		err = perfcntr_catalog_define(source->catalog, &info);
 	}
-	for (size_t i = 0; !err && source->shape.own_work && i < source->catalog->entries.count; i++)
+	for (size_t i = 0; !err && source->shape.own_work && i < source->catalog->entries.count;
+	     i++)
 		err = adapt_to_brackets(source, i);
 	source->catalog->with_user = true;
 	return err;
@@ -162,7 +164,8 @@ int perfcntr_program_feed_select(struct perfcntr_query *query)
 	query->shape.replayed = query->opts.replay;
 	if (query->opts.kind || query->opts.to_ns ||
 	    (query->opts.interval_ns && query->opts.interval_ns != PERFCNTR_ONE_ROW))
-		return perfcntr_fail(EINVAL, "a program's rows are its scopes, and are not cut by time");
+		return perfcntr_fail(EINVAL,
+				     "a program's rows are its scopes, and are not cut by time");
 	if (wanted && query->shape.kind == PERFCNTR_SCOPE_FRAME && add_output(query, "frame_time"))
 		return -ENOMEM;
 	return wanted && query->shape.own_work ? add_output(query, "gpu_time") : 0;
@@ -204,11 +207,12 @@ static int feed_new(struct perfcntr_query *query)
 		.on_span = give_span,
 		.context = query,
 	};
-	rules->plan.setup = perfcntr_arena_alloc(
-		&query->arena, 1,
-		sizeof(struct capture_setup) + CAPTURE_MAX_COUNTERS * sizeof(struct capture_counter));
-	return rules->plan.setup &&
-			       arena_array(&query->arena, rules->plan.inputs, CAPTURE_MAX_COUNTERS) ?
+	rules->plan.setup =
+		perfcntr_arena_alloc(&query->arena, 1,
+				     sizeof(struct capture_setup) +
+					     CAPTURE_MAX_COUNTERS * sizeof(struct capture_counter));
+	return rules->plan.setup && arena_array(&query->arena, rules->plan.inputs,
+						CAPTURE_MAX_COUNTERS) ?
 		       0 :
 		       -ENOMEM;
 }
@@ -283,7 +287,8 @@ int perfcntr_program_feed_reserve(struct perfcntr_query *query)
 int perfcntr_query_setting(const struct perfcntr_query *query, const char **setting)
 {
 	if (!query->device.program || !query->device.program->setting)
-		return perfcntr_fail(EINVAL, "only a program's query that has started has a setting");
+		return perfcntr_fail(EINVAL,
+				     "only a program's query that has started has a setting");
 	*setting = query->device.program->setting;
 	return 0;
 }

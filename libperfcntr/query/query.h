@@ -183,9 +183,9 @@ static inline bool has_program_rows(const struct perfcntr_query *query)
 {
 	enum perfcntr_scope_kind kind = query->shape.kind;
 
-	return query->source->from_device && (kind == PERFCNTR_SCOPE_FRAME ||
-					      kind == PERFCNTR_SCOPE_KERNEL ||
-					      (kind >= PERFCNTR_SCOPE_PROCESS && kind <= PERFCNTR_SCOPE_LABEL));
+	return query->source->from_device &&
+	       (kind == PERFCNTR_SCOPE_FRAME || kind == PERFCNTR_SCOPE_KERNEL ||
+		(kind >= PERFCNTR_SCOPE_PROCESS && kind <= PERFCNTR_SCOPE_LABEL));
 }
 
 #endif

@@ -255,8 +255,8 @@ static int advance(struct perfcntr_query *query, uint64_t deadline_ns)
 		return outcome(query);
 	do
 		result = step(query, time_until(query, deadline_ns));
-	while (result == -EAGAIN && !query->finished && !query->device.marks && !query->device.program &&
-	       time_until(query, deadline_ns));
+	while (result == -EAGAIN && !query->finished && !query->device.marks &&
+	       !query->device.program && time_until(query, deadline_ns));
 	return result;
 }
 

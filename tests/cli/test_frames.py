@@ -50,12 +50,12 @@ def test_draining_can_be_turned_off(env):
 
 
 def test_passes_change_only_between_frames(env):
-    names = ["VSC_BUSY_CYCLES", "VSC_WORKING_CYCLES", "VSC_EOT_NUM"]  # the group has two slots
+    names = ["VSC_BUSY_CYCLES", "VSC_WORKING_CYCLES", "VSC_EOT_NUM"]  # two slots, and one is left free
     selection = [word for name in names for word in ("--counter", name)]
-    rows = cli_json("frames", *VIRTUAL, *selection, "--", *cube(4), env=env)
+    rows = cli_json("frames", *VIRTUAL, *selection, "--", *cube(6), env=env)
     measured = [{name for name in names if row["values"][name] is not None} for row in rows]
-    for first, second in zip(measured[::2], measured[1::2], strict=True):
-        assert first | second == set(names) and not first & second
+    for cycle in (measured[:3], measured[3:]):
+        assert sorted(map(list, cycle)) == [[name] for name in sorted(names)]
     assert {reason for row in rows for reason in row["status"].values()} == {"missing_input"}
 
 
@@ -77,7 +77,9 @@ def test_the_validation_layer_has_no_complaint(env):
 def test_a_recording_gives_the_same_frames(env, tmp_path):
     live = cli_json("frames", *VIRTUAL, "--", *cube(4), env=env)
     cli("frames", *VIRTUAL, "-o", tmp_path / "run.db", "--", *cube(4), env=env)
-    assert only(live[0]["values"], cli_json("eval", tmp_path / "run.db")) == live
+    saved, live = (only(live[0]["values"], rows)
+                   for rows in (cli_json("eval", tmp_path / "run.db"), live))
+    assert [{**row, "pid": 0} for row in saved] == [{**row, "pid": 0} for row in live]
 
 
 def test_a_launcher_and_its_exit_status_pass_through(env):

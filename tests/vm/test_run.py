@@ -21,10 +21,12 @@ MARKS = {QUICK: [], STREAM: [pytest.mark.deep], A8XX: [pytest.mark.deep],
             for system in [("6.12", "a630"), ("6.1", "a630"), ("6.12", "a530")]}}
 
 BUSY = "--counter SP_BUSY_CYCLES"
-# The group has two slots, so these take two passes.
-VSC = ["VSC_BUSY_CYCLES", "VSC_WORKING_CYCLES", "VSC_STALL_CYCLES_UCHE"]
-TWO_PASSES = " ".join(f"--counter {name}" for name in VSC)
+# The group has two slots, of which a plan of several passes leaves one to others.
+VSC = ["VSC_BUSY_CYCLES", "VSC_WORKING_CYCLES", "VSC_STALL_CYCLES_UCHE", "VSC_EOT_NUM"]
+PASSES = " ".join(f"--counter {name}" for name in VSC)
 SUBMITS = 150
+# These steps have a boot of their own, which is left to the deep tests.
+FURTHER = {"vk_labels", "budget", "queries", "screen", "stopped", "killed", "beside", "reserved"}
 # Says when it is being measured, and then waits to be let go.
 HELD = "sh -c 'touch /tmp/held; until [ -e /tmp/go ]; do sleep 0.1; done; $0 $@'"
 AWAIT = "until [ -e /tmp/held ]; do sleep 0.1; done"
@@ -53,7 +55,7 @@ def has_presents(system):
 
 
 @cache
-def boot(system):
+def boot(system, further):
     run = f"{user(system == A8XX)} perfcntr-cli run --format json"
     together = " & ".join(crowd(system).values())
     present = "vk-client present 30 20 &" if has_presents(system) else ""
@@ -71,8 +73,8 @@ def boot(system):
                                  vk-client label 25 3 2> /dev/null
                              perfcntr-cli eval /tmp/labels.db --format json
                              perfcntr-cli eval /tmp/labels.db --format json --summary {BUSY}""",
-            "passes": f"{run} --by submit {TWO_PASSES} -- odd-client 1 100 200",
-            "replay": f"{run} --replay {TWO_PASSES} -- odd-client 1 100 20",
+            "passes": f"{run} --by submit {PASSES} -- odd-client 1 100 400",
+            "replay": f"{run} --replay {PASSES} -- odd-client 1 100 20",
             "pipes": f"""{run} --counter LRZ_BUSY_CYCLES --counter BV_LRZ.LRZ_STALL_CYCLES_VPC \
                              --counter BV_SP.SP_BUSY_CYCLES -- odd-client 5 5 2""",
             "preempted": f"""gpu-model preempt; {run} --by submit {BUSY} -- odd-client 5 6 3
@@ -112,12 +114,17 @@ def boot(system):
             {AWAIT}
             perfcntr-cli stat --counter {VSC[2]} --duration 10ms || echo status $?
             touch /tmp/go; wait $!"""
+    steps = {name: text for name, text in steps.items() if (name in FURTHER) == further}
     return Steps(steps, before_each=f"gpu-model freeze{PATIENT_GPU}", kernel=system.kernel,
                  msm=system.chip, options=["--mesa"])
 
 
+def output_of(system, step):
+    return boot(system, step in FURTHER)(step)
+
+
 def rows_of(system, step):
-    lines = boot(system)(step).splitlines()
+    lines = output_of(system, step).splitlines()
     return json_lines("\n".join(line for line in lines if line.startswith("{")))
 
 
@@ -160,6 +167,7 @@ def test_gl_debug_groups_land_between_the_right_submits(system):
             for row in rows_of(system, "gl_labels")] == LABELS
 
 
+@pytest.mark.deep
 def test_vulkan_labels_nest_and_count_once_in_a_recording():
     *rows, summary = rows_of(QUICK, "vk_labels")
     assert [(row["scope"], row.get("parent"), ticks(QUICK, row)) for row in rows] == LABELS
@@ -200,9 +208,10 @@ def test_a_preempted_submit_is_marked():
     assert process["shares"]["SP_BUSY_CYCLES"] == pytest.approx(0.75)
 
 
+@pytest.mark.deep
 def test_a_budget_fails_where_marked_rows_could_decide_it():
     assert [row["marked"] for row in rows_of(QUICK, "budget")] == [0.02, 0.02]
-    assert re.findall(r"is met|FAILS|status \d", boot(QUICK)("budget")) == [
+    assert re.findall(r"is met|FAILS|status \d", output_of(QUICK, "budget")) == [
         "is met", "FAILS", "status 1"]
 
 
@@ -210,28 +219,33 @@ def test_a_hung_submit_is_marked_and_the_next_is_exact():
     assert [ticks(QUICK, row) for row in rows_of(QUICK, "hung")] == ["reset", 6, 5]
 
 
+@pytest.mark.deep
 def test_mesas_own_queries_are_marked_and_unharmed():
     assert [ticks(QUICK, row) for row in rows_of(QUICK, "queries")] == ["stolen"]
-    assert f"PERF_SP_WAVE_CONTEXTS {10 * weight('SP', 8)}\n" in boot(QUICK)("queries")
+    assert f"PERF_SP_WAVE_CONTEXTS {10 * weight('SP', 8)}\n" in output_of(QUICK, "queries")
 
 
+@pytest.mark.deep
 def test_a_program_does_not_wait_for_a_stopped_cli():
     [row] = rows_of(QUICK, "stopped")
     assert (ticks(QUICK, row), row["status"]) == (1024, {"SP_BUSY_CYCLES": "partial"})
-    assert "76 of 1100 submits are marked" in boot(QUICK)("stopped")
+    assert "76 of 1100 submits are marked" in output_of(QUICK, "stopped")
 
 
+@pytest.mark.deep
 def test_a_program_outlives_a_killed_cli():
-    assert "survived 0" in boot(QUICK)("killed")
+    assert "survived 0" in output_of(QUICK, "killed")
 
 
+@pytest.mark.deep
 def test_the_screen_has_frames_labels_and_the_overview():
-    screen = boot(QUICK)("screen")
+    screen = output_of(QUICK, "screen")
     for line in [r"5 frames in .* fps", r"frame time( +[\d.]+){4}$", r"GPU time( +[\d.]+){4}$",
                  r" 2 +label +outer\n.* 2 +label +inner$", r"^(gpu_utilization|shaders_busy) "]:
         assert re.search(line, screen, re.M), screen
 
 
+@pytest.mark.deep
 @on(QUICK, STREAM)
 def test_stat_and_run_work_side_by_side(system):
     rows = rows_of(system, "beside")
@@ -239,9 +253,10 @@ def test_stat_and_run_work_side_by_side(system):
         ([70 * weight("SP", 1)], {}), ([70 * weight("SP", 0)], {})] * 2
 
 
+@pytest.mark.deep
 @on(QUICK, STREAM)
 def test_slots_are_reserved(system):
-    assert re.search(r"VSC is full.*\nstatus 1", boot(system)("reserved"))
+    assert re.search(r"VSC is full.*\nstatus 1", output_of(system, "reserved"))
 
 
 @on(A8XX)
@@ -249,4 +264,4 @@ def test_without_the_privilege_an_a8xx_gives_times(system):
     rows = rows_of(system, "times")
     assert [ticks(system, row) for row in rows] == ["missing_input"] * 2
     assert all(row["values"]["gpu_time"] > 0 for row in rows)
-    assert re.search("times only.*CAP_PERFMON", boot(system)("times"))
+    assert re.search("times only.*CAP_PERFMON", output_of(system, "times"))

@@ -222,9 +222,9 @@ static bool is_free(const struct buffer *buffer, u32 index)
 {
 	const struct place *place = &buffer->places[index];
 
-	return place->state == FREE || (place->state == SUBMITTED &&
-					link_is_done_with(place->ticket) &&
-					results_of(buffer, index)->done);
+	return place->state == FREE ||
+	       (place->state == SUBMITTED && link_is_done_with(place->ticket) &&
+		results_of(buffer, index)->done);
 }
 
 static void prepare(struct buffer *buffer, u32 index, u32 pass, struct bracket *bracket)
@@ -238,9 +238,9 @@ static void prepare(struct buffer *buffer, u32 index, u32 pass, struct bracket *
 		u32 offset = start + layout.commands[side];
 
 		if (place->encoded != pass + 1)
-			place->words[side] =
-				perfcntr_bracket_encode(link_setup, pass, side, buffer->iova + start,
-							(void *)(buffer->memory + offset));
+			place->words[side] = perfcntr_bracket_encode(
+				link_setup, pass, side, buffer->iova + start,
+				(void *)(buffer->memory + offset));
 		bracket->commands[side] = (struct msm_submit_cmd){
 			.type = MSM_SUBMIT_CMD_BUF,
 			.submit_offset = buffer->vm_bind ? 0 : offset,

@@ -42,34 +42,35 @@ static void start_frames(bool has_context)
 }
 
 /* Each function's result, name, parameters and arguments, and what is done after it. */
-#define SWAP_WITH_DAMAGE(X, name)                                             \
+#define SWAP_WITH_DAMAGE(X, name)                                                 \
 	X(u32, name, (void *display, void *surface, const int *areas, int count), \
 	  (display, surface, areas, count), if (result) end_frame(display, surface))
-#define FINDER(X, name) X(void *, name, (const char *wanted), (wanted), result = gl_stand_in(wanted, result))
-#define FUNCTIONS(X)                                                                         \
-	X(u32, eglSwapBuffers, (void *display, void *surface), (display, surface),           \
-	  if (result) end_frame(display, surface))                                           \
-	SWAP_WITH_DAMAGE(X, eglSwapBuffersWithDamageKHR)                                     \
-	SWAP_WITH_DAMAGE(X, eglSwapBuffersWithDamageEXT)                                     \
-	X(u32, eglMakeCurrent, (void *display, void *draw, void *read, void *context),       \
-	  (display, draw, read, context), start_frames(result && context))                   \
-	X(int, glXMakeCurrent, (void *display, unsigned long draw, void *context),           \
-	  (display, draw, context), start_frames(result && context))                         \
-	X(int, glXMakeContextCurrent,                                                        \
-	  (void *display, unsigned long draw, unsigned long read, void *context),            \
-	  (display, draw, read, context), start_frames(result && context))                   \
-	FINDER(X, eglGetProcAddress)                                                         \
-	FINDER(X, glXGetProcAddress)                                                         \
+#define FINDER(X, name) \
+	X(void *, name, (const char *wanted), (wanted), result = gl_stand_in(wanted, result))
+#define FUNCTIONS(X)                                                                   \
+	X(u32, eglSwapBuffers, (void *display, void *surface), (display, surface),     \
+	  if (result) end_frame(display, surface))                                     \
+	SWAP_WITH_DAMAGE(X, eglSwapBuffersWithDamageKHR)                               \
+	SWAP_WITH_DAMAGE(X, eglSwapBuffersWithDamageEXT)                               \
+	X(u32, eglMakeCurrent, (void *display, void *draw, void *read, void *context), \
+	  (display, draw, read, context), start_frames(result &&context))              \
+	X(int, glXMakeCurrent, (void *display, unsigned long draw, void *context),     \
+	  (display, draw, context), start_frames(result &&context))                    \
+	X(int, glXMakeContextCurrent,                                                  \
+	  (void *display, unsigned long draw, unsigned long read, void *context),      \
+	  (display, draw, read, context), start_frames(result &&context))              \
+	FINDER(X, eglGetProcAddress)                                                   \
+	FINDER(X, glXGetProcAddress)                                                   \
 	FINDER(X, glXGetProcAddressARB)
 
-#define GROUPS(X, push, pop)                                                           \
-	X(void, push, (u32 source, u32 id, int length, const char *text),              \
-	  (source, id, length, text), mark_group(CAPTURE_BEGIN, text, length))         \
+#define GROUPS(X, push, pop)                                                   \
+	X(void, push, (u32 source, u32 id, int length, const char *text),      \
+	  (source, id, length, text), mark_group(CAPTURE_BEGIN, text, length)) \
 	X(void, pop, (void), (), mark_group(CAPTURE_END, NULL, 0))
-#define PROCEDURES(X)                                                                    \
+#define PROCEDURES(X)                                                                         \
 	X(void, glXSwapBuffers, (void *display, unsigned long drawable), (display, drawable), \
-	  end_frame(NULL, NULL))                                                         \
-	GROUPS(X, glPushDebugGroup, glPopDebugGroup)                                     \
+	  end_frame(NULL, NULL))                                                              \
+	GROUPS(X, glPushDebugGroup, glPopDebugGroup)                                          \
 	GROUPS(X, glPushDebugGroupKHR, glPopDebugGroupKHR)
 
 static void *linked(void **known, const char *name)
@@ -83,11 +84,12 @@ static void *linked(void **known, const char *name)
  * Each has two stand-ins, which may lead to different libraries: one for programs that are linked
  * against it, and one for programs that look it up.
  */
-#define DEFINE_BOTH(define, type, name, parameters, arguments, after)                       \
-	static void *name##_linked, *name##_found;                                          \
-	EXPORTED type name parameters;                                                      \
-	define(type, name, linked(&name##_linked, #name), parameters, arguments, after)     \
-	static define(type, name##_stand_in, READ_ONCE(name##_found), parameters, arguments, after)
+#define DEFINE_BOTH(define, type, name, parameters, arguments, after)                           \
+	static void *name##_linked, *name##_found;                                              \
+	EXPORTED type name parameters;                                                          \
+	define(type, name, linked(&name##_linked, #name), parameters, arguments,                \
+	       after) static define(type, name##_stand_in, READ_ONCE(name##_found), parameters, \
+				    arguments, after)
 
 #define DEFINE_FUNCTION(type, name, address, parameters, arguments, after) \
 	type name parameters                                               \

@@ -24,10 +24,10 @@ static void *look_up(const char *name)
 }
 
 /* Declares a pointer to the function @name, which is looked up until it is found. */
-#define GL_FUNCTION(result, name, ...)                            \
-	static void *name##_address;                              \
-	if (!READ_ONCE(name##_address))                           \
-		WRITE_ONCE(name##_address, look_up(#name));       \
+#define GL_FUNCTION(result, name, ...)                      \
+	static void *name##_address;                        \
+	if (!READ_ONCE(name##_address))                     \
+		WRITE_ONCE(name##_address, look_up(#name)); \
 	result (*name)(__VA_ARGS__) = READ_ONCE(name##_address)
 
 bool gl_finish(void)
@@ -81,6 +81,6 @@ bool egl_is_pbuffer(void *display, void *surface)
 	GL_FUNCTION(u32, eglQuerySurface, void *, void *, int, int *);
 	int largest = -1;
 
-	return eglQuerySurface && eglQuerySurface(display, surface, EGL_LARGEST_PBUFFER, &largest) &&
-	       largest != -1;
+	return eglQuerySurface &&
+	       eglQuerySurface(display, surface, EGL_LARGEST_PBUFFER, &largest) && largest != -1;
 }

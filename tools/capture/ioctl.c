@@ -132,6 +132,7 @@ static int measure_submit(int fd, u32 request, struct msm_submit *submit)
 		event.type = CAPTURE_SUBMIT;
 		event.track = link_thread.track;
 		event.queue = submit->queueid;
+		event.fence = submit->fence;
 		event.buffer = bracketed ? bracket.buffer_index : 0;
 		event.bracket = bracketed ? bracket.index : CAPTURE_NO_BRACKET;
 		ticket = result ? 0 : link_log_submit(&event);

@@ -135,8 +135,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice gpu,
 	object->submit = NEXT_DEVICE(object, vkQueueSubmit);
 	object->submit2 =
 		NEXT_DEVICE(object, vkQueueSubmit2) ?: NEXT_DEVICE(object, vkQueueSubmit2KHR);
-	object->begin_label = NEXT_DEVICE(object, vkQueueBeginDebugUtilsLabelEXT);
-	object->end_label = NEXT_DEVICE(object, vkQueueEndDebugUtilsLabelEXT);
+	object->begin_label = NEXT_INSTANCE(object, vkQueueBeginDebugUtilsLabelEXT);
+	object->end_label = NEXT_INSTANCE(object, vkQueueEndDebugUtilsLabelEXT);
 	object->wait = NEXT_DEVICE(object, vkWaitForFences);
 	object->reset = NEXT_DEVICE(object, vkResetFences);
 	remember(object, *device);
@@ -278,6 +278,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit2(VkQueue queue, uint32_t count,
 			    object->submit2(queue, count, submits, fence));
 }
 
+/* These belong to an instance's extension, so the loader asks the instance for them too. */
+static PFN_vkVoidFunction wrap_labels(const char *name, PFN_vkVoidFunction next)
+{
+	if (next && !strcmp(name, "vkQueueBeginDebugUtilsLabelEXT"))
+		return (PFN_vkVoidFunction)begin_label;
+	if (next && !strcmp(name, "vkQueueEndDebugUtilsLabelEXT"))
+		return (PFN_vkVoidFunction)end_label;
+	return next;
+}
+
 /* Wraps only what the next layer has, since most of these are extensions. */
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_proc(VkDevice device, const char *name)
 {
@@ -292,15 +302,13 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_proc(VkDevice device, con
 		{ "vkQueueSubmit", (PFN_vkVoidFunction)submit },
 		{ "vkQueueSubmit2", (PFN_vkVoidFunction)submit2 },
 		{ "vkQueueSubmit2KHR", (PFN_vkVoidFunction)submit2 },
-		{ "vkQueueBeginDebugUtilsLabelEXT", (PFN_vkVoidFunction)begin_label },
-		{ "vkQueueEndDebugUtilsLabelEXT", (PFN_vkVoidFunction)end_label },
 	};
 	PFN_vkVoidFunction next = look_up(device, false)->device_proc(device, name);
 
 	for (size_t i = 0; next && i < ARRAY_SIZE(wrappers); i++)
 		if (!strcmp(name, wrappers[i].name))
 			return wrappers[i].function;
-	return next;
+	return wrap_labels(name, next);
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL instance_proc(VkInstance instance, const char *name)
@@ -315,7 +323,9 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL instance_proc(VkInstance instanc
 		return (PFN_vkVoidFunction)destroy_instance;
 	if (!strcmp(name, "vkCreateDevice"))
 		return (PFN_vkVoidFunction)create_device;
-	return instance ? look_up(instance, false)->instance_proc(instance, name) : NULL;
+	if (!instance)
+		return NULL;
+	return wrap_labels(name, look_up(instance, false)->instance_proc(instance, name));
 }
 
 EXPORTED VKAPI_ATTR VkResult VKAPI_CALL

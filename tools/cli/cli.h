@@ -112,9 +112,11 @@ bool has_selection(const struct options *options);
 const struct perfcntr_selection *selection_of(const struct options *options);
 
 /* budget.c. The check prints each verdict. */
-#define BUDGET_OPTION(texts)                             \
-	{ "budget", "LIMIT", OPTION_STRINGS, texts,      \
-	  "exit with 1 unless it holds, as in 'p95:frame_time<=16.7'" }
+#define BUDGET_OPTION(texts)                                                        \
+	{                                                                           \
+		"budget", "LIMIT", OPTION_STRINGS, texts,                           \
+			"exit with 1 unless it holds, as in 'p95:frame_time<=16.7'" \
+	}
 int add_budgets(struct perfcntr_query *query, const struct strings *texts,
 		struct perfcntr_budgets **budgets);
 int check_budgets(const struct perfcntr_budgets *budgets);

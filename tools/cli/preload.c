@@ -51,8 +51,9 @@ int preload_settings(char *settings[PRELOAD_SETTINGS])
 	manifest = find_file("share/vulkan/explicit_layer.d", MANIFEST);
 	if (manifest) {
 		/* The loader ignores the second where the first is set. */
-		*settings++ = prepend(getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
-				      dirname(manifest));
+		*settings++ =
+			prepend(getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
+				dirname(manifest));
 		*settings++ = prepend("VK_INSTANCE_LAYERS", "VK_LAYER_PERFCNTR_frames");
 	}
 	free(manifest);

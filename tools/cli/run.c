@@ -246,16 +246,19 @@ static int run_frames(const struct options *options)
 
 /* frames takes all but the first. */
 static const struct option_spec own_options[] = {
-	{ "by", "KIND", OPTION_KIND, &by, "a row for each process, frame, submit, label or kernel" },
+	{ "by", "KIND", OPTION_KIND, &by,
+	  "a row for each process, frame, submit, label or kernel" },
 	{ "from", "T", OPTION_TIME, &from_ns, "leave out the first T, as a warm-up" },
 	{ "summary", NULL, OPTION_FLAG, &summary, "total, mean, min, max, p50 and p95, not rows" },
 	BUDGET_OPTION(&budget_texts),
-	{ "replay", NULL, OPTION_FLAG, &replay, "run PROGRAM once for each pass, and scale nothing" },
+	{ "replay", NULL, OPTION_FLAG, &replay,
+	  "run PROGRAM once for each pass, and scale nothing" },
 	{ "whole-gpu", NULL, OPTION_FLAG, &whole_gpu,
 	  "drain the GPU at each mark, and count everyone's work" },
 	{ "no-drain", NULL, OPTION_FLAG, &no_drain,
 	  "do not wait for the GPU at the end of each frame" },
-	{ "record", NULL, OPTION_FLAG, &record, "make FILE a recording; implied if it ends in .db" },
+	{ "record", NULL, OPTION_FLAG, &record,
+	  "make FILE a recording; implied if it ends in .db" },
 	{ "share", NULL, OPTION_FLAG, &share, "hand the open device to the program" },
 	{ 0 },
 };

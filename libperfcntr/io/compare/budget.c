@@ -110,7 +110,8 @@ static int judge(struct perfcntr_budgets *budgets, struct budget *budget)
 		verdict->value = statistics[STAT_MEAN];
 	else
 		verdict->value = distribution_percentile(distribution, budget->percentile);
-	within = budget->is_floor ? verdict->value >= budget->limit : verdict->value <= budget->limit;
+	within = budget->is_floor ? verdict->value >= budget->limit :
+				    verdict->value <= budget->limit;
 	verdict->met = within && marked <= marked_limit(budget);
 	perfcntr_number_text(text, verdict->value);
 	if (isnan(verdict->value))

@@ -233,11 +233,11 @@ static int take_output(sqlite3_stmt *query, void *context)
 int schema_read_source(sqlite3 *db, struct perfcntr_source *source, struct recording_facts *facts)
 {
 	struct description description = { .source = source, .facts = facts };
-	int code = for_each_row(db,
-				facts->version == 1 ?
-					"SELECT " RECORDING_FIELDS ", NULL, 0 FROM recording" :
-					"SELECT " RECORDING_FIELDS ", kind, own_work FROM recording",
-				take_recording, &description);
+	int code = for_each_row(
+		db,
+		facts->version == 1 ? "SELECT " RECORDING_FIELDS ", NULL, 0 FROM recording" :
+				      "SELECT " RECORDING_FIELDS ", kind, own_work FROM recording",
+		take_recording, &description);
 
 	if (!code)
 		code = for_each_row(db, "SELECT name, level FROM counters ORDER BY position",

@@ -124,8 +124,8 @@ static void put_presenter(struct digest *digest, struct presenter *presenter)
 	struct buffer *out = &digest->writer.out;
 
 	put_terminal_text(out, presenter->name);
-	put_format(out, " (%d): %llu frames in %.3f s, a frame rate of %.1f fps\n\n", presenter->pid,
-		   (u64)frames->count, (double)frames->sum / 1000,
+	put_format(out, " (%d): %llu frames in %.3f s, a frame rate of %.1f fps\n\n",
+		   presenter->pid, (u64)frames->count, (double)frames->sum / 1000,
 		   frames->sum ? (double)(1000 * frames->count / frames->sum) : 0);
 	put_format(out, "  %-12s %9s %9s %9s %9s\n", "ms", "median", "p95", "p99", "worst");
 	put_times(out, "frame time", frames);
@@ -160,7 +160,8 @@ static void put_costs(struct digest *digest)
 				   in_ms(cost->busy_ns) / (double)exact);
 		else
 			put_format(out, "  %11s %9s", "-", "-");
-		put_format(out, " %9llu  %-6s  ", cost->count, perfcntr_scope_kind_name(cost->kind));
+		put_format(out, " %9llu  %-6s  ", cost->count,
+			   perfcntr_scope_kind_name(cost->kind));
 		put_terminal_text(out, cost->name);
 		put_marked(out, (double)cost->marked / (double)cost->count);
 	}
@@ -179,7 +180,8 @@ static int digest_end(struct sink *sink)
 	if (digest->costs.count)
 		put_costs(digest);
 	if (digest->overflowed)
-		put_format(out, "Only the first %d processes with frames and %d names are shown.\n\n",
+		put_format(out,
+			   "Only the first %d processes with frames and %d names are shown.\n\n",
 			   MAX_PRESENTERS, MAX_NAMES);
 	put_format(out, "The counts are of %s.\n",
 		   shape_of(&digest->writer)->own_work ? "the program's own work" :

@@ -37,7 +37,8 @@ struct perfetto {
 	size_t num_lanes;
 	uint64_t start_ns, end_ns;
 	struct buffer text, detail;
-	uint64_t known_tracks[KNOWN_TRACKS]; /* of spans; one that is forgotten is described again */
+	uint64_t
+		known_tracks[KNOWN_TRACKS]; /* of spans; one that is forgotten is described again */
 };
 
 static const char *name_in_lane(struct perfetto *trace, const char *name, size_t lane)
@@ -185,7 +186,8 @@ static uint64_t span_track(struct perfetto *trace, const struct span *span, bool
 
 	if (trace->known_tracks[uuid % KNOWN_TRACKS] != uuid) {
 		packet_process(out, span->start_ns, process, span->scope.pid, span->process);
-		packet_child_track(out, span->start_ns, uuid, process, on_gpu ? "GPU work" : "Frames");
+		packet_child_track(out, span->start_ns, uuid, process,
+				   on_gpu ? "GPU work" : "Frames");
 	}
 	trace->known_tracks[uuid % KNOWN_TRACKS] = uuid;
 	return uuid;

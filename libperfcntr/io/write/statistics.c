@@ -88,7 +88,8 @@ static int add(struct distribution *distribution, double value, size_t most_exac
 	return 0;
 }
 
-static int add_row(struct distribution *distribution, double value, uint8_t status, size_t most_exact)
+static int add_row(struct distribution *distribution, double value, uint8_t status,
+		   size_t most_exact)
 {
 	distribution->partials += status == PERFCNTR_PARTIAL;
 	distribution->faults += status >= PERFCNTR_ASLEEP && status <= PERFCNTR_LOST;

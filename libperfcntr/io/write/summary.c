@@ -113,8 +113,8 @@ static int put_heading(struct summary *summary)
 
 static int summary_end(struct sink *sink)
 {
-	static const char *const keys[] = { "scope",  "name",  "unit",	    "rows", "total",
-					    "mean",   "min",   "max",	    "p50",  "p95",
+	static const char *const keys[] = { "scope",  "name",  "unit",	    "rows",  "total",
+					    "mean",   "min",   "max",	    "p50",   "p95",
 					    "status", "exact", "simulated", "share", "marked" };
 	struct summary *summary = container_of(sink, struct summary, writer.sink);
 	bool table = summary->format == PERFCNTR_FORMAT_TABLE, by_scope = is_by_scope(summary);
@@ -126,7 +126,9 @@ static int summary_end(struct sink *sink)
 	if (!err)
 		err = perfcntr_listing_new(
 			summary->writer.output, summary->format, keys + !by_scope,
-			ARRAY_SIZE(keys) - !by_scope - (table ? 4 : !shape_of(&summary->writer)->own_work), &listing);
+			ARRAY_SIZE(keys) - !by_scope -
+				(table ? 4 : !shape_of(&summary->writer)->own_work),
+			&listing);
 	if (err)
 		return err;
 	for (size_t i = 0; i < summary->scopes.count; i++) {

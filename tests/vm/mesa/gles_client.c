@@ -73,7 +73,8 @@ static void draw_frames(EGLDisplay display, EGLSurface surface, GLsizei vertices
 }
 
 /* One draw outside any group, one in "outer", and two in "inner" within that. Nothing flushes. */
-static void draw_in_groups(EGLDisplay display, EGLSurface surface, GLsizei vertices, uint32_t frames)
+static void draw_in_groups(EGLDisplay display, EGLSurface surface, GLsizei vertices,
+			   uint32_t frames)
 {
 	PFNGLPUSHDEBUGGROUPKHRPROC push = (void *)eglGetProcAddress("glPushDebugGroupKHR");
 	PFNGLPOPDEBUGGROUPKHRPROC pop = (void *)eglGetProcAddress("glPopDebugGroupKHR");
@@ -97,7 +98,8 @@ int main(int argc, char **argv)
 	GLsizei vertices;
 	GLenum error;
 
-	if (argc != 4 || (strcmp(argv[1], "draw") != 0 && strcmp(argv[1], "label") != 0 && strcmp(argv[1], "query") != 0))
+	if (argc != 4 || (strcmp(argv[1], "draw") != 0 && strcmp(argv[1], "label") != 0 &&
+			  strcmp(argv[1], "query") != 0))
 		errx(2, "%s", usage);
 	vertices = (GLsizei)parse_count(argv[2]);
 	display = eglGetDisplay(EGL_DEFAULT_DISPLAY);
