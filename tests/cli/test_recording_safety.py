@@ -275,8 +275,8 @@ def test_a_file_system_without_shared_mappings(killed):
 
 
 def test_under_sudo_the_log_belongs_to_the_invoking_user():
-    with sudo_home() as (home, env):
-        with recorder(home / "run.db", env=env):
+    with sudo_home() as (home, sudo):
+        with recorder(home / "run.db", env=sudo):
             pass
         assert [owner(path) for path in home.iterdir()] == [SUDO_USER] * 3
 
