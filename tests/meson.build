@@ -22,6 +22,7 @@ subdir('bench/formulas')
 subdir('bench/live')
 
 if get_option('fuzz')
+  subdir('fuzz/capture')
   subdir('fuzz/core')
   subdir('fuzz/device')
   subdir('fuzz/events')

@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,12 +15,10 @@
 int perfcntr_peer_listen(struct capture_setup *setup)
 {
 	struct sockaddr_un address;
-	u64 nonce;
 	int fd, err;
 
-	if (getrandom(&nonce, sizeof(nonce), 0) < 0)
-		return perfcntr_fail_errno("cannot name a socket for the program");
-	snprintf(setup->socket, sizeof(setup->socket), "perfcntr-capture-%llx", nonce);
+	snprintf(setup->socket, sizeof(setup->socket), "perfcntr-%x-%llx", getpid(),
+		 perfcntr_boottime());
 	fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (fd >= 0 && !bind(fd, (struct sockaddr *)&address, capture_address(&address, setup)) &&
 	    !listen(fd, SOMAXCONN))

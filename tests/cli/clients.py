@@ -23,7 +23,8 @@ def gl(rounds):
     display, config = call(egl, "eglGetPlatformDisplay", surfaceless, None, None), c_void_p()
     assert egl.eglInitialize(display, None, None)
     assert egl.eglChooseConfig(display, ints(0x3033, 1, 0x3040, 4, none), byref(config), 1, ints(0))
-    surface = call(egl, "eglCreatePbufferSurface", display, config, ints(0x3056, 8, 0x3057, 8, none))
+    size = ints(0x3056, 8, 0x3057, 8, none)
+    surface = call(egl, "eglCreatePbufferSurface", display, config, size)
     context = call(egl, "eglCreateContext", display, config, None, ints(0x3098, 3, none))
     assert egl.eglMakeCurrent(display, surface, surface, context)
     for _ in range(rounds):

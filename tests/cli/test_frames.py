@@ -50,7 +50,7 @@ def test_draining_can_be_turned_off(env):
 
 
 def test_passes_change_only_between_frames(env):
-    names = ["VSC_BUSY_CYCLES", "VSC_WORKING_CYCLES", "VSC_EOT_NUM"]  # two slots, and one is left free
+    names = ["VSC_BUSY_CYCLES", "VSC_WORKING_CYCLES", "VSC_EOT_NUM"]  # a pass for each
     selection = [word for name in names for word in ("--counter", name)]
     rows = cli_json("frames", *VIRTUAL, *selection, "--", *cube(6), env=env)
     measured = [{name for name in names if row["values"][name] is not None} for row in rows]

@@ -53,7 +53,8 @@ def test_kernels_have_their_names_and_a_user_event_blocks_nothing(tmp_path):
     settings = {**os.environ, "OCL_ICD_VENDORS": "pocl.icd", "POCL_CACHE_DIR": str(tmp_path)}
     if not Path("/etc/OpenCL/vendors/pocl.icd").exists():
         pytest.skip("needs pocl-opencl-icd")
-    rows = cli_json("run", *VIRTUAL, *CYCLES, "--by", "kernel", "--", *client("cl", 2), env=settings)
+    rows = cli_json("run", *VIRTUAL, *CYCLES, "--by", "kernel", "--", *client("cl", 2),
+                    env=settings)
     assert [(row["kind"], row["scope"], laps(row)) for row in rows] == [
         *[("kernel", "first", 1), ("kernel", "second", 1)] * 2, ("kernel", "first", None)]
     assert rows[-1]["status"] == {"CP_ALWAYS_COUNT": "lost"}
@@ -62,7 +63,8 @@ def test_kernels_have_their_names_and_a_user_event_blocks_nothing(tmp_path):
 def test_vulkan_submits_are_rows(env):  # noqa: F811
     few, more = (cli_json("run", *VIRTUAL, *CYCLES, "--by", "submit", "--", *cube(frames), env=env)
                  for frames in (2, 5))
-    assert len(more) - len(few) == 3 and {(row["kind"], laps(row)) for row in more} == {("submit", 1)}
+    assert len(more) - len(few) == 3
+    assert {(row["kind"], laps(row)) for row in more} == {("submit", 1)}
 
 
 def test_a_launcher_may_exit_first():
@@ -81,8 +83,8 @@ def test_a_replay_joins_the_passes_of_each_frame():
     rows = frames(VSC, "--replay")
     assert [(row["row"], row["status"]) for row in rows] == [(i, {}) for i in range(3)]
     # The first run is the same stretch of the simulator's workload as a run of its pass alone.
-    assert any([row["values"][name] for row in rows] == [row["values"][name] for row in frames([name])]
-               for name in VSC)
+    assert any([row["values"][name] for row in rows] ==
+               [row["values"][name] for row in frames([name])] for name in VSC)
 
 
 def test_the_screen_sums_it_up():
@@ -107,7 +109,7 @@ def test_diff_leaves_out_the_warm_up(tmp_path):
         (tmp_path / name).write_text("row,scope,time_ns,duration_ns,drained,A,status\n" + "".join(
             f"{i},frame,{i + 1}000000,1000000,true,{value},\n"
             for i, value in enumerate([first, 5, 5])))
-    options = ("diff", tmp_path / "a.csv", tmp_path / "b.csv", "--counter", "A", "--threshold", "1%")
+    options = ("diff", tmp_path / "a.csv", tmp_path / "b.csv", "--counter=A", "--threshold=1%")
     cli(*options, status=1)
     cli(*options, "--from", "1ms")
 
@@ -143,7 +145,8 @@ def test_a_budget_decides_the_status_of_a_run():
 
 
 def test_measuring_nothing_fails(tmp_path):
-    assert "no OpenCL kernel" in cli("run", *VIRTUAL, "--by", "kernel", "--", "true", status=1).stderr
+    result = cli("run", *VIRTUAL, "--by", "kernel", "--", "true", status=1)
+    assert "no OpenCL kernel" in result.stderr
     cli("run", "--device", tmp_path / "no-gpu", "--", "touch", tmp_path / "ran", status=1)
     assert (tmp_path / "ran").exists()
 

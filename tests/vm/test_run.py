@@ -57,10 +57,10 @@ def has_presents(system):
 @cache
 def boot(system, further):
     run = f"{user(system == A8XX)} perfcntr-cli run --format json"
-    together = " & ".join(crowd(system).values())
+    together = " & ".join([*crowd(system).values(), "wait"])
     present = "vk-client present 30 20 &" if has_presents(system) else ""
     steps = {
-        "submits": f"{run} --by submit {BUSY} --counter TP_BUSY_CYCLES -- sh -c '{together} & wait'",
+        "submits": f"{run} --by submit {BUSY} --counter TP_BUSY_CYCLES -- sh -c '{together}'",
         "frames": f"""{user()} odd-client 9 9 300 &
                       {run} --by frame {BUSY} -- sh -c '{present} gles-client label 25 20; wait'
                       wait $!""",
@@ -84,8 +84,10 @@ def boot(system, further):
                               {run} --by submit {BUSY} --summary --budget $limit -- \
                                   odd-client 5 5 50 || echo status $?
                           done""",
-            "queries": f"TU_DEBUG=perfcraw {run} {BUSY} -- vk-client query 10 PERF_SP_WAVE_CONTEXTS",
-            "screen": f"{user()} perfcntr-cli run -- sh -c 'vk-client present 3 5; vk-client label 3 2'",
+            "queries": f"""TU_DEBUG=perfcraw {run} {BUSY} -- \
+                               vk-client query 10 PERF_SP_WAVE_CONTEXTS""",
+            "screen": f"""{user()} perfcntr-cli run -- \
+                              sh -c 'vk-client present 3 5; vk-client label 3 2'""",
             "stopped": f"""{run} {BUSY} -- sh -c \
                                'kill -STOP $PPID; odd-client 1 1 1100; kill -CONT $PPID'""",
             "killed": f"""{run} {BUSY} -- sh -c '(sleep 0.3; kill -9 $PPID) & odd-client 1 1 2500;

@@ -167,7 +167,7 @@ static int measure(struct run *run)
 		.duration_ns = options->duration_ns,
 		.from_ns = from_ns,
 		.replay = replay,
-		.totals_by_scope = summary && run->kind != PERFCNTR_SCOPE_FRAME && by,
+		.totals_by_scope = summary && by,
 	};
 	struct measurement *m = &run->m;
 	int status = open_source(run), err;

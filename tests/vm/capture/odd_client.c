@@ -93,8 +93,6 @@ static void reuse_files(struct gpu *gpu)
 		close(gpu->fd);
 		*gpu = open_gpu();
 		submit(gpu, 2);
-		/* A buffer is given up only once its results have had time to be read. */
-		usleep(20000);
 	}
 	gpu->fd = dup(gpu->fd);
 	submit(gpu, 3);

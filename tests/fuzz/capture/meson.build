@@ -1,0 +1,2 @@
+executable('fuzz_scopes', 'fuzz_scopes.c', dependencies: perfcntr_private_dep,
+  link_args: '-fsanitize=fuzzer')
