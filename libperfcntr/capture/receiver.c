@@ -203,10 +203,10 @@ static void remove_process(struct receiver *receiver, size_t index)
 {
 	struct process **at = &receiver->processes.at[index], *process = *at;
 
-	if (receiver->leader == process)
-		receiver->leader = NULL;
 	if (process->scopes.rules)
 		perfcntr_scopes_free(&process->scopes);
+	if (receiver->leader == process)
+		receiver->leader = NULL;
 	perfcntr_peer_close(&process->peer);
 	free(process);
 	memmove(at, at + 1, (--receiver->processes.count - index) * sizeof(struct process *));

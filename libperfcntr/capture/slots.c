@@ -191,7 +191,7 @@ static int keep_pass(struct slots *slots, const struct perfcntr_pass *pass)
 static int find_slot(struct slots *slots, u32 group, int counter, u32 taken)
 {
 	struct perfcntr_device *device = slots->kept ? slots->keeper : &slots->base;
-	const struct perfcntr_group_table *table = &device->chip->gen->groups[group];
+	const struct perfcntr_group_table *table = &slots->base.chip->gen->groups[group];
 
 	for (u32 slot = 0; slot < table->num_slots; slot++) {
 		struct perfcntr_slot_info info = { .size = sizeof(info) };

@@ -103,7 +103,10 @@ static bool bind_buffer(const struct buffer *buffer, u32 queue)
 		.nr_ops = 1,
 		.queue_id = queue,
 		.op_stride = sizeof(request.op),
-		.op = { MSM_VM_BIND_OP_MAP, buffer->handle, 0, buffer->iova, layout.buffer_size },
+		.op = { .op = MSM_VM_BIND_OP_MAP,
+			.handle = buffer->handle,
+			.iova = buffer->iova,
+			.range = layout.buffer_size },
 	};
 	struct pollfd fence = { .events = POLLIN };
 	int ready;

@@ -91,6 +91,7 @@ static void *linked(void **known, const char *name)
 	       after) static define(type, name##_stand_in, READ_ONCE(name##_found), parameters, \
 				    arguments, after)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are statements and lists */
 #define DEFINE_FUNCTION(type, name, address, parameters, arguments, after) \
 	type name parameters                                               \
 	{                                                                  \
@@ -118,6 +119,7 @@ static void *linked(void **known, const char *name)
 			after;                                              \
 		depth--;                                                    \
 	}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define FUNCTION(...) DEFINE_BOTH(DEFINE_FUNCTION, __VA_ARGS__)
 #define PROCEDURE(...) DEFINE_BOTH(DEFINE_PROCEDURE, __VA_ARGS__)

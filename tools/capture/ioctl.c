@@ -42,6 +42,11 @@ static bool is_list(u64 address, u32 count)
 	return !count || (count < MAX_ENTRIES && address >= FIRST_PAGE && address <= UINTPTR_MAX);
 }
 
+static const void *list_at(u64 address)
+{
+	return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr): msm's way */
+}
+
 static bool can_bracket(u32 request, const struct msm_submit *submit)
 {
 	return _IOC_SIZE(request) <= sizeof(union request) && !(submit->flags & MSM_SUBMIT_SUDO) &&
@@ -57,15 +62,14 @@ static int submit_copy(int fd, u32 request, struct msm_submit *submit, struct br
 	memcpy(&ours, submit, _IOC_SIZE(request));
 	if (!bracket->vm_bind) {
 		if (submit->nr_bos)
-			memcpy(entries, (void *)(uintptr_t)submit->bos,
-			       submit->nr_bos * sizeof(*entries));
+			memcpy(entries, list_at(submit->bos), submit->nr_bos * sizeof(*entries));
 		entries[ours.submit.nr_bos++] = bracket->entry;
 		ours.submit.bos = (uintptr_t)entries;
 		bracket->commands[BRACKET_OPENING].submit_idx = submit->nr_bos;
 		bracket->commands[BRACKET_CLOSING].submit_idx = submit->nr_bos;
 	}
 	commands[0] = bracket->commands[BRACKET_OPENING];
-	memcpy(commands + 1, (void *)(uintptr_t)submit->cmds, submit->nr_cmds * sizeof(*commands));
+	memcpy(commands + 1, list_at(submit->cmds), submit->nr_cmds * sizeof(*commands));
 	commands[submit->nr_cmds + 1] = bracket->commands[BRACKET_CLOSING];
 	ours.submit.nr_cmds += BRACKET_SIDES;
 	ours.submit.cmds = (uintptr_t)commands;

@@ -1,2 +1,2 @@
-executable('odd-client', 'odd_client.c', include_directories: private_include,
+executable('odd-client', 'odd_client.c', include_directories: [lib_include, private_include],
   dependencies: dependency('threads'))
