@@ -8,6 +8,7 @@ subdir('events')
 subdir('plan')
 subdir('measure')
 subdir('query')
+subdir('advice')
 
 lib_include = include_directories('include')
 private_include = include_directories('.', '..')

@@ -11,6 +11,9 @@ metric_data = files('definitions.py', 'presets.json', 'metrics/common.xml', 'met
 lib_sources += custom_target('builtins', input: 'gen_builtins.py', output: 'builtins.c',
   command: [python, '-B', '@INPUT@', '@OUTPUT@'],
   depend_files: [register_data, metric_data])
+lib_sources += custom_target('limits', input: 'gen_limits.py', output: 'limits.c',
+  command: [python, '-B', '@INPUT@', '@OUTPUT@'],
+  depend_files: [register_data, metric_data, files('metrics/limits.json')])
 
 install_subdir('metrics', install_dir: get_option('datadir') / 'perfcntr')
 install_subdir('groups', install_dir: get_option('datadir') / 'perfcntr')

@@ -179,6 +179,8 @@ void perfcntr_listing_texts(struct perfcntr_listing *listing, const char *const 
 void perfcntr_listing_integer(struct perfcntr_listing *listing, uint64_t value);
 void perfcntr_listing_hex(struct perfcntr_listing *listing, uint64_t value); /* only in a table */
 void perfcntr_listing_number(struct perfcntr_listing *listing, double value); /* NaN: absent */
+void perfcntr_listing_named_numbers(struct perfcntr_listing *listing, const char *const *names,
+				    const double *values, size_t count); /* in JSON, an object */
 void perfcntr_listing_bool(struct perfcntr_listing *listing, bool value);
 
 /** perfcntr_listing_end() - Write what is left, and free it. */

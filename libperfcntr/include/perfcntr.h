@@ -1119,6 +1119,99 @@ struct perfcntr_query_info {
 
 int perfcntr_query_describe(const struct perfcntr_query *query, struct perfcntr_query_info *info);
 
+/* The adviser: what limits the GPU in each part of a run. Its thresholds are not validated. */
+
+struct perfcntr_adviser;
+
+enum perfcntr_bound {
+	PERFCNTR_BOUND_UNCLEAR, /* the counts do not decide */
+	PERFCNTR_BOUND_IDLE, /* the GPU is not the limit */
+	PERFCNTR_BOUND_VERTEX,
+	PERFCNTR_BOUND_ALU,
+	PERFCNTR_BOUND_TEXTURE,
+	PERFCNTR_BOUND_MEMORY,
+	PERFCNTR_BOUND_PIXEL,
+};
+
+/** perfcntr_bound_name() - "unclear", "idle", "alu" and so on; NULL past the last. */
+const char *perfcntr_bound_name(enum perfcntr_bound bound);
+
+#define PERFCNTR_MAX_EVIDENCE 3
+
+/** struct perfcntr_evidence - A metric's total over the part, in percent. */
+struct perfcntr_evidence {
+	const char *metric;
+	double value;
+	double threshold; /* that the rule compared it with; NaN if it is only background */
+	enum perfcntr_status status;
+};
+
+/**
+ * struct perfcntr_verdict - What limits a part. It lasts until the next call on its adviser.
+ * @also: A bit for each other bound that a later rule found.
+ * @from_ns: From the run's start, even if the query leaves that out; 0 like @to_ns if there is no
+ *	     time line. For a name, from its first row to its last.
+ * @duration_ns: Of its rows together; 0 if unknown.
+ * @gpu_ns: How much of that the GPU was busy for, if @has_gpu_time.
+ * @can_cut: A query from @from_ns to @to_ns would hold just its rows.
+ * @first_row: The number of its first row.
+ * @scope: Its name is "" for a phase, a frame, or another row that stands alone.
+ * @summary: Such as "Limited by texture reads".
+ * @advice: What to try.
+ * @preset: The one that looks closer.
+ * @doubt: Sentences on what weakens the verdict; mostly "".
+ * @evidence: Up to PERFCNTR_MAX_EVIDENCE figures.
+ * @missing: Counters that the rules would have used, and that the query does not read.
+ *
+ * Only an adviser makes one, so members may be added.
+ */
+struct perfcntr_verdict {
+	enum perfcntr_bound bound;
+	uint32_t also;
+	uint64_t from_ns;
+	uint64_t to_ns;
+	uint64_t duration_ns;
+	uint64_t gpu_ns;
+	bool has_gpu_time;
+	bool is_phase;
+	bool can_cut;
+	bool simulated;
+	uint64_t first_row;
+	uint64_t num_rows;
+	struct perfcntr_scope scope;
+	const char *summary;
+	const char *advice;
+	const char *preset;
+	const char *doubt;
+	const struct perfcntr_evidence *evidence;
+	size_t num_evidence;
+	const char *const *missing;
+	size_t num_missing;
+};
+
+/** perfcntr_query_new_for_advice() - perfcntr_query_new(), selecting all that the rules can use. */
+int perfcntr_query_new_for_advice(struct perfcntr_source *source,
+				  const struct perfcntr_query_opts *opts,
+				  struct perfcntr_query **query);
+
+/**
+ * perfcntr_query_advise() - Have any query judge the counters that it reads. Call before it starts.
+ * @adviser: Belongs to the query.
+ *
+ * The parts are the run's frames, or the names of its scopes, or else the phases of its time line.
+ */
+int perfcntr_query_advise(struct perfcntr_query *query, struct perfcntr_adviser **adviser);
+
+/** perfcntr_adviser_part() - After the query's end, the parts by GPU time, until it gives NULL. */
+const struct perfcntr_verdict *perfcntr_adviser_part(struct perfcntr_adviser *adviser, size_t rank);
+
+/** perfcntr_adviser_whole() - The verdict on all that has been read, as if it were one part. */
+const struct perfcntr_verdict *perfcntr_adviser_whole(struct perfcntr_adviser *adviser);
+
+/** perfcntr_adviser_row() - The verdict on a row of its query, from that row's values alone. */
+const struct perfcntr_verdict *perfcntr_adviser_row(struct perfcntr_adviser *adviser,
+						    const struct perfcntr_row *row);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

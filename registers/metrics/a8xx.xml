@@ -20,6 +20,11 @@
     descr="Draws that the render pipe ran. A tiled pass repeats its draws for each tile."
   ></metric>
 
+  <metric name="raster_stall" category="Stalls" unit="percent" better="lower"
+    absent="it is not known over how many slices a8xx sums this wait; see shader_stall_on_output"
+    descr="The share of the time awake in which rasterized pixels waited to enter the render back end."
+  ></metric>
+
   <metric name="vertices_shaded" category="Geometry" better="lower"
     expr="PC_S_VS_INVOCATIONS + BV_PC.PC_S_VS_INVOCATIONS"
     descr="Runs of a vertex shader. Binning and each tile that a draw touches run it again."

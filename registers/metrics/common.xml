@@ -58,6 +58,10 @@
     expr="100 * SP_NON_EXECUTION_CYCLES / shader_unit_cycles"
     descr="The share of busy time in which shaders held work but ran none of it. The stall metrics say what they waited for."
   ></metric>
+  <metric name="vertex_stage_busy" category="Shaders" unit="percent" unverified="1"
+    expr="100 * SP_VS_STAGE_DURATION_CYCLES / SP_BUSY_CYCLES"
+    descr="The share of shader time in which the geometry stages held work, stalls included. Fragments may be shaded at the same time."
+  ></metric>
   <metric name="time_alus_working" category="Shaders" unit="percent" unverified="a5xx"
     expr="100 * SP_ALU_WORKING_CYCLES / (2 * SP_BUSY_CYCLES)"
     descr="The share of shader time spent on arithmetic. When it is high the shaders are compute-bound; when low they mostly wait."
@@ -82,6 +86,10 @@
   <metric name="shader_stall_on_output" category="Stalls" unit="percent" better="lower"
     expr="100 * SP_STALL_CYCLES_RB / SP_BUSY_CYCLES"
     descr="The share of the shaders' own busy time spent waiting for the render back end to take fragments. Blending and wide formats raise it."
+  ></metric>
+  <metric name="raster_stall" category="Stalls" unit="percent" better="lower" unverified="a5xx a6xx"
+    expr="100 * LRZ_STALL_CYCLES_RB / CP_ALWAYS_COUNT"
+    descr="The share of the time awake in which rasterized pixels waited to enter the render back end. Near 100, filling and shading pixels sets the pace."
   ></metric>
   <metric name="texture_fetch_stall" category="Stalls" unit="percent" better="lower" unverified="1"
     expr="100 * SP_STALL_CYCLES_TP / shader_unit_cycles"

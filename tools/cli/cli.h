@@ -85,6 +85,7 @@ struct command {
 int options_parse(const struct command *command, int argc, char **argv, struct options **options);
 void options_help(const struct command *command);
 bool parse_time(const char *text, uint64_t *ns);
+int parse_stretch(const char *from, const char *to, struct perfcntr_query_opts *opts);
 
 /* message.c: one line on stderr, with control characters made harmless. */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -6,13 +6,6 @@
 static const char *from, *to;
 static bool summary;
 
-static int parse_bound(const char *option, const char *text, uint64_t *ns)
-{
-	if (!text || parse_time(strcmp(text, "0") ? text : "0s", ns))
-		return 0;
-	return fail_usage("--%s takes a time such as 20ms or 2s, not '%s'", option, text);
-}
-
 static int choose_rows(const struct options *options, struct perfcntr_query_opts *opts)
 {
 	*opts = (struct perfcntr_query_opts){
@@ -21,10 +14,8 @@ static int choose_rows(const struct options *options, struct perfcntr_query_opts
 		.by = options->by,
 		.totals_by_scope = summary && (options->scope || options->by),
 	};
-	if (parse_bound("from", from, &opts->from_ns) || parse_bound("to", to, &opts->to_ns))
+	if (parse_stretch(from, to, opts))
 		return EXIT_USAGE;
-	if (to && opts->from_ns >= opts->to_ns)
-		return fail_usage("--to must be later than --from");
 	if (summary && options->format > PERFCNTR_FORMAT_JSON)
 		return fail_usage("--summary is written as a table, csv or json");
 	return 0;

@@ -25,7 +25,7 @@ static const struct {
 	  { "expr", "NAME=FORMULA", OPTION_STRINGS, &parsed.exprs, "a metric of your own" } },
 	{ TAKES_SELECTION,
 	  { "preset", "P", OPTION_STRINGS, &parsed.presets,
-	    "overview, compute, memory, texture or geometry" } },
+	    "overview, or another of 'list presets'" } },
 	{ TAKES_SELECTION,
 	  { "all", NULL, OPTION_FLAG, &parsed.all,
 	    "every metric; with --group, every counter of the group" } },
@@ -115,6 +115,22 @@ bool parse_time(const char *text, uint64_t *ns)
 		}
 	}
 	return false;
+}
+
+static int parse_bound(const char *option, const char *text, uint64_t *ns)
+{
+	if (!text || parse_time(strcmp(text, "0") ? text : "0s", ns))
+		return 0;
+	return fail_usage("--%s takes a time such as 20ms or 2s, not '%s'", option, text);
+}
+
+int parse_stretch(const char *from, const char *to, struct perfcntr_query_opts *opts)
+{
+	if (parse_bound("from", from, &opts->from_ns) || parse_bound("to", to, &opts->to_ns))
+		return EXIT_USAGE;
+	if (to && opts->from_ns >= opts->to_ns)
+		return fail_usage("--to must be later than --from");
+	return 0;
 }
 
 static int store_count(const struct option_spec *spec, const char *text)

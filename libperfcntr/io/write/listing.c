@@ -162,6 +162,27 @@ void perfcntr_listing_texts(struct perfcntr_listing *listing, const char *const 
 		perfcntr_listing_text(listing, buffer_string(joined, &listing->out));
 }
 
+void perfcntr_listing_named_numbers(struct perfcntr_listing *listing, const char *const *names,
+				    const double *values, size_t count)
+{
+	bool json = listing->format == PERFCNTR_FORMAT_JSON;
+	struct buffer *joined = &listing->text;
+
+	joined->count = 0;
+	put_text(joined, json ? "{" : "");
+	for (size_t i = 0; i < count; i++) {
+		put_text(joined, i ? ", " : "");
+		(json ? put_json_string : put_text)(joined, names[i]);
+		put_char(joined, json ? ':' : '=');
+		put_number(joined, values[i], json ? "null" : "");
+	}
+	put_text(joined, json ? "}" : "");
+	if (json)
+		add_plain(listing, "", buffer_string(joined, &listing->out), ALIGN_LEFT);
+	else
+		perfcntr_listing_text(listing, buffer_string(joined, &listing->out));
+}
+
 int perfcntr_listing_end(struct perfcntr_listing *listing)
 {
 	int err;

@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: MIT
+/* The sink: each sample goes to its phase, its row or its name, and the parts are ranked. */
+#include "adviser.h"
+
+/* Room for the windows that wait at the shortest interval, and for rows of many slices. */
+#define MAX_WAITING 20000
+/* At twice this many parts, the half with the least GPU time is dropped. */
+#define MIN_KEPT_PARTS 10000
+#define MAX_NAMES 10000
+
+static struct perfcntr_adviser *adviser_of(struct sink *sink)
+{
+	return (struct perfcntr_adviser *)sink;
+}
+
+int perfcntr_part_add(struct perfcntr_adviser *adviser, struct open_part *part, size_t first,
+		      size_t end)
+{
+	const struct perfcntr_block *waiting = adviser->waiting;
+
+	if (first == end)
+		return 0;
+	if (!part->has_samples) {
+		part->from_ns = sample_start_ns(waiting, first);
+		part->first_row = waiting->row[first];
+		part->scope.kind = waiting->scopes[first].kind;
+		part->scope.pid = waiting->scopes[first].pid;
+		part->has_samples = true;
+	}
+	part->to_ns = waiting->time_ns[end - 1];
+	return perfcntr_totals_add(part->totals, waiting, first, end - first);
+}
+
+static uint64_t since_start(const struct perfcntr_adviser *adviser, uint64_t time_ns)
+{
+	return adviser->sink.query->shape.timed ? time_ns - min(time_ns, adviser->origin_ns) : 0;
+}
+
+static void set_gpu_time(struct part *part)
+{
+	double share = perfcntr_busy_share(&part->figures);
+
+	part->gpu_ns = isnan(share) ? 0 : (uint64_t)fmin((double)part->duration_ns * share, 0x1p63);
+}
+
+static struct part sum_up(struct perfcntr_adviser *adviser, const struct open_part *open)
+{
+	struct part part = {
+		.from_ns = since_start(adviser, open->from_ns),
+		.to_ns = since_start(adviser, open->to_ns),
+		.first_row = open->first_row,
+		.scope = open->scope,
+	};
+	struct extent extent = perfcntr_figures_total(adviser, open->totals, &part.figures);
+
+	part.duration_ns = extent.duration_ns;
+	part.num_rows = extent.num_rows;
+	set_gpu_time(&part);
+	return part;
+}
+
+static int compare_parts(const void *first, const void *second)
+{
+	const struct part *a = first, *b = second;
+
+	if (a->gpu_ns != b->gpu_ns)
+		return a->gpu_ns > b->gpu_ns ? -1 : 1;
+	if (a->duration_ns != b->duration_ns)
+		return a->duration_ns > b->duration_ns ? -1 : 1;
+	return (a->order > b->order) - (a->order < b->order);
+}
+
+/* Once any were dropped, only the first MIN_KEPT_PARTS are sure to outrank all of those. */
+static void rank(struct perfcntr_adviser *adviser, bool drop)
+{
+	if (adviser->parts.count)
+		qsort(adviser->parts.at, adviser->parts.count, sizeof(struct part), compare_parts);
+	if (drop)
+		adviser->parts.count = MIN_KEPT_PARTS;
+}
+
+int perfcntr_part_close(struct perfcntr_adviser *adviser, struct open_part *open)
+{
+	struct part part;
+
+	if (!open->has_samples)
+		return 0;
+	part = sum_up(adviser, open);
+	part.order = adviser->num_parts++;
+	perfcntr_totals_clear(open->totals);
+	open->has_samples = false;
+	if (adviser->parts.count == 2 * (size_t)MIN_KEPT_PARTS)
+		rank(adviser, true);
+	return vector_push(&adviser->parts, part);
+}
+
+static int part_init(struct perfcntr_adviser *adviser, struct open_part *part)
+{
+	*part = (struct open_part){ .scope = { .name = "", .parent = "" } };
+	return perfcntr_figures_totals_new(adviser, &part->totals);
+}
+
+static int add_by_name(struct perfcntr_adviser *adviser, size_t i)
+{
+	const struct perfcntr_scope *scope = &adviser->waiting->scopes[i];
+	int index = perfcntr_names_find(&adviser->names, scope->name);
+	struct open_part part;
+
+	if (index < 0 && adviser->named.count == MAX_NAMES) {
+		adviser->too_many_names = true;
+		return 0;
+	}
+	if (index < 0) {
+		index = perfcntr_names_add(&adviser->names, scope->name);
+		if (index < 0 || part_init(adviser, &part))
+			return -ENOMEM;
+		part.scope.name = adviser->names.list.at[index];
+		part.scope.parent = arena_string(&adviser->arena, scope->parent);
+		if (!part.scope.parent || vector_push(&adviser->named, part)) {
+			perfcntr_totals_free(part.totals);
+			return -ENOMEM;
+		}
+	}
+	return perfcntr_part_add(adviser, &adviser->named.at[index], i, i + 1);
+}
+
+static int add_by_row(struct perfcntr_adviser *adviser, size_t i)
+{
+	const struct perfcntr_block *waiting = adviser->waiting;
+	int err = 0;
+
+	if (!adviser->continued || waiting->row[i] != adviser->last_row)
+		err = perfcntr_part_close(adviser, &adviser->open);
+	adviser->continued = waiting->flags[i] & PERFCNTR_CONTINUED;
+	adviser->last_row = waiting->row[i];
+	return err ? err : perfcntr_part_add(adviser, &adviser->open, i, i + 1);
+}
+
+static enum division choose_division(const struct run_shape *shape,
+				     const struct perfcntr_scope *first)
+{
+	if (shape->kind == PERFCNTR_SCOPE_FRAME)
+		return INTO_ROWS;
+	if (*first->name || runs_side_by_side(first->kind))
+		return BY_NAME;
+	if (shape->timed && !shape->replayed && shape->kind <= PERFCNTR_SCOPE_COMMAND)
+		return INTO_PHASES;
+	return INTO_ROWS;
+}
+
+static void append(struct perfcntr_adviser *adviser, const struct perfcntr_block *samples,
+		   size_t first, size_t count)
+{
+	struct perfcntr_block *waiting = adviser->waiting;
+	size_t end = waiting->num_samples;
+
+	for (size_t i = 0; i < waiting->num_columns; i++) {
+		size_t to = i * waiting->capacity + end;
+		size_t from = adviser->program->input_columns[i] * samples->capacity + first;
+
+		block_copy_cells(waiting, to, samples, from, count);
+		memcpy(&waiting->shares[to], &samples->shares[from], count * sizeof(double));
+	}
+	perfcntr_block_copy_labels(waiting, end, samples, first, count);
+	memcpy(&waiting->flags[end], &samples->flags[first], count);
+	waiting->num_samples += count;
+}
+
+static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *samples,
+		size_t first, size_t count)
+{
+	const struct perfcntr_query *query = adviser->sink.query;
+	struct perfcntr_block *waiting = adviser->waiting;
+	int err = 0;
+
+	if (!adviser->whole.has_samples) {
+		adviser->division = choose_division(&query->shape, &samples->scopes[first]);
+		adviser->origin_ns = query->window.started ? query->window.origin_ns :
+							     sample_start_ns(samples, first);
+	}
+	if (waiting->num_samples + count > waiting->capacity)
+		err = perfcntr_phases_flush(adviser, false);
+	if (err)
+		return err;
+	append(adviser, samples, first, count);
+	err = perfcntr_part_add(adviser, &adviser->whole, waiting->num_samples - count,
+				waiting->num_samples);
+	if (adviser->division == INTO_PHASES)
+		return err ? err : perfcntr_phases_advance(adviser);
+	for (size_t i = 0; !err && i < count; i++)
+		err = adviser->division == BY_NAME ? add_by_name(adviser, i) :
+						     add_by_row(adviser, i);
+	waiting->num_samples = 0;
+	return err;
+}
+
+static int adviser_samples(struct sink *sink, const struct perfcntr_block *samples)
+{
+	size_t count = samples->num_samples;
+	int err = 0;
+
+	for (size_t first = 0, end; !err && first < count; first = end + 1) {
+		for (end = first; end < count && !(samples->flags[end] & PERFCNTR_SUPERSEDED);)
+			end++;
+		if (end > first)
+			err = take(adviser_of(sink), samples, first, end - first);
+	}
+	return err;
+}
+
+static int adviser_end(struct sink *sink)
+{
+	struct perfcntr_adviser *adviser = adviser_of(sink);
+	int err = perfcntr_phases_flush(adviser, true);
+
+	if (!err)
+		err = perfcntr_part_close(adviser, &adviser->open);
+	for (size_t i = 0; !err && i < adviser->named.count; i++)
+		err = perfcntr_part_close(adviser, &adviser->named.at[i]);
+	rank(adviser, adviser->num_parts > adviser->parts.count);
+	if (adviser->num_parts > adviser->parts.count)
+		perfcntr_note("only the %zu with the most GPU time are explained, of %llu",
+			      adviser->parts.count, (u64)adviser->num_parts);
+	if (adviser->too_many_names)
+		perfcntr_note("only the first %d names are explained", MAX_NAMES);
+	adviser->ended = !err;
+	return err;
+}
+
+static void adviser_free(struct sink *sink)
+{
+	struct perfcntr_adviser *adviser = adviser_of(sink);
+
+	for (size_t i = 0; i < adviser->named.count; i++)
+		perfcntr_totals_free(adviser->named.at[i].totals);
+	perfcntr_totals_free(adviser->whole.totals);
+	perfcntr_totals_free(adviser->open.totals);
+	perfcntr_totals_free(adviser->phases.scratch);
+	perfcntr_block_free(adviser->waiting);
+	perfcntr_program_free(adviser->program);
+	perfcntr_names_free(&adviser->names);
+	free(adviser->named.at);
+	free(adviser->parts.at);
+	free(adviser->missing.at);
+	perfcntr_arena_free(&adviser->arena);
+	free(adviser);
+}
+
+static const struct sink_ops adviser_ops = {
+	.samples = adviser_samples,
+	.end = adviser_end,
+	.free = adviser_free,
+};
+
+int perfcntr_query_advise(struct perfcntr_query *query, struct perfcntr_adviser **adviser)
+{
+	struct perfcntr_adviser *made = perfcntr_alloc(1, sizeof(*made));
+	int err;
+
+	if (!made)
+		return -ENOMEM;
+	made->sink = (struct sink){ &adviser_ops, query };
+	err = perfcntr_figures_compile(made, query);
+	if (!err && (part_init(made, &made->whole) || part_init(made, &made->open) ||
+		     perfcntr_figures_totals_new(made, &made->phases.scratch) ||
+		     perfcntr_block_new(made->program->num_inputs, MAX_WAITING, &made->waiting)))
+		err = -ENOMEM;
+	if (err) {
+		adviser_free(&made->sink);
+		return err;
+	}
+	err = perfcntr_query_add_sink(query, &made->sink);
+	if (!err)
+		*adviser = made;
+	return err;
+}
+
+const struct perfcntr_verdict *perfcntr_adviser_part(struct perfcntr_adviser *adviser, size_t rank)
+{
+	if (!adviser->ended || rank >= adviser->parts.count)
+		return NULL;
+	return perfcntr_verdict_of(adviser, &adviser->parts.at[rank]);
+}
+
+const struct perfcntr_verdict *perfcntr_adviser_whole(struct perfcntr_adviser *adviser)
+{
+	struct part part = sum_up(adviser, &adviser->whole);
+
+	return perfcntr_verdict_of(adviser, &part);
+}
+
+const struct perfcntr_verdict *perfcntr_adviser_row(struct perfcntr_adviser *adviser,
+						    const struct perfcntr_row *row)
+{
+	struct part part = {
+		.from_ns = since_start(adviser, row->start_ns),
+		.to_ns = since_start(adviser, row->end_ns),
+		.duration_ns = row->duration_ns,
+		.first_row = row->number,
+		.num_rows = 1,
+		.scope = row->scope,
+	};
+
+	perfcntr_figures_of_row(adviser, row, &part.figures);
+	set_gpu_time(&part);
+	return perfcntr_verdict_of(adviser, &part);
+}

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: MIT */
+/* The adviser: a sink that divides a run into parts, and says what limits each. */
+#ifndef ADVICE_ADVISER_H
+#define ADVICE_ADVISER_H
+
+#include "query/query.h"
+#include "rules.h"
+
+/* A value is NaN where the rules may not use it, and then its status says why. */
+struct figures {
+	double values[NUM_FIGURES];
+	uint8_t status[NUM_FIGURES];
+};
+
+enum division {
+	INTO_PHASES,
+	INTO_ROWS,
+	BY_NAME,
+};
+
+/* A phase, a row, or all the rows of one name. */
+struct part {
+	uint64_t from_ns, to_ns, duration_ns, gpu_ns;
+	uint64_t first_row, num_rows;
+	uint64_t order; /* in which it was found */
+	struct perfcntr_scope scope;
+	struct figures figures;
+};
+
+/* A part whose samples are still coming. */
+struct open_part {
+	struct perfcntr_totals *totals;
+	uint64_t from_ns, to_ns, first_row;
+	struct perfcntr_scope scope;
+	bool has_samples;
+};
+
+/* Places among the samples that wait; see phases.c. */
+struct phases {
+	struct perfcntr_totals *scratch;
+	enum perfcntr_bound bound; /* of the open phase */
+	bool settled; /* there is one */
+	size_t first; /* that is not in it yet */
+	size_t agreed; /* where the windows that disagree begin */
+	size_t second; /* where the second of those begins */
+	size_t window; /* where the one that is being filled begins */
+	size_t next; /* the first sample that is in no window */
+	uint64_t window_ns, disagreed_ns;
+};
+
+struct perfcntr_adviser {
+	struct sink sink;
+	struct arena arena;
+	struct perfcntr_program *program; /* an output for each figure, over the query's inputs */
+	bool *levels; /* for each input: it is a stored ratio, which can only be averaged */
+	bool averaged[NUM_FIGURES], absent[NUM_FIGURES];
+	int outputs[NUM_FIGURES]; /* of the query, or -1 */
+	struct strings missing;
+
+	struct perfcntr_block *waiting; /* samples of @program's inputs that are in no part yet */
+	enum division division;
+	uint64_t origin_ns;
+	struct open_part whole, open;
+	struct phases phases;
+	struct names names;
+	VECTOR(struct open_part) named;
+	VECTOR(struct part) parts;
+	uint64_t num_parts; /* those that were dropped included */
+	bool continued; /* the last sample's row may have more */
+	uint64_t last_row;
+	bool too_many_names, ended;
+
+	struct perfcntr_verdict verdict;
+	struct perfcntr_evidence evidence[PERFCNTR_MAX_EVIDENCE];
+	char doubt[320];
+};
+
+/* figures.c */
+int perfcntr_figures_compile(struct perfcntr_adviser *adviser, const struct perfcntr_query *query);
+int perfcntr_figures_totals_new(const struct perfcntr_adviser *adviser,
+				struct perfcntr_totals **totals);
+struct extent perfcntr_figures_total(const struct perfcntr_adviser *adviser,
+				     struct perfcntr_totals *totals, struct figures *figures);
+void perfcntr_figures_of_row(const struct perfcntr_adviser *adviser, const struct perfcntr_row *row,
+			     struct figures *figures);
+
+/* judge.c. The share of the time that the GPU was busy is NaN if it is not known. */
+enum perfcntr_bound perfcntr_judge(const struct figures *figures);
+double perfcntr_busy_share(const struct figures *figures);
+const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *adviser,
+						   const struct part *part);
+
+/* adviser.c: add waiting samples to a part; and rank the open part, which leaves it empty. */
+int perfcntr_part_add(struct perfcntr_adviser *adviser, struct open_part *part, size_t first,
+		      size_t end);
+int perfcntr_part_close(struct perfcntr_adviser *adviser, struct open_part *part);
+
+/* phases.c: move waiting samples into phases; the second leaves none. */
+int perfcntr_phases_advance(struct perfcntr_adviser *adviser);
+int perfcntr_phases_flush(struct perfcntr_adviser *adviser, bool at_end);
+
+#endif

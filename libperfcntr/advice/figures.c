@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: MIT
+/* The figures that the rules read: computed by today's formulas, from whatever a query has. */
+#include "adviser.h"
+
+/* A figure that covers less of a part than this says too little about it. */
+#define MIN_COVERAGE 0.75
+#define ADVISER_PRESET "overview"
+
+/* A recording brings the formulas of its day, which the thresholds were not fitted to. */
+static int todays_catalog(const struct perfcntr_source *source, struct perfcntr_catalog **catalog)
+{
+	const struct perfcntr_catalog *theirs = source->catalog;
+	struct names done = { 0 };
+	int err = perfcntr_catalog_new(source->chip, catalog);
+
+	for (size_t i = 0; !err && i < theirs->entries.count; i++) {
+		const struct entry *entry = &theirs->entries.at[i];
+
+		if (entry->kind == PERFCNTR_METRIC_CONSTANT)
+			err = perfcntr_catalog_set_constant(*catalog, entry->name, entry->value);
+		else if (entry->kind == PERFCNTR_METRIC_DERIVED && entry->by_user)
+			err = perfcntr_catalog_import(*catalog, theirs, entry->name, &done);
+	}
+	perfcntr_names_free(&done);
+	return err;
+}
+
+/* Adds the names of the counters that @metric needs. */
+static int list_counters(const struct perfcntr_catalog *catalog, const char *metric,
+			 struct names *counters)
+{
+	const struct program_spec spec = { .outputs = &metric,
+					   .num_outputs = 1,
+					   .allow_missing = true };
+	struct perfcntr_program *program = NULL;
+	int err = perfcntr_program_build(catalog, &spec, &program);
+
+	for (size_t i = 0; err >= 0 && i < program->num_inputs; i++)
+		err = perfcntr_names_add(counters, program->input_names[i]);
+	perfcntr_program_free(program);
+	return err == -ENOMEM ? err : 0;
+}
+
+static int query_file(struct perfcntr_source *source, const struct perfcntr_query_opts *opts,
+		      struct perfcntr_query **query)
+{
+	struct perfcntr_catalog *catalog = NULL;
+	struct names wanted = { 0 };
+	int err = todays_catalog(source, &catalog);
+
+	if (!err)
+		err = perfcntr_names_add(&wanted, PERFCNTR_TIME);
+	for (size_t i = 0; err >= 0 && i < NUM_FIGURES; i++) {
+		int entry = perfcntr_catalog_match(source->catalog, perfcntr_figure_names[i]);
+
+		err = list_counters(catalog, perfcntr_figure_names[i], &wanted);
+		if (!err && (entry < 0 || !*source->catalog->entries.at[entry].absent))
+			err = perfcntr_names_add(&wanted, perfcntr_figure_names[i]);
+	}
+	if (err >= 0)
+		err = perfcntr_query_new_exact(source, &wanted.list, opts, query);
+	perfcntr_names_free(&wanted);
+	perfcntr_catalog_free(catalog);
+	return err;
+}
+
+int perfcntr_query_new_for_advice(struct perfcntr_source *source,
+				  const struct perfcntr_query_opts *opts,
+				  struct perfcntr_query **query)
+{
+	return source->device ? perfcntr_query_new(source, ADVISER_PRESET, opts, query) :
+				query_file(source, opts, query);
+}
+
+/* Counts are preferred to a stored result, and one of another formula is not used at all. */
+static int declare_inputs(struct arena *arena, const struct perfcntr_catalog *catalog,
+			  const struct perfcntr_program *theirs, struct declaration **declarations)
+{
+	struct fingerprint *memos;
+
+	if (!arena_array(arena, *declarations, theirs->num_inputs) ||
+	    !arena_array(arena, memos, catalog->entries.count))
+		return -ENOMEM;
+	for (size_t i = 0; i < theirs->num_inputs; i++) {
+		struct declaration *column = &(*declarations)[i];
+		int entry = perfcntr_catalog_match(catalog, theirs->input_names[i]);
+
+		*column = theirs->declarations[i];
+		column->stored = false;
+		if (column->definition && entry >= 0 &&
+		    column->definition != perfcntr_catalog_fingerprint(catalog, entry, memos).hash)
+			column->refusal = "was computed by another formula";
+	}
+	return 0;
+}
+
+static int describe_figures(struct perfcntr_adviser *adviser, const struct perfcntr_query *query)
+{
+	const struct perfcntr_catalog *catalog = query->source->catalog;
+	const struct perfcntr_program *program = adviser->program;
+
+	if (!arena_array(&adviser->arena, adviser->levels, program->num_inputs))
+		return -ENOMEM;
+	for (size_t i = 0; i < program->num_inputs; i++)
+		adviser->levels[i] = program->declarations[i].quantity == QUANTITY_RATIO ||
+				     program->declarations[i].quantity == QUANTITY_OTHER;
+	for (size_t i = 0; i < NUM_FIGURES; i++) {
+		int entry = perfcntr_catalog_match(catalog, perfcntr_figure_names[i]);
+
+		/* The back end may have withdrawn it. */
+		adviser->absent[i] = entry >= 0 && *catalog->entries.at[entry].absent;
+		for (size_t j = 0; j < program->outputs[i].num_needs; j++)
+			adviser->averaged[i] |= adviser->levels[program->outputs[i].needs[j]];
+		adviser->outputs[i] = -1;
+		for (size_t j = 0; j < query->outputs.count; j++)
+			if (!strcmp(query->outputs.at[j].info.name, perfcntr_figure_names[i]))
+				adviser->outputs[i] = (int)j;
+	}
+	return 0;
+}
+
+static bool in_preset(const struct perfcntr_chip *chip, const char *metric)
+{
+	const struct perfcntr_preset *preset;
+
+	for (unsigned int i = 0; chip && (preset = perfcntr_chip_preset_at(chip, i)); i++)
+		for (size_t j = 0; j < preset->num_members; j++)
+			if (!strcmp(preset->name, ADVISER_PRESET) &&
+			    !strcmp(preset->members[j], metric))
+				return true;
+	return false;
+}
+
+static bool reads_counter(const struct perfcntr_query *query, int counter)
+{
+	for (size_t i = 0; i < query->program->num_inputs; i++)
+		if (perfcntr_chip_match_counter(query->source->chip,
+						query->program->input_names[i]) == counter)
+			return true;
+	return false;
+}
+
+/* Figures outside the preset only stand in for those in it, so they are never asked for. */
+static int list_missing(struct perfcntr_adviser *adviser, const struct perfcntr_query *query,
+			const struct perfcntr_catalog *catalog)
+{
+	const struct perfcntr_chip *chip = query->source->chip;
+	struct names needed = { 0 };
+	int err = 0;
+
+	for (size_t i = 0; !err && i < NUM_FIGURES; i++)
+		if (!perfcntr_program_can_compute(adviser->program, i) && !adviser->absent[i] &&
+		    in_preset(chip, perfcntr_figure_names[i]))
+			err = list_counters(catalog, perfcntr_figure_names[i], &needed);
+	for (size_t i = 0; !err && i < needed.list.count; i++) {
+		int counter = perfcntr_chip_match_counter(chip, needed.list.at[i]);
+		const char *name;
+
+		if (counter < 0 || reads_counter(query, counter))
+			continue;
+		name = arena_string(&adviser->arena, needed.list.at[i]);
+		err = name ? vector_push(&adviser->missing, name) : -ENOMEM;
+	}
+	perfcntr_names_free(&needed);
+	return err;
+}
+
+int perfcntr_figures_compile(struct perfcntr_adviser *adviser, const struct perfcntr_query *query)
+{
+	const struct perfcntr_program *theirs = query->program;
+	/* No names at all would offer every counter. */
+	static const char *const none[] = { NULL };
+	struct program_spec spec = {
+		.offer = { theirs->num_inputs ? theirs->input_names : none, NULL,
+			   theirs->num_inputs },
+		.outputs = perfcntr_figure_names,
+		.num_outputs = NUM_FIGURES,
+		.allow_missing = true,
+	};
+	struct perfcntr_catalog *catalog = NULL;
+	struct declaration *declarations = NULL;
+	int err = todays_catalog(query->source, &catalog);
+
+	if (!err)
+		err = declare_inputs(&adviser->arena, catalog, theirs, &declarations);
+	spec.offer.declarations = declarations;
+	if (!err)
+		err = perfcntr_program_build(catalog, &spec, &adviser->program);
+	if (!err)
+		err = describe_figures(adviser, query);
+	if (!err)
+		err = list_missing(adviser, query, catalog);
+	perfcntr_catalog_free(catalog);
+	return err;
+}
+
+int perfcntr_figures_totals_new(const struct perfcntr_adviser *adviser,
+				struct perfcntr_totals **totals)
+{
+	const struct perfcntr_totals_opts opts = {
+		.size = sizeof(opts),
+		.replayed = adviser->sink.query->shape.replayed,
+		.levels = adviser->levels,
+	};
+
+	return perfcntr_totals_new(adviser->program, &opts, totals);
+}
+
+static void set_figure(struct figures *figures, size_t i, double value, uint8_t status,
+		       double share)
+{
+	bool usable = has_value(status) && (status != PERFCNTR_PARTIAL || share >= MIN_COVERAGE);
+
+	/* Nothing checks the range of a column that another tool computed. */
+	if (usable && (value < -1 || value > 101)) {
+		usable = false;
+		status = PERFCNTR_OUT_OF_RANGE;
+	}
+	figures->values[i] = usable ? value : NAN;
+	figures->status[i] = status;
+}
+
+struct extent perfcntr_figures_total(const struct perfcntr_adviser *adviser,
+				     struct perfcntr_totals *totals, struct figures *figures)
+{
+	struct extent extent;
+	const struct total *results = perfcntr_totals_evaluate(totals, &extent);
+
+	for (size_t i = 0; i < NUM_FIGURES; i++)
+		set_figure(figures, i, results[i].value,
+			   adviser->absent[i] ? PERFCNTR_MISSING_INPUT : results[i].status,
+			   results[i].share);
+	return extent;
+}
+
+void perfcntr_figures_of_row(const struct perfcntr_adviser *adviser, const struct perfcntr_row *row,
+			     struct figures *figures)
+{
+	for (size_t i = 0; i < NUM_FIGURES; i++) {
+		int output = adviser->outputs[i];
+
+		if (output < 0 || (size_t)output >= row->num_values)
+			set_figure(figures, i, NAN, PERFCNTR_MISSING_INPUT, 0);
+		else
+			set_figure(figures, i, row->values[output], row->status[output],
+				   row->shares[output]);
+	}
+}

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: MIT
+/* From a part's figures, through the rules, to a verdict with its evidence and doubts. */
+#include "adviser.h"
+
+const char *perfcntr_bound_name(enum perfcntr_bound bound)
+{
+	return (unsigned int)bound < NUM_BOUNDS ? perfcntr_bound_texts[bound].name : NULL;
+}
+
+static const struct level *deciding_level(const struct condition *condition,
+					  const struct figures *figures)
+{
+	for (size_t i = 0; i < condition->num_levels; i++)
+		if (!isnan(figures->values[condition->levels[i].figure]))
+			return &condition->levels[i];
+	return NULL;
+}
+
+static bool is_known_true(const struct condition *condition, const struct figures *figures)
+{
+	const struct level *level = deciding_level(condition, figures);
+
+	return level && (figures->values[level->figure] >= level->at_least) != condition->negated;
+}
+
+static bool holds(const struct rule *rule, const struct figures *figures)
+{
+	for (size_t i = 0; i < rule->num_when; i++)
+		if (!is_known_true(&rule->when[i], figures))
+			return false;
+	for (size_t i = 0; i < rule->num_unless; i++)
+		if (is_known_true(&rule->unless[i], figures))
+			return false;
+	return true;
+}
+
+static const struct rule *first_rule(const struct figures *figures)
+{
+	for (size_t i = 0; i < perfcntr_num_rules; i++)
+		if (holds(&perfcntr_rules[i], figures))
+			return &perfcntr_rules[i];
+	return NULL;
+}
+
+enum perfcntr_bound perfcntr_judge(const struct figures *figures)
+{
+	const struct rule *rule = first_rule(figures);
+
+	return rule ? rule->bound : PERFCNTR_BOUND_UNCLEAR;
+}
+
+double perfcntr_busy_share(const struct figures *figures)
+{
+	const struct level *level = deciding_level(&perfcntr_gpu_is_busy, figures);
+
+	return level ? fmin(fmax(figures->values[level->figure] / 100, 0), 1) : NAN;
+}
+
+static uint32_t other_bounds(const struct figures *figures, enum perfcntr_bound bound)
+{
+	uint32_t bounds = 0;
+
+	for (size_t i = 0; bound != PERFCNTR_BOUND_IDLE && i < perfcntr_num_rules; i++)
+		if (perfcntr_rules[i].bound != bound && holds(&perfcntr_rules[i], figures))
+			bounds |= 1U << perfcntr_rules[i].bound;
+	return bounds;
+}
+
+/* Returns whether it added a mean of rows in place of a total. */
+static bool add_evidence(struct perfcntr_adviser *adviser, const struct part *part, size_t figure,
+			 double threshold)
+{
+	size_t *count = &adviser->verdict.num_evidence;
+
+	if (*count == PERFCNTR_MAX_EVIDENCE || isnan(part->figures.values[figure]))
+		return false;
+	for (size_t i = 0; i < *count; i++)
+		if (adviser->evidence[i].metric == perfcntr_figure_names[figure])
+			return false;
+	adviser->evidence[(*count)++] = (struct perfcntr_evidence){
+		.metric = perfcntr_figure_names[figure],
+		.value = part->figures.values[figure],
+		.threshold = threshold,
+		.status = part->figures.status[figure],
+	};
+	return adviser->averaged[figure] && part->num_rows > 1;
+}
+
+static void add_doubt(struct perfcntr_adviser *adviser, const char *sentence)
+{
+	size_t length = strlen(adviser->doubt);
+
+	snprintf(adviser->doubt + length, sizeof(adviser->doubt) - length, "%s%s",
+		 length ? " " : "", sentence);
+}
+
+static void doubt_gaps(struct perfcntr_adviser *adviser, const struct figures *figures)
+{
+	static const char *const causes[NUM_STATUSES] = {
+		[PERFCNTR_PARTIAL] = "Some counts have gaps.",
+		[PERFCNTR_ASLEEP] = "Counts were lost while the GPU was powered off.",
+		[PERFCNTR_RESET] = "Counters were reset.",
+		[PERFCNTR_STOLEN] = "Something else took counters.",
+		[PERFCNTR_LOST] = "Counts were not collected.",
+		[PERFCNTR_OUT_OF_RANGE] = "A figure was out of range, and was not used.",
+	};
+	uint32_t seen = 0;
+
+	for (size_t i = 0; i < NUM_FIGURES; i++)
+		seen |= 1U << figures->status[i];
+	for (size_t status = 0; status < NUM_STATUSES; status++)
+		if (causes[status] && seen >> status & 1)
+			add_doubt(adviser, causes[status]);
+}
+
+const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *adviser,
+						   const struct part *part)
+{
+	const struct perfcntr_query *query = adviser->sink.query;
+	const struct rule *rule = first_rule(&part->figures);
+	enum perfcntr_bound bound = rule ? rule->bound : PERFCNTR_BOUND_UNCLEAR;
+	const struct bound_text *text = &perfcntr_bound_texts[bound];
+	bool idle = bound == PERFCNTR_BOUND_IDLE, has_means = false;
+
+	adviser->verdict = (struct perfcntr_verdict){
+		.bound = bound,
+		.also = other_bounds(&part->figures, bound),
+		.from_ns = part->from_ns,
+		.to_ns = part->to_ns,
+		.duration_ns = part->duration_ns,
+		.gpu_ns = part->gpu_ns,
+		.has_gpu_time = part->duration_ns && !isnan(perfcntr_busy_share(&part->figures)),
+		.is_phase = adviser->division == INTO_PHASES,
+		.can_cut = part->to_ns && !query->shape.replayed && adviser->division != BY_NAME,
+		.simulated = query->source->simulated,
+		.first_row = part->first_row,
+		.num_rows = part->num_rows,
+		.scope = part->scope,
+		.summary = text->summary,
+		.advice = text->advice,
+		.preset = text->preset,
+		.doubt = adviser->doubt,
+		.evidence = adviser->evidence,
+		.missing = adviser->missing.at,
+		.num_missing = idle ? 0 : adviser->missing.count,
+	};
+	for (size_t i = 0; rule && i < rule->num_when; i++) {
+		const struct level *level = deciding_level(&rule->when[i], &part->figures);
+
+		has_means |= add_evidence(adviser, part, level->figure, level->at_least);
+	}
+	for (size_t i = 0; i < text->num_beside; i++)
+		has_means |= add_evidence(adviser, part, text->beside[i], NAN);
+
+	adviser->doubt[0] = '\0';
+	if (rule && !idle && isnan(perfcntr_busy_share(&part->figures)))
+		add_doubt(adviser,
+			  "Nothing shows how busy the GPU was, so it may not be the limit.");
+	if (has_means)
+		add_doubt(adviser, "The figures are means of rows, for want of their counts.");
+	doubt_gaps(adviser, &part->figures);
+	return &adviser->verdict;
+}

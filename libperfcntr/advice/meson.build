@@ -1,0 +1,1 @@
+lib_sources += files('adviser.c', 'figures.c', 'judge.c', 'phases.c')

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* The shape of what registers/gen_limits.py generates. A figure is a metric that the rules read. */
+#ifndef ADVICE_RULES_H
+#define ADVICE_RULES_H
+
+#include "base/internal.h"
+
+#define NUM_FIGURES 17
+#define NUM_BOUNDS (PERFCNTR_BOUND_PIXEL + 1)
+
+struct level {
+	uint8_t figure;
+	double at_least;
+};
+
+/* The first of its figures that has a value decides it. */
+struct condition {
+	const struct level *levels;
+	size_t num_levels;
+	bool negated;
+};
+
+struct rule {
+	enum perfcntr_bound bound;
+	const struct condition *when, *unless;
+	size_t num_when, num_unless;
+};
+
+struct bound_text {
+	const char *name, *summary, *advice, *preset;
+	const uint8_t *beside; /* figures that fill up its evidence */
+	size_t num_beside;
+};
+
+extern const char *const perfcntr_figure_names[];
+extern const struct rule perfcntr_rules[];
+extern const size_t perfcntr_num_rules;
+extern const struct condition perfcntr_gpu_is_busy;
+extern const struct bound_text perfcntr_bound_texts[];
+
+#endif
