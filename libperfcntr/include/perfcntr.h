@@ -463,6 +463,38 @@ void perfcntr_probe_free(struct perfcntr_probe *probe);
 const struct perfcntr_candidate *perfcntr_probe_at(const struct perfcntr_probe *probe,
 						   unsigned int index);
 
+/* Processes: who has msm's GPU open. This needs no device and no privilege. */
+
+struct perfcntr_processes;
+
+/**
+ * struct perfcntr_process - It lasts until the next update. Members may be added.
+ * @gpu_ns: What the finished jobs of its open files took, if @has_gpu_time.
+ * @busy: What that grew by between the last two updates, as a share of the time; or NaN.
+ * @has_gpu_time: False before a6xx, where msm does not keep it.
+ * @shared: Another process holds one of its files. The time counts for one of them, by a guess.
+ */
+struct perfcntr_process {
+	int32_t pid;
+	const char *name;
+	uint64_t gpu_ns;
+	double busy;
+	bool has_gpu_time;
+	bool shared;
+};
+
+/** perfcntr_processes_new() - Take a first look. Return: 0, or -ENODEV if msm runs no GPU here. */
+int perfcntr_processes_new(struct perfcntr_processes **processes);
+int perfcntr_processes_update(struct perfcntr_processes *processes);
+void perfcntr_processes_free(struct perfcntr_processes *processes);
+
+/** perfcntr_processes_at() - The busiest first, from index 0 until it gives NULL. */
+const struct perfcntr_process *perfcntr_processes_at(const struct perfcntr_processes *processes,
+						     size_t index);
+
+/** perfcntr_processes_num_hidden() - How many processes the caller may not look into. */
+size_t perfcntr_processes_num_hidden(const struct perfcntr_processes *processes);
+
 /* Metrics: a catalog holds definitions; a program is some of them, compiled. */
 
 struct perfcntr_catalog;
@@ -946,6 +978,9 @@ struct perfcntr_catalog *perfcntr_source_catalog(const struct perfcntr_source *s
  * @presets: As much of each as the source can give.
  * @metrics: Metrics, counters or columns.
  * @all: Every metric that the source can give; with @groups, every counter of those instead.
+ *
+ * An item may hold several names with commas between, unless it is a name as it stands. Among
+ * counters and metrics, a name with * or ? is a glob, and selects what matches and can be had.
  *
  * It is an error if a counter or a metric that is named cannot be had. With nothing selected, a
  * device gives the metrics that were added to its catalog, or else the preset "overview". A file

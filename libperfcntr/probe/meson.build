@@ -1,1 +1,1 @@
-lib_sources += files('obstacles.c', 'open.c', 'probe.c')
+lib_sources += files('obstacles.c', 'open.c', 'probe.c', 'processes.c')

@@ -112,6 +112,8 @@ static int prepare(struct perfcntr_query *query, const char *names, const struct
 		err = -ENOMEM;
 	if (!err && !source->device)
 		err = perfcntr_window_check(query);
+	if (!err)
+		err = perfcntr_query_expand(query, &selection);
 	if (!err && !source->device)
 		err = perfcntr_query_declare(query, &selection);
 	if (!err)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* From a selection, or its absence, to a query's outputs: for a device and a file alike. */
+#include <fnmatch.h>
+
 #include "query.h"
 
 #define DEFAULT_PRESET "overview"
@@ -57,22 +59,6 @@ static int choose_each(struct selector *s, const char *const *names, size_t coun
 	return err;
 }
 
-/* A device has nothing that its catalog lacks, so there the nearest name can be given at once. */
-static int choose_metric(struct selector *s, const char *name)
-{
-	bool built_in = !strcmp(name, PERFCNTR_TIME) || !strcmp(name, PERFCNTR_ROWS);
-	int err = s->source->device && !built_in ? perfcntr_catalog_find(s->catalog, name) : 0;
-
-	return err < 0 ? err : choose(s, name, NEED_REQUIRED);
-}
-
-static int choose_counter(struct selector *s, const char *name)
-{
-	int err = s->source->device ? perfcntr_chip_find_counter(s->source->chip, name) : 0;
-
-	return err < 0 ? err : choose(s, name, NEED_REQUIRED);
-}
-
 static int compile(const struct selector *s, const struct offer *offer, const char *const *names,
 		   size_t count, bool allow_missing, struct perfcntr_program **program)
 {
@@ -121,6 +107,75 @@ static int choose_given(struct selector *s, const struct offer *offer, u64 group
 			err = choose(s, s->metrics.at[i], need);
 	perfcntr_program_free(program);
 	return err;
+}
+
+/* A file's column may have any name, commas and stars included. */
+static bool is_name(const struct perfcntr_source *source, const char *text)
+{
+	return perfcntr_names_find_any_case(&source->columns, text) >= 0 ||
+	       perfcntr_catalog_match(source->catalog, text) >= 0;
+}
+
+static bool is_glob(const struct perfcntr_source *source, const char *text)
+{
+	return strpbrk(text, "*?") && !is_name(source, text);
+}
+
+static bool matches(const char *glob, const char *name)
+{
+	return !fnmatch(glob, name, FNM_CASEFOLD);
+}
+
+static int choose_metrics_like(struct selector *s, const char *glob)
+{
+	const struct perfcntr_source *source = s->source;
+	struct perfcntr_program *program = NULL;
+	struct strings names = { 0 };
+	size_t found = 0;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < s->metrics.count; i++)
+		if (matches(glob, s->metrics.at[i]))
+			err = vector_push(&names, s->metrics.at[i]);
+	if (!err && names.count)
+		err = compile(s, &s->query->offer, names.at, names.count, true, &program);
+	for (size_t i = 0; !err && i < names.count; i++) {
+		if (perfcntr_program_can_compute(program, i)) {
+			err = choose(s, names.at[i], NEED_OPTIONAL);
+			found++;
+		}
+	}
+	/* Another tool's results are columns that nothing defines. */
+	for (size_t i = 0; !err && !names.count && i < source->columns.list.count; i++) {
+		if (matches(glob, source_column(source, i))) {
+			err = choose(s, source_column(source, i), NEED_OPTIONAL);
+			found++;
+		}
+	}
+	perfcntr_program_free(program);
+	free(names.at);
+	return err || found ?
+		       err :
+		       perfcntr_fail(ENOENT, "%s gives no metric like %s", source->name, glob);
+}
+
+/* A device has nothing that its catalog lacks, so there the nearest name can be given at once. */
+static int choose_metric(struct selector *s, const char *name)
+{
+	bool built_in = !strcmp(name, PERFCNTR_TIME) || !strcmp(name, PERFCNTR_ROWS);
+	int err;
+
+	if (is_glob(s->source, name))
+		return choose_metrics_like(s, name);
+	err = s->source->device && !built_in ? perfcntr_catalog_find(s->catalog, name) : 0;
+	return err < 0 ? err : choose(s, name, NEED_REQUIRED);
+}
+
+static int choose_counter(struct selector *s, const char *name)
+{
+	int err = s->source->device ? perfcntr_chip_find_counter(s->source->chip, name) : 0;
+
+	return err < 0 ? err : choose(s, name, NEED_REQUIRED);
 }
 
 static int choose_group_counters(struct selector *s, int group, bool all)
@@ -367,6 +422,80 @@ static int choose_outputs(struct selector *s, const char *names,
 	if (err || s->chosen.list.count)
 		return err;
 	return s->source->device ? choose_default_for_device(s) : choose_default_for_file(s);
+}
+
+static bool may_be_counter(const struct perfcntr_source *source, const char *name)
+{
+	int entry = perfcntr_names_find(&source->catalog->by_name, name);
+
+	return strcasecmp(name, PERFCNTR_TIME) != 0 &&
+	       (entry < 0 || source->catalog->entries.at[entry].kind == PERFCNTR_METRIC_COUNTER);
+}
+
+static int add_counters_like(const struct perfcntr_source *source, const char *glob,
+			     struct strings *names)
+{
+	const struct perfcntr_catalog *catalog = source->catalog;
+	size_t count = source->device ? catalog->num_chip_counters : source->columns.list.count;
+	size_t before = names->count;
+
+	for (size_t i = 0; i < count; i++) {
+		const char *name =
+			source->device ? catalog->entries.at[i].name : source_column(source, i);
+
+		if (matches(glob, name) && may_be_counter(source, name) && vector_push(names, name))
+			return -ENOMEM;
+	}
+	if (names->count == before)
+		return perfcntr_fail(ENOENT, "%s has no counter like %s", source->name, glob);
+	return 0;
+}
+
+static int add_item(struct perfcntr_query *query, const char *item, bool counters,
+		    struct strings *names)
+{
+	char *rest = arena_string(&query->arena, item);
+	int err = rest ? 0 : -ENOMEM;
+
+	if (is_name(query->source, item))
+		return vector_push(names, item);
+	for (char *name; !err && (name = strsep(&rest, ","));) {
+		name += strspn(name, " ");
+		if (!*name)
+			err = perfcntr_fail(ENOENT, "'%s' holds an empty name", item);
+		else if (counters && is_glob(query->source, name))
+			err = add_counters_like(query->source, name, names);
+		else
+			err = vector_push(names, name);
+	}
+	return err;
+}
+
+static int expand_list(struct perfcntr_query *query, const char *const **list, bool counters)
+{
+	struct strings names = { 0 };
+	const char **kept = NULL;
+	int err = 0;
+
+	for (size_t i = 0; !err && *list && (*list)[i]; i++)
+		err = add_item(query, (*list)[i], counters, &names);
+	if (!err && !arena_array(&query->arena, kept, names.count + 1))
+		err = -ENOMEM;
+	if (!err && names.count)
+		*list = memcpy(kept, names.at, names.count * sizeof(*kept));
+	free(names.at);
+	return err;
+}
+
+int perfcntr_query_expand(struct perfcntr_query *query, struct perfcntr_selection *selection)
+{
+	int err = expand_list(query, &selection->counters, true);
+
+	if (!err)
+		err = expand_list(query, &selection->metrics, false);
+	if (!err)
+		err = expand_list(query, &selection->groups, false);
+	return err ? err : expand_list(query, &selection->presets, false);
 }
 
 int perfcntr_query_select(struct perfcntr_query *query, const char *names,

@@ -27,6 +27,12 @@ struct view {
 	size_t num_lines;
 	uint64_t num_rows;
 	bool paused;
+
+	struct perfcntr_adviser *adviser;
+	const struct perfcntr_verdict *verdict; /* on the latest row, or NULL */
+	struct perfcntr_processes *processes; /* NULL where the driver does not say */
+	uint64_t processes_due_ns;
+	bool hide_processes;
 };
 
 /* Free it even after a failure. */

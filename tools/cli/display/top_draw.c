@@ -8,7 +8,7 @@
 #include "top.h"
 
 #define FIRST_LINE 3
-#define HELP_LINES 7
+#define MAX_PROCESSES 5
 #define VALUE_WIDTH 16
 #define UNIT_WIDTH 9
 #define LEVELS 8
@@ -61,21 +61,42 @@ static void add_clipped(const char *text, attr_t attributes)
 	add_text(text, COLS - 1 - getcurx(stdscr), attributes);
 }
 
-/* Breaks at spaces. Leaves the cursor at the start of the next line. */
-static void add_wrapped(const char *text, int lines, attr_t attributes)
+/* The bytes of @text that fit a line: up to a space, unless one word fills it. */
+static size_t line_length(const char *text)
 {
-	for (; *text && lines > 0; lines--) {
-		size_t length = strnlen(text, COLS);
-		const char *space = length == (size_t)COLS ? memrchr(text, ' ', length) : NULL;
-		char *line =
-			xasprintf("%.*s", (int)(space ? (size_t)(space - text) : length), text);
-		int y = getcury(stdscr);
+	size_t length = 0, space = 0;
 
-		add_text(line, COLS, attributes);
-		move(y + 1, 0);
-		text += strlen(line) + (space != NULL);
+	for (int cells = 0; text[length]; length++) {
+		if (text[length] == ' ')
+			space = length;
+		if ((text[length] & 0xc0) != 0x80 && cells++ == COLS)
+			return space ? space : length;
+	}
+	return length;
+}
+
+/* Draws from line @y until before line @end. Returns the line after the text, even if it is cut. */
+static int add_wrapped(const char *text, int y, int end, attr_t attributes)
+{
+	for (; *(text += strspn(text, " ")); y++) {
+		char *line = xasprintf("%.*s", (int)line_length(text), text);
+
+		if (y < end && move(y, 0) == OK)
+			add_text(line, COLS, attributes);
+		text += strlen(line);
 		free(line);
 	}
+	return y;
+}
+
+/* Returns whether it fitted: half a number or half a word would mislead. */
+static bool add_whole(const char *text, attr_t attributes)
+{
+	bool fits = getcurx(stdscr) + (int)strlen(text) < COLS;
+
+	if (fits)
+		add_clipped(text, attributes);
+	return fits;
 }
 
 static void draw_title(const struct view *view)
@@ -113,6 +134,28 @@ static void draw_tabs(const struct view *view)
 		add_clipped(current ? "[" : " ", current ? A_REVERSE : A_NORMAL);
 		add_clipped(view->tabs[i], current ? A_REVERSE : A_DIM);
 		add_clipped(current ? "]" : " ", current ? A_REVERSE : A_NORMAL);
+	}
+}
+
+static void draw_verdict(const struct perfcntr_verdict *verdict)
+{
+	bool unclear = verdict->bound == PERFCNTR_BOUND_UNCLEAR;
+	char text[80];
+
+	move(2, 0);
+	snprintf(text, sizeof(text), "%s%s", verdict->summary,
+		 *verdict->doubt && !unclear ? " (in doubt)" : "");
+	if (!add_whole(text, unclear ? A_DIM : A_BOLD))
+		return;
+	if (unclear && verdict->num_missing) {
+		add_whole("; overview has more of them", A_DIM);
+		return;
+	}
+	for (size_t i = 0; i < verdict->num_evidence; i++) {
+		snprintf(text, sizeof(text), "%s %s %.1f%%", i ? "," : ":",
+			 verdict->evidence[i].metric, verdict->evidence[i].value);
+		if (!add_whole(text, A_NORMAL))
+			return;
 	}
 }
 
@@ -163,6 +206,40 @@ static void draw_history(const struct view *view, const struct line *line, doubl
 	attroff(COLOR_PAIR(PAIR_HISTORY));
 }
 
+/* Divides a large @value by the prefix that it returns; "" for a small one. */
+static const char *take_prefix(double *value)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
+	size_t i = 0;
+
+	if (fabs(*value) < 1e4 || fabs(*value) >= 1e21)
+		return "";
+	/* What would be rounded to 1000.00 takes the next one. */
+	for (; fabs(*value) >= 999.995 && i + 1 < ARRAY_SIZE(prefixes); i++)
+		*value /= 1000;
+	return prefixes[i];
+}
+
+static void add_unit(const char *unit, bool prefixed)
+{
+	static const char *const symbols[][2] = {
+		{ "Hz", "Hz" },
+		{ "bytes", "B" },
+		{ "bytes/s", "B/s" },
+		{ "1/s", "/s" },
+	};
+
+	for (size_t i = 0; prefixed && i < ARRAY_SIZE(symbols); i++) {
+		if (!strcmp(unit, symbols[i][0])) {
+			addstr(symbols[i][1]);
+			return;
+		}
+	}
+	if (prefixed)
+		addch(' ');
+	add_text(strcmp(unit, "percent") ? unit : "%", UNIT_WIDTH - 1 - 2 * prefixed, A_DIM);
+}
+
 /* A number is shown whole or not at all: a clipped one would be wrong. */
 static void draw_value(const struct view *view, const struct line *line, int y, int x)
 {
@@ -171,8 +248,9 @@ static void draw_value(const struct view *view, const struct line *line, int y, 
 	const char *mark = line->status == PERFCNTR_SCALED  ? "~" :
 			   line->status == PERFCNTR_PARTIAL ? "*" :
 							      "";
+	const char *prefix = take_prefix(&value);
 
-	if (!view->num_rows || x + VALUE_WIDTH >= COLS)
+	if (!view->num_rows || x + VALUE_WIDTH + 2 > COLS)
 		return;
 	if (line->status > PERFCNTR_PARTIAL) {
 		attron(COLOR_PAIR(PAIR_WARNING));
@@ -180,13 +258,14 @@ static void draw_value(const struct view *view, const struct line *line, int y, 
 		attroff(COLOR_PAIR(PAIR_WARNING));
 		return;
 	}
-	if (snprintf(text, sizeof(text), "%s%s", mark, perfcntr_number_text(number, value)) >
-	    VALUE_WIDTH)
+	if (*prefix)
+		snprintf(text, sizeof(text), "%s%.2f", mark, value);
+	else if (snprintf(text, sizeof(text), "%s%s", mark, perfcntr_number_text(number, value)) >
+		 VALUE_WIDTH)
 		snprintf(text, sizeof(text), "%s%.6g", mark, value);
-	mvprintw(y, x, "%*s ", VALUE_WIDTH, text);
+	mvprintw(y, x, "%*s %s", VALUE_WIDTH, text, prefix);
 	if (x + VALUE_WIDTH + UNIT_WIDTH < COLS)
-		add_text(strcmp(line->info.unit, "percent") ? line->info.unit : "%", UNIT_WIDTH - 1,
-			 A_DIM);
+		add_unit(line->info.unit, *prefix);
 }
 
 static void draw_line(const struct view *view, size_t index, int y, int name_width, bool selected)
@@ -227,39 +306,105 @@ static void draw_lines(const struct view *view, struct screen *screen, int heigh
 			  i == screen->selected);
 }
 
-static void draw_help(const struct perfcntr_metric_info *info, int y)
+/* Draws nothing from line @end on. Returns the line after it. */
+static int draw_help(const struct view *view, const struct perfcntr_metric_info *info, int y,
+		     int end)
 {
 	char *formula =
 		xasprintf("%s = %s", info->name, *info->formula ? info->formula : "a counter");
 
-	mvhline(y, 0, terminal_has_unicode() ? ACS_HLINE : '-', COLS);
-	move(y + 1, 0);
-	add_wrapped(formula, 2, A_BOLD);
-	add_wrapped(info->description, 3, A_NORMAL);
-	if (info->unverified)
-		mvaddstr(y + HELP_LINES - 1, 0, "The source of this formula calls it unverified.");
+	if (y < end)
+		mvhline(y, 0, terminal_has_unicode() ? ACS_HLINE : '-', COLS);
+	y = add_wrapped(formula, y + 1, end, A_BOLD);
 	free(formula);
+	y = add_wrapped(info->description, y, end, A_NORMAL);
+	if (info->unverified)
+		y = add_wrapped("The source of this formula calls it unverified.", y, end,
+				A_NORMAL);
+	if (!view->verdict || view->verdict->bound == PERFCNTR_BOUND_UNCLEAR)
+		return y;
+	y = add_wrapped(view->verdict->summary, y + 1, end, A_BOLD);
+	y = add_wrapped(view->verdict->doubt, y, end, COLOR_PAIR(PAIR_WARNING));
+	return add_wrapped(view->verdict->advice, y, end, A_NORMAL);
+}
+
+static void draw_process(const struct perfcntr_process *process, int y)
+{
+	char busy[32] = "-", seconds[32] = "-", text[96];
+
+	if (!isnan(process->busy))
+		snprintf(busy, sizeof(busy), "%.1f", 100 * process->busy);
+	if (process->has_gpu_time)
+		snprintf(seconds, sizeof(seconds), "%.3f", (double)process->gpu_ns / 1e9);
+	snprintf(text, sizeof(text), "%8d %7s %12s  ", process->pid, busy, seconds);
+	move(y, 0);
+	if (!add_whole(text, A_NORMAL))
+		return;
+	add_clipped(process->name, A_NORMAL);
+	if (process->shared)
+		add_whole(" (shares a file)", A_DIM);
+}
+
+/* As draw_help(). */
+static int draw_processes(const struct perfcntr_processes *processes, int y, int end)
+{
+	const struct perfcntr_process *process;
+
+	if (y < end && move(y, 0) == OK) {
+		add_clipped("     PID   GPU %  GPU seconds  Process", A_REVERSE);
+		if (perfcntr_processes_num_hidden(processes))
+			add_whole("  (only yours)", A_DIM);
+	}
+	y++;
+	for (size_t i = 0; i < MAX_PROCESSES && (process = perfcntr_processes_at(processes, i));
+	     i++, y++)
+		if (y < end)
+			draw_process(process, y);
+	return y;
+}
+
+/* The help, or else the processes. */
+static int draw_pane(const struct view *view, const struct screen *screen, int y, int end)
+{
+	if (screen->help && view->num_lines)
+		return draw_help(view, &view->lines[screen->selected].info, y, end);
+	if (view->processes && !view->hide_processes)
+		return draw_processes(view->processes, y, end);
+	return y;
+}
+
+static void draw_keys(const struct view *view)
+{
+	const char *const keys[] = {
+		"left/right group", "  up/down select", "  ? help",
+		"  p pause",	    "  q quit",		view->processes ? "  u users" : "",
+		"  (* is partial)",
+	};
+
+	move(LINES - 1, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(keys) && add_whole(keys[i], A_DIM);)
+		i++;
 }
 
 void draw(const struct view *view, struct screen *screen)
 {
-	bool help = screen->help && view->num_lines && LINES > FIRST_LINE + HELP_LINES + 1;
-	int height = LINES - FIRST_LINE - 1 - (help ? HELP_LINES : 0);
+	int room = LINES - FIRST_LINE - 1, pane = draw_pane(view, screen, 0, 0);
+	/* The selected line stays in view, and the processes take no more than half. */
+	int most = screen->help ? room - 1 : room / 2;
+	int height = room - (pane < most ? pane : most);
 
 	erase();
 	draw_title(view);
-	if (height > 0) {
+	if (room > 0) {
 		draw_tabs(view);
-		move(FIRST_LINE, 0);
+		if (view->verdict)
+			draw_verdict(view->verdict);
 		if (view->error)
-			add_wrapped(view->error, height, COLOR_PAIR(PAIR_WARNING));
+			add_wrapped(view->error, FIRST_LINE, FIRST_LINE + height,
+				    COLOR_PAIR(PAIR_WARNING));
 		draw_lines(view, screen, height);
-		if (help)
-			draw_help(&view->lines[screen->selected].info, FIRST_LINE + height);
-		move(LINES - 1, 0);
-		add_clipped(
-			"left/right group   up/down select   ? help   p pause   q quit   (* is partial)",
-			A_DIM);
+		draw_pane(view, screen, FIRST_LINE + height, LINES - 1);
+		draw_keys(view);
 	}
 	refresh();
 }

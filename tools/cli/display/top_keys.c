@@ -53,6 +53,9 @@ static void handle_key(struct view *view, struct screen *screen, int key)
 	case ' ':
 		view->paused = !view->paused;
 		break;
+	case 'u':
+		view->hide_processes = !view->hide_processes;
+		break;
 	case '?':
 	case 'h':
 	case '\n':

@@ -5,6 +5,8 @@
 #include "top.h"
 
 #define DEFAULT_INTERVAL_NS 250000000
+#define MAX_ROWS_AT_ONCE 1024
+#define PROCESSES_INTERVAL_NS NSEC_PER_SEC
 
 static void list_tabs(struct view *view)
 {
@@ -34,6 +36,7 @@ static void stop(struct view *view)
 	free(view->lines);
 	free(view->error);
 	view->query = NULL;
+	view->verdict = NULL;
 	view->lines = NULL;
 	view->error = NULL;
 	view->num_lines = view->num_rows = 0;
@@ -65,7 +68,7 @@ static int start(struct view *view)
 	};
 
 	if (perfcntr_query_new(view->source, NULL, &opts, &view->query) ||
-	    perfcntr_query_start(view->query))
+	    perfcntr_query_advise(view->query, &view->adviser) || perfcntr_query_start(view->query))
 		return -1;
 	view->info.size = sizeof(view->info);
 	perfcntr_query_describe(view->query, &view->info);
@@ -87,6 +90,9 @@ int view_open(struct view *view, const struct options *options)
 		return status;
 	perfcntr_device_describe(perfcntr_source_device(view->source), &view->device);
 	list_tabs(view);
+	/* Without msm, the pane is left out. */
+	if (!view->device.simulated)
+		perfcntr_processes_new(&view->processes);
 	return start(view) ? fail_library() : 0;
 }
 
@@ -98,29 +104,55 @@ void view_switch(struct view *view, size_t tab)
 		stop_with_error(view);
 }
 
+/* Looking through every process is slow beside a row, so it is done less often. */
+static void update_processes(struct view *view)
+{
+	uint64_t now = perfcntr_device_now(perfcntr_source_device(view->source));
+
+	if (!view->processes || view->hide_processes || now < view->processes_due_ns)
+		return;
+	if (view->processes_due_ns)
+		perfcntr_processes_update(view->processes);
+	view->processes_due_ns = now + PROCESSES_INTERVAL_NS;
+}
+
+static void add_row(struct view *view, const struct perfcntr_row *row)
+{
+	for (size_t i = 0; i < view->num_lines; i++) {
+		view->lines[i].history[view->num_rows % TOP_HISTORY] = row->values[i];
+		view->lines[i].status = row->status[i];
+	}
+	view->num_rows++;
+	view->verdict = perfcntr_adviser_row(view->adviser, row);
+}
+
 bool view_update(struct view *view, int64_t timeout_ns)
 {
-	const struct perfcntr_block *rows;
-	int result = view->query ? perfcntr_query_read_block(view->query, &rows, timeout_ns) : 0;
+	/* All the rows at hand, since drawing is slower than the shortest interval. */
+	size_t most = view->device.virtual_clock ? 1 : MAX_ROWS_AT_ONCE;
+	uint64_t before = view->num_rows;
+	const struct perfcntr_row *row;
+	int result = view->query != NULL;
 
+	for (size_t i = 0; i < most && result > 0; i++) {
+		result = perfcntr_query_read(view->query, &row, i ? 0 : timeout_ns);
+		if (result > 0 && !view->paused)
+			add_row(view, row);
+	}
 	if (result < 0 && result != -EAGAIN && result != -EINTR) {
 		stop_with_error(view);
 		return true;
 	}
-	if (result <= 0 || view->paused)
+	if (view->num_rows == before)
 		return false;
-	for (size_t row = 0; row < rows->num_samples; row++, view->num_rows++) {
-		for (size_t i = 0, at = row; i < view->num_lines; i++, at += rows->capacity) {
-			view->lines[i].history[view->num_rows % TOP_HISTORY] = rows->values[at];
-			view->lines[i].status = rows->status[at];
-		}
-	}
-	return rows->num_samples;
+	update_processes(view);
+	return true;
 }
 
 void view_free(struct view *view)
 {
 	stop(view);
 	free(view->tabs);
+	perfcntr_processes_free(view->processes);
 	perfcntr_source_close(view->source);
 }

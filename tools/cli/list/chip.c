@@ -59,14 +59,17 @@ static int slot_rows(const struct list_context *context, unsigned int group,
 		perfcntr_listing_bool(listing, slot.used);
 		perfcntr_listing_text(listing, counter.countable);
 		perfcntr_listing_text(listing, slot.holders[0] ? slot.holders : NULL);
+		perfcntr_listing_bool(listing, slot.unverifiable);
 	}
 	return 0;
 }
 
 int list_slots(const struct list_context *context)
 {
-	static const char *const keys[] = { "group",	"slot", "select",  "lo",     "hi",
-					    "reserved", "used", "counter", "holders" };
+	static const char *const keys[] = {
+		"group",    "slot", "select",  "lo",	  "hi",
+		"reserved", "used", "counter", "holders", "unverifiable"
+	};
 	struct perfcntr_listing *listing;
 	int status = list_open(context, keys, &listing);
 
@@ -74,12 +77,30 @@ int list_slots(const struct list_context *context)
 }
 
 /* A twin's counter is described under its countable's name alone. */
+static struct perfcntr_metric_info entry_of(const struct perfcntr_catalog *catalog,
+					    const struct perfcntr_counter_info *counter)
+{
+	return catalog_entry(catalog, perfcntr_catalog_match(catalog, counter->countable));
+}
+
+static bool is_wanted_counter(const struct list_context *context, size_t index)
+{
+	struct perfcntr_counter_info counter = { .size = sizeof(counter) };
+
+	if (perfcntr_chip_describe_counter(context->chip, index, &counter) ||
+	    !(context->groups >> counter.group & 1))
+		return false;
+	const char *const texts[] = { counter.countable, counter.name,
+				      entry_of(context->catalog, &counter).description };
+
+	return search_finds(context, texts, ARRAY_SIZE(texts));
+}
+
 static void counter_row(const struct perfcntr_chip *chip, const struct perfcntr_catalog *catalog,
 			const struct perfcntr_counter_info *counter,
 			struct perfcntr_listing *listing)
 {
-	struct perfcntr_metric_info known =
-		catalog_entry(catalog, perfcntr_catalog_match(catalog, counter->countable));
+	struct perfcntr_metric_info known = entry_of(catalog, counter);
 	struct perfcntr_group_info group = { .size = sizeof(group) };
 
 	perfcntr_chip_describe_group(chip, counter->group, &group);
@@ -94,13 +115,18 @@ int list_counters(const struct list_context *context)
 {
 	static const char *const keys[] = { "group", "name", "id", "unit", "description" };
 	struct perfcntr_counter_info counter = { .size = sizeof(counter) };
+	struct perfcntr_chip_info chip = { .size = sizeof(chip) };
 	struct perfcntr_listing *listing;
-	int status = list_open(context, keys, &listing);
+	int status;
 
+	perfcntr_chip_describe(context->chip, &chip);
+	status = search_check(context, chip.num_counters, is_wanted_counter);
+	if (!status)
+		status = list_open(context, keys, &listing);
 	if (status)
 		return status;
 	for (unsigned int i = 0; !perfcntr_chip_describe_counter(context->chip, i, &counter); i++)
-		if (context->groups >> counter.group & 1)
+		if (is_wanted_counter(context, i))
 			counter_row(context->chip, context->catalog, &counter, listing);
 	perfcntr_listing_end(listing);
 	return 0;

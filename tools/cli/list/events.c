@@ -44,6 +44,18 @@ static int check_group(const struct perfcntr_events *events, const char *group)
 	return fail("the table has no group '%s'; groups are named like GRP1", group);
 }
 
+static bool is_wanted_event(const struct list_context *context, size_t index)
+{
+	const struct strings *groups = context->group_names;
+	struct perfcntr_event_info event = event_at(context->events, index);
+	const char *const texts[] = { event.name, event.description };
+	bool wanted = !groups->count;
+
+	for (size_t i = 0; i < groups->count; i++)
+		wanted |= in_group(context->events, index, groups->items[i]);
+	return wanted && search_finds(context, texts, ARRAY_SIZE(texts));
+}
+
 static void slots_cell(struct perfcntr_listing *listing, const struct perfcntr_event_info *event)
 {
 	char text[MAX_SLOTS * sizeof("63,")] = "any", *end = text;
@@ -101,17 +113,14 @@ int list_events(const struct list_context *context)
 	for (size_t i = 0; i < groups->count && !status; i++)
 		status = check_group(events, groups->items[i]);
 	if (!status)
+		status = search_check(context, perfcntr_events_count(events), is_wanted_event);
+	if (!status)
 		status = list_open_keys(context, keys, ARRAY_SIZE(keys) - !with_masks, &listing);
 	if (status)
 		return status;
-	for (size_t i = 0; i < perfcntr_events_count(events); i++) {
-		bool wanted = !groups->count;
-
-		for (size_t j = 0; j < groups->count; j++)
-			wanted |= in_group(events, i, groups->items[j]);
-		if (wanted)
+	for (size_t i = 0; i < perfcntr_events_count(events); i++)
+		if (is_wanted_event(context, i))
 			event_row(listing, events, i, with_masks);
-	}
 	perfcntr_listing_end(listing);
 	return 0;
 }

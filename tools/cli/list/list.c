@@ -4,7 +4,7 @@
 
 #include "list.h"
 
-#define SUBJECTS "devices|groups|slots|counters|metrics|presets"
+#define SUBJECTS "devices|groups|slots|counters|metrics|presets|processes"
 
 static struct strings group_names;
 static const char *events_path;
@@ -13,9 +13,15 @@ static const struct subject {
 	const char *name;
 	int (*list)(const struct list_context *context);
 } subjects[] = {
-	{ "devices", list_devices },   { "groups", list_groups },   { "slots", list_slots },
-	{ "counters", list_counters }, { "metrics", list_metrics }, { "presets", list_presets },
+	{ "devices", list_devices },	 { "groups", list_groups },   { "slots", list_slots },
+	{ "counters", list_counters },	 { "metrics", list_metrics }, { "presets", list_presets },
+	{ "processes", list_processes },
 };
+
+static bool is_of_chip(const struct subject *subject)
+{
+	return subject->list != list_devices && subject->list != list_processes;
+}
 
 static int check_options(const struct subject *subject, const struct options *options)
 {
@@ -24,8 +30,14 @@ static int check_options(const struct subject *subject, const struct options *op
 	if ((options->defs.count || options->arch || options->sets.count) &&
 	    subject->list != list_metrics)
 		return fail_usage("--defs, --arch and --set go with 'list metrics'");
-	if (group_names.count && subject->list == list_devices)
-		return fail_usage("--group does not go with 'list devices'");
+	if (group_names.count && !is_of_chip(subject))
+		return fail_usage("--group does not go with 'list %s'", subject->name);
+	if (options->device && subject->list == list_processes)
+		return fail_usage("--device does not go with 'list processes'");
+	if (options->operands.count > 1 && subject->list != list_metrics &&
+	    subject->list != list_counters)
+		return fail_usage("unexpected '%s'; only metrics and counters can be searched",
+				  options->operands.items[1]);
 	return 0;
 }
 
@@ -93,7 +105,7 @@ static int load(const struct subject *subject, struct list_context *context)
 
 	if (events_path)
 		return load_events(context);
-	if (subject->list == list_devices)
+	if (!is_of_chip(subject))
 		return 0;
 	status = find_chip(context);
 	if (!status && context->chip)
@@ -140,11 +152,11 @@ static int run(const struct options *options)
 
 const struct command list_command = {
 	.name = "list",
-	.synopsis = SUBJECTS " [OPTION]...",
-	.summary = "Show what there is to measure",
+	.synopsis = SUBJECTS " [WORD]... [OPTION]...",
+	.summary = "Show what there is to measure; WORD searches metrics and counters",
 	.takes = TAKES_DEFINITIONS | TAKES_DEVICE | TAKES_FORMAT | TAKES_OUTPUT,
 	.min_operands = 1,
-	.max_operands = 1,
+	.max_operands = SIZE_MAX,
 	.options =
 		(const struct option_spec[]){
 			{ "group", "G", OPTION_STRINGS, &group_names,

@@ -21,6 +21,13 @@ int list_open_keys(const struct list_context *context, const char *const *keys, 
 		   struct perfcntr_listing **listing);
 #define list_open(context, keys, listing) list_open_keys(context, keys, ARRAY_SIZE(keys), listing)
 
+/* search.c: whether each word is in one of @texts, or is a glob for the first, which is the name. */
+bool search_finds(const struct list_context *context, const char *const *texts, size_t count);
+
+/* Fails if there are words, and none of @count items is wanted. */
+int search_check(const struct list_context *context, size_t count,
+		 bool (*is_wanted)(const struct list_context *context, size_t index));
+
 /* chip.c */
 int list_groups(const struct list_context *context);
 int list_slots(const struct list_context *context);
@@ -30,5 +37,6 @@ int list_presets(const struct list_context *context);
 int list_devices(const struct list_context *context);
 int list_events(const struct list_context *context);
 int list_metrics(const struct list_context *context);
+int list_processes(const struct list_context *context);
 
 #endif

@@ -1,1 +1,2 @@
-cli_sources += files('chip.c', 'devices.c', 'events.c', 'list.c', 'metrics.c')
+cli_sources += files('chip.c', 'devices.c', 'events.c', 'list.c', 'metrics.c', 'processes.c',
+  'search.c')

@@ -27,6 +27,19 @@ static bool reads_wanted_group(const struct list_context *context,
 	return found;
 }
 
+static bool is_wanted_metric(const struct list_context *context, size_t index)
+{
+	const struct perfcntr_catalog *catalog = context->catalog;
+	struct perfcntr_metric_info info = catalog_entry(catalog, (int)index);
+	const char *const texts[] = { info.name, info.description, info.formula, info.category };
+
+	/* A broken definition has an entry, but cannot be found. */
+	return info.kind == PERFCNTR_METRIC_DERIVED &&
+	       perfcntr_catalog_match(catalog, info.name) >= 0 &&
+	       search_finds(context, texts, ARRAY_SIZE(texts)) &&
+	       (!context->group_names->count || reads_wanted_group(context, catalog, info.name));
+}
+
 /* Indented, and broken at spaces. */
 static void put_paragraph(FILE *file, const char *text)
 {
@@ -116,17 +129,14 @@ int list_metrics(const struct list_context *context)
 	const struct perfcntr_catalog *catalog = context->catalog;
 	struct perfcntr_listing *listing = NULL;
 	const char *category = "";
-	int status = context->options->format == PERFCNTR_FORMAT_TABLE ?
-			     0 :
-			     list_open(context, keys, &listing);
+	int status = search_check(context, perfcntr_catalog_count(catalog), is_wanted_metric);
 
+	if (!status && context->options->format != PERFCNTR_FORMAT_TABLE)
+		status = list_open(context, keys, &listing);
 	for (size_t i = 0; i < perfcntr_catalog_count(catalog) && !status; i++) {
 		struct perfcntr_metric_info info = catalog_entry(catalog, i);
-		bool broken = perfcntr_catalog_match(catalog, info.name) < 0;
 
-		if (info.kind != PERFCNTR_METRIC_DERIVED || broken ||
-		    (context->group_names->count &&
-		     !reads_wanted_group(context, catalog, info.name)))
+		if (!is_wanted_metric(context, i))
 			continue;
 		if (listing)
 			metric_row(listing, &info);
