@@ -25,7 +25,7 @@ _perfcntr_cli() {
 	--device)
 		choices="sim $(compgen -G '/dev/perfcntr*')" ;;
 	list)
-		choices="devices groups slots counters metrics presets" ;;
+		choices="devices groups slots counters metrics presets processes" ;;
 	*)
 		if [[ $word == -* ]]; then
 			choices=$("$1" "$command" --help 2>/dev/null | sed -nE 's/^  (--[a-z-]+).*/\1/p')

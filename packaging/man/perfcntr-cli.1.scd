@@ -15,8 +15,9 @@ perfcntr-cli - measure an Adreno GPU, and evaluate counter files
 	This is the default. *--replay* runs _PROGRAM_ once for each pass, so
 	that nothing is scaled. *--share* hands it the open device.
 
-*list* devices|groups|slots|counters|metrics|presets
-	Show what there is to measure, and who holds each slot.
+*list* devices|groups|slots|counters|metrics|presets|processes [_WORD_...]
+	Show what there is to measure, who holds each slot, and who uses the GPU.
+	Each _WORD_ narrows the metrics or counters.
 
 *plan*
 	Show the passes and slots that a selection takes, or would with *--replay*.
@@ -40,6 +41,11 @@ perfcntr-cli - measure an Adreno GPU, and evaluate counter files
 	rows by kernel, thread, region, unit or frame. *--sum* _GLOB_ declares
 	columns to be counts, and *--mean* _GLOB_ levels; others have no total.
 
+*explain* [_FILE_]
+	Say what limits the GPU in each phase, frame or kernel of _FILE_, or of
+	four seconds measured now. *--from* _T_ and *--to* _T_ choose a window, and
+	*--top* _N_ how many to show.
+
 *diff* _A_ _B_
 	Show how each metric changed. *--per* frame|second|row|run sets the basis,
 	and *--threshold* [_NAME_=]_P_% the change that makes it fail.
@@ -60,9 +66,9 @@ Each may repeat. With none, the preset *overview* is measured.
 	A group's most useful counters, and the metrics that they give.
 
 *--counter* _NAME_, *--metric* _NAME_, *--expr* _NAME_=_FORMULA_
-	One counter, one metric, or a metric of your own.
+	Counters or metrics, with commas or as a glob; or a metric of your own.
 
-*--preset* overview|compute|memory|texture|geometry
+*--preset* overview|compute|memory|texture|geometry|shaders|fragments
 	Metrics that go together.
 
 *--all*

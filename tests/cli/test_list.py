@@ -5,7 +5,9 @@ import os
 
 import pytest
 
-from support import cli, cli_json
+from support import ROOT, cli, cli_json
+
+TOY = ROOT / "tests/data/oprofile/toy/chip"
 
 
 def listed(subject, chip, *options):
@@ -37,7 +39,7 @@ def test_tables_have_upstreams_sizes(chip, groups, slots, reserved, largest_id, 
 def test_slots_give_their_registers(chip, group, select, lo):
     assert listed("slots", chip, "--group", group.lower())[1] == {
         "group": group, "slot": 1, "select": select, "lo": lo, "hi": lo + 1, "reserved": False,
-        "used": False, "counter": None, "holders": None}
+        "used": False, "counter": None, "holders": None, "unverifiable": False}
 
 
 def test_counters_of_several_groups():
@@ -49,6 +51,19 @@ def test_counters_of_several_groups():
 def test_metrics_of_a_group_include_those_that_read_it_indirectly():
     names = {row["name"] for row in listed("metrics", "a630", "--group", "HLSQ")}
     assert {"fragments_shaded", "alu_per_fragment"} <= names and "gpu_frequency" not in names
+
+
+def test_words_search_names_descriptions_and_formulas():
+    def found(subject, *words):
+        return [row["name"] for row in listed(subject, "a630", *words)]
+
+    assert found("metrics", "ICL1_misses") == ["instruction_cache_miss"]
+    assert found("metrics", "mediump") == ["fragment_alu_half_per_second"]
+    assert found("metrics", "texture_l?_miss") == ["texture_l1_miss", "texture_l2_miss"]
+    assert found("counters", "icl1") == ["SP_ICL1_REQUESTS", "SP_ICL1_MISSES"]
+    assert found("counters", "icl1", "MISSES") == ["SP_ICL1_MISSES"]
+    assert [row["name"] for row in cli_json("list", "counters", "--events", TOY, "division")] == [
+        "DIVIDES"]
 
 
 def test_metrics_table_explains_each():
@@ -75,7 +90,7 @@ def test_arch_names_a_chip_as_it_does_for_eval():
 
 def test_presets_and_a_groups_default():
     assert [row["name"] for row in listed("presets", "a530")] == [
-        "overview", "compute", "memory", "texture", "geometry"]
+        "overview", "compute", "memory", "texture", "geometry", "shaders", "fragments"]
     assert listed("presets", "a740", "--group", "BV_VFD")[0]["members"][0] == (
         "BV_VFD.VFD_BUSY_CYCLES")
 
@@ -97,6 +112,10 @@ def test_device_comes_from_the_environment():
     ("groups --events file", 2, "--events goes with"),
     ("slots --defs file", 2, "go with 'list metrics'"),
     ("devices --group SP", 2, "--group does not go with"),
+    ("processes --device sim", 2, "--device does not go with"),
+    ("groups SP --device sim", 2, "only metrics and counters can be searched"),
+    ("metrics zebra --device sim", 1, "none of the metrics matches 'zebra'"),
+    ("counters icl1 --group TP --device sim", 1, "none of the counters matches"),
     ("groups --device sim --format html", 2, "table, csv or json"),
     ("counters --device sim --group UCH", 1, "did you mean UCHE?"),
     ("counters --device sim:a999", 1, "a999"),

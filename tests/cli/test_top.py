@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from support import CLI, cli, need_program, run
+from support import CLI, cli, cli_json, need_program, run
 
 
 class Terminal:
@@ -80,6 +80,32 @@ def test_help_gives_the_selected_formula_as_text(terminal, tmp_path):
     terminal.wait_for("second")
     terminal.press("Down", "?")
     terminal.wait_for(r"second = 2\*SP_BUSY_CYCLES\n100%s \?\[2Jsafe")
+
+
+def test_help_is_whole_and_breaks_at_spaces(terminal):
+    [metric] = cli_json("list", "metrics", "--arch=a740", "shader_starved_by_textur?")
+    terminal.start("--device", "sim:a740", "--metric", metric["name"])
+    terminal.wait_for(metric["name"])
+    terminal.tmux("resize-window", "-x", "37", "-y", "30")
+    terminal.press("?")
+    screen = terminal.wait_for(r"waves\.\nleft/right group  up/down select$")
+    assert metric["description"] in " ".join(screen.split())
+
+
+def test_large_values_get_si_prefixes(terminal):
+    terminal.start("--device", "sim:a630,clock=virtual", "--metric", "gpu_frequency",
+                   "--counter", "CP_ALWAYS_COUNT", "--expr", "nearly=999999", "--expr", "few=9999")
+    screen = terminal.wait_for(r"gpu_frequency +600\.00 MHz[\s\S]*few +9,999")
+    assert re.search(r"CP_ALWAYS_COUNT +12\.00 M cycles", screen)
+    assert re.search(r"nearly +1\.00 M ", screen)
+
+
+def test_shows_the_verdict_on_the_latest_row(terminal):
+    terminal.start("--device", "sim:a740,clock=virtual", "--interval", "250ms")
+    terminal.wait_for(r"^Limited by vertex work: vertex_fetch_stall 4\d\.\d%")
+    terminal.wait_for(r"^Limited by shader arithmetic: time_alus_working 8")
+    terminal.press("Right", "Right")
+    terminal.wait_for(r"\[memory\].*\nThe counts do not decide")
 
 
 def test_a_gap_is_shown_as_its_reason(terminal):

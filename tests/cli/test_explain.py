@@ -1,0 +1,241 @@
+# SPDX-License-Identifier: MIT
+"""perfcntr-cli explain.
+
+The thresholds were chosen with the simulator and these published runs in view. So the tests show
+that the rules keep to them, and not that the rules are right for other work.
+"""
+
+import csv
+import json
+import shlex
+import sqlite3
+
+import pytest
+from pytest import approx
+
+from support import CLI, ROOT, cli, cli_json, json_lines, need_shared, run
+
+CHIPS = ["a530", "a630", "a740", "a830"]
+# From the table in kernel/sim/workload.c. Its compute phase is built to stall on memory.
+SCENE = [(0, 500, "idle"), (500, 1250, "vertex"), (1250, 2000, "alu"), (2000, 3250, "texture"),
+         (3250, 4000, "memory")]
+
+
+def device(chip="a740", more=""):
+    return ["--device", f"sim:{chip},clock=virtual{more}"]
+
+
+def record(path, *options, chip="a740", more="", duration="4s"):
+    cli("record", *device(chip, more), "--duration", duration, "-o", path, *options)
+    return path
+
+
+def phases(*arguments):
+    return sorted((row["from_ns"] / 1e6, row["to_ns"] / 1e6, row["bound"])
+                  for row in cli_json("explain", *arguments))
+
+
+def near(scene, ms):
+    return [(approx(start, abs=ms), approx(end, abs=ms), bound) for start, end, bound in scene]
+
+
+def table(path, rows):
+    with path.open("w") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    return record(tmp_path_factory.mktemp("explain") / "it's $a scene.db")
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_names_the_simulators_phases_and_their_edges(chip):
+    twice = SCENE + [(start + 4000, end + 4000, bound) for start, end, bound in SCENE]
+    for seed in (0, 1, 7, 4242, 2**40):
+        assert phases(*device(chip, f",seed={seed}"), "--duration", "8s") == near(twice, 10)
+
+
+@pytest.mark.parametrize("options, ms", [
+    ("--interval 100us", 1), ("--interval 7ms", 7), ("--interval 100ms", 100),
+    ("--interval 250ms", 0), ("--all --interval 50ms", 50),
+])
+def test_edges_are_right_to_a_row(tmp_path, options, ms):
+    assert phases(record(tmp_path / "run.db", *options.split())) == near(SCENE, ms)
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_overview_has_all_it_needs_in_one_pass(chip):
+    assert len(cli_json("plan", *device(chip))) == 1
+    assert {(row["doubt"], *row["missing"]) for row in cli_json("explain", *device(chip))} == {
+        (None,)}
+
+
+def test_a_gpu_that_dozes_or_does_nothing_is_not_the_limit():
+    for workload in ("dozing", "none"):
+        assert phases(*device(more=f",workload={workload}")) == [(0, 4000, "idle")]
+
+
+def test_evidence_is_the_total_that_the_suggested_command_gives(scene):
+    rows = cli_json("explain", scene)
+    for row in rows:
+        command = row["command"].replace("perfcntr-cli", shlex.quote(str(CLI)), 1)
+        totals = {line["name"]: line["total"]
+                  for line in json_lines(run("sh", "-c", command + " --format json").stdout)}
+        assert len(row["evidence"]) == 3
+        assert row["evidence"] == {name: approx(totals[name]) for name in row["evidence"]}
+        assert row["gpu_ns"] == approx(totals["gpu_busy_cycles"] / 0.6, rel=1e-4)  # at 600 MHz
+    assert [row["gpu_ns"] for row in rows] == sorted((row["gpu_ns"] for row in rows), reverse=True)
+
+
+def test_a_stretch_keeps_the_runs_own_times(scene):
+    assert phases(scene, "--from", "1s", "--to", "2150ms") == [
+        (1000, 1250, "vertex"), (1250, 2000, "alu"), (2000, 2150, "texture")]
+
+
+def test_table_opens_with_the_costliest_phase(scene):
+    text = cli("explain", scene, "--top", "2").stdout
+    assert text.startswith("SIMULATED, not a real GPU\n\n1. 2.00 s to 3.25 s: ")
+    assert "Limited by texture reads" in text and "And 3 more" in text and "not validated" in text
+
+
+@pytest.mark.parametrize("selection, lacks", [
+    ("--counter CP_ALWAYS_COUNT", "SP_BUSY_CYCLES"),
+    ("--metric time_alus_working", "RBBM_STATUS_MASKED"),
+    ("--metric texture_pipes_busy", "SP_ALU_WORKING_CYCLES"),
+    ("--preset memory", "SP_LOW_EFFICIENCY_STARVED_BY_TP"),
+])
+def test_too_few_counters_are_unclear(tmp_path, selection, lacks):
+    [row] = cli_json("explain", record(tmp_path / "few.db", *selection.split()))
+    assert row["bound"] == "unclear" and lacks in row["missing"]
+
+
+def test_the_missing_counters_settle_it(tmp_path):
+    few = record(tmp_path / "few.db", "--metric", "gpu_busy")
+    assert phases(few) == near([SCENE[0], (500, 4000, "unclear")], 10)
+    missing = ",".join(cli_json("explain", few)[0]["missing"])
+    assert phases(record(tmp_path / "more.db", "--metric=gpu_busy", "--counter", missing)) == SCENE
+
+
+def test_lost_counts_get_no_verdict():
+    rows = cli_json("explain", *device("a630", ",at=2400ms:sleep,at=3s:wake"))
+    [gap] = [row for row in rows if row["from_ns"] < 2.6e9 < row["to_ns"]]
+    assert (gap["from_ns"], gap["to_ns"]) == (approx(2.4e9, abs=2e7), approx(3e9, abs=2e7))
+    assert gap["bound"] == "unclear" and "powered off" in gap["doubt"] and gap["gpu_ns"] is None
+
+
+def test_a_recordings_own_formulas_are_not_judged(tmp_path):
+    path = record(tmp_path / "old.db")
+    with sqlite3.connect(path) as db:
+        assert db.execute("UPDATE definitions SET formula = '100 * time / time' "
+                          "WHERE name = 'time_alus_working'").rowcount == 1
+    db.close()
+    assert cli_json("eval", path, "--summary", "--metric=time_alus_working")[0]["total"] == 100
+    assert phases(path) == SCENE
+
+
+@pytest.mark.parametrize("extension", ["csv", "json"])
+def test_saved_rows_without_counts_give_means_and_say_so(tmp_path, extension):
+    path = tmp_path / f"rows.{extension}"
+    cli("stat", *device(), "--interval", "50ms", "--duration", "4s", "-o", path)
+    assert phases(path) == SCENE
+    assert all("means of rows" in row["doubt"] for row in cli_json("explain", path))
+
+
+def counts(seconds, busy=1.0, alus=0.1, starved=0.0):
+    """An a630 at 1 MHz, whose two shader units work whenever it does."""
+    cycles = 1e6 * seconds * busy
+    return {"time": seconds, "CP_ALWAYS_COUNT": 1e6 * seconds, "CP_BUSY_CYCLES": cycles,
+            "SP_BUSY_CYCLES": 2 * cycles, "SP_ALU_WORKING_CYCLES": 4 * cycles * alus,
+            "SP_LOW_EFFICIENCY_STARVED_BY_TP": 2 * cycles * starved}
+
+
+def test_the_passes_of_a_frame_are_not_phases(tmp_path):
+    frame = [counts(0.01, alus=0.95)] * 4 + [counts(0.01, starved=0.9), counts(0.01, busy=0)]
+    assert phases(table(tmp_path / "t.csv", frame * 50), "--arch=a630") == [(0, 3000, "alu")]
+
+
+def test_names_are_added_up_and_ranked_by_gpu_time(tmp_path):
+    name = "blur \x1b[2J'$(x)'"
+    path = table(tmp_path / "passes.csv", [
+        {"pass": "wait"} | counts(1, busy=0.125), {"pass": name} | counts(0.25, starved=0.5),
+        {"pass": "light"} | counts(0.375, alus=0.875), {"pass": name} | counts(0.25, starved=0.75)])
+    rows = cli_json("explain", path, "--arch=a630", "--scope=pass")
+    assert [(row["scope"], row["bound"], row["gpu_ns"]) for row in rows] == [
+        (name, "texture", 5e8), ("light", "alu", 3.75e8), ("wait", "idle", 1.25e8)]
+    assert rows[0]["evidence"]["shader_starved_by_texture"] == 62.5
+    assert "1. blur ?[2J'$(x)': 500.0 ms of GPU time (50%)" in cli(
+        "explain", path, "--arch=a630", "--scope=pass").stdout
+
+
+def test_a_long_run_keeps_its_costliest_parts(tmp_path):
+    lengths = [1 + (i * 7919) % 25000 for i in range(25000)]
+    path = table(tmp_path / "long.csv", [counts(ms / 1e3 + 1, alus=0.9 * (i % 2), starved=0.5)
+                                         for i, ms in enumerate(lengths)])
+    result = cli("explain", path, "--arch=a630", "--format=json")
+    assert [round(row["gpu_ns"] / 1e6) - 1000 for row in json_lines(result.stdout)] == list(
+        range(25000, 15000, -1))
+    assert "10000 with the most GPU time are explained, of 25000" in result.stderr
+
+
+def test_another_tools_kernels_are_unclear():
+    rows = cli_json("explain", ROOT / "docs/examples/rocm/7_counter_collection.csv", "--by=kernel")
+    assert rows and all(row["bound"] == "unclear" and row["scope"] for row in rows)
+
+
+def published(tmp_path, columns, *rows):
+    path = table(tmp_path / "published.csv", [dict(zip(["name", *columns], row)) for row in rows])
+    return {row["scope"]: row for row in cli_json("explain", path, "--arch=a750", "--scope=name")}
+
+
+def test_agrees_with_the_a750_tables_author(tmp_path):
+    """Qualcomm's figures for Steel Nomad Light on a OnePlus 12, and their author's verdicts."""
+    rows = published(
+        tmp_path,
+        ["stalled_on_system_memory", "shader_alu_capacity_utilized", "texture_pipes_busy"],
+        ("alu", 0.02, 73.3, 81.5), ("texture", 0.18, 46.4, 89.7), ("memory", 10.6, 17.0, 86.3))
+    assert [row["bound"] for row in rows.values()] == list(rows) == ["alu", "texture", "memory"]
+    assert all("how busy" in row["doubt"] for row in rows.values())
+
+
+def test_full_alus_in_shaders_that_hardly_run_are_not_the_limit(tmp_path):
+    """The first is a kernel on a Quest that is 92% launch overhead."""
+    rows = published(tmp_path, ["shaders_busy", "time_alus_working", "stalled_on_system_memory"],
+                     ("launch", 5.6, 71.0, 0.1), ("busy", 95, 71.0, 0.1), ("wrong", 95, 710, 0.1))
+    assert [row["bound"] for row in rows.values()] == ["unclear", "alu", "unclear"]
+
+
+def test_the_a740s_loading_screen_is_not_limited_by_the_gpu(tmp_path):
+    runs = json.loads((ROOT / "tests/cli/data/silicon.json").read_text())["runs"]
+    for name in ("loading", "idle"):
+        assert phases(table(tmp_path / "t.csv", runs[name]["rows"]), "--arch=a740") == [
+            (0, 1000, "idle")]
+
+
+@pytest.mark.parametrize("stand_in", [[], ["--expr=RBBM_STATUS_MASKED=CP_BUSY_CYCLES"]])
+def test_every_window_of_the_a740(stand_in):
+    bounds = {path.stem: cli_json("explain", path, "--arch=a740", *stand_in)[0]
+              for path in need_shared("silicon/a740").glob("*.csv")}
+    assert [bounds.pop(name)["bound"] for name in ("idle", "re4-loading", "probe-1-varying")] == [
+        "idle", "idle", "pixel"]
+    assert len(bounds) == 6
+    for game in bounds.values():
+        assert {game["bound"], *game["also"]} <= {"texture", "memory", "vertex"}
+        assert ("gpu_busy" in game["evidence"]) == bool(stand_in)
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    ("absent.db", 1, "absent.db"),
+    ("FILE --device sim", 2, "not a file"),
+    ("--device sim --from 1s", 2, "need a file"),
+    ("FILE --from 2s --to 1s", 2, "later than"),
+    ("FILE --from 9s", 1, "no sample between"),
+    ("FILE --format html", 2, "table, csv or json"),
+])
+def test_bad_requests_get_a_message_and_no_output(scene, arguments, status, message):
+    words = [scene if word == "FILE" else word for word in arguments.split()]
+    result = cli("explain", *words, status=status)
+    assert message in result.stderr and not result.stdout
