@@ -4,7 +4,8 @@
 
 A threshold is passed if the first of its metrics that has a value is at least the number beside it.
 A rule holds if all of "when" is known to be true, and none of "unless" is. The first rule that
-holds gives the bound, and "beside" fills up its evidence.
+holds gives the bound, and "beside" fills up its evidence. "formulas" defines percentages that are
+not built-in metrics.
 """
 
 import json
@@ -16,8 +17,8 @@ from model import c_array, c_struct, require
 
 LIMITS = model.load_json(model.FOLDER / "metrics/limits.json")
 THRESHOLDS, RULES, BOUNDS = LIMITS["thresholds"], LIMITS["rules"], LIMITS["bounds"]
-FIGURES = list(dict.fromkeys([*(name for entry in THRESHOLDS.values() for name in entry["at_least"]),
-                              *(name for entry in BOUNDS.values() for name in entry["beside"])]))
+FIGURES = list(dict.fromkeys([*(name for item in THRESHOLDS.values() for name in item["at_least"]),
+                              *(name for item in BOUNDS.values() for name in item["beside"])]))
 
 
 def counted(member: str, kind: str, items: list[str]) -> dict[str, object]:
@@ -35,7 +36,8 @@ def check() -> None:
     metrics = load_section("a8xx")
     presets = model.load_json(model.FOLDER / "presets.json")["descriptions"]
     for name in FIGURES:
-        require(metrics.get(name, {}).get("unit") == "percent", f"{name} is not a percentage")
+        require(name in LIMITS["formulas"] or metrics.get(name, {}).get("unit") == "percent",
+                f"{name} is not a percentage")
     for name, threshold in THRESHOLDS.items():
         require(bool(threshold.get("source")), f"threshold {name} has no source")
     for name, bound in BOUNDS.items():
@@ -46,6 +48,8 @@ def tables() -> Iterator[str]:
     check()
     yield f'_Static_assert({len(FIGURES)} == NUM_FIGURES, "NUM_FIGURES is out of date");\n'
     yield c_array("const char *const perfcntr_figure_names", map(json.dumps, FIGURES))
+    yield c_array("const char *const perfcntr_figure_formulas",
+                  (json.dumps(LIMITS["formulas"].get(name, "")) for name in FIGURES))
     yield c_array("const struct rule perfcntr_rules", (
         c_struct(bound=f"PERFCNTR_BOUND_{rule['bound'].upper()}",
                  **counted("when", "struct condition", list(map(condition, rule["when"]))),

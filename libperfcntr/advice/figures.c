@@ -5,6 +5,22 @@
 /* A figure that covers less of a part than this says too little about it. */
 #define MIN_COVERAGE 0.75
 #define ADVISER_PRESET "overview"
+#define PROGRAM_GPU_TIME "gpu_time_ns"
+
+static int define_own_figures(struct perfcntr_catalog *catalog)
+{
+	struct perfcntr_metric_info info = { .size = sizeof(info), .name = PROGRAM_GPU_TIME };
+	int err = perfcntr_catalog_define(catalog, &info);
+
+	info.kind = PERFCNTR_METRIC_DERIVED;
+	for (size_t i = 0; !err && i < NUM_FIGURES; i++) {
+		info.name = perfcntr_figure_names[i];
+		info.formula = perfcntr_figure_formulas[i];
+		if (*info.formula)
+			err = perfcntr_catalog_define(catalog, &info);
+	}
+	return err;
+}
 
 /* A recording brings the formulas of its day, which the thresholds were not fitted to. */
 static int todays_catalog(const struct perfcntr_source *source, struct perfcntr_catalog **catalog)
@@ -13,6 +29,8 @@ static int todays_catalog(const struct perfcntr_source *source, struct perfcntr_
 	struct names done = { 0 };
 	int err = perfcntr_catalog_new(source->chip, catalog);
 
+	if (!err)
+		err = define_own_figures(*catalog);
 	for (size_t i = 0; !err && i < theirs->entries.count; i++) {
 		const struct entry *entry = &theirs->entries.at[i];
 
@@ -57,6 +75,10 @@ static int query_file(struct perfcntr_source *source, const struct perfcntr_quer
 		if (!err && (entry < 0 || !*source->catalog->entries.at[entry].absent))
 			err = perfcntr_names_add(&wanted, perfcntr_figure_names[i]);
 	}
+	if (err >= 0 && !source->chip)
+		perfcntr_log(PERFCNTR_HINT_CHIP,
+			     "the rules are for an Adreno, and %s does not say which it is from",
+			     source->name);
 	if (err >= 0)
 		err = perfcntr_query_new_exact(source, &wanted.list, opts, query);
 	perfcntr_names_free(&wanted);

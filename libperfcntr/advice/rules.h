@@ -5,7 +5,7 @@
 
 #include "base/internal.h"
 
-#define NUM_FIGURES 17
+#define NUM_FIGURES 18
 #define NUM_BOUNDS (PERFCNTR_BOUND_PIXEL + 1)
 
 struct level {
@@ -33,6 +33,7 @@ struct bound_text {
 };
 
 extern const char *const perfcntr_figure_names[];
+extern const char *const perfcntr_figure_formulas[]; /* "" for a built-in metric */
 extern const struct rule perfcntr_rules[];
 extern const size_t perfcntr_num_rules;
 extern const struct condition perfcntr_gpu_is_busy;

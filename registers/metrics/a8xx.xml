@@ -22,7 +22,7 @@
 
   <metric name="raster_stall" category="Stalls" unit="percent" better="lower"
     absent="it is not known over how many slices a8xx sums this wait; see shader_stall_on_output"
-    descr="The share of the time awake in which rasterized pixels waited to enter the render back end."
+    descr="The share of the time awake in which rasterized pixels waited to enter the render back end. Near 100, filling and shading pixels sets the pace."
   ></metric>
 
   <metric name="vertices_shaded" category="Geometry" better="lower"

@@ -171,6 +171,22 @@ def test_names_are_added_up_and_ranked_by_gpu_time(tmp_path):
         "explain", path, "--arch=a630", "--scope=pass").stdout
 
 
+def test_a_programs_own_gpu_time_says_how_busy_it_kept_the_gpu(tmp_path):
+    """Counted inside its submits, the GPU is always busy."""
+    path = table(tmp_path / "own.csv", [counts(1, alus=0.9) | {"gpu_time_ns": ns}
+                                        for ns in (2.5e8, 2.5e8, 7.5e8)])
+    rows = cli_json("explain", path, "--arch=a630", "--sum=gpu_time_ns")
+    assert [(row["bound"], row["gpu_ns"]) for row in rows] == [("alu", 7.5e8), ("idle", 5e8)]
+
+
+def test_each_frame_is_a_part(tmp_path):
+    path = tmp_path / "frames.json"
+    cli("stat", *device(), "--interval=250ms", "--count=6", "-o", path)
+    path.write_text(path.read_text().replace('"interval"', '"frame"'))
+    assert {row["scope"]: row["bound"] for row in cli_json("explain", path)} == {
+        f"frame {i}": bound for i, bound in enumerate(["idle"] * 2 + ["vertex"] * 3 + ["alu"])}
+
+
 def test_a_long_run_keeps_its_costliest_parts(tmp_path):
     lengths = [1 + (i * 7919) % 25000 for i in range(25000)]
     path = table(tmp_path / "long.csv", [counts(ms / 1e3 + 1, alus=0.9 * (i % 2), starved=0.5)

@@ -204,7 +204,7 @@ static void indices_out_of_range_are_refused(void **state)
 
 	assert_int_equal(perfcntr_chip_describe_group(chip_named("a530"), 15, &info), -EINVAL);
 	assert_null(perfcntr_chip_group_preset(chip_named("a530"), 15));
-	assert_null(perfcntr_chip_preset_at(chip_named("a530"), 5));
+	assert_null(perfcntr_chip_preset_at(chip_named("a530"), 7));
 }
 
 int main(void)
