@@ -49,6 +49,7 @@ ANDROID_HAS = set("""
     strncpy strndup strnlen strpbrk strrchr strsep strspn strstr strtod strtod_l strtok_r strtol
     strtoll strtoul strtoull syscall tan timerfd_create timerfd_settime tolower toupper trunc
     uselocale vasprintf vsnprintf write
+    closedir dirfd fdopendir openat opendir readdir readlinkat
 """.split())
 
 

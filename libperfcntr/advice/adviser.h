@@ -93,7 +93,7 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 /* adviser.c: add waiting samples to a part; and rank the open part, which leaves it empty. */
 int perfcntr_part_add(struct perfcntr_adviser *adviser, struct open_part *part, size_t first,
 		      size_t end);
-int perfcntr_part_close(struct perfcntr_adviser *adviser, struct open_part *part);
+int perfcntr_part_close(struct perfcntr_adviser *adviser, struct open_part *open);
 
 /* phases.c: move waiting samples into phases; the second leaves none. */
 int perfcntr_phases_advance(struct perfcntr_adviser *adviser);

@@ -521,10 +521,12 @@ int perfcntr_query_select_exact(struct perfcntr_query *query, const struct strin
 		.catalog = query->source->catalog,
 	};
 
-	for (size_t i = 0; i < names->count; i++)
-		if (vector_push(
-			    &query->outputs,
-			    (struct query_output){ .info.name = spelling_of(&s, names->at[i]) }))
+	for (size_t i = 0; i < names->count; i++) {
+		const char *name = arena_string(&query->arena, spelling_of(&s, names->at[i]));
+
+		if (!name ||
+		    vector_push(&query->outputs, (struct query_output){ .info.name = name }))
 			return -ENOMEM;
+	}
 	return 0;
 }

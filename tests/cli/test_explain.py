@@ -16,7 +16,8 @@ from pytest import approx
 from support import CLI, ROOT, cli, cli_json, json_lines, need_shared, run
 
 CHIPS = ["a530", "a630", "a740", "a830"]
-# From the table in kernel/sim/workload.c. Its compute phase is built to stall on memory.
+# From the table in kernel/sim/workload.c. The name of the last phase, compute, is no bound: it
+# is memory here because a quarter of its time is stalled on that, with the ALUs at 64%.
 SCENE = [(0, 500, "idle"), (500, 1250, "vertex"), (1250, 2000, "alu"), (2000, 3250, "texture"),
          (3250, 4000, "memory")]
 

@@ -30,7 +30,8 @@ perfcntr-cli --counter TP_BUSY_CYCLES -- sh -c 'touch /tmp/up; exec sleep 600' >
 await '[ -e /tmp/up ]'
 gpu_ns() { cat /proc/$1/fdinfo/* | sed -n 's/^drm-engine-gpu:.\([0-9]*\) ns/\1/p' | head -1; }
 kill -STOP $giver $own
-await 'before="$(gpu_ns $giver) $(gpu_ns $own)"; perfcntr-cli list processes --format json >/tmp/list
+await 'before="$(gpu_ns $giver) $(gpu_ns $own)"
+       perfcntr-cli list processes --format json >/tmp/list
        [ "$before" = "$(gpu_ns $giver) $(gpu_ns $own)" ]'
 echo $giver $own $(cat /tmp/holders) $before
 cat /tmp/list

@@ -212,8 +212,7 @@ static void print_verdicts(const struct options *options, struct perfcntr_advise
 		free(command);
 	}
 	if (count > shown)
-		fprintf(file, "And %zu more, with less GPU time; give --top N to see them.\n",
-			count - shown);
+		fprintf(file, "And %zu more; give --top N to see them.\n", count - shown);
 	if (lacking != SIZE_MAX)
 		verdict_print_missing(file, perfcntr_adviser_part(adviser, lacking));
 	fputs("The thresholds are fitted to a few published runs, and not validated.\n", file);
