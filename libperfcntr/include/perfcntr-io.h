@@ -211,12 +211,17 @@ struct perfcntr_threshold {
 	int direction;
 };
 
+/**
+ * struct perfcntr_diff_opts - What to compare.
+ * @charts: Keep what PERFCNTR_FORMAT_HTML needs.
+ */
 struct perfcntr_diff_opts {
 	size_t size;
 	const struct perfcntr_selection *selection;
 	const struct perfcntr_threshold *thresholds;
 	size_t num_thresholds;
 	enum perfcntr_per per;
+	bool charts;
 };
 
 /**

@@ -10,9 +10,6 @@
 #define MAX_ROW_LENGTH 256
 #define ROWS_BUDGET (1 << 17) /* doubles for constants and temporaries, to stay in the cache */
 
-/* Counters are not read at one instant, and healthy chips give 100.06%. */
-#define PERCENT_TOLERANCE 1
-
 static int count_steps(const struct steps *steps)
 {
 	return steps->to[0] == steps->to[1] ? 1 : 2;

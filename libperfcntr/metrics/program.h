@@ -8,6 +8,9 @@
 
 #define NO_INPUT SIZE_MAX
 
+/* Counters are not read at one instant, and healthy chips give 100.06%. */
+#define PERCENT_TOLERANCE 1
+
 /* +0, which has no bit set and changes nothing that it is subtracted from; or else NaN. */
 #define ZERO_IF_FINITE(x) ((x) - (x))
 

@@ -633,3 +633,32 @@ void perfcntr_totals_get(struct perfcntr_totals *totals, double *outputs, uint8_
 			shares[i] = totals->results[i].share;
 	}
 }
+
+struct subtotal perfcntr_totals_subtotal(const struct perfcntr_totals *totals, size_t index,
+					 double *inputs)
+{
+	const struct perfcntr_program *program = totals->program;
+	const struct output *output = &program->outputs[index];
+	const struct coverage *coverage = &totals->coverages[index];
+	bool measured = coverage->measured;
+	bool irregular =
+		totals->replayed || totals->joined ||
+		(program->nodes[output->node].lenient && coverage->status >= PERFCNTR_PARTIAL);
+
+	for (size_t i = 0; i < output->num_needs; i++) {
+		const struct sum *sum = &totals->sums[index][i];
+		size_t input = output->needs[i];
+		double unit = sums_input(totals, input) ? coverage->unit : 1;
+
+		inputs[i] = measured ? (sum->value + sum->error) * unit : 0;
+		irregular |= input == program->rows_input && totals->sliced;
+	}
+	return (struct subtotal){
+		.measured = irregular ? NAN : coverage->measured,
+		.missed = coverage->missed,
+		.elsewhere = measured ? coverage->elsewhere : 0,
+		.unassigned = measured ? 0 : coverage->elsewhere,
+		.status = max(coverage->status, program->least_status[index]),
+		.fault = coverage->fault,
+	};
+}

@@ -25,4 +25,21 @@ struct extent {
 /* Gives a total for each output. They last until the next call. */
 const struct total *perfcntr_totals_evaluate(struct perfcntr_totals *totals, struct extent *extent);
 
+/**
+ * struct subtotal - One output's part of a longer total. Times are as in struct coverage.
+ * @measured: NaN if this part cannot be added to others.
+ * @unassigned: Empty cells in a part that measured nothing. They are @missed in a run of one pass,
+ *		and otherwise @elsewhere.
+ * @status: The worst among what was measured.
+ * @fault: The worst among the rest.
+ */
+struct subtotal {
+	double measured, missed, elsewhere, unassigned;
+	uint8_t status, fault;
+};
+
+/* @inputs receives, for each need of the output, a count's unscaled sum or a level's mean. */
+struct subtotal perfcntr_totals_subtotal(const struct perfcntr_totals *totals, size_t index,
+					 double *inputs);
+
 #endif

@@ -151,6 +151,14 @@ const struct perfcntr_row *perfcntr_rows_totals(struct perfcntr_query *query, si
 const struct perfcntr_row *perfcntr_rows_view(struct perfcntr_query *query,
 					      const struct perfcntr_block *rows, size_t index);
 
+/* For a sink with totals of its own: the same, and which of the program's outputs gave a metric's. */
+const struct perfcntr_row *perfcntr_rows_view_totals(struct perfcntr_query *query,
+						     struct perfcntr_totals *totals);
+size_t perfcntr_rows_total_output(struct perfcntr_query *query, size_t metric);
+
+/* The name of the row that sample @i goes into. */
+const char *perfcntr_rows_scope_name(const struct perfcntr_query *query, size_t i);
+
 /* Says, once, why some sums had no value. */
 void perfcntr_rows_explain(struct perfcntr_query *query);
 

@@ -304,6 +304,27 @@ const struct perfcntr_row *perfcntr_rows_totals(struct perfcntr_query *query, si
 	return perfcntr_rows_view(query, result, 0);
 }
 
+const struct perfcntr_row *perfcntr_rows_view_totals(struct perfcntr_query *query,
+						     struct perfcntr_totals *totals)
+{
+	query->result->flags[0] = 0;
+	query->result->row[0] = put_totals(query, totals, query->result, 0).num_rows;
+	return perfcntr_rows_view(query, query->result, 0);
+}
+
+size_t perfcntr_rows_total_output(struct perfcntr_query *query, size_t metric)
+{
+	struct extent extent;
+	const struct total *results = perfcntr_totals_evaluate(query->totals, &extent);
+
+	return pick(query, results, metric) - results;
+}
+
+const char *perfcntr_rows_scope_name(const struct perfcntr_query *query, size_t i)
+{
+	return scope_of(query, i).name;
+}
+
 void perfcntr_rows_explain(struct perfcntr_query *query)
 {
 	const struct query_output *first[2] = { 0 };

@@ -78,6 +78,7 @@ static int run_diff(const struct options *options)
 		.size = sizeof(opts),
 		.thresholds = thresholds,
 		.num_thresholds = threshold_texts.count,
+		.charts = options->format == PERFCNTR_FORMAT_HTML,
 	};
 	int status = parse_per(&opts.per);
 

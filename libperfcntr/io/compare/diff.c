@@ -254,6 +254,8 @@ int perfcntr_diff_new(struct perfcntr_source *a, struct perfcntr_source *b,
 	err = perfcntr_copy_in(&made->opts, sizeof(made->opts), opts);
 	if (!err)
 		err = diff_choose(made);
+	for (int side = 0; !err && made->opts.charts && side < 2; side++)
+		err = report_attach(made->sides[side].query, &made->sides[side].report);
 	for (int side = 0; !err && side < 2; side++)
 		err = side_measure(&made->sides[side]);
 	if (!err)

@@ -3,6 +3,7 @@
 #ifndef COMPARE_DIFF_H
 #define COMPARE_DIFF_H
 
+#include "report/report.h"
 #include "write/statistics.h"
 #include "write/writer.h"
 
@@ -19,6 +20,7 @@ struct figure {
 struct side {
 	struct perfcntr_source *source;
 	struct perfcntr_query *query;
+	struct report *report; /* the query's, if charts are wanted */
 	struct figure *figures; /* for each of the query's outputs */
 	uint64_t num_rows, num_timed_rows, duration_ns;
 	double row_ns; /* how long a row lasts, leaving out the last, which may be shorter */

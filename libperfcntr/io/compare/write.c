@@ -56,6 +56,44 @@ static void put_reasons(const struct perfcntr_diff *diff, struct buffer *out)
 	}
 }
 
+static void put_change(const struct perfcntr_diff *diff, const struct perfcntr_change *change,
+		       struct buffer *out)
+{
+	put_char(out, '{');
+	put_json_number(out, "metric", perfcntr_names_find(&diff->names, change->name));
+	put_json_text(out, "per", change->per ? perfcntr_per_name(change->per) : "");
+	put_json_number(out, "a", change->a);
+	put_json_number(out, "aSpread", change->a_spread);
+	put_json_number(out, "b", change->b);
+	put_json_number(out, "bSpread", change->b_spread);
+	put_json_number(out, "percent", change->percent);
+	put_json_text(out, "verdict", change->verdict ? change->verdict : "cannot be compared");
+	put_json_number(out, "status", change->status);
+	put_json_number(out, "share", change->share);
+	put_json_text(out, "reason", change->reason ? change->reason : "");
+	put_json_text(out, "failure", change->failure ? change->failure : "");
+	put_text(out, "},");
+}
+
+static int write_page(const struct perfcntr_diff *diff, struct perfcntr_output *output)
+{
+	struct report *const reports[] = { diff->sides[0].report, diff->sides[1].report };
+	struct buffer out = { 0 };
+	int err;
+
+	if (!diff->opts.charts)
+		return perfcntr_fail(EINVAL, "a page needs a comparison that was made with charts");
+	page_begin(&out, reports, ARRAY_SIZE(reports));
+	open_list(&out, "changes");
+	for (size_t m = 0; m < diff->changes.count; m++)
+		put_change(diff, &diff->changes.at[m].change, &out);
+	close_with(&out, "]");
+	page_end(&out);
+	err = output_send(output, &out);
+	free(out.at);
+	return err;
+}
+
 int perfcntr_diff_write(const struct perfcntr_diff *diff, struct perfcntr_output *output,
 			enum perfcntr_format format)
 {
@@ -69,9 +107,12 @@ int perfcntr_diff_write(const struct perfcntr_diff *diff, struct perfcntr_output
 	bool table = format == PERFCNTR_FORMAT_TABLE;
 	struct perfcntr_listing *listing;
 	struct buffer text = { 0 };
-	int err = perfcntr_listing_new(output, format, table ? headings : keys,
-				       table ? ARRAY_SIZE(headings) : ARRAY_SIZE(keys), &listing);
+	int err;
 
+	if (format == PERFCNTR_FORMAT_HTML)
+		return write_page(diff, output);
+	err = perfcntr_listing_new(output, format, table ? headings : keys,
+				   table ? ARRAY_SIZE(headings) : ARRAY_SIZE(keys), &listing);
 	if (err)
 		return err;
 	if (table)

@@ -10,9 +10,10 @@ def c_array(name: str, text: str) -> str:
 
 
 def main() -> None:
-    page, style, script = (Path(name).read_text("utf-8") for name in sys.argv[1:4])
-    before, after = page.replace("@STYLE@", style).replace("@SCRIPT@", script).split("@DATA@")
-    Path(sys.argv[4]).write_text(c_array("page_before", before) + c_array("page_after", after))
+    page, style, *scripts = (Path(name).read_text("utf-8") for name in sys.argv[1:-1])
+    page = page.replace("@STYLE@", style).replace("@SCRIPT@", "\n".join(scripts))
+    before, after = page.split("@DATA@")
+    Path(sys.argv[-1]).write_text(c_array("page_before", before) + c_array("page_after", after))
 
 
 if __name__ == "__main__":
