@@ -11,15 +11,15 @@ io_sources += files('write/bar.c', 'write/buffer.c', 'write/csv.c', 'write/detai
   'write/number.c', 'write/output.c', 'write/packets.c', 'write/perfetto.c', 'write/protobuf.c',
   'write/shortest.cpp', 'write/statistics.c', 'write/summary.c', 'write/table.c', 'write/text.c',
   'write/writer.c')
-io_sources += files('report/gaps.c', 'report/page.c', 'report/points.c', 'report/report.c',
-  'report/scopes.c', 'report/subtotals.c')
+io_sources += files('report/findings.c', 'report/gaps.c', 'report/page.c', 'report/points.c',
+  'report/report.c', 'report/scopes.c', 'report/subtotals.c')
 # The scripts are joined in this order.
 io_sources += custom_target('page_text.c', output: 'page_text.c',
   input: ['report/page/embed.py', 'report/page/page.html', 'report/page/page.css',
     'report/page/data.js', 'report/page/text.js', 'report/page/totals.js', 'report/page/draw.js',
     'report/page/view.js', 'report/page/cursor.js', 'report/page/input.js',
     'report/page/table.js', 'report/page/metrics.js', 'report/page/sections.js',
-    'report/page/main.js'],
+    'report/page/findings.js', 'report/page/main.js'],
   command: [python, '@INPUT@', '@OUTPUT@'])
 
 gem5_text = fs.read('read/gem5.xml').replace('"', '\\"').replace('\n', '\\n')

@@ -49,30 +49,39 @@ static struct gap *extend_gap(struct report *report, uint8_t status,
 	return gap;
 }
 
+/* A fault often costs samples too, and that is still one gap. */
+static int add_sample(struct report *report, const struct perfcntr_block *samples, size_t i,
+		      uint64_t index)
+{
+	struct gap *gap = NULL;
+
+	for (size_t input = 0; input < report->sink.query->program->num_inputs; input++) {
+		uint8_t status = samples->status[input * samples->capacity + i];
+
+		if (!is_fault(status))
+			continue;
+		gap = extend_gap(report, status, samples, i, index);
+		if (!gap)
+			return -ENOMEM;
+		gap->inputs[input] = true;
+	}
+	if (!samples->lost[i])
+		return 0;
+	if (!gap)
+		gap = extend_gap(report, PERFCNTR_OK, samples, i, index);
+	if (!gap)
+		return -ENOMEM;
+	gap->dropped += samples->lost[i];
+	return 0;
+}
+
 int gaps_add(struct report *report, const struct perfcntr_block *samples, const uint64_t *indices)
 {
-	size_t num_inputs = report->sink.query->program->num_inputs;
-	struct gap *gap;
+	int err = 0;
 
-	for (size_t i = 0; i < samples->num_samples; i++) {
-		if (samples->lost[i]) {
-			gap = extend_gap(report, PERFCNTR_OK, samples, i, indices[i]);
-			if (!gap)
-				return -ENOMEM;
-			gap->dropped += samples->lost[i];
-		}
-		for (size_t input = 0; input < num_inputs; input++) {
-			uint8_t status = samples->status[input * samples->capacity + i];
-
-			if (!is_fault(status))
-				continue;
-			gap = extend_gap(report, status, samples, i, indices[i]);
-			if (!gap)
-				return -ENOMEM;
-			gap->inputs[input] = true;
-		}
-	}
-	return 0;
+	for (size_t i = 0; !err && i < samples->num_samples; i++)
+		err = add_sample(report, samples, i, indices[i]);
+	return err;
 }
 
 static bool is_hit(const struct gap *gap, const struct output *output)

@@ -24,7 +24,6 @@ void put_value(struct buffer *out, double value, uint8_t status, double share)
 
 void put_totals(struct buffer *out, const struct perfcntr_row *totals)
 {
-	put_json_number(out, "rows", (double)totals->number);
 	put_json_number(out, "durationNs", (double)totals->duration_ns);
 	put_json_number(out, "lost", (double)totals->lost);
 	open_list(out, "values");
@@ -104,12 +103,14 @@ static void put_run(struct report *report, struct buffer *out, size_t room)
 	put_json_number(out, "simulated", query->source->simulated);
 	put_json_text(out, "kind", perfcntr_scope_kind_name(query->shape.kind));
 	put_json_number(out, "timed", report->points.in_time_order);
+	put_json_number(out, "rows", (double)query->num_rows);
 	put_totals(out, perfcntr_rows_totals(query, 0));
 	open_list(out, "metrics");
 	for (size_t m = 0; m < query->outputs.count; m++)
 		put_metric(out, &query->outputs.at[m].info);
 	close_with(out, "]");
 	put_statistics(report, out);
+	put_findings(report, out);
 	put_gaps(report, out);
 	put_scopes(report, out);
 	/* However many names there are, the charts keep a quarter of the room. */

@@ -130,6 +130,8 @@ int report_attach(struct perfcntr_query *query, struct report **report)
 		return -ENOMEM;
 	made->sink.ops = &ops;
 	err = perfcntr_query_add_sink(query, &made->sink);
+	if (!err && query->source->chip)
+		err = perfcntr_query_advise(query, &made->adviser);
 	if (!err)
 		*report = made;
 	return err;

@@ -55,6 +55,7 @@ struct long_row {
 struct scopes {
 	struct names names;
 	VECTOR(struct perfcntr_totals *) totals; /* for each name */
+	uint64_t *counts; /* of each name's rows */
 	size_t max_names, name_bytes;
 	uint64_t unlisted_rows; /* whose names came after the limits */
 
@@ -64,7 +65,7 @@ struct scopes {
 };
 
 struct gap {
-	uint8_t status; /* PERFCNTR_OK if samples were dropped, and a later one has their counts */
+	uint8_t status; /* PERFCNTR_OK if samples were only dropped: a later one has their counts */
 	uint64_t start_ns, end_ns;
 	uint64_t first_index, last_index, first_row, last_row;
 	uint64_t dropped;
@@ -80,6 +81,7 @@ struct gaps {
 struct report {
 	struct sink sink;
 	struct arena arena;
+	struct perfcntr_adviser *adviser; /* NULL unless the counts are an Adreno's */
 	struct points points;
 	struct subtotals subtotals;
 	struct scopes scopes;
@@ -128,6 +130,8 @@ void scopes_free(struct scopes *scopes);
 
 int gaps_add(struct report *report, const struct perfcntr_block *samples, const uint64_t *indices);
 void put_gaps(struct report *report, struct buffer *out);
+
+void put_findings(struct report *report, struct buffer *out);
 
 static inline size_t num_points(const struct points *points)
 {

@@ -16,7 +16,8 @@ int scopes_begin(struct report *report)
 	struct scopes *scopes = &report->scopes;
 
 	scopes->max_names = min(max(MAX_CELLS / (program->num_outputs + 1), MIN_NAMES), MAX_NAMES);
-	if (!arena_array(&report->arena, scopes->longest, NUM_LONGEST))
+	if (!arena_array(&report->arena, scopes->longest, NUM_LONGEST) ||
+	    !arena_array(&report->arena, scopes->counts, scopes->max_names))
 		return -ENOMEM;
 	return perfcntr_block_new(report->sink.query->outputs.count, NUM_LONGEST,
 				  &scopes->longest_values);
@@ -102,6 +103,8 @@ int scopes_add_row(struct report *report, const struct perfcntr_block *rows, siz
 	int scope = *name ? perfcntr_names_find(&report->scopes.names, name) : NO_SCOPE;
 
 	report->scopes.unlisted_rows += *name && scope < 0;
+	if (scope >= 0 && !(rows->flags[i] & PERFCNTR_SUPERSEDED))
+		report->scopes.counts[scope]++;
 	keep_if_long(report, rows, i, scope);
 	return scope;
 }
@@ -138,6 +141,7 @@ void put_scopes(struct report *report, struct buffer *out)
 	for (size_t i = 0; i < scopes->totals.count; i++) {
 		put_char(out, '{');
 		put_json_text(out, "name", scopes->names.list.at[i]);
+		put_json_number(out, "rows", (double)scopes->counts[i]);
 		put_totals(out,
 			   perfcntr_rows_view_totals(report->sink.query, scopes->totals.at[i]));
 		put_text(out, "},");

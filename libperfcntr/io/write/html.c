@@ -7,10 +7,9 @@ struct html {
 	struct report *report;
 };
 
-/* The query begins the sinks that are added meanwhile, too. */
-static int html_begin(struct sink *sink)
+static int html_add_helpers(struct writer *writer, struct perfcntr_query *query)
 {
-	return report_attach(sink->query, &container_of(sink, struct html, writer.sink)->report);
+	return report_attach(query, &container_of(writer, struct html, writer)->report);
 }
 
 static int html_end(struct sink *sink)
@@ -23,7 +22,8 @@ static int html_end(struct sink *sink)
 }
 
 const struct writer_format html_writer = {
-	.ops = { .begin = html_begin, .end = html_end, .free = writer_free },
+	.ops = { .end = html_end, .free = writer_free },
 	.size = sizeof(struct html),
 	.wants_totals = writer_always,
+	.add_helpers = html_add_helpers,
 };

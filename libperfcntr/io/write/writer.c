@@ -15,6 +15,10 @@ void *writer_add(struct perfcntr_query *query, struct perfcntr_output *output,
 	writer->sink.ops = &format->ops;
 	writer->output = output;
 	query->opts.totals |= format->wants_totals && format->wants_totals(query);
+	if (format->add_helpers && format->add_helpers(writer, query)) {
+		free(writer);
+		return NULL;
+	}
 	return perfcntr_query_add_sink(query, &writer->sink) ? NULL : writer;
 }
 

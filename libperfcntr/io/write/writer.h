@@ -17,11 +17,13 @@ struct writer {
  * struct writer_format - A kind of writer.
  * @size: Of its own state, which starts with a struct writer.
  * @wants_totals: Optional. Whether it shows the query's totals.
+ * @add_helpers: Optional. Give the query the sinks that must end before this one.
  */
 struct writer_format {
 	struct sink_ops ops;
 	size_t size;
 	bool (*wants_totals)(const struct perfcntr_query *query);
+	int (*add_helpers)(struct writer *writer, struct perfcntr_query *query);
 };
 
 extern const struct writer_format table_writer, csv_writer, json_writer, perfetto_writer,

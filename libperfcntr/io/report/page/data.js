@@ -13,6 +13,10 @@
  *   better: string, unverified: number }} Metric
  * @typedef {Place & { status: number, dropped: number, firstRow: number, lastRow: number,
  *   hit: string }} Gap  It has a 1 in `hit` for each metric that it spoils.
+ * @typedef {{ metric: string, value: number, threshold: number | null, status: number }} Evidence
+ * @typedef {{ bound: string, also: string[], summary: string, advice: string, doubt: string,
+ *   fromNs: number, toNs: number, gpuNs: number | null, isPhase: number, firstRow: number,
+ *   scope: string, evidence: Evidence[], missing: string[] }} Finding
  * @typedef {{ node: number, limits?: number[], needs: number[], columns: number[] }} Recipe
  * @typedef {"sum" | "mean" | number | null | [string, number, number]} GraphNode
  * @typedef {{ nodes: GraphNode[], recipes: Recipe[], columns: (number | null)[][] }} Subtotals
@@ -21,6 +25,7 @@
  *   statusCounts: number[], gaps: Gap[], unlistedGaps: number,
  *   scopes: (Totals & { name: string })[], unlistedRows: number,
  *   longest: (Place & { row: number, scope: number, values: Value[] })[],
+ *   findings: Finding[], moreFindings: number, gpuNs: number,
  *   points: number[][], cells: number[][][], subtotals?: Subtotals }} RunData
  * @typedef {Span & { first: number, last: number, rows: number, lost: number, undrained: number,
  *   scope: number, endsInInstant: number }} Point  One row or several.

@@ -63,6 +63,7 @@ function filter() {
 
 addHeader();
 if (data.changes) addChanges(data.changes);
+runs.filter(run => run.findings.length).forEach(addFindings);
 if (runs.every(hasWork)) {
   addLengths();
   runs.forEach(addLongest);

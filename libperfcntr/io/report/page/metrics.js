@@ -52,27 +52,30 @@ function fillTotals(parent, m) {
 /** @param {Element} card @param {number} m */
 function addMetric(card, m) {
   const { name, unit, description, better, formula, unverified } = metrics[m];
+  const reason = data.changes?.find(change => change.metric === m)?.reason;
   const article = Object.assign(add(card, "article"), { id: `metric-${m}` });
   const about = add(article, "div", "", "about"), heading = add(about, "div", "", "heading");
 
   add(heading, "h3", name);
   const totals = add(heading, "div", "", "totals");
   if (unverified) add(about, "p", "unverified formula", "warning");
+  if (reason) add(about, "p", reason, "warning");
   add(about, "p", description + (BETTER[better] ?? ""));
   add(about, "code", formula);
   addChart(article, m, name, unit, () => fillTotals(totals, m));
 }
 
 function addMetrics() {
+  const evidence = evidenceMetrics(), ordered = [...new Set([...evidence, ...shownMetrics])];
   /** @param {number} m */
-  const categoryOf = m => metrics[m].category || "Metrics";
-  const categories = [...new Set(shownMetrics.map(categoryOf))]
+  const categoryOf = m => evidence.includes(m) ? "Evidence" : metrics[m].category || "Metrics";
+  const categories = [...new Set(ordered.map(categoryOf))]
     .sort((a, b) => Number(a === "Counters") - Number(b === "Counters"));
 
   categories.forEach((category, index) => {
     const section = addSection(byId("charts"), `category-${index}`, category);
     const card = add(section, "div", "", "card");
-    const members = shownMetrics.filter(m => categoryOf(m) === category);
+    const members = ordered.filter(m => categoryOf(m) === category);
 
     card.style.setProperty("--series", PALETTE[data.changes ? 0 : index % PALETTE.length]);
     for (const m of members) addMetric(card, m);
@@ -136,7 +139,7 @@ function addChanges(changes) {
     { heading: "B", key: change => change.b, fill: (cell, c) => fillFigure(cell, c.b, c.bSpread) },
     { heading: "Unit", words: true, key: unitOf },
   ];
-  const filter = addTable(section, "Changes", columns, changes, columns[1]);
+  const filter = addTable(section, "Changes", columns, changes, columns[1], 10);
 
   add(section, "p", "Over the whole of each run. ± is the standard deviation of the rows.", "note");
   filters.set(section, matches => filter(change => matches(textOfMetric(change.metric))));

@@ -88,7 +88,8 @@ function addScopes(run) {
 
 /** @param {Gap} gap */
 const causeOf = ({ status, dropped }) => status ?
-  `${data.statuses[status]}: ${MEANINGS[data.statuses[status]]}` :
+  `${data.statuses[status]}: ${MEANINGS[data.statuses[status]]}` +
+    (dropped ? ` ${counted(dropped, "sample")} dropped.` : "") :
   `${counted(dropped, "sample")} dropped. Longer rows hold their time and their counts.`;
 
 /** @param {Gap} gap */
