@@ -54,8 +54,8 @@ class Browser:
 
     def call(self, method, **params):
         self.calls += 1
-        self.process.stdin.write(json.dumps(
-            {"id": self.calls, "method": method, "params": params, **self.session}).encode() + b"\0")
+        request = {"id": self.calls, "method": method, "params": params, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
         while (message := self.receive()).get("id") != self.calls:
             pass
         assert "error" not in message, message

@@ -8,7 +8,7 @@ import re
 
 import pytest
 from cli.browser import DESKTOP, PHONE, SHIFT, Browser
-from cli.outputs import HOSTILE, SCENE, record, record_hostile, write_csv
+from cli.outputs import HOSTILE, SCENE, record, record_hostile, sql, write_csv
 from support import cli, cli_json
 
 FEW = ["--metric=gpu_frequency", "--metric=texture_l1_miss"]
@@ -47,20 +47,26 @@ def read_at(page, share):
     return page.texts("#tooltip")[0]
 
 
+def pixels_across(page):
+    """A line through the upper part of the first chart."""
+    line = page.each("canvas", "[...e.getContext('2d').getImageData(46, 30, e.width - 52, 1).data]")
+    return [line[0][at:at + 4] for at in range(0, len(line[0]), 4)]
+
+
 def span(page):
     return page.texts("#span")
 
 
 def type_span(page, start, end):
     page.fill("#from", str(start))
-    page.fill("#to", str(end))
-    page.press("Enter")
+    page.press("Tab", *str(end), "Enter")
 
 
 def totals(page, run=0):
     return {name: (float(value) if value else None, remark) for name, value, remark in page.each(
         "#charts article", f"(t => [e.querySelector('h3').textContent, t.firstChild.value, "
-        f"t.querySelector('small')?.textContent ?? 'ok'])(e.querySelector('.totals').children[{run}])")}
+        f"t.querySelector('small')?.textContent ?? 'ok'])"
+        f"(e.querySelector('.totals').children[{run}])")}
 
 
 def check_totals(page, *args, run=0):
@@ -87,9 +93,8 @@ def test_charts_show_values_gaps_and_formulas(show, tmp_path):
     assert page.table("#summary")[0] == ["gpu_frequency", "Hz", *["600,000,000"] * 6, "partial 90%"]
     assert read_at(page, 0.05) == "600,000,000 Hz\nrow 0, 0 s to 0.1 s"
     assert read_at(page, 0.25) == "no value\nreset\nrow 2, 0.2 s to 0.3 s"
-    (red, _, blue, _), (gap_red, _, gap_blue, _) = (page.each(
-        "canvas", f"[...e.getContext('2d').getImageData(46 + {share} * (e.width - 52), 30, 1, 1).data]"
-    )[0] for share in (0.05, 0.25))
+    pixels = pixels_across(page)
+    (red, _, blue, _), (gap_red, _, gap_blue, _) = (pixels[len(pixels) // n] for n in (20, 4))
     assert blue > red and gap_red > gap_blue
     assert len(page.seen("Network.requestWillBeSent")) == 1
 
@@ -104,7 +109,7 @@ def test_it_opens_with_the_findings_and_each_leads_to_its_stretch(show, scene):
         f"{part['from_ns'] / 1e9:g} s to {part['to_ns'] / 1e9:g} s" for part in parts]
     for number, part in enumerate(parts[:3], 1):
         finding = f".finding:nth-child({number})"
-        assert page.texts(f"{finding} b") == [f"{value:.1f}%" for value in part["evidence"].values()]
+        assert page.texts(f"{finding} b") == [f"{x:.1f}%" for x in part["evidence"].values()]
         page.touch([page.middle(f"{finding} .part a")])
         assert span(page) == page.texts(f"{finding} .part a")
         assert page.box(".plot")["bottom"] < PHONE[1]
@@ -133,10 +138,9 @@ def test_a_drag_gives_the_totals_of_its_stretch(show, scene):
     ("db", ["--interval=1ms", *FEW], FEW),
     ("db", ["--interval=50ms", "--group=SP", "--all"], ["--group=SP", "--expr=r=rows/time"]),
     ("db", ["--interval=10ms", *FEW], [*FEW, "--interval=70ms"]),
-    ("json", ["--interval=100ms", "--group=SP", "--all"], []),
     ("csv", ["--interval=20ms", "--metric=gpu_busy", "--counter=CP_BUSY_CYCLES",
              "--counter=CP_ALWAYS_COUNT"], []),
-], ids=["many-rows", "passes", "longer-rows", "saved-passes", "saved-ratio"])
+], ids=["many-rows", "passes", "longer-rows", "saved-ratio"])
 def test_zoomed_totals_match_the_cli_around_gaps(show, tmp_path, saved, run, shown):
     path = tmp_path / f"run.{saved}"
     cli("--device", FAULTS, "--duration=5s", *run, "-o", path)
@@ -150,9 +154,32 @@ def test_zoomed_totals_match_the_cli_around_gaps(show, tmp_path, saved, run, sho
     assert "partial" in statuses and len(statuses) >= 3
 
 
+def test_saved_rows_of_several_passes_add_up(show, tmp_path):
+    path = tmp_path / "run.json"
+    cli("--device", SCENE, "--duration=1s", "--interval=100ms", "--group=VSC", "--all", "-o", path)
+    page = show("eval", path)
+    type_span(page, 0.3, 0.7)
+    found = check_totals(page, path)
+    assert found == totals(page) and any("scaled" in remark for _, remark in found.values())
+
+
+def test_rows_that_each_hold_one_pass_add_up(show, tmp_path):
+    """As frames do."""
+    path = record(tmp_path / "run.db", "--group=VSC", "--all", "--interval=100ms", "--count=20",
+                  device=FAULTS)
+    sql(path, "UPDATE samples SET row = rowid")
+    page = show("eval", path)
+    assert "missing_input" in page.texts("#legend")[0]
+    type_span(page, 0.8, 1.9)
+    assert check_totals(page, path) == totals(page)
+    type_span(page, 0.5, 0.9)
+    assert any("scaled" in remark for _, remark in check_totals(page, path).values())
+
+
 def test_levels_blanks_and_what_does_not_add_up(show, tmp_path):
     rng, count = random.Random(1), 9000
-    path = write_csv(tmp_path / "in.csv", time_ns=[10**7 * i * (i + 1) // 2 for i in range(1, count)],
+    path = write_csv(tmp_path / "in.csv",
+                     time_ns=[10**7 * i * (i + 1) // 2 for i in range(1, count)],
                      duration_ns=[10**7 * i for i in range(1, count)],
                      a=[rng.choice(["", 3, 40, 500]) for _ in range(count)],
                      clock=[rng.randrange(1, 9) for _ in range(count)], other=range(count))
@@ -215,7 +242,7 @@ def test_fingers_read_and_zoom_on_a_phone(show, scene):
     page.touch(*([on_chart(page, 0.5 - apart), on_chart(page, 0.5 + apart)]
                  for apart in (0.2, 0.3, 0.4)))
     assert span(page) == ["1.5 s to 2.5 s"]
-    for button, after in (("later", ["2 s to 3 s"]), ("zoom-out", ["1.5 s to 3.5 s"]), ("reset", [])):
+    for button, after in ("later", ["2 s to 3 s"]), ("zoom-out", ["1.5 s to 3.5 s"]), ("reset", []):
         page.touch([page.middle(f"#{button}")])
         assert span(page) == after
 
@@ -230,7 +257,8 @@ def write_kernels(path, names):
         csv.writer(file).writerows([
             ["Dispatch_Id", "Agent_Id", "Kernel_Name", "Counter_Name", "Counter_Value",
              "Start_Timestamp", "End_Timestamp"],
-            *([i + 1, "Agent 2", name, "SQ_WAVES", i, 10**4 * (i + 1), 10**4 * (i + 1) + 1000 * (1 + i % 5)]
+            *([i + 1, "Agent 2", name, "SQ_WAVES", i, 10**4 * (i + 1),
+               10**4 * (i + 1) + 1000 * (1 + i % 5)]
               for i, name in enumerate(names))])
     return path
 
@@ -270,7 +298,8 @@ def test_the_worst_frames_are_listed_and_lead_to_their_place(show, tmp_path):
                               "drained": True, "values": {"draws": row}, "status": {}}), file=file)
     page = show("eval", file.name)
     assert page.table("#longest")[:3] == [
-        ["4,321", "90", "69.16", "4,321"], ["77", "40", "1.232", "77"], ["5,000", "33", "80.1", "5,000"]]
+        ["4,321", "90", "69.16", "4,321"], ["77", "40", "1.232", "77"],
+        ["5,000", "33", "80.1", "5,000"]]
     assert "p95 16 ms, longest 90 ms" in page.texts("#lengths p")[0]
     page.click("#longest a")
     assert "from 16 to 90\nframes 4,320 to 4,321" in read_at(page, 0.5)
@@ -286,7 +315,8 @@ def test_gaps_are_listed_once_and_statuses_explained(show, tmp_path, selection):
         shown = [float(time) for time in re.findall(r"([\d.]+) s", when)]
         assert start - 0.1 <= shown[0] <= start and end <= shown[1] <= end + 0.1
 
-    statuses = [row["status"].get(name, "ok") for row in cli_json("eval", path) for name in row["values"]]
+    statuses = [row["status"].get(name, "ok")
+                for row in cli_json("eval", path) for name in row["values"]]
     listed = {name: (share, meaning) for name, share, meaning in page.table("#statuses")}
     assert set(statuses) <= listed.keys()
     for name, (share, meaning) in listed.items():
@@ -318,7 +348,7 @@ def test_diff_shows_both_runs(show, scene, tmp_path):
     assert len(check_totals(page, scene)) == len(check_totals(page, tuned, run=1)) == 2
 
 
-# Each piece of text: its colour, and the first background behind it.
+# The colour of an element's text, and the first background behind it.
 COLOURS = """[getComputedStyle(e).color, (function behind(at) {
     const colour = getComputedStyle(at).backgroundColor;
     return colour === "rgba(0, 0, 0, 0)" ? behind(at.parentElement) : colour;
@@ -327,8 +357,8 @@ COLOURS = """[getComputedStyle(e).color, (function behind(at) {
 
 def luminance(colour):
     """As WCAG 2 defines it."""
-    parts = [int(part) / 255 for part in re.fullmatch(r"rgb\((\d+), (\d+), (\d+)\)", colour).groups()]
-    linear = [part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4 for part in parts]
+    parts = [int(x) / 255 for x in re.fullmatch(r"rgb\((\d+), (\d+), (\d+)\)", colour).groups()]
+    linear = [x / 12.92 if x <= 0.04045 else ((x + 0.055) / 1.055) ** 2.4 for x in parts]
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
 
@@ -340,7 +370,7 @@ def test_text_has_enough_contrast(show, scene, tmp_path, scheme):
     page.click("#zoom-in")
     read_at(page, 0.5)
     assert all(page.texts(kind) for kind in (".better", ".worse", ".warning", "#tooltip"))
-    for pair in set(map(tuple, page.each("body *", COLOURS))):
+    for pair in set(map(tuple, page.each("body :not(.cursor)", COLOURS))):
         dark, light = sorted(map(luminance, pair))
         assert (light + 0.05) / (dark + 0.05) >= 4.5, pair
 
@@ -360,8 +390,8 @@ def test_a_million_samples_keep_their_one_spike(show, tmp_path):
     values[750_123] = 9000
     page = show("eval", write_csv(tmp_path / "in.csv", x=values), "--sum=x")
     assert "from 1 to 9,000" in read_at(page, 0.7501)
-    inked, = page.each("canvas", "[...e.getContext('2d').getImageData(46, 30, e.width - 52, 1).data]")
-    shares = [at / len(inked) for at in range(3, len(inked), 4) if inked[at]]
+    pixels = pixels_across(page)
+    shares = [x / len(pixels) for x, (*_, opacity) in enumerate(pixels) if opacity]
     assert shares and all(abs(share - 0.75) < 0.003 for share in shares)
     type_span(page, 256 * 2900, 256 * 3000)
     assert totals(page) == {"x": (sum(values[256 * 2900:256 * 3000]), "ok")}

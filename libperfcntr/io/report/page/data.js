@@ -45,8 +45,9 @@ const runs = data.runs.map((run, index) => {
   let rowsSoFar = 0;
   const points = run.points.map(
     ([first, last, rows, startNs, endNs, lost, undrained, scope, endsInInstant]) => {
-      const span = spanOf({ startNs, endNs, firstIndex: rowsSoFar, lastIndex: rowsSoFar + rows - 1 });
+      const firstIndex = rowsSoFar;
       rowsSoFar += rows;
+      const span = spanOf({ startNs, endNs, firstIndex, lastIndex: rowsSoFar - 1 });
       return { ...span, first, last, rows, lost, undrained, scope, endsInInstant };
     });
   return { ...run, points, label: data.runs.length > 1 ? "AB"[index] : "" };

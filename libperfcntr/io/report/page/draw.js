@@ -82,7 +82,8 @@ function drawMarks({ pen, color, floor, x }, shown) {
 
 /**
  * Steps, since a value belongs to its whole row. The line breaks wherever there is none.
- * @param {Surface} surface @param {Shown[]} shown @param {boolean} second  The run that is not filled.
+ * @param {Surface} surface @param {Shown[]} shown
+ * @param {boolean} second  The run that is not filled.
  */
 function drawSeries({ pen, color, x, y }, shown, second) {
   const area = new Path2D(), extremes = new Path2D(), line = new Path2D();

@@ -32,8 +32,9 @@ function listenToPointers(chart) {
   };
 
   plot.onpointerdown = event => {
+    const x = event.clientX;
     if (event.button) return;
-    down.set(event.pointerId, { startX: event.clientX, x: event.clientX, grabbed: at(event.clientX) });
+    down.set(event.pointerId, { startX: x, x, grabbed: at(x) });
     pinched = down.size > 1;
     plot.setPointerCapture(event.pointerId);
     read(event);

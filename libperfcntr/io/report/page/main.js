@@ -64,11 +64,11 @@ function filter() {
 addHeader();
 if (data.changes) addChanges(data.changes);
 runs.filter(run => run.findings.length).forEach(addFindings);
+runs.filter(run => run.scopes.length).forEach(addScopes);
 if (runs.every(hasWork)) {
   addLengths();
   runs.forEach(addLongest);
 }
-runs.filter(run => run.scopes.length).forEach(addScopes);
 addMetrics();
 runs.filter(run => run.gaps.length).forEach(addGaps);
 addStatuses();

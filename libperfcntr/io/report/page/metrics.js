@@ -110,9 +110,15 @@ function fillFigure(cell, value, spread) {
   if (spread !== null) add(cell, "small", `± ${number(spread)}`);
 }
 
+/** @param {Change} change  JSON has no infinity, which is what a change from 0 is. */
+const sizeOf = ({ percent, verdict }) =>
+  percent !== null ? Math.abs(percent) : verdict === "cannot be compared" ? null : Infinity;
+
 /** @param {Change} change */
-const changeText = ({ percent, a, b }) => percent !== null ?
-  `${percent > 0 ? "+" : ""}${percent.toFixed(1)}%` : a === 0 && b ? "from 0" : "–";
+function changeText(change) {
+  if (change.percent === null) return sizeOf(change) ? "from 0" : "–";
+  return `${change.percent > 0 ? "+" : ""}${change.percent.toFixed(1)}%`;
+}
 
 /** @param {HTMLElement} cell @param {Change} change */
 function fillVerdict(cell, change) {
@@ -126,14 +132,13 @@ function fillVerdict(cell, change) {
 function addChanges(changes) {
   const section = addSection(byId("before"), "changes", "Changes from A to B", "Changes");
   /** @param {Change} change */
-  const unitOf = ({ metric, per }) => `${symbol(metrics[metric].unit)} ${per && `per ${per}`}`.trim();
+  const unitOf = ({ metric, per }) =>
+    `${symbol(metrics[metric].unit)} ${per && `per ${per}`}`.trim();
   /** @type {Column<Change>[]} */
   const columns = [
     { heading: "Metric", words: true, key: change => metrics[change.metric].name,
       fill: (cell, change) => addMetricLink(cell, change.metric) },
-    { heading: "Change",
-      key: ({ percent, a, b }) => percent !== null ? Math.abs(percent) : a === 0 && b ? Infinity : null,
-      fill: (cell, change) => cell.append(changeText(change)) },
+    { heading: "Change", key: sizeOf, fill: (cell, change) => cell.append(changeText(change)) },
     { heading: "Verdict", words: true, key: change => change.verdict, fill: fillVerdict },
     { heading: "A", key: change => change.a, fill: (cell, c) => fillFigure(cell, c.a, c.aSpread) },
     { heading: "B", key: change => change.b, fill: (cell, c) => fillFigure(cell, c.b, c.bSpread) },
@@ -141,6 +146,6 @@ function addChanges(changes) {
   ];
   const filter = addTable(section, "Changes", columns, changes, columns[1], 10);
 
-  add(section, "p", "Over the whole of each run. ± is the standard deviation of the rows.", "note");
+  add(section, "p", "Over each whole run. ± is the standard deviation of the rows.", "note");
   filters.set(section, matches => filter(change => matches(textOfMetric(change.metric))));
 }

@@ -13,7 +13,7 @@ const MEANINGS = {
   divide_by_zero: "The formula has no finite result, as when nothing was drawn to divide by.",
   missing_input: "Something that it needs was not measured here. For a total, it may also be " +
     "that the values do not add up.",
-  out_of_range: "A percentage came out far from 0 to 100, so its formula does not fit these counts.",
+  out_of_range: "A percentage came out beyond 0 to 100: its formula does not fit these counts.",
 };
 
 /**
@@ -101,7 +101,8 @@ function victimsOf(gap) {
 
 /** @param {Run} run */
 function addGaps(run) {
-  const title = labelled(run, "Gaps"), section = addSection(byId("after"), `gaps${run.label}`, title);
+  const title = labelled(run, "Gaps");
+  const section = addSection(byId("after"), `gaps${run.label}`, title);
   /** @param {Gap} gap */
   const rowsOf = gap => rowNumbers(run, gap.firstRow, gap.lastRow);
   /** @type {Column<Gap>[]} */
@@ -114,7 +115,9 @@ function addGaps(run) {
     { heading: "Metrics", words: true, key: victimsOf },
   ];
   addTable(section, title, columns, run.gaps, columns[0], 12);
-  if (run.unlistedGaps) add(section, "p", `${counted(run.unlistedGaps, "more gap")} not listed.`, "note");
+  if (run.unlistedGaps) {
+    add(section, "p", `${counted(run.unlistedGaps, "more gap")} not listed.`, "note");
+  }
 }
 
 /** @param {HTMLElement} cell @param {number} status */
@@ -140,6 +143,6 @@ function addStatuses() {
     ...runs.map(shareColumn),
     { heading: "Meaning", words: true, key: status => MEANINGS[data.statuses[status]] },
   ], [...data.statuses.keys()]);
-  add(section, "p", "Shares are of all values in all rows. Beside a total, the share after scaled " +
-      "is of the time that was measured, and after partial, of what it covers.", "note");
+  add(section, "p", "Shares are of all values in all rows. Beside a total, the share after " +
+      "scaled is of the time that was measured, and after partial, of what it covers.", "note");
 }

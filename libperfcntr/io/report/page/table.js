@@ -54,7 +54,8 @@ function addTable(parent, label, columns, items, sortedBy, atOnce = ROWS_AT_ONCE
     more.textContent = `Show more (${number(limit)} of ${number(kept.length)})`;
   };
   for (const column of columns) {
-    add(add(head, "th", "", column.words ? "words" : ""), "button", column.heading).onclick = () => {
+    const cell = add(head, "th", "", column.words ? "words" : "");
+    add(cell, "button", column.heading).onclick = () => {
       direction = column === sortedBy ? -direction : column.words ? 1 : -1;
       sortedBy = column;
       show();

@@ -119,7 +119,7 @@ function redraw() {
   drawVisible();
 }
 
-/** @param {Element} parent @param {string} text @param {Span} span @param {string} target  An id. */
+/** @param {Element} parent @param {string} text @param {Span} span @param {string} target */
 function addZoomLink(parent, text, span, target = "metrics") {
   const link = Object.assign(add(parent, "a", text), { href: `#${target}` });
   link.onclick = () => zoom(span);
