@@ -86,7 +86,7 @@ function addMetrics() {
 
 /** @param {Run} run */
 function addSummary(run) {
-  const title = labelled(run, "Summary of the whole run");
+  const title = labelled(run, "Summary of all rows");
   const section = addSection(byId("after"), `summary${run.label}`, title, labelled(run, "Summary"));
   /** @type {Column<number>[]} */
   const columns = [

@@ -42,7 +42,7 @@ function addLengths() {
   add(about, "h3", `Time of each ${noun}, in ms`);
   for (const run of runs) {
     const [mean, , max, p50, p95] = run.statistics[LENGTHS].map(value => withUnit(value, "ms"));
-    add(about, "p", labelled(run, `Over the whole run: mean ${mean}, p50 ${p50}, p95 ${p95}, ` +
+    add(about, "p", labelled(run, `Of all ${plural(noun)}: mean ${mean}, p50 ${p50}, p95 ${p95}, ` +
                                   `longest ${max}.`));
   }
   addChart(article, LENGTHS, `${noun} time`, "ms", () => {});
@@ -80,7 +80,7 @@ function addScopes(run) {
   const filter = addTable(section, title, [...columns, ...metricColumns(run)], run.scopes,
                           columns[2], 12);
 
-  add(section, "p", "Totals over the whole run." + (!run.unlistedRows ? "" :
+  add(section, "p", "Totals are of all rows, whatever the zoom." + (!run.unlistedRows ? "" :
     ` Only the first ${number(run.scopes.length)} names are listed, which leaves out ` +
     `${counted(run.unlistedRows, rowName(run))}.`), "note");
   filters.set(section, matches => filter(scope => matches(scope.name)));

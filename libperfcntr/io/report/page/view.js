@@ -52,7 +52,7 @@ function showView() {
 
   byId("zoomed").hidden = !isZoomed();
   byId("span").textContent = extent;
-  byId("stretch").textContent = !isZoomed() ? "Totals are of the whole run." : "Totals are of " +
+  byId("stretch").textContent = !isZoomed() ? "Totals are of all rows." : "Totals are of " +
     runs.map((run, i) => labelled(run, describeStretch(run, view.stretches[i]))).join("; ");
   field("from").value = timed ? exactSeconds(from) : `${from}`;
   field("to").value = timed ? exactSeconds(to) : `${to}`;
