@@ -266,7 +266,7 @@ def write_kernels(path, names):
 def test_kernels_are_totalled_by_their_full_names(show, tmp_path):
     names = [f"void gemm<{'Tile<128, 64>, ' * 20}{i}>()" for i in range(5)]
     path = write_kernels(tmp_path / "7_counter_collection.csv", names * 2000)
-    page = show("eval", path, "--by=kernel", "--metric=SQ_WAVES", size=PHONE)
+    page = show("eval", path, "--metric=SQ_WAVES", size=PHONE)
     wanted = [[name, "2,000", f"{2 * (i + 1)}", f"{sum(range(i, 10000, 5)):,}"]
               for i, name in enumerate(names)]
     assert page.table("#scopes") == wanted[::-1]

@@ -134,7 +134,7 @@ int open_file(const struct options *options, const char *path, struct perfcntr_s
 		.counts = options->sums.items,
 		.levels = options->means.items,
 		.scope_column = options->scope,
-		.name_scopes = options->by,
+		.name_scopes = options->by || options->format == PERFCNTR_FORMAT_HTML,
 	};
 	const char *section = options->arch;
 
