@@ -46,9 +46,9 @@ enum perfcntr_hint perfcntr_last_hint(void)
 	return last_hint;
 }
 
-int perfcntr_last_failure(void)
+int perfcntr_last_cause(void)
 {
-	return last_errno > 0 ? -last_errno : -EINVAL;
+	return last_errno;
 }
 
 void perfcntr_set_log(void (*log)(const char *text, enum perfcntr_hint hint))

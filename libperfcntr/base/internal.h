@@ -22,8 +22,15 @@ void perfcntr_set_error(const char *format, ...) __printf(1, 2);
 /* Completes the message that was just set. */
 void perfcntr_set_cause(int error, enum perfcntr_hint hint);
 
+int perfcntr_last_cause(void);
+
 /* What the latest failure returned, for code that passes on only that there was one. */
-int perfcntr_last_failure(void);
+static inline int perfcntr_last_failure(void)
+{
+	int error = -perfcntr_last_cause();
+
+	return error < 0 ? error : -EINVAL;
+}
 
 void perfcntr_log(enum perfcntr_hint hint, const char *format, ...) __printf(2, 3);
 #define perfcntr_note(...) perfcntr_log(PERFCNTR_HINT_NONE, __VA_ARGS__)

@@ -360,6 +360,7 @@ static int fail_refused(const struct compiler *c, const char *output, const char
 
 static int fail_absent(const struct compiler *c, const char *output, uint32_t node)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an absent node has its reason */
 	struct absence absence = c->absences.at[c->graph->nodes.at[node].a];
 
 	switch (absence.why) {
@@ -440,7 +441,8 @@ int perfcntr_compile(const struct columns *columns, const struct program_spec *s
 int perfcntr_catalog_reject_cycles(struct perfcntr_catalog *catalog)
 {
 	static const char *const no_names[1];
-	struct columns none = { .catalog = catalog, .names = no_names };
+	static bool no_sums[1];
+	struct columns none = { .catalog = catalog, .names = no_names, .summed = no_sums };
 	struct graph graph = { 0 };
 	struct compiler c;
 	int err;

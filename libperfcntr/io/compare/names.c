@@ -73,7 +73,7 @@ static int make_queries(struct perfcntr_diff *diff)
 		err = perfcntr_query_new_exact(side->source, &diff->names.list, &opts,
 					       &side->query);
 		/* Each change gives its own reason. */
-		if (!err)
+		if (side->query)
 			side->query->explained = true;
 	}
 	return err;

@@ -89,7 +89,7 @@ static void collect(struct check *check, const struct perfcntr_catalog *catalog)
 		    vector_push(&names, entry->name))
 			check->out_of_memory = true;
 	}
-	if (names.count)
+	if (names.at)
 		add_metrics(check, catalog, names.at, names.count);
 	free(names.at);
 }

@@ -82,11 +82,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char *const all[] = { "*", NULL };
 	static const struct perfcntr_file_opts options[] = {
-		{ sizeof(*options) },
-		{ sizeof(*options), .counts = all },
-		{ sizeof(*options), .levels = all, .decimal_mark = ',' },
-		{ sizeof(*options), .scope_column = "region" },
-		{ sizeof(*options), .name_scopes = true },
+		{ .size = sizeof(*options) },
+		{ .size = sizeof(*options), .counts = all },
+		{ .size = sizeof(*options), .levels = all, .decimal_mark = ',' },
+		{ .size = sizeof(*options), .scope_column = "region" },
+		{ .size = sizeof(*options), .name_scopes = true },
 	};
 	bool recording = size >= strlen("SQLite") && !memcmp(data, "SQLite", strlen("SQLite"));
 	const uint8_t *info = recording ? NULL : memchr(data, 1, size);
