@@ -9,6 +9,7 @@ subdir('plan')
 subdir('measure')
 subdir('capture')
 subdir('query')
+subdir('advice')
 
 lib_include = include_directories('include')
 private_include = include_directories('.', '..')

@@ -186,6 +186,8 @@ void perfcntr_listing_texts(struct perfcntr_listing *listing, const char *const 
 void perfcntr_listing_integer(struct perfcntr_listing *listing, uint64_t value);
 void perfcntr_listing_hex(struct perfcntr_listing *listing, uint64_t value); /* only in a table */
 void perfcntr_listing_number(struct perfcntr_listing *listing, double value); /* NaN: absent */
+void perfcntr_listing_named_numbers(struct perfcntr_listing *listing, const char *const *names,
+				    const double *values, size_t count); /* in JSON, an object */
 void perfcntr_listing_bool(struct perfcntr_listing *listing, bool value);
 
 /** perfcntr_listing_end() - Write what is left, and free it. */
@@ -245,12 +247,17 @@ struct perfcntr_threshold {
 	int direction;
 };
 
+/**
+ * struct perfcntr_diff_opts - What to compare.
+ * @charts: Keep what PERFCNTR_FORMAT_HTML needs.
+ */
 struct perfcntr_diff_opts {
 	size_t size;
 	const struct perfcntr_selection *selection;
 	const struct perfcntr_threshold *thresholds;
 	size_t num_thresholds;
 	enum perfcntr_per per;
+	bool charts;
 	uint64_t from_ns; /* leave out this much of the start of each run */
 };
 

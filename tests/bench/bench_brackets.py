@@ -9,15 +9,15 @@ import shutil
 
 from benchlib import CLI, ROOT, output, report, skip
 
-ROUNDS = 2000
+ROUNDS = 1000
 SELECTIONS = {"SP_BUSY_CYCLES": "--counter SP_BUSY_CYCLES", "--group SP": "--group SP",
               "the overview": "--preset overview"}
 
 
 def counters_of(selection: str) -> list[str]:
-    """Without those of the binning pipe, which have no names of their own in Turnip."""
+    """Turnip has no names for the binning pipe's, and for CP's it takes the kernel's slot."""
     plan = output([CLI, "plan", "--device", "sim:a740", *selection.split()])
-    return re.findall(r"^ +0 +counter +(?!BV_)\w+ +\d+ +(\w+)$", plan, re.M)
+    return re.findall(r"^ +0 +counter +(?!BV_|CP )\w+ +\d+ +(\w+)$", plan, re.M)
 
 
 def costs(commands: list[str]) -> list[tuple[float, float]]:

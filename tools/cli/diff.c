@@ -80,6 +80,7 @@ static int run_diff(const struct options *options)
 		.from_ns = from_ns,
 		.thresholds = thresholds,
 		.num_thresholds = threshold_texts.count,
+		.charts = options->format == PERFCNTR_FORMAT_HTML,
 	};
 	int status = parse_per(&opts.per);
 
