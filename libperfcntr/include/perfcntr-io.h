@@ -208,8 +208,8 @@ struct perfcntr_budgets;
 int perfcntr_query_add_budgets(struct perfcntr_query *query, const char *const *texts,
 			       struct perfcntr_budgets **budgets);
 
-/** struct perfcntr_verdict - Of one budget, once a read has given 0. Members may be added. */
-struct perfcntr_verdict {
+/** struct perfcntr_budget_verdict - Of one budget, once a read has given 0. Members may be added. */
+struct perfcntr_budget_verdict {
 	const char *budget;
 	const char *reason;
 	double value; /* NaN if there is none */
@@ -217,8 +217,8 @@ struct perfcntr_verdict {
 };
 
 /** perfcntr_budgets_verdict() - The verdicts, from index 0 until it gives NULL. */
-const struct perfcntr_verdict *perfcntr_budgets_verdict(const struct perfcntr_budgets *budgets,
-							size_t index);
+const struct perfcntr_budget_verdict *
+perfcntr_budgets_verdict(const struct perfcntr_budgets *budgets, size_t index);
 
 /* Comparing two runs. */
 

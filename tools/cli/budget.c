@@ -12,7 +12,7 @@ int add_budgets(struct perfcntr_query *query, const struct strings *texts,
 
 int check_budgets(const struct perfcntr_budgets *budgets)
 {
-	const struct perfcntr_verdict *verdict;
+	const struct perfcntr_budget_verdict *verdict;
 	int status = 0;
 
 	for (size_t i = 0; budgets && (verdict = perfcntr_budgets_verdict(budgets, i)); i++) {

@@ -16,7 +16,7 @@ enum measure {
 };
 
 struct budget {
-	struct perfcntr_verdict verdict;
+	struct perfcntr_budget_verdict verdict;
 	size_t output;
 	enum measure measure;
 	double percentile, limit;
@@ -99,7 +99,7 @@ static int judge(struct perfcntr_budgets *budgets, struct budget *budget)
 	const struct perfcntr_row *totals = perfcntr_rows_totals(budgets->sink.query, 0);
 	struct distribution *distribution = &budgets->distributions[budget->output];
 	double statistics[NUM_STATS], marked = 100 * distribution_marked_share(distribution);
-	struct perfcntr_verdict *verdict = &budget->verdict;
+	struct perfcntr_budget_verdict *verdict = &budget->verdict;
 	char text[PERFCNTR_NUMBER_MAX];
 	bool within;
 
@@ -179,8 +179,8 @@ int perfcntr_query_add_budgets(struct perfcntr_query *query, const char *const *
 	return err;
 }
 
-const struct perfcntr_verdict *perfcntr_budgets_verdict(const struct perfcntr_budgets *budgets,
-							size_t index)
+const struct perfcntr_budget_verdict *
+perfcntr_budgets_verdict(const struct perfcntr_budgets *budgets, size_t index)
 {
 	return index < budgets->all.count ? &budgets->all.at[index].verdict : NULL;
 }
