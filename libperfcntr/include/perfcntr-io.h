@@ -28,6 +28,7 @@ extern "C" {
  * @scope_column: The column whose text names each row's scope.
  * @name_scopes: Without @scope_column, use the format's own names, such as those of kernels.
  * @decimal_mark: '.' or ',', where the numbers leave it open.
+ * @more_paths: Further files or folders of the same ROCm run: its other passes and processes.
  */
 struct perfcntr_file_opts {
 	size_t size;
@@ -37,11 +38,12 @@ struct perfcntr_file_opts {
 	const char *scope_column;
 	bool name_scopes;
 	char decimal_mark;
+	const char *const *more_paths;
 };
 
 /**
  * perfcntr_source_open_file() - Open a recording or a file of results, told apart by content.
- * @path: "-" is standard input.
+ * @path: "-" is standard input. A folder stands for the ROCm results in it.
  *
  * perfcntr_catalog_file() of the source's catalog names every file that it reads.
  */

@@ -55,6 +55,7 @@ enum perfcntr_hint {
 	PERFCNTR_HINT_DECLARE, /* perfcntr_file_opts.counts or .levels */
 	PERFCNTR_HINT_LENGTHS, /* PERFCNTR_TIME among perfcntr_file_opts.counts */
 	PERFCNTR_HINT_OVERWRITE, /* perfcntr_output_opts.overwrite */
+	PERFCNTR_HINT_SCOPE, /* perfcntr_file_opts.scope_column */
 };
 
 /** perfcntr_last_hint() - The hint that goes with perfcntr_last_error(). */

@@ -5,7 +5,10 @@ io_sources += files('definitions/check.c', 'definitions/load.c')
 io_sources += files('read/cells.c', 'read/csv.c', 'read/csv_own.c', 'read/csv_plain.c',
   'read/float.cpp', 'read/gem5.c', 'read/input.c', 'read/json.c', 'read/layout.c', 'read/likwid.c',
   'read/likwid_lines.c', 'read/number.c', 'read/own.c', 'read/reader.c', 'read/rocm.c',
-  'read/rocm_device.c', 'read/rocm_long.c', 'read/table.c')
+  'read/rocm_device.c', 'read/table.c')
+io_sources += files('read/csv_series.c', 'read/csv_snapshot.c', 'read/dispatches.c',
+  'read/likwid_timeline.c', 'read/ovr.c', 'read/passes.c', 'read/perf.c', 'read/perf_lines.c',
+  'read/qualcomm.c', 'read/rocm_files.c', 'read/rocm_tables.c', 'read/unread.c')
 io_sources += files('write/bar.c', 'write/buffer.c', 'write/csv.c', 'write/details.c',
   'write/grid.c', 'write/html.c', 'write/json.c', 'write/layout.c', 'write/listing.c',
   'write/number.c', 'write/output.c', 'write/packets.c', 'write/perfetto.c', 'write/protobuf.c',
@@ -27,6 +30,17 @@ endforeach
 configure_file(output: 'rocm-counts.h',
   configuration: {'ROCM_COUNTS': '"' + '", "'.join(rocm_counts) + '"'})
 
+qualcomm_names = []
+foreach line : fs.read('read/qualcomm-names.txt').split('\n')
+  if line != '' and not line.startswith('#')
+    cells = line.split('|')
+    qualcomm_names += '{ "@0@", "@1@", QUANTITY_@2@ }'.format(cells[0].strip(), cells[1].strip(),
+      cells[2].strip().to_upper())
+  endif
+endforeach
+configure_file(output: 'qualcomm-names.h',
+  configuration: {'QUALCOMM_NAMES': ', '.join(qualcomm_names)})
+
 meson.get_compiler('cpp').has_header('fast_float/fast_float.h', required: true)
 io_deps = [libm, cc.find_library('csv', has_headers: 'csv.h'), dependency('iconv'),
   dependency('jansson'), dependency('libutf8proc'), dependency('threads')]
@@ -35,9 +49,9 @@ io_deps = [libm, cc.find_library('csv', has_headers: 'csv.h'), dependency('iconv
 sqlite = dependency('sqlite3', version: '>= 3.32', required: get_option('sqlite'))
 if sqlite.found()
   io_sources += files('record/database.c', 'record/playback.c', 'record/recorder.c',
-    'record/schema.c', 'record/store.c', 'record/wal.c')
+    'record/schema.c', 'record/store.c', 'record/wal.c', 'read/rocpd.c')
 else
-  io_sources += files('record/absent.c')
+  io_sources += files('record/absent.c', 'read/rocpd_absent.c')
 endif
 yaml = dependency('yaml-0.1', required: get_option('yaml'))
 if yaml.found()

@@ -1,53 +1,101 @@
 // SPDX-License-Identifier: MIT
 /* Telling the formats of results apart, and making a source of one. */
-#include "read/reader.h"
-#include "read/table.h"
+#include "read/likwid.h"
+#include "read/perf.h"
+#include "read/rocm.h"
+#include "read/rocpd.h"
+#include "read/unread.h"
 #include "record/recording.h"
 
-#define SQLITE_MAGIC "SQLite format 3"
 #define HAS_SCOPES "%s has scopes of its own, and no column to name them by"
+/* perf stat -x writes at least this many on a line. */
+#define PERF_DELIMITERS 4
 
-static const struct reader_format *format_of_line(const char *line)
+static bool is_wide_row(const char *line)
 {
-	line += strspn(line, " \t");
+	int count = 0;
+
+	for (; count < PERF_DELIMITERS && (line = strpbrk(line, ",;\t|")); line++)
+		count++;
+	return count == PERF_DELIMITERS;
+}
+
+static const struct reader_format *format_of_line(const struct input *input, bool after_table)
+{
+	const char *line = input->line + strspn(input->line, " \t");
+
 	if (gem5_recognises(line))
 		return &gem5_format;
+	if (timeline_recognises(line))
+		return &timeline_format;
 	if (likwid_recognises(line))
 		return &likwid_format;
 	if (json_recognises(line))
 		return &json_format;
+	if (perf_recognises(input, after_table))
+		return &perf_format;
+	if (ovr_recognises(line))
+		return &ovr_format;
 	return NULL;
 }
 
 /* Whatever a program printed may come first. Without a sign of another format, it is a table. */
 static const struct reader_format *find_format(struct input *input)
 {
+	const struct reader_format *found = &csv_format;
 	struct lookahead seen = { 0 };
+	bool after_table = false;
+	char delimiter;
 	int more;
 
+	if (unread_check_start(input))
+		return NULL;
 	while ((more = input_next(input)) > 0) {
-		const struct reader_format *format = format_of_line(input->line);
+		const struct reader_format *format = format_of_line(input, after_table);
 
-		if (format)
+		if (unread_check_line(input))
+			return NULL;
+		/* LIKWID describes the CPU above its tables, and above a timeline too. */
+		if (format == &likwid_format && !likwid_heading(input->line, &delimiter))
+			found = format;
+		else if (format && (found == &csv_format || format == &timeline_format ||
+				    format == &likwid_format))
 			return format;
+		after_table = (after_table || is_wide_row(input->line)) &&
+			      !starts_with(input->line, "# started on ");
 		if (!look_further(&seen, input, LOOKAHEAD_BYTES))
 			break;
 	}
-	return more < 0 ? NULL : &csv_format;
+	return more < 0 ? NULL : found;
+}
+
+static bool has_several(const struct perfcntr_file_opts *opts)
+{
+	return *opts->more_paths;
 }
 
 /* Closing a file drops every lock that the process has on it, so that comes before SQLite. */
-static int open_recording(const char *path, struct input *input,
-			  const struct perfcntr_file_opts *opts, struct perfcntr_source **source)
+static int open_database(const char *path, struct input *input,
+			 const struct perfcntr_file_opts *opts, struct perfcntr_source **source)
 {
-	int err = opts->scope_column ? perfcntr_fail(EINVAL, HAS_SCOPES, input->name) : 0;
+	int result = 0;
 
 	if (input->standard || !input->size)
-		err = perfcntr_fail(ESPIPE,
-				    "%s is a recording, which can only be read by its file name",
-				    input->name);
+		result = perfcntr_fail(ESPIPE,
+				       "%s is a recording or another database, which can only be "
+				       "read by its file name",
+				       input->name);
 	input_close(input);
-	return err ? err : recording_open(path, source);
+	if (result)
+		return result;
+	result = rocpd_export_counters(path, &input);
+	if (result)
+		return result < 0 ? perfcntr_last_failure() :
+				    reader_open(&csv_format, input, opts, source);
+	if (has_several(opts))
+		return perfcntr_fail(EINVAL, "%s: " ROCM_ONLY, path);
+	return opts->scope_column ? perfcntr_fail(EINVAL, HAS_SCOPES, path) :
+				    recording_open(path, source);
 }
 
 static int open_any(const char *path, const struct perfcntr_file_opts *opts,
@@ -59,14 +107,43 @@ static int open_any(const char *path, const struct perfcntr_file_opts *opts,
 	if (!input)
 		return perfcntr_last_failure();
 	if (input_starts_with(input, SQLITE_MAGIC))
-		return open_recording(path, input, opts, source);
+		return open_database(path, input, opts, source);
 	format = find_format(input);
-	if (opts->scope_column && (format == &json_format || format == &gem5_format))
+	if (format && format != &csv_format && has_several(opts))
+		(void)perfcntr_fail(EINVAL, "%s: " ROCM_ONLY, input->name);
+	else if (format && opts->scope_column && format != &csv_format && format != &likwid_format)
 		(void)perfcntr_fail(EINVAL, HAS_SCOPES, input->name);
 	else if (format)
 		return reader_open(format, input, opts, source);
 	input_close(input);
 	return perfcntr_last_failure();
+}
+
+/* Leaves a NULL after the last path. */
+static int list_files(const char *path, const char *const *more, struct names *files)
+{
+	int err = rocm_list_files(path, files);
+
+	for (; !err && more && *more; more++)
+		err = rocm_list_files(*more, files);
+	if (!err)
+		err = vector_reserve(&files->list, files->list.count + 1);
+	if (!err)
+		files->list.at[files->list.count] = NULL;
+	return err;
+}
+
+/* Several files go by the name of their folder, or of the first. */
+static int name_files(struct perfcntr_source *source, const char *path, const struct strings *files)
+{
+	for (size_t i = 0; i < files->count; i++)
+		if (perfcntr_names_add(&source->catalog->files, files->at[i]) < 0)
+			return -ENOMEM;
+	if (files->count > 1)
+		source->name =
+			perfcntr_arena_printf(&source->arena, "%s%s", path,
+					      strcmp(path, files->at[0]) ? "" : " (and others)");
+	return source->name ? 0 : -ENOMEM;
 }
 
 static int keep_patterns(struct perfcntr_source *source, const char *const *patterns,
@@ -81,7 +158,7 @@ static int keep_patterns(struct perfcntr_source *source, const char *const *patt
 	return 0;
 }
 
-static int complete(struct perfcntr_source *source, const char *path,
+static int complete(struct perfcntr_source *source, const char *path, const struct strings *files,
 		    const struct perfcntr_file_opts *opts)
 {
 	int err;
@@ -93,8 +170,7 @@ static int complete(struct perfcntr_source *source, const char *path,
 		source->chip = opts->chip;
 	if (keep_patterns(source, opts->counts, &source->counts) ||
 	    keep_patterns(source, opts->levels, &source->levels) ||
-	    perfcntr_catalog_new(source->chip, &source->catalog) ||
-	    perfcntr_names_add(&source->catalog->files, path) < 0)
+	    perfcntr_catalog_new(source->chip, &source->catalog) || name_files(source, path, files))
 		return -ENOMEM;
 	err = source->ops->define(source);
 	source->catalog->with_user = true;
@@ -106,12 +182,18 @@ int perfcntr_source_open_file(const char *path, const struct perfcntr_file_opts 
 {
 	struct perfcntr_source *made = NULL;
 	struct perfcntr_file_opts ours;
+	struct names files = { 0 };
 	int err = perfcntr_copy_in(&ours, sizeof(ours), opts);
 
 	if (!err)
-		err = open_any(path, &ours, &made);
+		err = list_files(path, ours.more_paths, &files);
+	if (!err) {
+		ours.more_paths = files.list.at + 1;
+		err = open_any(files.list.at[0], &ours, &made);
+	}
 	if (!err)
-		err = complete(made, path, &ours);
+		err = complete(made, path, &files.list, &ours);
+	perfcntr_names_free(&files);
 	if (err)
 		perfcntr_source_close(made);
 	else

@@ -44,6 +44,8 @@ struct perfcntr_totals {
 	struct extent extent;
 	uint64_t row; /* of the last sample */
 	uint32_t first_pass;
+	double earlier_weight,
+		row_weight; /* in a replay: of the rows before the last, and of that */
 	bool sliced; /* some row has had several samples */
 	struct history *histories;
 	struct coverage *coverages;
@@ -135,6 +137,7 @@ void perfcntr_totals_clear(struct perfcntr_totals *totals)
 
 	totals->extent = (struct extent){ 0 };
 	totals->sliced = false;
+	totals->earlier_weight = totals->row_weight = 0;
 	totals->num_joined = 0;
 	memset(totals->histories, 0, program->num_inputs * sizeof(*totals->histories));
 	memset(totals->coverages, 0, program->num_outputs * sizeof(*totals->coverages));
@@ -331,7 +334,7 @@ static void add_values(struct perfcntr_totals *totals, size_t index, const struc
 
 	if (!coverage->measured) {
 		coverage->has_blanks = same_pass && coverage->undecided;
-		coverage->missed += same_pass ? coverage->undecided : 0;
+		coverage->missed += same_pass ? coverage->undecided : totals->earlier_weight;
 		coverage->elsewhere -= same_pass ? coverage->undecided : 0;
 		coverage->pass = stretch->pass;
 		coverage->unit = scale;
@@ -383,6 +386,10 @@ static size_t add_alike(struct perfcntr_totals *totals, const struct perfcntr_bl
 		if (!totals->replayed || stretch.pass == totals->first_pass)
 			totals->extent.duration_ns += block->duration_ns[i];
 		totals->extent.lost += block->lost[i];
+	}
+	if (totals->replayed && stretch.pass == totals->first_pass) {
+		totals->earlier_weight += totals->row_weight;
+		totals->row_weight = stretch.weight;
 	}
 	if (program->lenient)
 		perfcntr_program_eval(program, totals->inputs, totals->input_status,
@@ -554,7 +561,7 @@ static bool input_adds_up(const struct perfcntr_totals *totals, size_t input,
 	enum quantity quantity = totals->declarations[input].quantity;
 
 	if (quantity == QUANTITY_UNDECLARED || quantity == QUANTITY_OTHER)
-		return !history->repeated;
+		return !history->repeated || (totals->replayed && totals->extent.num_rows == 1);
 	return !history->changed || (is_averaged(quantity) && !user->needs_steady_levels);
 }
 

@@ -34,6 +34,7 @@ struct run_shape {
 	bool joins_passes; /* each row holds all of them */
 	bool replayed; /* each pass was a whole run of the same work */
 	bool timed; /* the rows lie on a time line */
+	bool unordered; /* but may overlap there, or come in any order */
 };
 
 /* The first member of one allocation, which perfcntr_source_close() frees. */

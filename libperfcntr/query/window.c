@@ -21,7 +21,7 @@ int perfcntr_window_check(struct perfcntr_query *query)
 	if (!shape->timed)
 		return perfcntr_fail(EINVAL, "%s has no time line, so it cannot be cut by time",
 				     name);
-	if (shape->replayed || (opts->interval_ns && is_marked(shape->kind)))
+	if (shape->replayed || shape->unordered || (opts->interval_ns && is_marked(shape->kind)))
 		return perfcntr_fail(
 			EINVAL, "the rows of %s are whole %ss, and cannot be cut by time", name,
 			shape->replayed ? "run" : perfcntr_scope_kind_name(shape->kind));

@@ -104,6 +104,8 @@ char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), re
 
 /* selection.c: from the options to a source, its definitions and what is selected. */
 int open_device(const struct options *options, struct perfcntr_source **source);
+int open_files(const struct options *options, const char *path, const char *const *more_paths,
+	       struct perfcntr_source **source);
 int open_file(const struct options *options, const char *path, struct perfcntr_source **source);
 int apply_definitions(const struct options *options, const char *section,
 		      struct perfcntr_catalog *catalog);

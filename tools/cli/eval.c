@@ -53,7 +53,8 @@ static int run_eval(const struct options *options)
 	int status = choose_rows(options, &opts);
 
 	if (!status)
-		status = open_file(options, options->operands.items[0], &source);
+		status = open_files(options, options->operands.items[0],
+				    options->operands.items + 1, &source);
 	if (!status) {
 		opts.selection = selection_of(options);
 		status = perfcntr_query_new(source, NULL, &opts, &query) ? fail_library() : 0;
@@ -76,12 +77,13 @@ static const struct option_spec own_options[] = {
 
 const struct command eval_command = {
 	.name = "eval",
-	.synopsis = "FILE [SELECTION] [--sum GLOB] [--mean GLOB] [--by KIND] [--summary]",
-	.summary = "Compute metrics from a recording, CSV, JSON, or ROCm, LIKWID or gem5 results",
+	.synopsis =
+		"FILE_OR_FOLDER... [SELECTION] [--sum GLOB] [--mean GLOB] [--by KIND] [--summary]",
+	.summary = "Compute metrics from a recording, CSV, JSON, or another profiler's results",
 	.takes = TAKES_SELECTION | TAKES_DEFINITIONS | TAKES_COLUMNS | TAKES_SCOPES | TAKES_FORMAT |
 		 TAKES_OUTPUT | TAKES_INTERVAL,
 	.min_operands = 1,
-	.max_operands = 1,
+	.max_operands = SIZE_MAX,
 	.options = own_options,
 	.run = run_eval,
 };

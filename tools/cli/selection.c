@@ -127,14 +127,17 @@ static int parse_decimal(const char *text, char *mark)
 }
 
 /* --arch is a chip if there is one of that name, and else a section for --defs. */
-int open_file(const struct options *options, const char *path, struct perfcntr_source **source)
+int open_files(const struct options *options, const char *path, const char *const *more_paths,
+	       struct perfcntr_source **source)
 {
 	struct perfcntr_file_opts opts = {
 		.size = sizeof(opts),
 		.counts = options->sums.items,
 		.levels = options->means.items,
 		.scope_column = options->scope,
-		.name_scopes = options->by,
+		.name_scopes = options->by || options->format == PERFCNTR_FORMAT_PERFETTO ||
+			       options->format == PERFCNTR_FORMAT_HTML,
+		.more_paths = more_paths,
 	};
 	const char *section = options->arch;
 
@@ -149,6 +152,11 @@ int open_file(const struct options *options, const char *path, struct perfcntr_s
 	if (perfcntr_source_open_file(path, &opts, source))
 		return fail_library();
 	return apply_definitions(options, section, perfcntr_source_catalog(*source));
+}
+
+int open_file(const struct options *options, const char *path, struct perfcntr_source **source)
+{
+	return open_files(options, path, NULL, source);
 }
 
 bool has_selection(const struct options *options)

@@ -10,13 +10,10 @@ int csv_add_column(struct csv *csv, int cell, const char *name, enum quantity qu
 	return column;
 }
 
-int csv_next_row(struct csv *csv)
+int csv_take_row(struct csv *csv)
 {
 	struct reader *reader = &csv->reader;
-	int more = table_next(&csv->table);
 
-	if (more <= 0)
-		return more;
 	for (size_t i = 0; i < csv->num_wanted; i++) {
 		const struct binding *wanted = &csv->wanted[i];
 		const struct cell *cell = &csv->table.row.at[wanted->cell];
@@ -30,20 +27,15 @@ int csv_next_row(struct csv *csv)
 		if (found)
 			reader_put(reader, reader->slots[wanted->column], value, PERFCNTR_OK);
 	}
-	return csv->scope >= 0 &&
-			       reader_set_scope(reader, table_text(&csv->table, csv->scope), NULL) ?
-		       -1 :
-		       1;
+	return csv->scope < 0 ? 0 :
+				reader_set_scope(reader, table_text(&csv->table, csv->scope), NULL);
 }
 
-int csv_row_number(struct csv *csv, int cell, uint64_t *number)
+int csv_next_row(struct csv *csv)
 {
-	int found = table_integer(&csv->table, cell, number);
+	int more = table_next(&csv->table);
 
-	if (!found)
-		return input_fail(csv->reader.input, "the row has no number in column %s",
-				  csv->table.columns[cell].name);
-	return found < 0 ? -1 : 0;
+	return more > 0 && csv_take_row(csv) ? -1 : more;
 }
 
 int csv_set_duration(struct csv *csv, int cell, int time_column)
@@ -72,9 +64,8 @@ int csv_set_end(struct csv *csv, int cell)
 static int csv_open(struct reader *reader)
 {
 	static const struct csv_dialect *const dialects[] = {
-		&own_dialect,
-		&rocm_long_dialect,
-		&rocm_wide_dialect,
+		&own_dialect,	   &rocm_tables_dialect, &rocm_wide_dialect,
+		&snapshot_dialect, &series_dialect,
 	};
 	struct csv *csv = (struct csv *)reader;
 	const char *scope = reader->opts.scope_column;
@@ -94,6 +85,11 @@ static int csv_open(struct reader *reader)
 	for (size_t i = ARRAY_SIZE(dialects); i--;)
 		if (dialects[i]->matches(&csv->table))
 			csv->dialect = dialects[i];
+	/* Whoever names the scopes by the names wants the rows as they are. */
+	if (csv->dialect == &series_dialect && csv->scope == series_name_column(&csv->table))
+		csv->dialect = &plain_dialect;
+	if (reader->opts.more_paths && *reader->opts.more_paths)
+		csv->dialect = &rocm_tables_dialect;
 	return csv->dialect->open(csv);
 }
 

@@ -40,7 +40,11 @@ struct csv {
 	uint64_t end_ns; /* of the last sample */
 };
 
-extern const struct csv_dialect own_dialect, rocm_long_dialect, rocm_wide_dialect, plain_dialect;
+extern const struct csv_dialect own_dialect, rocm_tables_dialect, rocm_wide_dialect,
+	snapshot_dialect, series_dialect, plain_dialect;
+
+/* csv_series.c: the column of names in a table that has one of values, or -1. */
+int series_name_column(const struct table *table);
 
 /* Gives the dialect zeroed memory for its state, or NULL. */
 static inline void *csv_new_state(struct csv *csv, size_t size)
@@ -51,11 +55,11 @@ static inline void *csv_new_state(struct csv *csv, size_t size)
 /* Offers a column of the table under @name. Returns the source's column. */
 int csv_add_column(struct csv *csv, int cell, const char *name, enum quantity quantity);
 
-/* Reads a row, and sets its scope and the values of the columns that were added. */
-int csv_next_row(struct csv *csv);
+/* Sets the current row's scope, and the values of the columns that were added. */
+int csv_take_row(struct csv *csv);
 
-/* Reads the cell that numbers a tool's rows, which a row of units or dashes lacks. */
-int csv_row_number(struct csv *csv, int cell, uint64_t *number);
+/* Reads a row, and takes it. */
+int csv_next_row(struct csv *csv);
 
 /* Sets the sample's length from a cell in nanoseconds, which may be -1. */
 int csv_set_duration(struct csv *csv, int cell, int time_column);

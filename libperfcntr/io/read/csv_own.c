@@ -215,7 +215,7 @@ static int own_next(struct csv *csv)
 		return more;
 	input_note_if_cut(reader->input);
 	if (describe_sample(csv, state) ||
-	    csv_row_number(csv, state->at[ROW], &block->row[reader->sample]) ||
+	    table_row_number(&csv->table, state->at[ROW], &block->row[reader->sample]) ||
 	    table_integer(table, state->at[LOST], &block->lost[reader->sample]) < 0 ||
 	    csv_set_duration(csv, state->at[DURATION], state->own.time) ||
 	    csv_set_end(csv, state->at[END]))

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * gem5's stats.txt. Each dump gives a sample for each compute unit, with the unit's statistics
- * under their short names and all others under their full ones. A dump leaves some names out, so
- * the file is read once for the names and again for the values.
+ * under their short names and all statistics under their full ones. A dump leaves some names out,
+ * so the file is read once for the names and again for the values.
  */
 #include <string.h>
 
@@ -26,11 +26,18 @@ struct clock {
 	double seconds, ticks, final_tick, frequency;
 };
 
+/* The full name of one unit's statistic. */
+struct alias {
+	int column, original; /* under the full name, and under the short one */
+	int unit;
+};
+
 struct gem5 {
 	struct reader reader;
 	struct names units;
 	bool camel_case;
 	int time;
+	VECTOR(struct alias) aliases; /* once reading starts, only the wanted ones */
 	VECTOR(bool)
 	superseded; /* for each dump, whether the next one counts from the same start */
 
@@ -134,11 +141,17 @@ static int take_value(struct gem5 *gem5, const char *unit, const char *name, con
 	if (!gem5->values)
 		return learn_name(gem5, unit, name, text);
 	column = perfcntr_names_find(&reader->source.columns, name);
+	value = isfinite(value) ? value : INFINITY;
 	if (reader_wants(reader, column)) {
 		size_t row = unit ? perfcntr_names_find(&gem5->units, unit) + 1 : 0;
 
-		gem5->values[row * reader->num_slots + reader->slots[column]] =
-			isfinite(value) ? value : INFINITY;
+		gem5->values[row * reader->num_slots + reader->slots[column]] = value;
+	}
+	for (size_t i = 0; unit && i < gem5->aliases.count; i++) {
+		const struct alias *alias = &gem5->aliases.at[i];
+
+		if (alias->original == column && !strcmp(gem5->units.list.at[alias->unit], unit))
+			gem5->values[reader->slots[alias->column]] = value;
 	}
 	return 0;
 }
@@ -207,6 +220,36 @@ static int read_dump(struct gem5 *gem5)
 			  begun);
 }
 
+/* Past the limit of names, the short ones must do. */
+static int add_full_names(struct gem5 *gem5)
+{
+	struct reader *reader = &gem5->reader;
+	struct perfcntr_source *source = &reader->source;
+	size_t count = source->columns.list.count, num_short = 0;
+	const struct strings *units = &gem5->units.list;
+
+	for (size_t i = 0; i < count; i++)
+		num_short += !source->declarations.at[i].shared;
+	if (count + num_short * units->count >= MAX_COLUMNS)
+		return 0;
+	for (int i = 0; i < (int)count; i++) {
+		for (int unit = 0; !source->declarations.at[i].shared && unit < (int)units->count;
+		     unit++) {
+			char name[2 * MAX_NAME_LENGTH];
+			int column;
+
+			snprintf(name, sizeof(name), "%s.%s", units->at[unit],
+				 source_column(source, i));
+			column = reader_add_column(reader, name, QUANTITY_UNDECLARED);
+			if (column < 0 ||
+			    vector_push(&gem5->aliases, (struct alias){ column, i, unit }))
+				return -1;
+			source->declarations.at[column].shared = true;
+		}
+	}
+	return 0;
+}
+
 static int gem5_open(struct reader *reader)
 {
 	struct gem5 *gem5 = (struct gem5 *)reader;
@@ -227,7 +270,7 @@ static int gem5_open(struct reader *reader)
 	}
 	reader->source.shape.kind =
 		gem5->units.list.count ? PERFCNTR_SCOPE_UNIT : PERFCNTR_SCOPE_SIMULATION;
-	return more;
+	return more ? more : add_full_names(gem5);
 }
 
 static int load_definitions(const struct gem5 *gem5, struct perfcntr_catalog *catalog)
@@ -243,7 +286,9 @@ static int load_definitions(const struct gem5 *gem5, struct perfcntr_catalog *ca
 
 static int gem5_define(struct reader *reader, struct perfcntr_catalog *catalog)
 {
-	if (load_definitions((struct gem5 *)reader, catalog))
+	const struct gem5 *gem5 = (struct gem5 *)reader;
+
+	if (load_definitions(gem5, catalog))
 		return -1;
 	for (size_t i = 0; i < catalog->entries.count; i++) {
 		const struct formula *formula = &catalog->entries.at[i].formula;
@@ -259,6 +304,9 @@ static int gem5_define(struct reader *reader, struct perfcntr_catalog *catalog)
 				reader->source.declarations.at[column].quantity = QUANTITY_COUNT;
 		}
 	}
+	for (size_t i = 0; i < gem5->aliases.count; i++)
+		reader->source.declarations.at[gem5->aliases.at[i].column].quantity =
+			reader->source.declarations.at[gem5->aliases.at[i].original].quantity;
 	return 0;
 }
 
@@ -309,7 +357,12 @@ static size_t count_values(const struct gem5 *gem5)
 static int gem5_start(struct reader *reader)
 {
 	struct gem5 *gem5 = (struct gem5 *)reader;
+	size_t kept = 0;
 
+	for (size_t i = 0; i < gem5->aliases.count; i++)
+		if (reader_wants(reader, gem5->aliases.at[i].column))
+			gem5->aliases.at[kept++] = gem5->aliases.at[i];
+	gem5->aliases.count = kept;
 	if (count_values(gem5) > MAX_VALUES)
 		return input_fail(reader->input, "more than the limit of %d values in a dump",
 				  MAX_VALUES);
@@ -371,6 +424,7 @@ static void gem5_free(struct reader *reader)
 
 	perfcntr_names_free(&gem5->units);
 	free(gem5->superseded.at);
+	free(gem5->aliases.at);
 	free(gem5->values);
 }
 

@@ -256,21 +256,45 @@ static int attach(struct input *input)
 	return input->copy ? 0 : -1;
 }
 
-struct input *input_open(const char *path)
+/* Reads a copy of @fd, or without one, the file of that name. */
+static struct input *input_new(const char *name, int fd)
 {
 	struct input *input = perfcntr_alloc(1, sizeof(*input));
 
 	if (!input)
 		return NULL;
-	input->standard = !strcmp(path, "-");
-	input->name = strdup(input->standard ? "standard input" : path);
-	input->fd = input->standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
-				      open(path, O_RDONLY | O_CLOEXEC);
+	input->name = strdup(name);
+	input->fd = fd < 0 ? open(name, O_RDONLY | O_CLOEXEC) : fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	if ((input->name ? attach(input) : perfcntr_no_memory()) || peek(input) ||
 	    choose_decoder(input)) {
 		input_close(input);
 		return NULL;
 	}
+	return input;
+}
+
+struct input *input_open(const char *path)
+{
+	bool standard = !strcmp(path, "-");
+	struct input *input =
+		standard ? input_new("standard input", STDIN_FILENO) : input_new(path, -1);
+
+	if (input)
+		input->standard = standard;
+	return input;
+}
+
+struct input *input_open_export(FILE *text, const char *name)
+{
+	struct input *input;
+
+	if (fflush(text) || ferror(text) || lseek(fileno(text), 0, SEEK_SET)) {
+		perfcntr_fail_errno("cannot write to a temporary file in TMPDIR");
+		return NULL;
+	}
+	input = input_new(name, fileno(text));
+	if (input)
+		input->exported = true;
 	return input;
 }
 

@@ -17,6 +17,7 @@
 struct input {
 	char *name;
 	bool standard; /* it is standard input */
+	bool exported; /* it is text that was made from the database of that name */
 	char *line; /* without its end; the caller may change it */
 	size_t length;
 	unsigned long number; /* of that line, from 1 */
@@ -40,6 +41,9 @@ struct input {
 
 /* "-" is standard input. */
 struct input *input_open(const char *path);
+
+/* Reads @text, which the caller has written and still closes, under the @name of its origin. */
+struct input *input_open_export(FILE *text, const char *name);
 void input_close(struct input *input);
 
 /* Whether the bytes of an input that has not been read yet start with @magic. */

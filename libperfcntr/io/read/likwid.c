@@ -10,10 +10,18 @@
 #include "reader.h"
 #include "table.h"
 
-#define RUNTIME "Runtime (RDTSC) [s]"
 #define REGION_RUNTIME "RDTSC Runtime [s]"
 #define INVERSE_CLOCK "inverseClock"
 #define MAX_VALUES (16 << 20)
+
+/* A time that is known to no better than this share of itself gets a note. */
+#define COARSE_TIME 0.01
+
+enum {
+	EXTRA_SECONDS,
+	EXTRA_STEP, /* of their last digit */
+	NUM_EXTRAS,
+};
 
 struct likwid {
 	struct reader reader;
@@ -30,29 +38,14 @@ struct likwid {
 
 	/* The result at hand. */
 	bool names_regions; /* in each thread's name */
-	bool has_events, has_region_time;
+	bool has_events;
 	struct names threads, events;
 	char region[REGION_MAX];
 	VECTOR(double) values; /* a row for each thread, once the wanted columns are known */
 	size_t next_thread;
 	uint64_t num_results;
+	bool noted_coarse_time;
 };
-
-/* NaN stands for "-", which is a count that was not measured. */
-static int parse_number(struct likwid *likwid, const char *text, double *value)
-{
-	enum cell_kind kind = number_parse(text, strlen(text), &likwid->decimal, value);
-
-	if (kind == CELL_ABSENT)
-		*value = NAN;
-	else if (kind != CELL_NUMBER)
-		return input_fail_hint(
-			likwid->reader.input,
-			kind == CELL_TEXT ? PERFCNTR_HINT_NONE : PERFCNTR_HINT_DECIMAL,
-			"'%.200s' is not %s", text,
-			kind == CELL_TEXT ? "a number" : "clear without knowing the decimal mark");
-	return 0;
-}
 
 /* Splits the line, and returns the cells inside a drawn table's frame. */
 static const struct cell *split(struct likwid *likwid, size_t *count)
@@ -66,20 +59,35 @@ static const struct cell *split(struct likwid *likwid, size_t *count)
 	return cells->at + skip;
 }
 
-/* The wanted values of a thread, then its time. */
+/* The wanted values of a thread, then its extras. */
 static double *values_of(const struct likwid *likwid, size_t thread)
 {
-	return &likwid->values.at[thread * (likwid->reader.num_slots + 1)];
+	return &likwid->values.at[thread * (likwid->reader.num_slots + NUM_EXTRAS)];
+}
+
+static double *extras_of(const struct likwid *likwid, size_t thread)
+{
+	return values_of(likwid, thread) + likwid->reader.num_slots;
 }
 
 static void set_value(struct likwid *likwid, size_t thread, int column, double value)
 {
 	const struct reader *reader = &likwid->reader;
 
-	if (likwid->values.at && column == likwid->time)
-		values_of(likwid, thread)[reader->num_slots] = value;
-	else if (likwid->values.at && reader_wants(reader, column))
+	if (likwid->values.at && reader_wants(reader, column))
 		values_of(likwid, thread)[reader->slots[column]] = value;
+}
+
+/* The runtime is printed up to three times, and which has the most digits depends on its size. */
+static void offer_time(struct likwid *likwid, size_t thread, const char *text, double seconds)
+{
+	double *extras = likwid->values.at ? extras_of(likwid, thread) : NULL;
+	double step = number_step(text);
+
+	if (extras && !isnan(seconds) && !(extras[EXTRA_STEP] <= step)) {
+		extras[EXTRA_SECONDS] = seconds;
+		extras[EXTRA_STEP] = step;
+	}
 }
 
 /* In the first pass this adds the column. */
@@ -87,19 +95,20 @@ static int set_values(struct likwid *likwid, const char *name, enum quantity qua
 		      const struct cell *cells)
 {
 	struct reader *reader = &likwid->reader;
-	int column = reader->slots ? perfcntr_names_find(&reader->source.columns, name) :
-				     reader_add_column(reader, name, quantity);
+	int column = reader_add_column(reader, name, quantity);
 
-	if (column < 0)
-		return reader->slots ? input_fail(reader->input, "the file has changed") : -1;
-	for (size_t thread = 0; thread < likwid->threads.list.count; thread++) {
+	for (size_t thread = 0; column >= 0 && thread < likwid->threads.list.count; thread++) {
 		double value;
 
-		if (parse_number(likwid, cells[thread].text, &value))
+		if (likwid_parse_number(reader->input, cells[thread].text, &likwid->decimal,
+					&value))
 			return -1;
-		set_value(likwid, thread, column, value);
+		if (column == likwid->time)
+			offer_time(likwid, thread, cells[thread].text, value);
+		else
+			set_value(likwid, thread, column, value);
 	}
-	return 0;
+	return min(column, 0);
 }
 
 static int set_shown_values(struct likwid *likwid, const char *name, enum quantity quantity,
@@ -129,7 +138,7 @@ static int take_event(struct likwid *likwid, const struct cell *cells)
 	int number;
 
 	likwid->num_events++;
-	if (!strcasecmp(event, RUNTIME))
+	if (!strcasecmp(event, LIKWID_RUNTIME))
 		return set_values(likwid, PERFCNTR_TIME, QUANTITY_COUNT, cells + 2);
 	snprintf(both, sizeof(both), "%s@%s", event, counter);
 	if (set_shown_values(likwid, both, quantity, cells + 2) ||
@@ -163,14 +172,10 @@ static int take_row(struct likwid *likwid, const struct cell *cells, size_t coun
 	input_note_if_cut(input);
 	if (likwid->part == PART_EVENTS)
 		return take_event(likwid, cells);
-	if (likwid->part == PART_REGION) {
-		if (strcasecmp(name, REGION_RUNTIME) != 0)
-			return set_values(likwid, name, QUANTITY_COUNT, cells + 1);
-		likwid->has_region_time = true;
-		return set_values(likwid, PERFCNTR_TIME, QUANTITY_COUNT, cells + 1);
-	}
-	/* The region's table has the same time with more digits. */
-	if (!strcasecmp(name, RUNTIME) && !likwid->has_region_time &&
+	if (likwid->part == PART_REGION)
+		return set_values(likwid, strcasecmp(name, REGION_RUNTIME) ? name : PERFCNTR_TIME,
+				  QUANTITY_COUNT, cells + 1);
+	if (!strcasecmp(name, LIKWID_RUNTIME) &&
 	    set_values(likwid, PERFCNTR_TIME, QUANTITY_COUNT, cells + 1))
 		return -1;
 	return set_shown_values(likwid, name, QUANTITY_UNDECLARED, cells + 1);
@@ -179,7 +184,7 @@ static int take_row(struct likwid *likwid, const struct cell *cells, size_t coun
 static int begin_result(struct likwid *likwid, const struct cell *threads, size_t count)
 {
 	const struct reader *reader = &likwid->reader;
-	size_t num_values = count * (reader->num_slots + 1);
+	size_t num_values = count * (reader->num_slots + NUM_EXTRAS);
 
 	for (size_t i = 0; i < count; i++)
 		if (perfcntr_names_add(&likwid->threads, threads[i].text) < 0)
@@ -284,7 +289,7 @@ static int read_result(struct likwid *likwid)
 
 	perfcntr_names_free(&likwid->threads);
 	perfcntr_names_free(&likwid->events);
-	likwid->has_events = likwid->has_region_time = false;
+	likwid->has_events = false;
 	likwid->next_thread = 0;
 	while (!next && (more = input_next(input)) > 0)
 		next = take_line(likwid, input->line + strspn(input->line, " "));
@@ -317,11 +322,6 @@ static int likwid_open(struct reader *reader)
 		;
 	if (more || likwid->num_results)
 		return more;
-	if (likwid->notes.has_timeline)
-		return input_fail(
-			reader->input,
-			"likwid-perfctr's timeline holds metrics but no counts to evaluate; "
-			"run it without -t");
 	return input_fail(reader->input, "likwid-perfctr's output ends with no table of events; "
 					 "did the run fail, or is it from before release 4?");
 }
@@ -334,6 +334,23 @@ static int likwid_start(struct reader *reader)
 	likwid->notes.hertz = 0;
 	input_rewind(reader->input, true);
 	return 0;
+}
+
+static void put_time(struct likwid *likwid, const double *extras)
+{
+	struct reader *reader = &likwid->reader;
+	double seconds = extras[EXTRA_SECONDS], error = extras[EXTRA_STEP] / 2;
+
+	reader_set_seconds(reader, likwid->time, seconds);
+	/* LIKWID prints four decimals or more; a spreadsheet drops only those that are 0. */
+	error = fmin(error, 0.5e-4);
+	if (seconds > 0 && error > COARSE_TIME * seconds && reader_wants(reader, likwid->time) &&
+	    !likwid->noted_coarse_time) {
+		perfcntr_note("%s gives a runtime of %g s with so few digits that its rates may be "
+			      "%.0f%% off",
+			      reader->source.name, seconds, 100 * error / seconds);
+		likwid->noted_coarse_time = true;
+	}
 }
 
 static int likwid_next(struct reader *reader)
@@ -349,7 +366,7 @@ static int likwid_next(struct reader *reader)
 	values = values_of(likwid, likwid->next_thread);
 	thread = likwid->threads.list.at[likwid->next_thread++];
 	reader_set_all(reader, values);
-	reader_set_seconds(reader, likwid->time, values[reader->num_slots]);
+	put_time(likwid, values + reader->num_slots);
 	reader->block->row[reader->sample] = likwid->num_results - 1;
 	if (likwid->names_regions && *likwid->region) {
 		snprintf(name, sizeof(name), "%s, %s", likwid->region, thread);

@@ -3,11 +3,13 @@
 #ifndef READ_LIKWID_H
 #define READ_LIKWID_H
 
-#include <stdbool.h>
+#include "input.h"
+#include "number.h"
 
 #define LIKWID_DELIMITERS "|,;\t"
 #define LIKWID_PADDING LIKWID_DELIMITERS " \""
 
+#define LIKWID_RUNTIME "Runtime (RDTSC) [s]"
 #define REGION_MAX 1024
 
 enum part {
@@ -22,8 +24,11 @@ struct likwid_notes {
 	double hertz;
 	double promised_events; /* in the next table */
 	char region[REGION_MAX]; /* the next table's, or "" */
-	bool has_timeline;
 };
+
+/* NaN stands for "-" and "nil", which were not measured. */
+int likwid_parse_number(const struct input *input, const char *text, struct decimal *decimal,
+			double *value);
 
 /* The table that a line is the heading of, and if any, its delimiter: '|' for a drawn one. */
 enum part likwid_heading(const char *line, char *delimiter);

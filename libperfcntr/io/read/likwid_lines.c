@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "likwid.h"
-#include "number.h"
 #include "reader.h"
 
 static bool begins_with(const char *text, const char *start)
@@ -28,30 +27,27 @@ static bool is_events_heading(const char *line, char *delimiter)
 	return line && after_cell(line, "Counter", delimiter);
 }
 
-/* The heading, or a row: group, metrics, threads, the time, then each metric for each thread. */
-static bool is_timeline(const char *line)
-{
-	double numbers[3];
-	size_t count = 0;
-
-	if (begins_with(line, "# GID"))
-		return true;
-	for (; *line; count++) {
-		size_t length = strcspn(line, " ");
-
-		if (count < ARRAY_SIZE(numbers) && !digits_parse(line, length, &numbers[count]))
-			return false;
-		line += length + strspn(line + length, " ");
-	}
-	return count > 4 && (double)count == 4 + numbers[1] * numbers[2];
-}
-
 bool likwid_recognises(const char *line)
 {
 	char delimiter;
 
 	return begins_with(line, "CPU type:\t") || begins_with(line, "STRUCT,Info,") ||
-	       is_events_heading(line, &delimiter) || is_timeline(line);
+	       is_events_heading(line, &delimiter);
+}
+
+int likwid_parse_number(const struct input *input, const char *text, struct decimal *decimal,
+			double *value)
+{
+	enum cell_kind kind = number_parse(text, strlen(text), decimal, value);
+
+	if (kind == CELL_ABSENT)
+		*value = NAN;
+	else if (kind != CELL_NUMBER)
+		return input_fail_hint(
+			input, kind == CELL_TEXT ? PERFCNTR_HINT_NONE : PERFCNTR_HINT_DECIMAL,
+			"'%.200s' is not %s", text,
+			kind == CELL_TEXT ? "a number" : "clear without knowing the decimal mark");
+	return 0;
 }
 
 enum part likwid_heading(const char *line, char *delimiter)
@@ -121,5 +117,4 @@ void likwid_take_note(struct likwid_notes *notes, char *line)
 		note_clock(notes, line + strlen("CPU clock:"));
 	else if (begins_with(line, "Region ") || begins_with(line, "TABLE"))
 		note_title(notes, line);
-	notes->has_timeline |= is_timeline(line);
 }

@@ -11,8 +11,9 @@
 static bool is_absent(const char *text)
 {
 	static const char *const words[] = {
-		"",	"-",   "--",   "n/a",  "na",	  "nan",     "-nan",  "null",
-		"none", "inf", "-inf", "#n/a", "#div/0!", "#value!", "#num!", "#ref!",
+		"",	 "-",	  "--",	 "n/a",	   "na",      "nan",	 "-nan",
+		"null",	 "none",  "inf", "-inf",   "#n/a",    "#div/0!", "#value!",
+		"#num!", "#ref!", "nil", "\u221e", "-\u221e",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
@@ -104,4 +105,16 @@ enum cell_kind number_parse(const char *text, size_t length, struct decimal *dec
 	if (!point || (comma && known == DECIMAL_COMMA))
 		*value = other;
 	return CELL_NUMBER;
+}
+
+double number_step(const char *text)
+{
+	const char *exponent = text + strcspn(text, "eE"), *fraction = exponent;
+	double power = *exponent ? (double)strtol(exponent + 1, NULL, 10) : 0;
+
+	while (fraction > text && strchr(DIGITS, fraction[-1]))
+		fraction--;
+	if (fraction > text && strchr(".,", fraction[-1]))
+		power -= (double)(exponent - fraction);
+	return pow(10, power);
 }

@@ -28,6 +28,9 @@ struct decimal {
 enum cell_kind number_parse(const char *text, size_t length, struct decimal *decimal,
 			    double *value);
 
+/* What the last digit of a number stands for: 0.01 for 2.50, and 1e-7 for 1.6e-06. */
+double number_step(const char *text);
+
 /* float.cpp: whether all of the text is a number in C's notation. */
 bool float_parse(const char *text, size_t length, double *value);
 

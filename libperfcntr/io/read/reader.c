@@ -4,17 +4,30 @@
 #include "reader.h"
 #include "table.h"
 
-/* 126 years: nanoseconds must fit in 64 bits. */
-#define MAX_SECONDS 4e9
-
 int reader_add_column(struct reader *reader, const char *name, enum quantity quantity)
 {
-	int column = perfcntr_source_add_column(&reader->source, name, quantity);
+	int column;
 
+	/* A format that reads its file twice meets each name again. */
+	if (reader->slots) {
+		column = perfcntr_names_find(&reader->source.columns, name);
+		return column < 0 ? input_fail(reader->input, "the file has changed") : column;
+	}
+	column = perfcntr_source_add_column(&reader->source, name, quantity);
 	if (column == MAX_COLUMNS)
 		return input_fail(reader->input, "the file has more than the limit of %d names",
 				  MAX_COLUMNS);
 	return max(column, -1);
+}
+
+int reader_show_column(struct reader *reader, const char *name, enum quantity quantity)
+{
+	int known = (int)reader->source.columns.list.count;
+	int column = reader_add_column(reader, name, quantity);
+
+	if (column == known && reader_list_column(reader, &reader->source.fallback, column))
+		return -1;
+	return column;
 }
 
 int reader_set_scope(struct reader *reader, const char *name, const char *parent)
@@ -53,7 +66,7 @@ void reader_mark(struct reader *reader, int column, enum perfcntr_status status)
 void reader_set_seconds(struct reader *reader, int column, double seconds)
 {
 	reader_set(reader, column, seconds);
-	if (seconds >= 0 && seconds < MAX_SECONDS)
+	if (is_sound_time(seconds))
 		reader->block->duration_ns[reader->sample] = llround(seconds * 1e9);
 }
 

@@ -5,6 +5,7 @@
 
 #include <perfcntr-io.h>
 
+#include "base/text.h"
 #include "input.h"
 #include "query/source.h"
 
@@ -46,10 +47,13 @@ struct reader {
 	bool finished;
 };
 
-extern const struct reader_format csv_format, json_format, likwid_format, gem5_format;
+extern const struct reader_format csv_format, json_format, likwid_format, timeline_format,
+	gem5_format, perf_format, ovr_format;
 
 /* Whether a line, as only that format has it, is among a file's first ones. */
 bool likwid_recognises(const char *line);
+bool timeline_recognises(const char *line);
+bool ovr_recognises(const char *line);
 bool gem5_recognises(const char *line);
 bool json_recognises(const char *line);
 
@@ -59,6 +63,9 @@ int reader_open(const struct reader_format *format, struct input *input,
 
 /* Finds or adds a column. */
 int reader_add_column(struct reader *reader, const char *name, enum quantity quantity);
+
+/* The same, and a new one is reported when the user selects nothing and no metric applies. */
+int reader_show_column(struct reader *reader, const char *name, enum quantity quantity);
 
 /* Has a column reported when the user selects nothing, as one of the source's lists says. */
 static inline int reader_list_column(struct reader *reader, struct strings *list, int column)
@@ -94,11 +101,26 @@ static inline void reader_set(struct reader *reader, int column, double value)
 		reader_put(reader, reader->slots[column], value, PERFCNTR_OK);
 }
 
+/* Whether the sample has a value for a column. */
+static inline bool reader_has(const struct reader *reader, int column)
+{
+	const struct perfcntr_block *block = reader->block;
+
+	return reader_wants(reader, column) &&
+	       has_value(block->status[reader->slots[column] * block->capacity + reader->sample]);
+}
+
 /* Sets each wanted column from @values, which are in the block's order, unless it is NaN there. */
 void reader_set_all(struct reader *reader, const double *values);
 
 /* Gives a value that has been set, or is absent, the reason that the file states. */
 void reader_mark(struct reader *reader, int column, enum perfcntr_status status);
+
+/* Whether a time is from 0 and fits in 64 bits as nanoseconds: up to 126 years. */
+static inline bool is_sound_time(double seconds)
+{
+	return seconds >= 0 && seconds < 4e9;
+}
 
 /* Sets the sample's length in both its forms, if it is known; @column is that of the time. */
 void reader_set_seconds(struct reader *reader, int column, double seconds);

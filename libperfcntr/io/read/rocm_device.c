@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* The device's constants, from the agent_info.csv or sysinfo.csv beside a file of results. */
+/* The device's constants, from the agent_info.csv or sysinfo.csv beside results, or from rocpd. */
 #include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "rocm.h"
 #include "rocm-counts.h"
+#include "rocpd.h"
 
 #define MAX_AGENTS 4096
 
@@ -134,10 +135,9 @@ static const struct agent *find_agent(const struct rocm *rocm, const char *text)
 }
 
 /* Where all GPUs are alike, it does not matter which one ran a dispatch. */
-static int choose_agent(struct csv *csv)
+static int choose_agent(struct rocm *rocm)
 {
-	struct rocm *rocm = csv->state;
-	const char *text = table_text(&csv->table, rocm->agent);
+	const char *text = table_text(rocm->table, rocm->agent);
 
 	rocm->first = rocm->agents.at;
 	for (size_t i = 1; i < rocm->agents.count; i++)
@@ -145,15 +145,14 @@ static int choose_agent(struct csv *csv)
 	if (rocm->agents_differ)
 		rocm->first = find_agent(rocm, text);
 	if (!rocm->first)
-		return input_fail(csv->reader.input, "agent '%s' is none of the GPUs in %s", text,
+		return input_fail(rocm->table->input, "agent '%s' is none of the GPUs in %s", text,
 				  rocm->info_path);
 	return 0;
 }
 
-int rocm_check_agent(struct csv *csv)
+int rocm_check_agent(const struct rocm *rocm)
 {
-	const struct rocm *rocm = csv->state;
-	const char *text = table_text(&csv->table, rocm->agent);
+	const char *text = table_text(rocm->table, rocm->agent);
 	const struct agent *agent;
 
 	if (!rocm->agents_differ)
@@ -162,17 +161,20 @@ int rocm_check_agent(struct csv *csv)
 	if (agent && are_alike(agent, rocm->first))
 		return 0;
 	return input_fail(
-		csv->reader.input,
+		rocm->table->input,
 		"agent '%s' is not the kind of GPU that ran the first dispatch, and needs "
 		"other constants; split the file by agent",
 		text);
 }
 
-static int read_info(struct csv *csv, struct table *info)
+bool rocm_devices_differ(const struct rocm *a, const struct rocm *b)
 {
-	struct rocm *rocm = csv->state;
+	return a->first && b->first && !are_alike(a->first, b->first);
+}
 
-	if (list_agents(rocm, info) || choose_agent(csv) || table_rewind(info, true))
+static int read_info(struct rocm *rocm, struct table *info)
+{
+	if (list_agents(rocm, info) || choose_agent(rocm) || table_rewind(info, true))
 		return -1;
 	for (const struct agent *agent = rocm->agents.at; agent <= rocm->first;) {
 		if (table_next(info) <= 0)
@@ -202,19 +204,30 @@ static bool find_info(const char *path, char found[PATH_MAX])
 	return false;
 }
 
-int rocm_load_device(struct csv *csv)
+/* Returns 1, or 0 if nothing describes the device. */
+static int open_info(struct rocm *rocm, struct input **info)
 {
-	struct rocm *rocm = csv->state;
-	struct input *input;
-	struct table info;
-	int failed;
+	const struct input *results = rocm->table->input;
 
-	if (csv->reader.input->standard || !find_info(csv->reader.input->name, rocm->info_path))
+	if (results->exported) {
+		snprintf(rocm->info_path, sizeof(rocm->info_path), "%s", results->name);
+		return rocpd_export_agents(results->name, info);
+	}
+	if (results->standard || !find_info(results->name, rocm->info_path))
 		return 0;
-	input = input_open(rocm->info_path);
-	if (!input)
-		return -1;
-	failed = table_open(&info, input, 0) || read_info(csv, &info);
+	*info = input_open(rocm->info_path);
+	return *info ? 1 : -1;
+}
+
+int rocm_load_device(struct rocm *rocm)
+{
+	struct input *input = NULL;
+	struct table info;
+	int found = open_info(rocm, &input), failed;
+
+	if (found <= 0)
+		return found;
+	failed = table_open(&info, input, 0) || read_info(rocm, &info);
 	table_close(&info);
 	input_close(input);
 	return failed ? -1 : 0;
@@ -252,10 +265,8 @@ int rocm_define(struct csv *csv, struct perfcntr_catalog *catalog)
 	return 0;
 }
 
-void rocm_free(struct csv *csv)
+void rocm_free_device(struct rocm *rocm)
 {
-	struct rocm *rocm = csv->state;
-
 	free(rocm->properties.at);
 	free(rocm->agents.at);
 }

@@ -101,6 +101,16 @@ int table_integer(struct table *table, int column, uint64_t *value)
 	return 1;
 }
 
+int table_row_number(struct table *table, int column, uint64_t *number)
+{
+	int found = table_integer(table, column, number);
+
+	if (!found)
+		return input_fail(table->input, "the row has no number in column %s",
+				  table->columns[column].name);
+	return found < 0 ? -1 : 0;
+}
+
 int table_timestamp(struct table *table, int column, uint64_t *ns)
 {
 	const char *text = table_text(table, column);
@@ -217,7 +227,10 @@ int table_next(struct table *table)
 	int more;
 
 	while ((more = cells_read(&table->row, input, table->layout.delimiter)) > 0) {
-		if (!table->row.used || repeats_header(table))
+		bool is_header = repeats_header(table);
+
+		table->num_repeated_headers += is_header;
+		if (!table->row.used || is_header)
 			continue;
 		if (!is_prose(table) && !is_total(table))
 			return check_row(table);
@@ -234,7 +247,7 @@ int table_next(struct table *table)
 int table_rewind(struct table *table, bool last_pass)
 {
 	input_rewind(table->input, last_pass);
-	table->trailer_line = 0;
+	table->trailer_line = table->num_repeated_headers = 0;
 	while (table->input->number + 1 < table->layout.header_line) {
 		int more = input_next(table->input);
 

@@ -52,6 +52,7 @@ struct table {
 	struct decimal decimal;
 	bool assumed_point; /* nothing showed the decimal mark when a number needed it */
 	unsigned long trailer_line; /* where the text below the rows starts, or 0 */
+	unsigned int num_repeated_headers; /* above the current row */
 	bool noted_trailer, has_rounded_times;
 };
 
@@ -95,5 +96,8 @@ static inline const char *table_text(const struct table *table, int column)
 int table_number(struct table *table, int column, double *value);
 int table_integer(struct table *table, int column, uint64_t *value);
 int table_timestamp(struct table *table, int column, uint64_t *ns); /* absent if it is rounded */
+
+/* Reads the cell that numbers a tool's rows, which a row of units or dashes lacks. */
+int table_row_number(struct table *table, int column, uint64_t *number);
 
 #endif

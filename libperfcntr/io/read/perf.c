@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The output of "perf stat". A run is a row, or with -I each interval is. The file is read once for
+ * the events and again for their counts.
+ */
+#include "perf.h"
+#include "reader.h"
+#include "table.h"
+
+#define OUR_PMU "adreno/"
+#define MAX_REPEATS 64
+/* A first interval that would be this much longer than any other did not start at 0. */
+#define FIRST_ROW_LIMIT 10
+
+/* Where a row's length comes from, the best last. */
+enum clock {
+	CLOCK_NONE,
+	CLOCK_RUNNING, /* our PMU counts on one CPU, so an event without gaps ran for all of the time */
+	CLOCK_EVENT, /* duration_time */
+	CLOCK_ELAPSED,
+};
+
+struct perf {
+	struct reader reader;
+	struct perf_parser parser;
+	struct perf_line line;
+	bool has_line; /* that is the next row's */
+	bool has_intervals, has_runs, has_lengths;
+	bool starts_late; /* the first intervals are missing */
+	int time;
+	VECTOR(uint64_t) last_row; /* for each column, from 1 */
+
+	/* The row at hand. */
+	uint64_t row;
+	double start, end, seconds;
+	enum clock clock;
+	int last_columns[2]; /* of the last count: by its event, and by our counter */
+};
+
+static void offer_length(struct perf *perf, enum clock clock, double seconds)
+{
+	if (clock > perf->clock && !isnan(seconds)) {
+		perf->clock = clock;
+		perf->seconds = seconds;
+	}
+}
+
+/* An event that is in several groups is NAME, then NAME#2 and so on. */
+static int find_column(struct perf *perf, const char *event, enum quantity quantity, bool shown)
+{
+	struct reader *reader = &perf->reader;
+	char name[MAX_EVENT_BYTES + 16];
+
+	for (int repeat = 1; repeat <= MAX_REPEATS; repeat++) {
+		const char *wanted = repeat > 1 ? name : event;
+		int column;
+
+		if (repeat > 1)
+			snprintf(name, sizeof(name), "%s#%d", event, repeat);
+		column = shown ? reader_show_column(reader, wanted, quantity) :
+				 reader_add_column(reader, wanted, quantity);
+		if (column < 0)
+			return -1;
+		while (perf->last_row.count <= (size_t)column)
+			if (vector_push(&perf->last_row, 0))
+				return -1;
+		if (perf->last_row.at[column] != perf->row) {
+			perf->last_row.at[column] = perf->row;
+			return column;
+		}
+	}
+	return input_fail(reader->input,
+			  "a run has this event more than %d times; if these are separate runs, "
+			  "save them with perf stat --append -o FILE",
+			  MAX_REPEATS);
+}
+
+static void take_share(struct perf *perf)
+{
+	for (size_t i = 0; perf->reader.slots && i < ARRAY_SIZE(perf->last_columns); i++)
+		if (perf->line.percent < 100)
+			reader_mark(&perf->reader, perf->last_columns[i], PERFCNTR_SCALED);
+}
+
+/* Gives the NAME of adreno/NAME/. */
+static bool is_our_event(const char *event, char counter[MAX_EVENT_BYTES])
+{
+	if (strncasecmp(event, OUR_PMU, strlen(OUR_PMU)) != 0)
+		return false;
+	event += strlen(OUR_PMU);
+	snprintf(counter, MAX_EVENT_BYTES, "%.*s", (int)strcspn(event, "/"), event);
+	return *counter;
+}
+
+static int take_count(struct perf *perf)
+{
+	const struct perf_line *line = &perf->line;
+	enum quantity quantity =
+		is_one_of(line->unit, PERF_COUNT_UNITS) ? QUANTITY_COUNT : QUANTITY_UNDECLARED;
+	char counter[MAX_EVENT_BYTES];
+	bool is_ours = is_our_event(line->event, counter);
+
+	input_note_if_cut(perf->reader.input);
+	perf->last_columns[1] = -1;
+	for (int i = 0; i <= is_ours; i++) {
+		perf->last_columns[i] =
+			find_column(perf, i ? counter : line->event, quantity, i == is_ours);
+		if (perf->last_columns[i] < 0)
+			return -1;
+		if (perf->reader.slots)
+			reader_set(&perf->reader, perf->last_columns[i], line->value);
+	}
+	take_share(perf);
+	if (is_ours && line->percent == 100 && !isnan(line->value))
+		offer_length(perf, CLOCK_RUNNING, line->running_ns / 1e9);
+	if (!strcmp(line->unit, "ns") && starts_with(line->event, "duration_time"))
+		offer_length(perf, CLOCK_EVENT, line->value / 1e9);
+	return 0;
+}
+
+static int begin_row(struct perf *perf)
+{
+	double end = perf->line.end;
+
+	perf->row++;
+	perf->has_intervals |= !isnan(end);
+	perf->has_runs |= isnan(end);
+	if (perf->has_intervals && (perf->has_runs || !(end > perf->end) || !is_sound_time(end)))
+		return input_fail(
+			perf->reader.input,
+			"this interval does not follow what is above it; if two runs were "
+			"joined, split the file");
+	perf->start = perf->end;
+	perf->end = end;
+	offer_length(perf, CLOCK_ELAPSED, perf->end - perf->start);
+	return 0;
+}
+
+/* Returns 1, or 0 at the end. */
+static int read_row(struct perf *perf)
+{
+	struct input *input = perf->reader.input;
+	const struct perf_line *line = &perf->line;
+	bool has_counts = false;
+	int more = 1;
+
+	perf->clock = CLOCK_NONE;
+	perf->seconds = NAN;
+	while (perf->has_line || (more = input_next(input)) > 0) {
+		if (!perf->has_line && perf_parse_line(&perf->parser, input, &perf->line))
+			return -1;
+		perf->has_line = false;
+		/* --summary repeats the intervals' counts. */
+		if (line->kind == PERF_OTHER || (perf->has_intervals && isnan(line->end)))
+			continue;
+		if (has_counts &&
+		    (line->kind == PERF_RUN || (!isnan(line->end) && line->end != perf->end))) {
+			perf->has_line = true;
+			break;
+		}
+		if (line->kind == PERF_COUNT &&
+		    ((!has_counts && begin_row(perf)) || take_count(perf)))
+			return -1;
+		has_counts |= line->kind == PERF_COUNT;
+		if (has_counts && line->kind == PERF_SHARE)
+			take_share(perf);
+		if (has_counts && line->kind == PERF_ELAPSED)
+			offer_length(perf, CLOCK_ELAPSED, line->value);
+	}
+	return more < 0 ? -1 : has_counts;
+}
+
+static int perf_open(struct reader *reader)
+{
+	struct perf *perf = (struct perf *)reader;
+	double first = 0, longest = 0;
+	int more;
+
+	perf->parser.decimal.stated = reader_decimal(reader);
+	while ((more = read_row(perf)) > 0) {
+		perf->has_lengths |= perf->clock != CLOCK_NONE;
+		if (perf->row == 1)
+			first = perf->seconds;
+		else
+			longest = fmax(longest, perf->seconds);
+	}
+	/* The last interval is cut short, so it alone shows nothing. */
+	perf->starts_late =
+		perf->has_intervals && perf->row > 2 && first > FIRST_ROW_LIMIT * longest;
+	reader->source.shape.timed = perf->has_intervals;
+	reader->source.shape.kind =
+		perf->has_intervals ? PERFCNTR_SCOPE_INTERVAL : PERFCNTR_SCOPE_COMMAND;
+	perf->time = -1;
+	if (more || !perf->has_lengths)
+		return more;
+	perf->time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
+	return min(perf->time, 0);
+}
+
+static int perf_start(struct reader *reader)
+{
+	struct perf *perf = (struct perf *)reader;
+
+	perf->parser.in_block = perf->has_intervals = false;
+	perf->parser.delimiter = 0;
+	perf->end = 0;
+	input_rewind(reader->input, true);
+	return 0;
+}
+
+static int perf_next(struct reader *reader)
+{
+	struct perf *perf = (struct perf *)reader;
+	int more = read_row(perf);
+
+	if (more <= 0)
+		return more;
+	if (perf->has_intervals) {
+		uint64_t end_ns = llround(perf->end * 1e9);
+
+		reader->block->time_ns[reader->sample] = end_ns;
+		perf->seconds = (double)(end_ns - llround(perf->start * 1e9)) / 1e9;
+	}
+	if (!perf->starts_late || reader->next_row > 1)
+		reader_set_seconds(reader, perf->time, perf->seconds);
+	return 1;
+}
+
+static void perf_free(struct reader *reader)
+{
+	struct perf *perf = (struct perf *)reader;
+
+	cells_free(&perf->parser.cells);
+	free(perf->last_row.at);
+}
+
+const struct reader_format perf_format = {
+	.size = sizeof(struct perf),
+	.open = perf_open,
+	.start = perf_start,
+	.next = perf_next,
+	.free = perf_free,
+};

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* What a single line of the output of "perf stat" is. */
+#ifndef READ_PERF_H
+#define READ_PERF_H
+
+#include "cells.h"
+#include "number.h"
+
+#define MAX_EVENT_BYTES 256
+
+/* The units of events that are counts. Others may be readings, such as a temperature. */
+#define PERF_COUNT_UNITS "|msec|ns|Joules|MiB"
+
+enum perf_line_kind {
+	PERF_OTHER,
+	PERF_RUN, /* a run's counts begin */
+	PERF_COUNT,
+	PERF_SHARE, /* the last count's, below its metrics */
+	PERF_ELAPSED,
+};
+
+/**
+ * struct perf_line - What a line says. Each number is NaN if it does not.
+ * @end: With -I, the seconds from the start to the end of the interval.
+ * @value: The count, which perf has scaled up to all of the time; or the seconds elapsed.
+ * @running_ns: For how long the event was counting.
+ * @percent: That as a share of the time.
+ */
+struct perf_line {
+	enum perf_line_kind kind;
+	double end, value, running_ns, percent;
+	char unit[32], event[MAX_EVENT_BYTES];
+};
+
+/* A zeroed one is ready for a file's first line. */
+struct perf_parser {
+	struct cells cells;
+	struct decimal decimal;
+	char delimiter; /* that of -x, once it is known */
+	bool in_block; /* of text, where each line is perf's */
+};
+
+/* Leaves the input's line as it is. */
+int perf_parse_line(struct perf_parser *parser, const struct input *input, struct perf_line *line);
+
+/* @after_table: an earlier line could be a header, of which -x writes none. */
+bool perf_recognises(const struct input *input, bool after_table);
+
+#endif

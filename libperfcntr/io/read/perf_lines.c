@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: MIT
+/* perf writes a count as text, as JSON with -j, or between delimiters with -x. */
+#include <jansson.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "perf.h"
+#include "table.h"
+
+#define BLANKS " \t"
+#define DIGITS "0123456789"
+#define DELIMITERS ",;\t|"
+#define BLOCK_TITLE "Performance counter stats for"
+#define STARTED "# started on "
+#define JSON_VALUE "\"counter-value\""
+#define TIMESTAMP_DECIMALS 9
+/* Before a count, -A and its like put a CPU, core or thread, and perhaps how many CPUs that is. */
+#define MAX_PLACE_CELLS 2
+
+static int refuse_split(const struct input *input)
+{
+	return input_fail(input, "perf stat's counts for each CPU, core, thread or cgroup are not "
+				 "read; run it without -A, -G and the --per options");
+}
+
+static int refuse_line(const struct input *input)
+{
+	return input_fail(input, "expected a count and an event, as perf stat writes them");
+}
+
+static size_t absence_length(const char *text)
+{
+	if (!strncasecmp(text, "<not counted>", strlen("<not counted>")) ||
+	    !strncasecmp(text, "<not supported>", strlen("<not supported>")))
+		return strcspn(text, ">") + 1;
+	return 0;
+}
+
+static void copy(char *to, size_t size, const char *text, size_t length)
+{
+	snprintf(to, size, "%.*s", (int)min(length, size), text);
+}
+
+static int parse_json(const struct input *input, const char *text, struct perf_line *line)
+{
+	static const char *const places[] = { "cpu",   "core", "socket", "die",	  "cluster",
+					      "cache", "node", "thread", "cgroup" };
+	json_t *object = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
+	const char *value, *unit = "", *event;
+	int failed = json_unpack(object, "{s:s, s?s, s:s, s?F, s?F, s?F, s?F}", "counter-value",
+				 &value, "unit", &unit, "event", &event, "interval", &line->end,
+				 "timestamp", &line->end, "event-runtime", &line->running_ns,
+				 "pcnt-running", &line->percent);
+
+	if (failed || (!absence_length(value) &&
+		       !(float_parse(value, strlen(value), &line->value) && isfinite(line->value))))
+		failed = input_fail(input, "this is not a whole JSON object with a count and an "
+					   "event; is the file cut short, or did perf run without "
+					   "LC_ALL=C?");
+	for (size_t i = 0; !failed && i < ARRAY_SIZE(places); i++)
+		if (json_object_get(object, places[i]))
+			failed = refuse_split(input);
+	if (!failed) {
+		line->kind = PERF_COUNT;
+		copy(line->unit, sizeof(line->unit), unit, strlen(unit));
+		copy(line->event, sizeof(line->event), event, strlen(event));
+	}
+	json_decref(object);
+	return failed;
+}
+
+/* The length of what separates two groups of digits in some locale, or 0. */
+static size_t mark_length(const char *text)
+{
+	size_t length = *text && strchr(".,'", *text);
+
+	if (*text == ' ')
+		return strspn(text + 1, DIGITS) == 3;
+	while (length < 3 && text[length] & 0x80)
+		length++;
+	return length && is_digit(text[length]) ? length : 0;
+}
+
+/*
+ * Reads a number in any locale, and returns its end or NULL. A count never has three decimals, so
+ * unless it is in @seconds, three last digits are thousands.
+ */
+static const char *parse_local(const char *text, bool seconds, double *value)
+{
+	char plain[64];
+	size_t used = 0;
+
+	for (size_t skip = 0; is_digit(text[skip]); skip = mark_length(text)) {
+		size_t digits = strspn(text + skip, DIGITS);
+
+		if (used + digits + 1 > sizeof(plain))
+			return NULL;
+		if (skip && (seconds || digits != 3) && !mark_length(text + skip + digits))
+			plain[used++] = '.';
+		memcpy(plain + used, text + skip, digits);
+		used += digits;
+		text += skip + digits;
+	}
+	return used && float_parse(plain, used, value) ? text : NULL;
+}
+
+static const char *after_timestamp(const char *text, double *end)
+{
+	const char *mark = text + strspn(text, DIGITS);
+
+	if (mark == text || !*mark || !strchr(".,", *mark) ||
+	    strspn(mark + 1, DIGITS) != TIMESTAMP_DECIMALS || mark[1 + TIMESTAMP_DECIMALS] != ' ')
+		return NULL;
+	text = parse_local(text, true, end);
+	return text ? text + strspn(text, BLANKS) : NULL;
+}
+
+/* "(49.98%)", or in old releases "[49.98%]"; unlike the "( +- 0.67% )" of -r. */
+static double find_share(const char *text)
+{
+	for (; (text = strpbrk(text, "([")); text++) {
+		double percent;
+		const char *end = parse_local(text + 1 + strspn(text + 1, " "), true, &percent);
+
+		if (end && *end == '%')
+			return percent;
+	}
+	return NAN;
+}
+
+/* What follows the count: perhaps a unit, the event, perhaps a cgroup, and remarks. */
+static int parse_words(const struct input *input, const char *text, struct perf_line *line)
+{
+	bool is_close = *text == ' ' && !is_space(text[1]);
+	const char *words[3];
+	size_t count = 0;
+
+	if (!is_space(*text))
+		return refuse_line(input);
+	for (; count < ARRAY_SIZE(words); text += strcspn(text, BLANKS)) {
+		text += strspn(text, BLANKS);
+		if (!*text || strchr("#([", *text))
+			break;
+		words[count++] = text;
+	}
+	if (!count)
+		return refuse_line(input);
+	if (count > 1)
+		copy(line->unit, sizeof(line->unit), words[0], strcspn(words[0], BLANKS));
+	if (count > 2 || (!is_close && !is_one_of(line->unit, PERF_COUNT_UNITS)))
+		return refuse_split(input);
+	copy(line->event, sizeof(line->event), words[count - 1], strcspn(words[count - 1], BLANKS));
+	line->kind = PERF_COUNT;
+	return 0;
+}
+
+static int parse_text(struct perf_parser *parser, const struct input *input, const char *text,
+		      struct perf_line *line)
+{
+	bool is_elapsed = strcasestr(text, "seconds time elapsed");
+	const char *rest = absence_length(text) ? text + absence_length(text) :
+						  parse_local(text, is_elapsed, &line->value);
+
+	line->percent = find_share(text);
+	if (!*text || strchr("#([", *text)) {
+		line->kind = isnan(line->percent) ? PERF_OTHER : PERF_SHARE;
+		return 0;
+	}
+	if (!rest) {
+		rest = text + strcspn(text, BLANKS);
+		rest += strspn(rest, BLANKS);
+		return is_digit(*rest) || *rest == '<' ? refuse_split(input) : refuse_line(input);
+	}
+	if (!is_elapsed)
+		return parse_words(input, rest, line);
+	line->kind = PERF_ELAPSED;
+	parser->in_block = false;
+	return 0;
+}
+
+static enum cell_kind parse_cell(struct perf_parser *parser, size_t i, double *value)
+{
+	const struct cell *cell = &parser->cells.at[min(i, parser->cells.count - 1)];
+
+	if (i >= parser->cells.count)
+		return CELL_ABSENT;
+	if (!absence_length(cell->text))
+		return number_parse(cell->text, cell->length, &parser->decimal, value);
+	*value = NAN;
+	return CELL_NUMBER;
+}
+
+static bool is_number(struct perf_parser *parser, size_t i)
+{
+	double value;
+
+	return parse_cell(parser, i, &value) >= CELL_NUMBER;
+}
+
+/* An event such as cpu/event=1,umask=2/ may hold the delimiter. Returns the cell after it. */
+static size_t join_event(const struct perf_parser *parser, size_t i, struct perf_line *line)
+{
+	size_t slashes = 0;
+
+	*line->event = '\0';
+	do {
+		size_t used = strlen(line->event);
+
+		snprintf(line->event + used, sizeof(line->event) - used, "%s%s", used ? "," : "",
+			 parser->cells.at[i].text);
+		for (const char *c = parser->cells.at[i].text; *c; c++)
+			slashes += *c == '/';
+	} while (++i < parser->cells.count && slashes % 2);
+	return i;
+}
+
+/*
+ * Whether the cells from @i are a count, its unit, its event, the deviation of -r, the time
+ * running and its share. @split is set by a cgroup after the event.
+ */
+static bool has_count_at(struct perf_parser *parser, size_t i, struct perf_line *line, bool *split)
+{
+	const struct cells *cells = &parser->cells;
+	double unused;
+
+	if (i + 4 >= cells->count || !is_number(parser, i) || is_number(parser, i + 1) ||
+	    parse_cell(parser, i + 2, &unused) != CELL_TEXT)
+		return false;
+	copy(line->unit, sizeof(line->unit), cells->at[i + 1].text, cells->at[i + 1].length);
+	for (i = join_event(parser, i + 2, line); i < cells->count && !is_number(parser, i); i++)
+		*split |= !strchr(cells->at[i].text, '%');
+	return parse_cell(parser, i, &line->running_ns) >= CELL_NUMBER &&
+	       parse_cell(parser, i + 1, &line->percent) == CELL_NUMBER && line->percent <= 100;
+}
+
+/* Returns the cell of the count, or -1. */
+static int find_count(struct perf_parser *parser, struct perf_line *line, bool *split)
+{
+	const char *first = parser->cells.count ? parser->cells.at[0].text : "";
+	bool is_summary = !strcmp(first, "summary");
+	size_t start = is_summary || (is_digit(*first) && strpbrk(first, ".,") &&
+				      !has_count_at(parser, 0, line, split));
+
+	for (size_t i = start; i <= start + MAX_PLACE_CELLS; i++) {
+		*split = i > start;
+		if (*split && is_number(parser, start))
+			break;
+		if (!has_count_at(parser, i, line, split))
+			continue;
+		if (start && !is_summary && !parse_local(first, true, &line->end))
+			break;
+		return (int)i;
+	}
+	return -1;
+}
+
+static int parse_cells(struct perf_parser *parser, const struct input *input,
+		       struct perf_line *line)
+{
+	bool split = false;
+	int cell = -1;
+
+	for (const char *delimiter = DELIMITERS; cell < 0 && *delimiter; delimiter++) {
+		if ((parser->delimiter && parser->delimiter != *delimiter) ||
+		    !strchr(input->line, *delimiter))
+			continue;
+		if (cells_split(&parser->cells, input, *delimiter))
+			return -1;
+		cell = find_count(parser, line, &split);
+		if (cell >= 0)
+			parser->delimiter = *delimiter;
+		/* A further metric of the event above has no count and no event. */
+		else if (parser->delimiter && is_number(parser, 0) &&
+			 (parser->cells.count < 5 || *parser->cells.at[2].text ||
+			  *parser->cells.at[3].text))
+			return input_fail(input,
+					  "expected a count, a unit, an event and its time, as "
+					  "perf stat -x writes them with LC_ALL=C; is the "
+					  "file cut short?");
+	}
+	if (cell < 0)
+		return 0;
+	if (split)
+		return refuse_split(input);
+	if (parse_cell(parser, cell, &line->value) == CELL_AMBIGUOUS)
+		return input_fail_hint(input, PERFCNTR_HINT_DECIMAL,
+				       "'%s' is not clear without knowing the decimal mark",
+				       parser->cells.at[cell].text);
+	line->kind = PERF_COUNT;
+	return 0;
+}
+
+int perf_parse_line(struct perf_parser *parser, const struct input *input, struct perf_line *line)
+{
+	const char *text = input->line + strspn(input->line, BLANKS), *rest;
+
+	line->kind = PERF_OTHER;
+	line->end = line->value = line->running_ns = line->percent = NAN;
+	*line->unit = '\0';
+	if (starts_with(text, STARTED) || starts_with(text, BLOCK_TITLE)) {
+		parser->in_block = *text != '#';
+		line->kind = PERF_RUN;
+		return 0;
+	}
+	if (*text == '{')
+		return strstr(text, JSON_VALUE) ? parse_json(input, text, line) : 0;
+	rest = parser->delimiter ? NULL : after_timestamp(text, &line->end);
+	if (rest && strchr(DELIMITERS, *rest))
+		rest = NULL;
+	if (rest || parser->in_block)
+		return parse_text(parser, input, rest ? rest : text, line);
+	return *text == '#' ? 0 : parse_cells(parser, input, line);
+}
+
+static bool has_delimited_count(const struct input *input)
+{
+	struct perf_parser parser = { 0 };
+	struct perf_line line;
+	bool found = false, split;
+
+	for (const char *delimiter = DELIMITERS; !found && *delimiter; delimiter++)
+		found = strchr(input->line, *delimiter) &&
+			!cells_split(&parser.cells, input, *delimiter) &&
+			find_count(&parser, &line, &split) >= 0;
+	cells_free(&parser.cells);
+	return found;
+}
+
+bool perf_recognises(const struct input *input, bool after_table)
+{
+	const char *text = input->line + strspn(input->line, BLANKS);
+
+	if (*text == '#')
+		return strstr(text, " counts unit events") ||
+		       (starts_with(text + 1 + strspn(text + 1, BLANKS), "time ") &&
+			strstr(text, " counts ") && strstr(text, " events"));
+	return starts_with(text, BLOCK_TITLE) || (*text == '{' && strstr(text, JSON_VALUE)) ||
+	       (!after_table && has_delimited_count(input));
+}

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: MIT
+#include "qualcomm-names.h"
+#include "qualcomm.h"
+
+/* Where the file's chip is unknown, this one's metrics give the units and descriptions. */
+#define DESCRIBING_CHIP "a740"
+
+static const struct vendor_metric {
+	const char *theirs, *ours;
+	enum quantity quantity;
+} metrics[] = { QUALCOMM_NAMES };
+
+/* The tools differ in case and spaces, and Snapdragon Profiler may add a number in brackets. */
+static bool is_spelling_of(const char *name, const char *known)
+{
+	for (;; name++, known++) {
+		name += strspn(name, " ");
+		known += strspn(known, " ");
+		if (!*known)
+			return !*name || (*name == '[' &&
+					  !strcmp(name + 1 + strspn(name + 1, "0123456789"), "]"));
+		if (to_upper(*name) != to_upper(*known))
+			return false;
+	}
+}
+
+static const struct vendor_metric *find_metric(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++)
+		if (is_spelling_of(name, metrics[i].theirs))
+			return &metrics[i];
+	return NULL;
+}
+
+bool qualcomm_knows(const char *name)
+{
+	return find_metric(name);
+}
+
+int qualcomm_column(struct reader *reader, struct names *spellings, const char *name)
+{
+	int column = perfcntr_names_find(spellings, name);
+	const struct vendor_metric *metric = column < 0 ? find_metric(name) : NULL;
+	bool is_ours;
+
+	if (column >= 0)
+		return column;
+	name = arena_string(&reader->source.arena, name);
+	if (!name)
+		return -1;
+	/* Two spellings in one file are two series. */
+	is_ours = metric && *metric->ours &&
+		  perfcntr_names_find(&reader->source.columns, metric->ours) < 0;
+	column = reader_show_column(reader, is_ours ? metric->ours : name,
+				    metric ? metric->quantity : QUANTITY_UNDECLARED);
+	return column < 0 || perfcntr_names_set(spellings, name, column) ? -1 : column;
+}
+
+static int describe(struct perfcntr_catalog *catalog, const struct perfcntr_catalog *built_in,
+		    const char *name)
+{
+	struct perfcntr_metric_info info = { .size = sizeof(info) };
+	int index = perfcntr_names_find(&built_in->by_name, name);
+
+	if (index < 0 || perfcntr_names_find(&catalog->by_name, name) >= 0)
+		return 0;
+	perfcntr_catalog_describe(built_in, index, &info);
+	return perfcntr_catalog_define(catalog, &(struct perfcntr_metric_info){
+							.size = sizeof(info),
+							.name = name,
+							.kind = PERFCNTR_METRIC_COUNTER,
+							.description = info.description,
+							.unit = info.unit,
+							.category = info.category,
+							.better = info.better,
+						});
+}
+
+int qualcomm_define(struct reader *reader, const struct names *spellings,
+		    struct perfcntr_catalog *catalog)
+{
+	struct perfcntr_catalog *built_in = NULL;
+	const struct perfcntr_chip *chip;
+	int err = perfcntr_chip_find(DESCRIBING_CHIP, &chip);
+
+	if (!err)
+		err = perfcntr_catalog_new(chip, &built_in);
+	for (size_t i = 0; !err && i < spellings->list.count; i++) {
+		const struct perfcntr_metric_info alias = {
+			.size = sizeof(alias),
+			.name = spellings->list.at[i],
+			.kind = PERFCNTR_METRIC_DERIVED,
+			.formula = source_column(&reader->source, spellings->values.at[i]),
+			.category = INPUTS_CATEGORY,
+		};
+
+		if (strcmp(alias.name, alias.formula) != 0)
+			err = describe(catalog, built_in, alias.formula) ||
+			      perfcntr_catalog_define(catalog, &alias);
+	}
+	perfcntr_catalog_free(built_in);
+	/* With a chip, the stored metrics would be all that is shown. */
+	for (size_t i = 0; !err && reader->source.chip && i < spellings->list.count; i++)
+		if (qualcomm_knows(spellings->list.at[i]))
+			err = reader_list_column(reader, &reader->source.outputs,
+						 spellings->values.at[i]);
+	return err ? -1 : 0;
+}
