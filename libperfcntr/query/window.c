@@ -25,6 +25,10 @@ int perfcntr_window_check(struct perfcntr_query *query)
 		return perfcntr_fail(
 			EINVAL, "the rows of %s are whole %ss, and cannot be cut by time", name,
 			shape->replayed ? "run" : perfcntr_scope_kind_name(shape->kind));
+	if (opts->interval_ns && runs_side_by_side(shape->kind) &&
+	    opts->by != PERFCNTR_SCOPE_REGION)
+		return perfcntr_fail(EINVAL, "longer rows of %s need its threads joined by region",
+				     name);
 	/* A stretch of a command's run is no longer the same work each time. */
 	if (is_cut(opts) && shape->kind == PERFCNTR_SCOPE_COMMAND)
 		shape->kind = PERFCNTR_SCOPE_INTERVAL;

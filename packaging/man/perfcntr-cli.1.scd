@@ -32,9 +32,11 @@ perfcntr-cli - measure an Adreno GPU, and evaluate counter files
 *top*
 	Watch the GPU live.
 
-*eval* _FILE_
-	Compute metrics from a recording, CSV, JSON, or ROCm, LIKWID or gem5
-	results. *--from* _T_ and *--to* _T_ choose a window, *--summary* gives
+*eval* _FILE_OR_FOLDER_...
+	Compute metrics from a recording, CSV, JSON, or the results of perf stat,
+	Snapdragon Profiler, ovrgpuprofiler, ROCm, LIKWID or gem5. Several files,
+	or a folder, are the passes and processes of one ROCm run.
+	*--from* _T_ and *--to* _T_ choose a window, *--summary* gives
 	statistics in place of rows, *--scope* _COLUMN_ labels the rows, and
 	*--decimal* point|comma settles ambiguous numbers. *--by* _KIND_ names the
 	rows by kernel, thread, region, unit or frame. *--sum* _GLOB_ declares

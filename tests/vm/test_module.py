@@ -65,6 +65,14 @@ STEPS = {
             echo wake > $P/inject
             until grep -q '[0-9],,adreno.*,100.00,' /tmp/intervals; do sleep 0.1; done"
         cat /tmp/intervals""",
+    "perf_read_back": """
+        count="echo count SP 0 800 > $P/inject; echo count SP 1 200 > $P/inject; sleep 0.15"
+        events=adreno/SP_BUSY_CYCLES/,adreno/SP_ALU_WORKING_CYCLES/
+        for form in "" -x, -j "-I 100" "-I 100 -x," "-I 100 -j"; do
+            perf stat -a $form -e $events -o /tmp/counts -- sh -c "$count"
+            perfcntr-cli eval /tmp/counts --arch a630 --summary --format json \\
+                --counter SP_BUSY_CYCLES --counter SP_ALU_WORKING_CYCLES --metric time
+        done""",
     "perf_full_group": """
         perf stat -a -x, -e adreno/VSC_BUSY_CYCLES/,adreno/VSC_WORKING_CYCLES/ \\
             -e adreno/VSC_EOT_NUM/ -- true || true
@@ -157,6 +165,13 @@ def test_two_streams_and_perf_share_one_slot_and_agree_on_a_burst(step):
 def test_perf_counts_groups_at_intervals(step):
     assert step("perf_group").count("SP_BUSY_CYCLES") >= 3
     assert perf_counts(step("perf_group")) == {"SP_BUSY_CYCLES": 70, "TP_BUSY_CYCLES": 9}
+
+
+def test_eval_reads_each_form_of_perfs_output(step):
+    lines = json_lines(step("perf_read_back"))
+    busy, working, seconds = ([line["total"] for line in lines[first::3]] for first in range(3))
+    assert (busy, working) == ([800] * 6, [200] * 6)
+    assert all(0.15 <= length < 30 for length in seconds)
 
 
 def test_perf_gaps_are_counted_and_logged(step):

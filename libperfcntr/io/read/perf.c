@@ -8,6 +8,7 @@
 #include "table.h"
 
 #define OUR_PMU "adreno/"
+#define TWIN_PREFIX "BV_"
 #define MAX_REPEATS 64
 /* A first interval that would be this much longer than any other did not start at 0. */
 #define FIRST_ROW_LIMIT 10
@@ -82,13 +83,28 @@ static void take_share(struct perf *perf)
 			reader_mark(&perf->reader, perf->last_columns[i], PERFCNTR_SCALED);
 }
 
+/* The PMU calls a twin in the binning pipe BV_SP_BUSY_CYCLES, and formulas BV_SP.SP_BUSY_CYCLES. */
+static void name_twin(const struct perfcntr_chip *chip, char name[MAX_EVENT_BYTES])
+{
+	struct perfcntr_counter_info counter = { .size = sizeof(counter) };
+	struct perfcntr_group_info group = { .size = sizeof(group) };
+	int index = perfcntr_chip_match_counter(chip, name + strlen(TWIN_PREFIX));
+
+	if (index >= 0 && !perfcntr_chip_describe_counter(chip, index, &counter) &&
+	    !perfcntr_chip_describe_group(chip, counter.group, &group))
+		snprintf(name, MAX_EVENT_BYTES, TWIN_PREFIX "%s.%s", group.name, counter.name);
+}
+
 /* Gives the NAME of adreno/NAME/. */
-static bool is_our_event(const char *event, char counter[MAX_EVENT_BYTES])
+static bool is_our_event(const struct perfcntr_chip *chip, const char *event,
+			 char counter[MAX_EVENT_BYTES])
 {
 	if (strncasecmp(event, OUR_PMU, strlen(OUR_PMU)) != 0)
 		return false;
 	event += strlen(OUR_PMU);
 	snprintf(counter, MAX_EVENT_BYTES, "%.*s", (int)strcspn(event, "/"), event);
+	if (chip && !strncasecmp(counter, TWIN_PREFIX, strlen(TWIN_PREFIX)))
+		name_twin(chip, counter);
 	return *counter;
 }
 
@@ -98,7 +114,7 @@ static int take_count(struct perf *perf)
 	enum quantity quantity =
 		is_one_of(line->unit, PERF_COUNT_UNITS) ? QUANTITY_COUNT : QUANTITY_UNDECLARED;
 	char counter[MAX_EVENT_BYTES];
-	bool is_ours = is_our_event(line->event, counter);
+	bool is_ours = is_our_event(perf->reader.opts.chip, line->event, counter);
 
 	input_note_if_cut(perf->reader.input);
 	perf->last_columns[1] = -1;

@@ -111,8 +111,12 @@ static const char *after_timestamp(const char *text, double *end)
 	if (mark == text || !*mark || !strchr(".,", *mark) ||
 	    strspn(mark + 1, DIGITS) != TIMESTAMP_DECIMALS || mark[1 + TIMESTAMP_DECIMALS] != ' ')
 		return NULL;
-	text = parse_local(text, true, end);
-	return text ? text + strspn(text, BLANKS) : NULL;
+	mark += 1 + TIMESTAMP_DECIMALS;
+	mark += strspn(mark, BLANKS);
+	/* A run's own times look the same, and with -x a delimiter follows. */
+	if (!strncasecmp(mark, "seconds ", strlen("seconds ")) || strchr("+" DELIMITERS, *mark))
+		return NULL;
+	return parse_local(text, true, end) ? mark : NULL;
 }
 
 /* "(49.98%)", or in old releases "[49.98%]"; unlike the "( +- 0.67% )" of -r. */
@@ -305,8 +309,6 @@ int perf_parse_line(struct perf_parser *parser, const struct input *input, struc
 	if (*text == '{')
 		return strstr(text, JSON_VALUE) ? parse_json(input, text, line) : 0;
 	rest = parser->delimiter ? NULL : after_timestamp(text, &line->end);
-	if (rest && strchr(DELIMITERS, *rest))
-		rest = NULL;
 	if (rest || parser->in_block)
 		return parse_text(parser, input, rest ? rest : text, line);
 	return *text == '#' ? 0 : parse_cells(parser, input, line);

@@ -1,0 +1,134 @@
+# SPDX-License-Identifier: MIT
+"""The output of perf stat, in each of its forms. tests/vm/test_module.py reads the real perf's."""
+
+import json
+
+import pytest
+
+from support import cli, cli_json
+
+IPC = ("--expr", "ipc=instructions/cycles")
+
+TEXT = """\
+the program says 12 things
+
+ Performance counter stats for './game':
+
+          1,500.25 msec task-clock                #    0.750 CPUs utilized
+         4,000,000      cycles                    #    0.003 GHz            ( +-  0.20% )
+         5,000,000      instructions              #    1.25  insn per cycle
+                                                  #    0.10  stalled cycles per insn  (40.00%)
+     <not counted>      branches                                            (0.00%)
+   <not supported>      cache-misses
+             7,000      cpu/event=0x3c,umask=1/                             (59.99%)
+
+       2.000000000 seconds time elapsed
+
+       1.400000000 seconds user
+"""
+COUNTS = [("1500.25", "msec", "task-clock", 100), ("4000000", "", "cycles", 100),
+          ("5000000", "", "instructions", 40), ("<not counted>", "", "branches", 0),
+          ("<not supported>", "", "cache-misses", 100),
+          ("7000", "", "cpu/event=0x3c,umask=1/", 59.99)]
+
+
+def delimited(counts, end=None, mark=",", extra=()):
+    start = [] if end is None else [f"{end:16.9f}"]
+    return "".join(mark.join([*start, value, unit, event, *extra, "250000000", f"{share:.2f}", "",
+                              ""]) + "\n" for value, unit, event, share in counts)
+
+
+def as_json(counts, end=None, **extra):
+    start = {} if end is None else {"interval": end}
+    return "".join(json.dumps({**start, **extra, "counter-value": value, "unit": unit,
+                               "event": event, "event-runtime": 250000000, "pcnt-running": share})
+                   + "\n" for value, unit, event, share in counts)
+
+
+def as_text(counts, end=None):
+    if end is None:
+        return " Performance counter stats for 'x':\n" + "".join(
+            f"{value:>18} {unit:4} {event}\n" for value, unit, event, _ in counts)
+    return "#           time             counts unit events\n" + "".join(
+        f"{end:16.9f} {value:>18} {unit:4} {event}\n" for value, unit, event, _ in counts)
+
+
+def read(text, *args):
+    return cli_json("eval", "-", *args, input=text)
+
+
+@pytest.mark.parametrize("text", [
+    TEXT, TEXT.translate(str.maketrans(",.", ".,")).replace("0x3c.", "0x3c,"),
+    TEXT.replace(",000", "\u202f000").replace("1,5", "1\u202f5"),
+    TEXT.replace("4,000,000", "40,00,000"),
+    delimited(COUNTS), delimited(COUNTS, mark=";").replace(".", ","),
+    delimited(COUNTS, extra=["0.20%"]) + ",,,,,0.10,stalled cycles per insn\n", as_json(COUNTS),
+], ids=["text", "german", "french", "indian", "csv", "semicolons", "repeated", "json"])
+def test_each_form_gives_the_same_counts(text):
+    [row] = read(text)
+    assert row["values"] == {"task-clock": 1500.25, "cycles": 4e6, "instructions": 5e6,
+                             "branches": None, "cache-misses": None,
+                             "cpu/event=0x3c,umask=1/": 7000}
+    assert row["status"] == {"instructions": "scaled", "branches": "missing_input",
+                             "cache-misses": "missing_input", "cpu/event=0x3c,umask=1/": "scaled"}
+    [row] = read(text, *IPC)
+    assert (row["values"], row["status"]) == ({"ipc": 1.25}, {"ipc": "scaled"})
+
+
+def test_time_is_the_elapsed_time_and_never_a_tasks_running_time():
+    rate = ("--expr", "hz=cycles/time")
+    assert read(TEXT, *rate)[0]["values"] == {"hz": 2e6}
+    assert "time" in cli("eval", "-", *rate, input=delimited(COUNTS), status=1).stderr
+    timed = delimited([*COUNTS, ("500000000", "ns", "duration_time", 100)])
+    assert read(timed, *rate)[0]["values"] == {"hz": 8e6}
+
+
+@pytest.mark.parametrize("form", [delimited, as_json, as_text])
+def test_intervals_are_rows_and_their_summary_is_not(form):
+    text = "".join(form([(count, "", "cycles", 100)], end)
+                   for count, end in [("100", 0.5), ("900", 2.0), ("1000", None)])
+    rows = read(text, "--expr", "hz=cycles/time")
+    assert [(row["time_ns"], row["values"]["hz"]) for row in rows] == [(5e8, 200), (2e9, 600)]
+    assert [line["total"] for line in read(text, "--summary")] == [1000]
+
+
+def test_a_log_without_its_start_has_no_time_in_its_first_row():
+    text = "".join(delimited([("5", "", "cycles", 100)], end) for end in (61, 62, 63))
+    assert [row["values"]["hz"] for row in read(text, "--expr", "hz=cycles/time")] == [None, 5, 5]
+
+
+def test_appended_runs_are_rows_and_a_repeated_event_is_a_column():
+    run = "# started on Sat Jan  2 10:00:00 2027\n\n" + delimited(
+        [("5", "", "cycles", 100), ("6", "", "cycles", 100)])
+    assert [row["values"] for row in read(run * 2)] == [{"cycles": 5, "cycles#2": 6}] * 2
+
+
+def test_adreno_events_get_the_built_in_metrics():
+    text = delimited([("1000", "", "adreno/CP_ALWAYS_COUNT/", 100),
+                      ("400", "", "adreno/cp_busy_cycles/", 75)])
+    [row] = read(text, "--arch", "a630", "--metric", "gpu_busy", "--metric", "gpu_frequency")
+    assert row["values"] == {"gpu_busy": 40, "gpu_frequency": 4000}
+    assert row["status"] == {"gpu_busy": "scaled"}
+    twins = delimited([("1", "", "adreno/SP_BUSY_CYCLES/", 100),
+                       ("2", "", "adreno/BV_SP_BUSY_CYCLES/", 100)])
+    [row] = read(twins, "--arch", "a740", "--expr", "x=10*SP_BUSY_CYCLES+BV_SP.SP_BUSY_CYCLES")
+    assert row["values"] == {"x": 12}
+
+
+@pytest.mark.parametrize("text, message", [
+    ("CPU0," + delimited(COUNTS[1:2]), "without -A"),
+    ("S0-D0-C0,2," + delimited(COUNTS[1:2]), "without -A"),
+    (delimited(COUNTS[1:2], extra=["games"]), "without -A"),
+    (as_json(COUNTS, cpu="0"), "without -A"),
+    (TEXT.replace("         4,000,000", "CPU0     4,000,000"), "without -A"),
+    (delimited(COUNTS) + "12,,branch", ":7: expected a count"),
+    (as_json(COUNTS)[:-20], ":6: this is not a whole JSON object"),
+    (delimited(COUNTS, 2) + delimited(COUNTS, 1), ":7: this interval does not follow"),
+])
+def test_what_cannot_be_read_is_refused(text, message):
+    assert message in cli("eval", "-", input=text, status=1).stderr
+
+
+def test_a_table_whose_rows_look_like_perfs_stays_a_table():
+    rows = read("id,note,stage,draws,share\n1,,shadow,100,50.00\n", "--metric", "draws")
+    assert [row["values"] for row in rows] == [{"draws": 100}]

@@ -1,0 +1,198 @@
+# SPDX-License-Identifier: MIT
+"""Qualcomm's and Meta's exports, tables of names and values, LIKWID's timeline, and refusals."""
+
+import gzip
+
+import pytest
+
+from support import ROOT, cli, cli_json, need_shared
+
+REALTIME = """\
+Process,Category,Metric,Timestamp,TimestampRaw,Value
+game,GPU General,Clocks / Second,0,70,300000000
+game,GPU Shader Processing,% Shaders Busy [12],0,70,20
+game,GPU General,Clocks / Second,500,570,500000000
+game,GPU Shader Processing,% Shaders Busy [12],500,570,70
+"""
+SNAPSHOT = """\
+ ID, Name, Parameters, Context, Thread, Clocks, Fragments Shaded, ALU / Fragment
+,Opaque,,,0x7,750,60,3
+0,glUseProgram,"( program = 3 )",1,0x7,,,
+1,glDrawArrays,"( first = 0, count = 3 )",1,0x7,500,60,3
+2,glDrawElements,"( count = 6 )",1,0x7,250,0,∞
+"""
+OVR = "".join(f"{'Clocks / Second':43}: {clocks:15.3f}\n{'% Texture L1 Miss':43}: {miss:15.3f}\n\n"
+              for clocks, miss in [(4e8, 12.5), (5e8, 25.125)])
+TIMELINE = """\
+CPU type:\tSome processor
+# HWThreads: 4|6
+# GID|EventCount|CpuCount|Total runtime [s]|INSTR|CYCLES
+1 2 2 0.25 100 200 50 800
+the program says 3 things
+1 2 2 1.0 300 400 600 -
+"""
+
+
+def read(text, *args):
+    return cli_json("eval", "-", *args, input=text)
+
+
+def values(text, *args):
+    return [row["values"] for row in read(text, *args)]
+
+
+def summary(text, *args):
+    return {line["name"]: (line["total"], line["mean"]) for line in read(text, "--summary", *args)}
+
+
+def test_realtime_export_is_a_series_for_each_metric():
+    assert summary(REALTIME) == {"Clocks / Second": (None, 4e8), "shaders_busy": (None, 45)}
+    assert values(REALTIME, "--arch", "a740") == values(REALTIME) == [
+        {"Clocks / Second": 3e8, "shaders_busy": 20}, {"Clocks / Second": 5e8, "shaders_busy": 70}]
+    assert values(REALTIME, "--expr", 'idle=100-"% Shaders Busy [12]"') == [
+        {"idle": 80}, {"idle": 30}]
+
+
+def test_two_processes_are_never_one_series():
+    text = REALTIME + "shell,GPU General,Clocks / Second,900,970,1\n"
+    assert "give that column to --scope" in cli("eval", "-", input=text, status=1).stderr
+    lines = read(text, "--summary", "--scope", "Process", "--metric", "Clocks / Second")
+    assert {line["scope"]: line["mean"] for line in lines} == {"game": 4e8, "shell": 1}
+
+
+@pytest.mark.parametrize("text", [
+    "name,value\nhits,1\nmisses,10\nhits,2\nmisses,20\n",
+    "Sensor;Value\nhits;1\nhits;2\nmisses;10\nmisses;20\n",
+    "Frame,Metric Name,Unit,Metric Value\n0,hits,n,1\n0,misses,n,10\n1,misses,n,20\n1,hits,n,2\n",
+])
+def test_any_names_and_values_are_series(text):
+    assert summary(text, "--sum", "*") == {"hits": (3, 1.5), "misses": (30, 15)}
+
+
+def test_values_of_two_moments_are_not_one_row():
+    text = "frame,counter,value\n0,hits,1\n1,misses,10\n1,hits,2\n"
+    assert values(text) == [{"hits": 1, "misses": None}, {"hits": 2, "misses": 10}]
+
+
+def test_snapshot_counts_each_draw_once():
+    assert values(SNAPSHOT) == [{"Clocks": 500, "fragments_shaded": 60, "alu_per_fragment": 3},
+                                {"Clocks": 250, "fragments_shaded": 0, "alu_per_fragment": None}]
+    [line] = read(SNAPSHOT, "--summary", "--counter", "Clocks")
+    assert (line["total"], line["status"]) == (750, "ok")
+
+
+@pytest.mark.parametrize("text", [
+    OVR, OVR.replace("\n\n", "\n"), OVR.replace("\n", "\r\r\n"), "error: no app yet\n" + OVR])
+def test_ovrgpuprofiler_gives_a_row_a_second(text):
+    assert [(row["time_ns"], row["values"]) for row in read(text)] == [
+        (1e9, {"Clocks / Second": 4e8, "texture_l1_miss": 12.5}),
+        (2e9, {"Clocks / Second": 5e8, "texture_l1_miss": 25.125})]
+
+
+def test_ovrgpuprofiler_may_begin_within_a_sample():
+    assert values(OVR.split("\n", 1)[1]) == [{"texture_l1_miss": 12.5, "Clocks / Second": None},
+                                             {"texture_l1_miss": 25.125, "Clocks / Second": 5e8}]
+
+
+def test_a_real_ovrgpuprofiler_log():
+    text = need_shared("silicon/ovrgpuprofiler-realtime.txt").read_text()
+    printed = [float(line.split(":")[1]) for line in text.splitlines() if line]
+    assert [value for row in values(text) for value in row.values()] == printed
+    assert len(values(text)) == 5
+
+
+def test_vendor_metrics_compare_with_each_other_and_with_ours(tmp_path):
+    (tmp_path / "a").write_text(OVR)
+    (tmp_path / "b").write_text(OVR.replace("12.500", "50.125"))
+    (tmp_path / "ours").write_text(
+        "time,TP_L1_CACHELINE_MISSES,TP_L1_CACHELINE_REQUESTS\n1,301,800\n1,301,800\n")
+    for other in ("b", "ours"):
+        [change] = cli_json("diff", tmp_path / "a", tmp_path / other, "--metric", "texture_l1_miss",
+                            *(["--arch", "a740"] if other == "ours" else []))
+        assert (change["change_percent"], change["verdict"]) == (100, "worse")
+
+
+def test_each_mapped_name_is_a_built_in_metric():
+    lines = (ROOT / "libperfcntr/io/read/qualcomm-names.txt").read_text().splitlines()
+    mapped = {line.split("|")[1].strip() for line in lines if "|" in line} - {""}
+    definitions = "".join(path.read_text() for path in ROOT.glob("registers/metrics/*.xml"))
+    assert mapped and [name for name in mapped if f'name="{name}"' not in definitions] == []
+
+
+@pytest.mark.parametrize("text", [
+    TIMELINE, TIMELINE.replace("|", ",").replace("1 2 2 0.25 100 200 50 800",
+                                                 "1,2,2,0.25,100,200,50,800"),
+    "".join(sorted(TIMELINE.splitlines(keepends=True), key=lambda line: line[0] != "1")),
+], ids=["terminal", "csv", "rows first"])
+def test_likwid_timeline_has_each_thread_in_each_interval(text):
+    rows = read(text, "--expr", "cpi=CYCLES/INSTR", "--expr", "ips=INSTR/time")
+    assert [(row["row"], row["scope"], *row["values"].values()) for row in rows] == [
+        (0, "HWThread 4", 0.5, 400), (0, "HWThread 6", 4, 800),
+        (1, "HWThread 4", 2, 400), (1, "HWThread 6", None, pytest.approx(400 / 0.75))]
+    assert summary(text, "--expr", "ips=INSTR/time")["ips"][0] == 1000
+
+
+def test_likwid_timeline_makes_longer_rows_of_all_threads():
+    longer = ("--interval", "1s", "--metric", "INSTR")
+    assert values(TIMELINE, *longer, "--by", "region") == [{"INSTR": 1000}]
+    assert "joined by region" in cli("eval", "-", *longer, input=TIMELINE, status=1).stderr
+    assert "does not fit" in cli("eval", "-", input=TIMELINE[:-7] + "\n", status=1).stderr
+
+
+@pytest.mark.parametrize("run", ["haswellEP-L3", "zen2-MEM"])
+def test_a_real_likwid_timeline(run):
+    rows, headings = (need_shared(f"corpus/likwid/timeline/{run}.{stream}.txt").read_text()
+                      for stream in ("stderr", "stdout"))
+    printed = [float(line.split()[7]) for line in rows.splitlines() if line.startswith("1 10 1 ")]
+    assert printed and [row["CPI"] for row in values(headings + rows)] == printed
+
+
+def region(coarse, fine, stored="1"):
+    return ("TABLE,Region r,Group 1 Raw,G,2\nRegion Info,HWThread 0\n"
+            f"RDTSC Runtime [s],{coarse}\nEvent,Counter,HWThread 0\nLOADS,PMC0,6\n"
+            "STORES,PMC1,18446744073709550000\nTABLE,Region r,Group 1 Metric,G,2\n"
+            f"Metric,HWThread 0\nRuntime (RDTSC) [s],{fine}\nRate,{stored}\n")
+
+
+@pytest.mark.parametrize("in_region, in_metrics, seconds", [
+    ("0.000002", "1.500000e-06", 1.5e-6), ("0.000250", "0.0003", 0.00025), ("3.000000", "nil", 3)])
+def test_likwid_time_is_the_one_with_the_most_digits(in_region, in_metrics, seconds):
+    result = values(region(in_region, in_metrics), "--expr", "rate=LOADS/time")
+    assert result == [{"rate": pytest.approx(6 / seconds)}]
+
+
+def test_likwid_time_with_too_few_digits_gets_a_note():
+    rate = ("eval", "-", "--expr", "rate=LOADS/time")
+    assert "may be 25% off" in cli(*rate, input=region("0.000002", "-")).stderr
+    assert not cli(*rate, input=region("0.000002", "2.000000e-06")).stderr
+
+
+def test_likwid_nil_and_wrapped_count_cost_only_what_needs_them():
+    [row] = read(region("1", "1", stored="nil"), "--metric", "LOADS", "--metric", "STORES",
+                 "--metric", "Rate")
+    assert row["values"]["LOADS"] == 6
+    assert row["status"] == {"STORES": "reset", "Rate": "missing_input"}
+
+
+def test_gem5_statistics_have_their_full_names_too():
+    text = ("---------- Begin Simulation Statistics ----------\nsimSeconds 0.5\n"
+            "system.gpu.CUs0.totalCycles 30\nsystem.gpu.CUs1.totalCycles 70\n"
+            "---------- End Simulation Statistics   ----------\n")
+    name = "system.gpu.CUs1.totalCycles"
+    lines = summary(text * 2, "--metric", name, "--metric", "totalCycles", "--metric", "simSeconds",
+                    "--expr", f"hz={name}/time")
+    assert {name: total for name, (total, _) in lines.items()} == {
+        name: 140, "totalCycles": 200, "simSeconds": 1, "hz": 140}
+
+
+@pytest.mark.parametrize("content, name, remedy", [
+    (b'{"rocprofiler-sdk-tool":[{"metadata":{}}]}', "rocprofv3's JSON", "--output-format csv"),
+    (b'{\n  "rocprofiler-sdk-tool": [\n', "rocprofv3's JSON", "--output-format csv"),
+    (b"hello\nDispatch_ID(0), GPU_ID(1), SQ_WAVES(4.0)\n", "rocprofv2's terminal", "--plugin file"),
+    (b'{\n "Info": {\n  "CPU clock:": "2 GHz"\n }\n}\n', "likwid-perfctr's JSON", "-O"),
+    (gzip.compress(b"a,b\n1,2\n"), "gzip", "zcat"),
+    (b"PERFILE2\x68\0\0\0", "perf.data", "perf stat report"),
+], ids=["v3", "v3 indented", "v2", "likwid", "gzip", "perf.data"])
+def test_known_formats_are_refused_by_name(content, name, remedy):
+    message = cli("eval", "-", input=content, text=False, status=1).stderr.decode()
+    assert name in message and remedy in message
