@@ -8,16 +8,18 @@
 #include "record/recording.h"
 
 #define HAS_SCOPES "%s has scopes of its own, and no column to name them by"
-/* perf stat -x writes at least this many on a line. */
-#define PERF_DELIMITERS 4
 
+/* Whether a line is as wide as those of perf stat -x, and has more than a title. */
 static bool is_wide_row(const char *line)
 {
-	int count = 0;
+	int cells = 0, filled = 0;
 
-	for (; count < PERF_DELIMITERS && (line = strpbrk(line, ",;\t|")); line++)
-		count++;
-	return count == PERF_DELIMITERS;
+	for (; line && (cells < 5 || filled < 3); cells++) {
+		line += cells > 0;
+		filled += strcspn(line, ",;\t|") > 0;
+		line = strpbrk(line, ",;\t|");
+	}
+	return cells >= 5 && filled >= 3;
 }
 
 static const struct reader_format *format_of_line(const struct input *input, bool after_table)
@@ -44,7 +46,7 @@ static const struct reader_format *find_format(struct input *input)
 {
 	const struct reader_format *found = &csv_format;
 	struct lookahead seen = { 0 };
-	bool after_table = false;
+	bool after_table = false, may_be_perf = false;
 	char delimiter;
 	int more;
 
@@ -61,8 +63,8 @@ static const struct reader_format *find_format(struct input *input)
 		else if (format && (found == &csv_format || format == &timeline_format ||
 				    format == &likwid_format))
 			return format;
-		after_table = (after_table || is_wide_row(input->line)) &&
-			      !starts_with(input->line, "# started on ");
+		may_be_perf |= starts_with(input->line, PERF_STARTED);
+		after_table = !may_be_perf && (after_table || is_wide_row(input->line));
 		if (!look_further(&seen, input, LOOKAHEAD_BYTES))
 			break;
 	}

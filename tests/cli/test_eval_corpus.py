@@ -174,7 +174,7 @@ def test_adreno_logs_give_each_interval(name):
 def test_files_without_counts_are_refused():
     corpus = need_shared("corpus")
     for path in corpus.glob("likwid/timeline/*"):
-        assert "timeline holds metrics but no counts" in cli("eval", path, status=1).stderr
+        assert "save both of its streams" in cli("eval", path, status=1).stderr
     for name in ("adreno/a8xx-kgsl-read-denied.txt", "rocprof/defs/v1/metrics.xml",
                  "rocprof/defs/sdk/counter_defs.yaml", "likwid/groups/CLX/L2.txt",
                  "rocprof/runs/vcopy-MI200/pmc_perf_0.txt", "oprofile/i386/atom/events"):

@@ -171,7 +171,7 @@ def test_likwid_event_in_two_registers_has_no_value_under_its_bare_name():
     (LIKWID[:LIKWID.index("Region")], "no table of events"),
     (LIKWID_CSV[:LIKWID_CSV.index("CAS")], ":8: the table of events is not whole"),
     (LIKWID_CSV[:LIKWID_CSV.index(" GHz")], "no table of events"),
-    ("1 2 1 0.5 10.5 3\n", "timeline holds metrics but no counts"),
+    ("1 2 1 0.5 10.5 3\n", "timeline lacks the heading"),
     (GEM5[:GEM5.index("system.ruby")], ":24: the dump that begins on line 2 has no end"),
     (GEM5.replace("28800", "lots"), ":9: expected a name and a number"),
     ('{"values":{"A":1}}\n{"values":{"A":', ":2: this is not a whole JSON object"),

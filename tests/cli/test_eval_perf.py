@@ -92,6 +92,12 @@ def test_intervals_are_rows_and_their_summary_is_not(form):
     assert [line["total"] for line in read(text, "--summary")] == [1000]
 
 
+def test_no_interval_is_lost_to_the_programs_output():
+    text = "".join(as_text([("5", "", "cycles", 100)], end) for end in (1, 2))
+    rows = read(text.replace("events\n", "events\nloading...", 1), "--expr", "hz=cycles/time")
+    assert [row["values"]["hz"] for row in rows] == [5, 5]
+
+
 def test_a_log_without_its_start_has_no_time_in_its_first_row():
     text = "".join(delimited([("5", "", "cycles", 100)], end) for end in (61, 62, 63))
     assert [row["values"]["hz"] for row in read(text, "--expr", "hz=cycles/time")] == [None, 5, 5]
@@ -122,6 +128,7 @@ def test_adreno_events_get_the_built_in_metrics():
     (as_json(COUNTS, cpu="0"), "without -A"),
     (TEXT.replace("         4,000,000", "CPU0     4,000,000"), "without -A"),
     (delimited(COUNTS) + "12,,branch", ":7: expected a count"),
+    ("# started on Sat\n" + delimited(COUNTS).replace("1500.25", "n/a"), ":2: expected a count"),
     (as_json(COUNTS)[:-20], ":6: this is not a whole JSON object"),
     (delimited(COUNTS, 2) + delimited(COUNTS, 1), ":7: this interval does not follow"),
 ])

@@ -109,7 +109,8 @@ def test_late_decimal_comma_does_not_leave_earlier_numbers_misread():
     ("A,B\n1,2\noops,what\n3,4\n", ":3: this line of text is among the rows"),
     ("A,A\n1,2\n", ":1: two columns are named A"),
     ("elapsed_s,A\n2,1\n1,1\n", ":3: elapsed_s is 1 after 2"),
-    (gzip.compress(CLEAN.encode(), mtime=0), ":1: this is not text"),
+    (gzip.compress(CLEAN.encode(), mtime=0), "compressed with gzip"),
+    (b"A,B\0\n1,2\n", ":1: this is not text"),
     ("\ufeffA\n1\n".encode("utf-16le")[:-1], "in the middle of a character"),
     ("A" * (5 << 20), ":1: the line is longer than the limit of 4 MiB"),
     ("A," * 200000, ":1: the row has more than the limit of 100000 cells"),
@@ -124,7 +125,7 @@ def test_needed_column_of_text_is_named_with_its_value():
 
 def test_missing_file_and_folder_are_named(tmp_path):
     assert "absent.csv: No such file" in cli("eval", tmp_path / "absent.csv", status=1).stderr
-    assert "Is a directory" in cli("eval", tmp_path, status=1).stderr
+    assert "is a directory with none of" in cli("eval", tmp_path, status=1).stderr
 
 
 def test_elapsed_time_gives_each_rows_length():

@@ -139,6 +139,11 @@ def test_likwid_timeline_makes_longer_rows_of_all_threads():
     assert "does not fit" in cli("eval", "-", input=TIMELINE[:-7] + "\n", status=1).stderr
 
 
+def test_likwid_timeline_loses_no_row_to_the_programs_output():
+    text = TIMELINE.replace("1 2 2 0.25", "loading...1 2 2 0.25")
+    assert ":4: the row does not start" in cli("eval", "-", input=text, status=1).stderr
+
+
 @pytest.mark.parametrize("run", ["haswellEP-L3", "zen2-MEM"])
 def test_a_real_likwid_timeline(run):
     rows, headings = (need_shared(f"corpus/likwid/timeline/{run}.{stream}.txt").read_text()

@@ -195,8 +195,10 @@ static int begin_row(struct timeline *timeline, const double numbers[3])
 					 "group; is the file cut short?");
 	if (parse_cell(timeline, LEADING_CELLS - 1, &seconds))
 		return -1;
+	if (!is_sound_time(seconds))
+		return input_fail(input, "the row lacks the seconds since the start");
 	timeline->start_ns = timeline->end_ns;
-	timeline->end_ns = is_sound_time(seconds) ? llround(seconds * 1e9) : 0;
+	timeline->end_ns = llround(seconds * 1e9);
 	if (timeline->end_ns <= timeline->start_ns)
 		return input_fail(input, "the row does not follow the one above it in time; if two "
 					 "runs were joined, split the file");
@@ -204,6 +206,24 @@ static int begin_row(struct timeline *timeline, const double numbers[3])
 	timeline->next_thread = 0;
 	timeline->num_rows++;
 	return 1;
+}
+
+/* Whether a line ends with as many numbers as a row. Losing a row would lengthen the next. */
+static bool ends_like_row(const struct timeline *timeline, const char *line)
+{
+	size_t numbers = 0;
+
+	if (*line == '#')
+		return false;
+	for (; *line; line += strspn(line, " " DELIMITERS)) {
+		numbers = strchr("0123456789-", *line) ? numbers + 1 : 0;
+		line += strcspn(line, " " DELIMITERS);
+	}
+	for (size_t i = 0; i < timeline->num_groups; i++)
+		if (numbers + 1 >=
+		    LEADING_CELLS + timeline->groups[i].count * timeline->threads.list.count)
+			return true;
+	return false;
 }
 
 /* Lines of the program's own, and warnings, are among the rows. */
@@ -218,6 +238,10 @@ static int read_row(struct timeline *timeline)
 
 		if (found)
 			return found < 0 ? -1 : begin_row(timeline, numbers);
+		if (ends_like_row(timeline, input->line))
+			return input_fail(
+				input,
+				"the row does not start with its group; if other output got in, give likwid-perfctr -o FILE");
 	}
 	if (!more && !timeline->num_rows)
 		return input_fail(input, "likwid-perfctr's timeline has headings but no rows; save "

@@ -218,7 +218,6 @@ static int perf_start(struct reader *reader)
 	struct perf *perf = (struct perf *)reader;
 
 	perf->parser.in_block = perf->has_intervals = false;
-	perf->parser.delimiter = 0;
 	perf->end = 0;
 	input_rewind(reader->input, true);
 	return 0;

@@ -7,6 +7,7 @@
 #include "number.h"
 
 #define MAX_EVENT_BYTES 256
+#define PERF_STARTED "# started on " /* what -o writes first */
 
 /* The units of events that are counts. Others may be readings, such as a temperature. */
 #define PERF_COUNT_UNITS "|msec|ns|Joules|MiB"
@@ -37,6 +38,7 @@ struct perf_parser {
 	struct cells cells;
 	struct decimal decimal;
 	char delimiter; /* that of -x, once it is known */
+	bool has_heading; /* that of intervals as text */
 	bool in_block; /* of text, where each line is perf's */
 };
 

@@ -11,7 +11,6 @@
 #define DIGITS "0123456789"
 #define DELIMITERS ",;\t|"
 #define BLOCK_TITLE "Performance counter stats for"
-#define STARTED "# started on "
 #define JSON_VALUE "\"counter-value\""
 #define TIMESTAMP_DECIMALS 9
 /* Before a count, -A and its like put a CPU, core or thread, and perhaps how many CPUs that is. */
@@ -117,6 +116,22 @@ static const char *after_timestamp(const char *text, double *end)
 	if (!strncasecmp(mark, "seconds ", strlen("seconds ")) || strchr("+" DELIMITERS, *mark))
 		return NULL;
 	return parse_local(text, true, end) ? mark : NULL;
+}
+
+/* The program may have left a line of its own open. Losing an interval would lengthen the next. */
+static const char *find_timestamp(const struct perf_parser *parser, const char *text, double *end)
+{
+	const char *rest = after_timestamp(text, end);
+
+	while (!rest && parser->has_heading && (text = strchr(text, ' ')))
+		rest = after_timestamp(++text, end);
+	return rest;
+}
+
+static bool is_heading(const char *text)
+{
+	return *text == '#' && starts_with(text + 1 + strspn(text + 1, BLANKS), "time ") &&
+	       strstr(text, " counts ") && strstr(text, " events");
 }
 
 /* "(49.98%)", or in old releases "[49.98%]"; unlike the "( +- 0.67% )" of -r. */
@@ -258,6 +273,18 @@ static int find_count(struct perf_parser *parser, struct perf_line *line, bool *
 	return -1;
 }
 
+/* Unlike the program's own output, and a further metric of the event above, which has no event. */
+static bool is_broken_count(struct perf_parser *parser, const struct input *input)
+{
+	const struct cells *cells = &parser->cells;
+
+	if (cells->count < 5)
+		return is_number(parser, 0) && (cells->count > 2 || !input->ended);
+	if (is_number(parser, 0))
+		return *cells->at[2].text || *cells->at[3].text;
+	return *cells->at[2].text && is_number(parser, 3) && is_number(parser, 4);
+}
+
 static int parse_cells(struct perf_parser *parser, const struct input *input,
 		       struct perf_line *line)
 {
@@ -273,10 +300,7 @@ static int parse_cells(struct perf_parser *parser, const struct input *input,
 		cell = find_count(parser, line, &split);
 		if (cell >= 0)
 			parser->delimiter = *delimiter;
-		/* A further metric of the event above has no count and no event. */
-		else if (parser->delimiter && is_number(parser, 0) &&
-			 (parser->cells.count < 5 || *parser->cells.at[2].text ||
-			  *parser->cells.at[3].text))
+		else if (parser->delimiter && is_broken_count(parser, input))
 			return input_fail(input,
 					  "expected a count, a unit, an event and its time, as "
 					  "perf stat -x writes them with LC_ALL=C; is the "
@@ -301,14 +325,15 @@ int perf_parse_line(struct perf_parser *parser, const struct input *input, struc
 	line->kind = PERF_OTHER;
 	line->end = line->value = line->running_ns = line->percent = NAN;
 	*line->unit = '\0';
-	if (starts_with(text, STARTED) || starts_with(text, BLOCK_TITLE)) {
+	if (starts_with(text, PERF_STARTED) || starts_with(text, BLOCK_TITLE)) {
 		parser->in_block = *text != '#';
 		line->kind = PERF_RUN;
 		return 0;
 	}
 	if (*text == '{')
 		return strstr(text, JSON_VALUE) ? parse_json(input, text, line) : 0;
-	rest = parser->delimiter ? NULL : after_timestamp(text, &line->end);
+	parser->has_heading |= is_heading(text);
+	rest = parser->delimiter ? NULL : find_timestamp(parser, text, &line->end);
 	if (rest || parser->in_block)
 		return parse_text(parser, input, rest ? rest : text, line);
 	return *text == '#' ? 0 : parse_cells(parser, input, line);
@@ -333,9 +358,7 @@ bool perf_recognises(const struct input *input, bool after_table)
 	const char *text = input->line + strspn(input->line, BLANKS);
 
 	if (*text == '#')
-		return strstr(text, " counts unit events") ||
-		       (starts_with(text + 1 + strspn(text + 1, BLANKS), "time ") &&
-			strstr(text, " counts ") && strstr(text, " events"));
+		return is_heading(text);
 	return starts_with(text, BLOCK_TITLE) || (*text == '{' && strstr(text, JSON_VALUE)) ||
 	       (!after_table && has_delimited_count(input));
 }
