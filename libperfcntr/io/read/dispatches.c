@@ -226,8 +226,12 @@ static int find_repeat(const struct dispatches *all, struct piece *piece)
 			piece->repeat = other.repeat;
 			break;
 		}
-		if (other.execution.process == piece->execution.process)
-			piece->repeat = max(piece->repeat, other.repeat + 1);
+		if (other.execution.process != piece->execution.process)
+			continue;
+		piece->repeat = max(piece->repeat, other.repeat + 1);
+		/* The parts of one wide row come in order. */
+		if (piece->execution.mean_times && other.line == piece->line)
+			break;
 	}
 	return 0;
 }
