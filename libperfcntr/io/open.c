@@ -193,7 +193,7 @@ int perfcntr_source_open_file(const char *path, const struct perfcntr_file_opts 
 		ours.more_paths = files.list.at + 1;
 		err = open_any(files.list.at[0], &ours, &made);
 	}
-	if (!err)
+	if (made)
 		err = complete(made, path, &files.list, &ours);
 	perfcntr_names_free(&files);
 	if (err)

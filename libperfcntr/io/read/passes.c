@@ -59,11 +59,12 @@ static bool comes_before(const struct process *a, const struct process *b)
 
 int processes_group(struct processes *processes)
 {
-	struct process *first = processes->at, *end = first + processes->count;
 	const struct process *leaders[MAX_PASSES];
+	unsigned int num_groups = 0;
 
-	for (struct process *process = first; process < end; process++) {
-		int group = find_group(process, leaders, processes->num_groups);
+	for (size_t i = 0; i < processes->count; i++) {
+		struct process *process = &processes->at[i];
+		int group = find_group(process, leaders, num_groups);
 
 		if (group == MAX_PASSES)
 			group = perfcntr_fail(E2BIG, "%s: more than the limit of %d passes",
@@ -71,13 +72,16 @@ int processes_group(struct processes *processes)
 		if (group < 0)
 			return -1;
 		process->group = group;
-		if (process->group == processes->num_groups)
-			leaders[processes->num_groups++] = process;
+		if (process->group == num_groups)
+			leaders[num_groups++] = process;
 	}
-	for (struct process *process = first; process < end; process++) {
-		for (const struct process *other = first; other < end; other++)
-			process->rank +=
-				other->group == process->group && comes_before(other, process);
+	processes->num_groups = num_groups;
+	for (size_t i = 0; i < processes->count; i++) {
+		struct process *process = &processes->at[i];
+
+		for (size_t j = 0; j < processes->count; j++)
+			process->rank += processes->at[j].group == process->group &&
+					 comes_before(&processes->at[j], process);
 		processes->num_ranks = max(processes->num_ranks, process->rank + 1);
 	}
 	return 0;

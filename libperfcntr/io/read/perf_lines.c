@@ -343,7 +343,7 @@ static bool has_delimited_count(const struct input *input)
 {
 	struct perf_parser parser = { 0 };
 	struct perf_line line;
-	bool found = false, split;
+	bool found = false, split = false;
 
 	for (const char *delimiter = DELIMITERS; !found && *delimiter; delimiter++)
 		found = strchr(input->line, *delimiter) &&
