@@ -120,7 +120,10 @@ void perfcntr_query_wake(struct perfcntr_query *query);
 int perfcntr_query_declare(struct perfcntr_query *query,
 			   const struct perfcntr_selection *selection);
 
-/* select.c: fills in the outputs' names and needs. */
+/* select.c: splits a selection at its commas, and lists the counters that its globs stand for. */
+int perfcntr_query_expand(struct perfcntr_query *query, struct perfcntr_selection *selection);
+
+/* Fills in the outputs' names and needs. */
 int perfcntr_query_select(struct perfcntr_query *query, const char *names,
 			  const struct perfcntr_selection *selection);
 int perfcntr_query_select_exact(struct perfcntr_query *query, const struct strings *names);
@@ -150,6 +153,14 @@ void perfcntr_rows_free(struct perfcntr_query *query);
 const struct perfcntr_row *perfcntr_rows_totals(struct perfcntr_query *query, size_t index);
 const struct perfcntr_row *perfcntr_rows_view(struct perfcntr_query *query,
 					      const struct perfcntr_block *rows, size_t index);
+
+/* For a sink with totals of its own: the same, and which of the program's outputs gave a metric's. */
+const struct perfcntr_row *perfcntr_rows_view_totals(struct perfcntr_query *query,
+						     struct perfcntr_totals *totals);
+size_t perfcntr_rows_total_output(struct perfcntr_query *query, size_t metric);
+
+/* The name of the row that sample @i goes into. */
+const char *perfcntr_rows_scope_name(const struct perfcntr_query *query, size_t i);
 
 /* Says, once, why some sums had no value. */
 void perfcntr_rows_explain(struct perfcntr_query *query);
