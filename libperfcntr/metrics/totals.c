@@ -43,9 +43,9 @@ struct perfcntr_totals {
 
 	struct extent extent;
 	uint64_t row; /* of the last sample */
-	uint32_t first_pass;
-	double earlier_weight,
-		row_weight; /* in a replay: of the rows before the last, and of that */
+	uint32_t first_pass, last_pass;
+	/* Where each row is replayed by itself: the first pass of this row, and of those before. */
+	double row_weight, earlier_weight;
 	bool sliced; /* some row has had several samples */
 	struct history *histories;
 	struct coverage *coverages;
@@ -388,9 +388,13 @@ static size_t add_alike(struct perfcntr_totals *totals, const struct perfcntr_bl
 		totals->extent.lost += block->lost[i];
 	}
 	if (totals->replayed && stretch.pass == totals->first_pass) {
-		totals->earlier_weight += totals->row_weight;
-		totals->row_weight = stretch.weight;
+		if (totals->last_pass != stretch.pass) {
+			totals->earlier_weight += totals->row_weight;
+			totals->row_weight = 0;
+		}
+		totals->row_weight += stretch.weight;
 	}
+	totals->last_pass = stretch.pass;
 	if (program->lenient)
 		perfcntr_program_eval(program, totals->inputs, totals->input_status,
 				      totals->outputs, totals->output_status);

@@ -112,6 +112,13 @@ def test_vendor_metrics_compare_with_each_other_and_with_ours(tmp_path):
         assert (change["change_percent"], change["verdict"]) == (100, "worse")
 
 
+@pytest.mark.parametrize("chip", [(), ("--arch", "a740")])
+def test_explain_reads_vendor_metrics(chip):
+    text = "% Shaders Busy : 97.000\n% Time ALUs Working : 88.000\n\n" * 3
+    [phase] = cli_json("explain", "-", *chip, input=text)
+    assert (phase["bound"], phase["evidence"]["time_alus_working"]) == ("alu", 88)
+
+
 def test_each_mapped_name_is_a_built_in_metric():
     lines = (ROOT / "libperfcntr/io/read/qualcomm-names.txt").read_text().splitlines()
     mapped = {line.split("|")[1].strip() for line in lines if "|" in line} - {""}
