@@ -64,6 +64,7 @@ static int query_file(struct perfcntr_source *source, const struct perfcntr_quer
 {
 	struct perfcntr_catalog *catalog = NULL;
 	struct names wanted = { 0 };
+	bool has_figures = false;
 	int err = todays_catalog(source, &catalog);
 
 	if (!err)
@@ -71,11 +72,12 @@ static int query_file(struct perfcntr_source *source, const struct perfcntr_quer
 	for (size_t i = 0; err >= 0 && i < NUM_FIGURES; i++) {
 		int entry = perfcntr_catalog_match(source->catalog, perfcntr_figure_names[i]);
 
+		has_figures |= perfcntr_names_find(&source->columns, perfcntr_figure_names[i]) >= 0;
 		err = list_counters(catalog, perfcntr_figure_names[i], &wanted);
 		if (!err && (entry < 0 || !*source->catalog->entries.at[entry].absent))
 			err = perfcntr_names_add(&wanted, perfcntr_figure_names[i]);
 	}
-	if (err >= 0 && !source->chip)
+	if (err >= 0 && !source->chip && !has_figures)
 		perfcntr_log(PERFCNTR_HINT_CHIP,
 			     "the rules are for an Adreno, and %s does not say which it is from",
 			     source->name);
