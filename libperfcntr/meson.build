@@ -7,6 +7,7 @@ subdir('metrics')
 subdir('events')
 subdir('plan')
 subdir('measure')
+subdir('capture')
 subdir('query')
 subdir('advice')
 

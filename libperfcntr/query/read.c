@@ -256,7 +256,7 @@ static int advance(struct perfcntr_query *query, uint64_t deadline_ns)
 	do
 		result = step(query, time_until(query, deadline_ns));
 	while (result == -EAGAIN && !query->finished && !query->device.marks &&
-	       time_until(query, deadline_ns));
+	       !query->device.program && time_until(query, deadline_ns));
 	return result;
 }
 

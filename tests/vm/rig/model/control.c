@@ -27,6 +27,7 @@ static void print_stats(FILE *reply)
 	print(reply, "submits", model.submits);
 	print(reply, "resets", model.resets);
 	print(reply, "zeroings", model.zeroings);
+	print(reply, "buffer_words", model.buffer_words);
 }
 
 static bool parse_number(const char *word, uint64_t *number)
@@ -48,6 +49,8 @@ static bool run_word(const char *word, FILE *reply)
 		model.busy = false;
 	} else if (!strcmp(word, "hang")) {
 		model.hang_next = true;
+	} else if (!strcmp(word, "preempt")) {
+		model.preempt_next = true;
 	} else if (!strcmp(word, "collapse")) {
 		gmu_show_collapse();
 	} else if (!strcmp(word, "stats")) {
