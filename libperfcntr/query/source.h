@@ -35,6 +35,7 @@ struct run_shape {
 	bool replayed; /* each pass was a whole run of the same work */
 	bool own_work; /* only one program's submits were counted */
 	bool timed; /* the rows lie on a time line */
+	bool unordered; /* but may overlap there, or come in any order */
 };
 
 /* The first member of one allocation, which perfcntr_source_close() frees. */

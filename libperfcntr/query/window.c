@@ -21,11 +21,15 @@ int perfcntr_window_check(struct perfcntr_query *query)
 	if (!shape->timed)
 		return perfcntr_fail(EINVAL, "%s has no time line, so it cannot be cut by time",
 				     name);
-	if (shape->replayed || shape->kind == PERFCNTR_SCOPE_PROCESS ||
+	if (shape->replayed || shape->unordered || shape->kind == PERFCNTR_SCOPE_PROCESS ||
 	    (opts->interval_ns && (is_marked(shape->kind) || has_program_rows(query))))
 		return perfcntr_fail(
 			EINVAL, "each row of %s is a whole %s, and cannot be cut by time", name,
 			shape->replayed ? "run" : perfcntr_scope_kind_name(shape->kind));
+	if (opts->interval_ns && runs_side_by_side(shape->kind) &&
+	    opts->by != PERFCNTR_SCOPE_REGION)
+		return perfcntr_fail(EINVAL, "longer rows of %s need its threads joined by region",
+				     name);
 	/* A stretch of a command's run is no longer the same work each time. */
 	if (is_cut(opts) && shape->kind == PERFCNTR_SCOPE_COMMAND)
 		shape->kind = PERFCNTR_SCOPE_INTERVAL;
