@@ -50,6 +50,7 @@ ANDROID_HAS = set("""
     strtoll strtoul strtoull syscall tan timerfd_create timerfd_settime tolower toupper trunc
     uselocale vasprintf vsnprintf write
     closedir dirfd fdopendir openat opendir readdir readlinkat
+    accept4 bind getsockopt getuid listen lseek recv recvmsg send socket
 """.split())
 
 

@@ -15,7 +15,7 @@ from vm.test_mesa import System
 pytestmark = pytest.mark.guest
 
 QUICK = System("6.12", "a740")
-STREAM, A8XX = System("7.3", "a740"), System("7.3", "x2-85")
+A6XX, STREAM, A8XX = System("6.12", "a630"), System("7.3", "a740"), System("7.3", "x2-85")
 MARKS = {QUICK: [], STREAM: [pytest.mark.deep], A8XX: [pytest.mark.deep],
          **{System(*system): [pytest.mark.exhaustive]
             for system in [("6.12", "a630"), ("6.1", "a630"), ("6.12", "a530")]}}
@@ -94,6 +94,9 @@ def boot(system, further):
                                                  echo survived $?' 2>&1 | cat""",
             "hung": f"gpu-model hang; {run} --by submit {BUSY} -- odd-client 5 6 3",
         }
+    if system == A6XX:
+        steps["clock"] = f"""{run} --metric gpu_frequency --metric gpu_busy --metric gpu_time \
+                                 --counter CP_ALWAYS_COUNT -- odd-client 5 5 4"""
     if system == A8XX:
         steps["times"] = f"""{user()} perfcntr-cli run --format json --by submit {BUSY} \
                                  --metric gpu_time -- vk-client submit 10 2"""
@@ -259,6 +262,16 @@ def test_stat_and_run_work_side_by_side(system):
 @on(QUICK, STREAM)
 def test_slots_are_reserved(system):
     assert re.search(r"VSC is full.*\nstatus 1", output_of(system, "reserved"))
+
+
+@on(A6XX)
+def test_the_clock_is_not_averaged_over_the_time_between_submits(system):
+    [row] = rows_of(system, "clock")
+    values, busy_s = row["values"], row["values"]["gpu_time"] / 1e3
+    assert values["CP_ALWAYS_COUNT"] == 20 * weight("CP", 0)
+    assert values["gpu_frequency"] == pytest.approx(20 * weight("CP", 0) / busy_s)
+    # In the model every counter runs for as long as a submit does, but none as fast as the clock.
+    assert 0.5 < values["gpu_busy"] / (100 * busy_s / (row["duration_ns"] / 1e9)) <= 1
 
 
 @on(A8XX)
