@@ -38,19 +38,18 @@ REQUESTS = {
 
 # Add a function only if bionic's libc.map.txt or libm.map.txt has it at API level 28.
 ANDROID_HAS = set("""
-    abort access acos aligned_alloc asin asprintf atan bsearch calloc cbrt ceil clock_gettime
-    clock_nanosleep close cos dup exp fabs fclose fcntl ferror fflush fgets fileno floor fmax fmin
-    fmod fnmatch fopen fprintf fputc fputs fread free freelocale frexp fscanf fstat fwrite getenv
-    getline getpid glob globfree ioctl log log10 log2 malloc memchr memcmp memcpy memmem memmove
-    memrchr memset mmap munmap newlocale open open_memstream poll posix_memalign pow ppoll prctl
+    abort accept4 access acos aligned_alloc asin asprintf atan bind bsearch calloc cbrt ceil
+    clock_gettime clock_nanosleep close closedir cos dirfd dup exp fabs fclose fcntl fdopendir
+    ferror fflush fgets fileno floor fmax fmin fmod fnmatch fopen fprintf fputc fputs fread free
+    freelocale frexp fscanf fstat fwrite getenv getline getpid getsockopt getuid glob globfree ioctl
+    listen log log10 log2 lseek malloc memchr memcmp memcpy memmem memmove memrchr memset mmap
+    munmap newlocale open open_memstream openat opendir poll posix_memalign pow ppoll prctl
     pthread_mutex_destroy pthread_mutex_init pthread_mutex_lock pthread_mutex_unlock pthread_once
-    qsort read realloc realpath round sin snprintf sprintf sqrt sscanf stat stpcpy strcasecmp
-    strcasestr strchr strchrnul strcmp strcpy strcspn strdup strerror strlen strncasecmp strncmp
-    strncpy strndup strnlen strpbrk strrchr strsep strspn strstr strtod strtod_l strtok_r strtol
-    strtoll strtoul strtoull syscall tan timerfd_create timerfd_settime tolower toupper trunc
-    uselocale vasprintf vsnprintf write
-    closedir dirfd fdopendir openat opendir readdir readlinkat
-    accept4 bind getsockopt getuid listen lseek recv recvmsg send socket
+    qsort read readdir readlinkat realloc realpath recv recvmsg round send sin snprintf socket
+    sprintf sqrt sscanf stat stpcpy strcasecmp strcasestr strchr strchrnul strcmp strcpy strcspn
+    strdup strerror strlen strncasecmp strncmp strncpy strndup strnlen strpbrk strrchr strsep strspn
+    strstr strtod strtod_l strtok_r strtol strtoll strtoul strtoull syscall tan timerfd_create
+    timerfd_settime tolower toupper trunc uselocale vasprintf vsnprintf write
 """.split())
 
 

@@ -5,11 +5,10 @@
 /* A figure that covers less of a part than this says too little about it. */
 #define MIN_COVERAGE 0.75
 #define ADVISER_PRESET "overview"
-#define PROGRAM_GPU_TIME "gpu_time_ns"
 
 static int define_own_figures(struct perfcntr_catalog *catalog)
 {
-	struct perfcntr_metric_info info = { .size = sizeof(info), .name = PROGRAM_GPU_TIME };
+	struct perfcntr_metric_info info = { .size = sizeof(info), .name = PERFCNTR_GPU_TIME_NS };
 	int err = perfcntr_catalog_define(catalog, &info);
 
 	info.kind = PERFCNTR_METRIC_DERIVED;

@@ -23,6 +23,7 @@ struct coverage {
 	double measured;
 	double missed; /* through a fault or an empty cell */
 	double elsewhere; /* in other passes */
+	double num_timed, num_untimed; /* samples: measured with a length, and missed without one */
 	double undecided; /* in @pass, before that proved to measure this output */
 	double unit; /* the share of the first sample, which the sums are divided by */
 	uint32_t pass;
@@ -65,7 +66,7 @@ struct perfcntr_totals {
 struct stretch {
 	const struct perfcntr_block *block;
 	size_t first;
-	double weight;
+	double weight, count, num_untimed;
 	uint32_t pass;
 };
 
@@ -220,8 +221,11 @@ static struct stretch sum_stretch(struct perfcntr_totals *totals,
 {
 	struct stretch stretch = { .block = block, .first = first, .pass = block->pass[first] };
 
-	for (size_t j = 0; j < count; j++)
+	for (size_t j = 0; j < count; j++) {
 		stretch.weight += weight_of(block, first + j);
+		stretch.num_untimed += !block->duration_ns[first + j];
+	}
+	stretch.count = (double)count;
 	for (size_t i = 0; i < totals->program->num_inputs; i++) {
 		const double *values = &block->values[i * block->capacity + first];
 		struct sum sum = { values[0], 0 };
@@ -288,6 +292,7 @@ static void add_gap(const struct perfcntr_totals *totals, struct coverage *cover
 		coverage->fault = max(coverage->fault, status);
 	if ((fault && !totals->replayed) || (coverage->measured && same_pass)) {
 		coverage->missed += stretch->weight;
+		coverage->num_untimed += stretch->num_untimed;
 		coverage->has_blanks |= !fault;
 		return;
 	}
@@ -345,6 +350,7 @@ static void add_values(struct perfcntr_totals *totals, size_t index, const struc
 	}
 	add_inputs(totals, index, weight, share / coverage->unit, scale / coverage->unit);
 	coverage->measured += weight;
+	coverage->num_timed += stretch->count - stretch->num_untimed;
 	coverage->status = max(coverage->status, status);
 	if (status == PERFCNTR_SCALED)
 		coverage->elsewhere += stretch->weight - weight;
@@ -589,6 +595,15 @@ static bool adds_up(const struct perfcntr_totals *totals, size_t index)
 	return true;
 }
 
+/* A submit that went unmeasured has no length either, and is taken to be an average one. */
+static double time_missed(const struct coverage *coverage)
+{
+	if (!coverage->num_timed)
+		return coverage->missed;
+	return coverage->missed +
+	       coverage->num_untimed * (coverage->measured / coverage->num_timed - 1);
+}
+
 /* All but the value. */
 static struct total outline(const struct perfcntr_totals *totals, size_t index)
 {
@@ -606,7 +621,7 @@ static struct total outline(const struct perfcntr_totals *totals, size_t index)
 		total.withheld = true;
 	} else if (coverage->missed) {
 		total.status = PERFCNTR_PARTIAL;
-		total.share = coverage->measured / (coverage->measured + coverage->missed);
+		total.share = coverage->measured / (coverage->measured + time_missed(coverage));
 	} else {
 		total.status = max(coverage->status, elsewhere ? PERFCNTR_SCALED : PERFCNTR_OK);
 		total.share = coverage->measured / (coverage->measured + elsewhere);

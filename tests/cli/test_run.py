@@ -93,6 +93,7 @@ def test_the_screen_sums_it_up():
                  r"200.000 +50.000 +4 +label +scene\n +66.667 +16.667 +4 +label +shadöws$",
                  "whole GPU", "simulated", r"^shaders_busy +[\d.]+"]:
         assert re.search(line, screen, re.M), screen
+    assert "(idle)" in screen  # the scene opens with the GPU 18% busy
 
 
 def test_frame_time_is_a_metric_and_the_warm_up_can_be_left_out(tmp_path):

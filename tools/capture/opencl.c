@@ -55,7 +55,9 @@ static cl_int CL_API_CALL enqueue_kernel(cl_command_queue queue, cl_kernel kerne
 					 const size_t *global_size, const size_t *local_size,
 					 cl_uint num_waits, const cl_event *waits, cl_event *event)
 {
-	bool marked = link_wants(CAPTURE_KERNELS);
+	/* With brackets, the program is made to wait only if kernels are what was asked for. */
+	bool marked = link_wants(CAPTURE_KERNELS) &&
+		      (!link_has_brackets() || link_setup->row_scope == CAPTURE_KERNELS);
 	cl_int result;
 
 	if (marked)

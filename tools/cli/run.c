@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "display/progress.h"
+#include "display/verdict.h"
 #include "measure.h"
 #include "preload.h"
 
@@ -27,7 +28,8 @@ struct run {
 	uint64_t active_ns; /* when the program was last seen */
 	char *preloads[PRELOAD_SETTINGS];
 	struct perfcntr_budgets *budgets;
-	int verdict; /* an exit status, but the output is complete */
+	struct perfcntr_adviser *adviser; /* for the screen */
+	int over_budget; /* an exit status, but the output is complete */
 };
 
 static int start_program(struct run *run)
@@ -120,7 +122,7 @@ static int read_to_end(struct run *run)
 	if (!info.num_samples && !status && (!result || result == -ENODATA))
 		status = explain_nothing(run);
 	if (!result && !status)
-		run->verdict = check_budgets(run->budgets);
+		run->over_budget = check_budgets(run->budgets);
 	return result ? fail_with(result) : status;
 }
 
@@ -178,6 +180,8 @@ static int measure(struct run *run)
 		return run_unmeasured(run);
 	if (!status)
 		status = add_budgets(m->query, &budget_texts, &run->budgets);
+	if (!status && run->screen && perfcntr_query_advise(m->query, &run->adviser))
+		status = fail_library();
 	if (summary || run->screen)
 		m->write = summary ? perfcntr_query_write_summary : perfcntr_query_write_digest;
 	if (!status)
@@ -190,7 +194,14 @@ static int measure(struct run *run)
 		return err == -EBUSY ? run_unmeasured(run) : status;
 	command_adopt_orphans();
 	status = start_program(run);
-	return status ? status : read_to_end(run);
+	if (!status)
+		status = read_to_end(run);
+	if (run->adviser && perfcntr_adviser_part(run->adviser, 0)) {
+		fputc('\n', perfcntr_output_stream(m->output));
+		verdict_print(perfcntr_output_stream(m->output),
+			      perfcntr_adviser_whole(run->adviser));
+	}
+	return status;
 }
 
 static int choose_rows(struct run *run)
@@ -230,7 +241,7 @@ static int run_program(const struct options *options, bool lenient)
 		status = measure(&run);
 	for (size_t i = 0; i < PRELOAD_SETTINGS; i++)
 		free(run.preloads[i]);
-	return measurement_end(&run.m, status) ?: run.verdict;
+	return measurement_end(&run.m, status) ?: run.over_budget;
 }
 
 static int run_run(const struct options *options)

@@ -160,6 +160,16 @@ static void channel_that_is_never_measured_drops_out(void **state)
 	assert_total(RATIO, NAN, "missing_input");
 }
 
+static void gaps_of_unknown_length_still_lower_the_share(void **state)
+{
+	add(0, 1, 5, 1, 1, 0);
+	for (int i = 0; i < 3; i++)
+		add(0, 0, NAN, NAN, NAN, PERFCNTR_LOST);
+	total(false);
+	assert_total(RATIO, 5, "partial");
+	assert_true(shares[RATIO] == 0.25);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -171,6 +181,7 @@ int main(void)
 		TEST(faults_leave_a_partial_total_or_their_status),
 		TEST(empty_cells_spoil_only_what_needs_them),
 		TEST(channel_that_is_never_measured_drops_out),
+		TEST(gaps_of_unknown_length_still_lower_the_share),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
