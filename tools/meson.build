@@ -1,2 +1,3 @@
 subdir('cli')
 subdir('capture')
+subdir('expose')

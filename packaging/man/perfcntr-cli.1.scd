@@ -39,6 +39,10 @@ perfcntr-cli - measure an Adreno GPU, and evaluate counter files
 	*--no-drain* does not wait for the GPU after each frame. *--record* makes
 	_FILE_ a recording.
 
+*expose* -- _DEBUGGER_
+	Start RenderDoc or apitrace, which then list and fetch the metrics as if
+	the driver had them. All are offered, unless a selection narrows the list.
+
 *top*
 	Watch the GPU live.
 

@@ -261,6 +261,14 @@ static void prepare(struct buffer *buffer, u32 index, u32 pass, struct bracket *
 	bracket->vm_bind = buffer->vm_bind;
 }
 
+void buffer_change_setup(struct bracket_layout widest)
+{
+	layout = widest;
+	for (struct buffer *buffer = buffers; buffer < buffers + CAPTURE_MAX_BUFFERS; buffer++)
+		for (u32 i = 0; buffer->places && i < layout.num_brackets; i++)
+			buffer->places[i].encoded = 0;
+}
+
 bool bracket_take(int fd, u32 pass, struct bracket *bracket)
 {
 	struct buffer *buffer = buffer_of(fd);

@@ -24,6 +24,9 @@ int next_ioctl(int fd, unsigned long request, void *argument);
 bool is_msm(int fd);
 void buffer_hide_addresses(struct msm_param *reply);
 
+/* For a caller whose setup changes. Give the same @widest each time, which holds any pass. */
+void buffer_change_setup(struct bracket_layout widest);
+
 /* Gets a bracket ready. False if there is none to be had without waiting. */
 bool bracket_take(int fd, u32 pass, struct bracket *bracket);
 

@@ -9,12 +9,12 @@
 
 extern const struct command stat_command, list_command, plan_command, record_command,
 	frames_command, top_command, eval_command, diff_command, check_command, doctor_command;
-extern const struct command explain_command, run_command;
+extern const struct command explain_command, expose_command, run_command;
 
 static const struct command *const commands[] = {
-	&stat_command, &list_command,	&plan_command,	 &record_command,
-	&run_command,  &frames_command, &top_command,	 &eval_command,
-	&diff_command, &check_command,	&doctor_command, &explain_command,
+	&stat_command,	 &list_command,	   &plan_command,   &record_command, &run_command,
+	&frames_command, &top_command,	   &eval_command,   &diff_command,   &check_command,
+	&doctor_command, &explain_command, &expose_command,
 };
 
 static const struct command *find_command(const char *name)

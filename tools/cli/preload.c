@@ -5,13 +5,16 @@
 
 #include "preload.h"
 
-#define LIBRARY "libperfcntr-capture.so"
-#define MANIFEST "VkLayer_perfcntr_frames.json"
+struct preload {
+	const char *built; /* its folder in the build */
+	const char *library, *manifest, *layer;
+	bool is_opencl_layer;
+};
 
 /* Beside the installed program, or in the build folder. NULL if it is in neither. */
-static char *find_file(const char *installed, const char *name)
+static char *find_file(const char *installed, const char *built, const char *name)
 {
-	const char *const folders[] = { installed, "capture" };
+	const char *const folders[] = { installed, built };
 	char *self = realpath("/proc/self/exe", NULL), *found = NULL;
 	const char *prefix = self ? dirname(dirname(self)) : "";
 
@@ -35,28 +38,48 @@ static char *prepend(const char *variable, const char *item)
 			     xasprintf("%s=%s", variable, item);
 }
 
-int preload_settings(char *settings[PRELOAD_SETTINGS])
+static int settings_for(const struct preload *preload, char **settings)
 {
-	char *library = find_file(LIBDIR "/perfcntr", LIBRARY), *manifest;
+	char *library = find_file(LIBDIR "/perfcntr", preload->built, preload->library), *manifest;
 	int status = 0;
 
 	if (!library)
-		return fail("this installation lacks " LIBRARY "; build with -Dcapture=true");
+		return fail("this installation lacks %s; build with -Dcapture=true",
+			    preload->library);
 	if (strpbrk(library, " :"))
 		status = fail("cannot preload %s: its path has a space or a colon", library);
 	*settings++ = prepend("LD_PRELOAD", library);
-	*settings++ = prepend("OPENCL_LAYERS", library);
+	if (preload->is_opencl_layer)
+		*settings++ = prepend("OPENCL_LAYERS", library);
 	/* A program built with AddressSanitizer would refuse to start behind a preloaded library. */
 	*settings++ = prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
-	manifest = find_file("share/vulkan/explicit_layer.d", MANIFEST);
+	manifest = find_file("share/vulkan/explicit_layer.d", preload->built, preload->manifest);
 	if (manifest) {
 		/* The loader ignores the second where the first is set. */
 		*settings++ =
 			prepend(getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
 				dirname(manifest));
-		*settings++ = prepend("VK_INSTANCE_LAYERS", "VK_LAYER_PERFCNTR_frames");
+		*settings++ = prepend("VK_INSTANCE_LAYERS", preload->layer);
 	}
 	free(manifest);
 	free(library);
 	return status;
+}
+
+int preload_settings(char *settings[PRELOAD_SETTINGS])
+{
+	static const struct preload capture = { "capture", "libperfcntr-capture.so",
+						"VkLayer_perfcntr_frames.json",
+						"VK_LAYER_PERFCNTR_frames", true };
+
+	return settings_for(&capture, settings);
+}
+
+int preload_expose_settings(char *settings[PRELOAD_SETTINGS])
+{
+	static const struct preload expose = { "expose", "libperfcntr-expose.so",
+					       "VkLayer_perfcntr_expose.json",
+					       "VK_LAYER_PERFCNTR_expose", false };
+
+	return settings_for(&expose, settings);
 }

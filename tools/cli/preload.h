@@ -10,4 +10,7 @@
 /* Fills in NAME=VALUE for each, to be freed. */
 int preload_settings(char *settings[PRELOAD_SETTINGS]);
 
+/* The same for the library that serves debuggers. */
+int preload_expose_settings(char *settings[PRELOAD_SETTINGS]);
+
 #endif

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: MIT
+/* Makes any GL or GLES driver seem to have the two extensions. */
+#include <dlfcn.h>
+
+#include "gl.h"
+#include "tools/capture/link.h"
+#include "tools/capture/symbols.h"
+
+#define GL_NUM_EXTENSIONS 0x821d
+#define AMD_EXTENSION "GL_AMD_performance_monitor"
+#define INTEL_EXTENSION "GL_INTEL_performance_query"
+/* RenderDoc uses Intel's extension only if the renderer's name holds that word. */
+#define RENDERER_SUFFIX "(perfcntr, through INTEL_performance_query)"
+
+static const char *const extensions[] = { AMD_EXTENSION, INTEL_EXTENSION };
+static __thread GLenum raised;
+
+void gl_raise(GLenum error)
+{
+	if (!raised)
+		raised = error;
+}
+
+/* Adds @words unless @text has them. GL's strings last, so each result is kept. */
+static const char *append(const char *text, const char *words)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static struct names kept;
+	size_t length = strlen(text);
+	char *longer;
+	int index;
+
+	if (strstr(text, words) ||
+	    asprintf(&longer, length && text[length - 1] != ' ' ? "%s %s" : "%s%s", text, words) <
+		    0)
+		return text;
+	pthread_mutex_lock(&lock);
+	index = perfcntr_names_add(&kept, longer);
+	text = index < 0 ? text : kept.list.at[index];
+	pthread_mutex_unlock(&lock);
+	free(longer);
+	return text;
+}
+
+static bool is_renderdoc(void)
+{
+	void *library = dlopen("librenderdoc.so", RTLD_LAZY | RTLD_NOLOAD);
+
+	if (library)
+		dlclose(library);
+	else
+		dlerror();
+	return library;
+}
+
+static const GLubyte *get_string(const GLubyte *(*next)(GLenum), GLenum name)
+{
+	const char *text = (const char *)next(name);
+	static bool logged;
+
+	if (text && name == GL_EXTENSIONS && offer_get())
+		text = append(append(text, AMD_EXTENSION), INTEL_EXTENSION);
+	if (text && name == GL_RENDERER && is_renderdoc() && offer_get()) {
+		text = append(text, RENDERER_SUFFIX);
+		if (!__atomic_exchange_n(&logged, true, __ATOMIC_RELAXED))
+			perfcntr_note("RenderDoc is told that the renderer is '%s'", text);
+	}
+	return (const GLubyte *)text;
+}
+
+static void *driver_function(const char *name);
+
+/* Lists the extensions that this context lacks, after its own @count. Returns how many. */
+static GLuint find_missing(GLint count, const char **missing)
+{
+	const GLubyte *(*extension_at)(GLenum, GLuint) = driver_function("glGetStringi");
+	GLuint found = 0;
+
+	for (size_t i = 0; extension_at && i < ARRAY_SIZE(extensions); i++) {
+		GLint at = 0;
+
+		for (; at < count; at++) {
+			const char *name = (const char *)extension_at(GL_EXTENSIONS, at);
+
+			if (name && !strcmp(name, extensions[i]))
+				break;
+		}
+		if (at == count)
+			missing[found++] = extensions[i];
+	}
+	return found;
+}
+
+static const GLubyte *get_string_at(const GLubyte *(*next)(GLenum, GLuint), GLenum name,
+				    GLuint index)
+{
+	void (*get)(GLenum, GLint *) = driver_function("glGetIntegerv");
+	const char *missing[ARRAY_SIZE(extensions)];
+	GLint count = -1;
+
+	if (name == GL_EXTENSIONS && get && offer_get())
+		get(GL_NUM_EXTENSIONS, &count);
+	if (count >= 0 && index >= (GLuint)count && index - count < find_missing(count, missing))
+		return (const GLubyte *)missing[index - count];
+	return next(name, index);
+}
+
+static void get_integer(void (*next)(GLenum, GLint *), GLenum name, GLint *value)
+{
+	void (*get)(GLenum, GLint *) = NULL;
+	const char *missing[ARRAY_SIZE(extensions)];
+	GLint count = -1;
+
+	if (name >= GL_PERFQUERY_QUERY_NAME_LENGTH_MAX_INTEL &&
+	    name <= GL_PERFQUERY_GPA_EXTENDED_COUNTERS_INTEL && offer_get()) {
+		*value = name == GL_PERFQUERY_GPA_EXTENDED_COUNTERS_INTEL   ? GL_FALSE :
+			 name == GL_PERFQUERY_COUNTER_DESC_LENGTH_MAX_INTEL ? GL_DESCRIPTION_SIZE :
+									      GL_NAME_SIZE;
+		return;
+	}
+	if (name == GL_NUM_EXTENSIONS && offer_get())
+		get = driver_function("glGetIntegerv");
+	if (!get) {
+		next(name, value);
+		return;
+	}
+	get(name, &count);
+	if (count >= 0)
+		*value = count + (GLint)find_missing(count, missing);
+}
+
+static GLenum get_error(GLenum (*next)(void))
+{
+	GLenum error = raised;
+
+	raised = GL_NO_ERROR;
+	return error ? error : next();
+}
+
+static void *get_address(void *(*next)(const char *), const char *name)
+{
+	return gl_stand_in(name, next(name));
+}
+
+/* apitrace loads a library only if its functions cannot be found, and it finds ours. */
+static void *load_function(const char *name)
+{
+	void *found = symbol_of_gl(name);
+
+	if (!found && dlopen(name[0] == 'e' ? "libEGL.so.1" : "libGL.so.1", RTLD_LAZY))
+		found = symbol_of_gl(name);
+	return found;
+}
+
+/* Each function's result, name, replacement and parameters, and then its arguments. */
+#define FUNCTIONS(X)                                                                        \
+	X(const GLubyte *, glGetString, get_string, (GLenum name), name)                    \
+	X(const GLubyte *, glGetStringi, get_string_at, (GLenum name, GLuint at), name, at) \
+	X(void, glGetIntegerv, get_integer, (GLenum pname, GLint * data), pname, data)      \
+	X(GLenum, glGetError, get_error, (void))                                            \
+	X(void *, eglGetProcAddress, get_address, (const char *name), name)                 \
+	X(void *, glXGetProcAddress, get_address, (const char *name), name)                 \
+	X(void *, glXGetProcAddressARB, get_address, (const char *name), name)
+
+/*
+ * One stand-in is for programs that are linked against the function, and one for those that look
+ * it up. They must not share a target: RenderDoc exports these names too, and calls what it found.
+ */
+#define DEFINE(type, name, replacement, parameters, ...)                    \
+	static void *name##_found;                                          \
+	EXPORTED type name parameters;                                      \
+	type name parameters                                                \
+	{                                                                   \
+		static void *linked;                                        \
+                                                                            \
+		if (!READ_ONCE(linked))                                     \
+			WRITE_ONCE(linked, load_function(#name));           \
+		if (!READ_ONCE(linked))                                     \
+			return (type)0;                                     \
+		return replacement(READ_ONCE(linked), ##__VA_ARGS__);       \
+	}                                                                   \
+	static type name##_stand_in parameters                              \
+	{                                                                   \
+		return replacement(READ_ONCE(name##_found), ##__VA_ARGS__); \
+	}
+#define ENTRY(type, name, ...) { #name, name, name##_stand_in, &name##_found },
+
+FUNCTIONS(DEFINE)
+
+static const struct {
+	const char *name;
+	void *exported, *stand_in, **found;
+} hooks[] = { FUNCTIONS(ENTRY) };
+
+/* With none of ours in between. Every GL library's copy leads to the current context. */
+static void *driver_function(const char *name)
+{
+	void *(*find)(const char *) = READ_ONCE(eglGetProcAddress_found)	    ?:
+					      READ_ONCE(glXGetProcAddressARB_found) ?:
+					      READ_ONCE(glXGetProcAddress_found);
+
+	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
+		if (!strcmp(name, hooks[i].name) && READ_ONCE(*hooks[i].found))
+			return READ_ONCE(*hooks[i].found);
+	return find ? find(name) : symbol_of_gl(name);
+}
+
+static void *find_function(const struct gl_function *function, const char *name)
+{
+	while (function->name && strcmp(function->name, name) != 0)
+		function++;
+	return function->address;
+}
+
+void *gl_stand_in(const char *name, void *found)
+{
+	void *ours;
+
+	if (!found || !link_setup)
+		return found;
+	ours = find_function(amd_functions, name) ?: find_function(intel_functions, name);
+	if (ours)
+		return offer_get() ? ours : found;
+	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
+		if (strcmp(name, hooks[i].name) != 0 || found == hooks[i].exported ||
+		    found == hooks[i].stand_in)
+			continue;
+		if (!READ_ONCE(*hooks[i].found))
+			WRITE_ONCE(*hooks[i].found, found);
+		return hooks[i].stand_in;
+	}
+	return found;
+}

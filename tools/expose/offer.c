@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: MIT
+#include <locale.h>
+
+#include "capture/slots.h"
+#include "query/source.h"
+#include "offer.h"
+#include "settings.h"
+
+static struct debugger_offer offer;
+
+bool offer_is_wanted(void)
+{
+	/* RenderDoc gives the second to a program that it captures, which must stay as it is. */
+	return getenv(EXPOSE_ENV) && !getenv("RENDERDOC_CAPOPTS");
+}
+
+static void print_note(const char *text, enum perfcntr_hint hint)
+{
+	fprintf(stderr, "perfcntr: %s\n", text);
+}
+
+static int open_source(struct perfcntr_source **source)
+{
+	struct perfcntr_capture_opts opts = { .size = sizeof(opts) };
+	int err = perfcntr_source_open_program(&opts, source);
+
+	if (err)
+		return err;
+	offer.device = perfcntr_source_device(*source);
+	offer.own_work = perfcntr_slots_is_device(offer.device);
+	/* Where only the kernel selects counters, a bracket cannot follow a debugger's passes. */
+	if (offer.own_work && perfcntr_slots_are_fixed(offer.device)) {
+		perfcntr_source_close(*source);
+		opts.whole_gpu = true;
+		offer.own_work = false;
+		err = perfcntr_source_open_program(&opts, source);
+	}
+	if (err)
+		return err;
+	offer.device = perfcntr_source_device(*source);
+	offer.catalog = perfcntr_source_catalog(*source);
+	return 0;
+}
+
+static int define_metric(const char *name, char *fields)
+{
+	struct perfcntr_metric_info info = {
+		.size = sizeof(info),
+		.name = name,
+		.kind = PERFCNTR_METRIC_DERIVED,
+	};
+
+	info.formula = strsep(&fields, "\t");
+	info.unit = strsep(&fields, "\t");
+	info.category = strsep(&fields, "\t");
+	info.description = fields;
+	return perfcntr_catalog_define(offer.catalog, &info);
+}
+
+static int set_constant(const char *name, char *text)
+{
+	/* A debugger may have set a locale with a decimal comma. */
+	locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+	double value;
+	char *end;
+
+	if (!plain)
+		return perfcntr_no_memory();
+	value = strtod_l(text, &end, plain);
+	freelocale(plain);
+	if (end == text || *end)
+		return perfcntr_fail(EINVAL, "constant %s takes a number, not '%s'", name, text);
+	return perfcntr_catalog_set_constant(offer.catalog, name, value);
+}
+
+static int assign_each(struct arena *arena, const char *variable,
+		       int (*assign)(const char *name, char *text))
+{
+	const char *setting = getenv(variable);
+	char *rest = arena_string(arena, setting ? setting : "");
+	int err = rest ? 0 : -ENOMEM;
+
+	for (char *line; !err && (line = strsep(&rest, "\n"));) {
+		const char *name = strsep(&line, "=");
+
+		if (line)
+			err = assign(name, line);
+		else if (*name)
+			err = perfcntr_fail(EINVAL, "%s has a line with no '=': %s", variable,
+					    name);
+	}
+	return err;
+}
+
+bool plan_needs(const struct perfcntr_plan *plan, const char *input)
+{
+	for (size_t i = 0; i < plan->program->num_inputs; i++)
+		if (!strcmp(plan->program->input_names[i], input))
+			return true;
+	return false;
+}
+
+static bool can_measure(const struct perfcntr_metric_info *info)
+{
+	struct perfcntr_plan *plan = NULL;
+	bool can = !*info->absent &&
+		   !perfcntr_plan_new(offer.device, offer.catalog, &info->name, 1, NULL, &plan) &&
+		   (offer.own_work || !plan_needs(plan, PERFCNTR_GPU_TIME_NS));
+
+	perfcntr_plan_free(plan);
+	return can;
+}
+
+/* It goes behind the last of its category. */
+static int add_metric(int index)
+{
+	struct perfcntr_metric_info info = { .size = sizeof(info) }, *metrics;
+	size_t count = offer.metrics.count, place = count;
+
+	if (index < 0 || perfcntr_catalog_describe(offer.catalog, index, &info) ||
+	    !can_measure(&info))
+		return 0;
+	if (vector_reserve(&offer.metrics, count + 1))
+		return -ENOMEM;
+	metrics = offer.metrics.at;
+	info.category = *info.category ? info.category : "custom";
+	while (place && strcmp(metrics[place - 1].category, info.category) != 0)
+		place--;
+	place = place ? place : count;
+	memmove(&metrics[place + 1], &metrics[place], (count - place) * sizeof(info));
+	metrics[place] = info;
+	offer.metrics.count++;
+	return 0;
+}
+
+static int add_all(enum perfcntr_metric_kind kind)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < offer.catalog->entries.count; i++) {
+		const struct entry *entry = &offer.catalog->entries.at[i];
+
+		if (entry->kind == kind && strcmp(entry->category, INPUTS_CATEGORY) != 0)
+			err = add_metric((int)i);
+	}
+	return err;
+}
+
+/* Lines are for names that have commas. */
+static int add_selected(struct perfcntr_source *source, char *names)
+{
+	struct perfcntr_selection selection = { .size = sizeof(selection) };
+	const struct perfcntr_query_opts opts = { .size = sizeof(opts), .selection = &selection };
+	const struct perfcntr_metric_info *metric;
+	struct perfcntr_query *query = NULL;
+	struct strings lines = { 0 };
+	int err = 0;
+
+	if (strchr(names, '\n')) {
+		for (char *line; !err && (line = strsep(&names, "\n"));)
+			err = *line ? vector_push(&lines, line) : 0;
+		err = err ? err : vector_push(&lines, NULL);
+		selection.metrics = lines.at;
+	}
+	if (!err)
+		err = perfcntr_query_new(source, names, &opts, &query);
+	for (size_t i = 0; !err && (metric = perfcntr_query_metric(query, i)); i++)
+		err = add_metric(perfcntr_catalog_match(offer.catalog, metric->name));
+	perfcntr_query_free(query);
+	free(lines.at);
+	return err;
+}
+
+static int find_categories(void)
+{
+	const struct perfcntr_metric_info *metrics = offer.metrics.at;
+
+	if (!offer.metrics.count)
+		return perfcntr_fail(ENOENT, "nothing that is selected can be measured");
+	for (size_t i = 0; i < offer.metrics.count; i++)
+		if ((!i || strcmp(metrics[i].category, metrics[i - 1].category) != 0) &&
+		    vector_push(&offer.categories, i))
+			return -ENOMEM;
+	return vector_push(&offer.categories, offer.metrics.count);
+}
+
+static int fill_offer(struct arena *arena)
+{
+	static struct perfcntr_source *source;
+	const char *setting = getenv(EXPOSE_ENV);
+	char *names = arena_string(arena, setting ? setting : "");
+	int err = names ? open_source(&source) : -ENOMEM;
+
+	if (!err)
+		err = assign_each(arena, EXPOSE_CONSTANTS_ENV, set_constant);
+	if (!err)
+		err = assign_each(arena, EXPOSE_METRICS_ENV, define_metric);
+	if (err)
+		return err;
+	offer.selected = *names && strcmp(names, EXPOSE_EVERYTHING) != 0;
+	err = offer.selected		       ? add_selected(source, names) :
+	      add_all(PERFCNTR_METRIC_DERIVED) ?:
+						 add_all(PERFCNTR_METRIC_COUNTER);
+	return err ? err : find_categories();
+}
+
+static void make_offer(void)
+{
+	struct arena arena = { 0 };
+
+	perfcntr_set_log(print_note);
+	if (fill_offer(&arena)) {
+		perfcntr_note("no counters are offered: %s", perfcntr_last_error());
+		offer.metrics.count = 0;
+	} else if (offer.device->simulated) {
+		perfcntr_note("the GPU is simulated, so its counts are not those of this work");
+	} else if (!offer.own_work) {
+		perfcntr_note("GL counts are the whole GPU's, with every other program's work");
+	}
+	perfcntr_arena_free(&arena);
+}
+
+const struct debugger_offer *offer_get(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	if (offer_is_wanted())
+		pthread_once(&once, make_offer);
+	return offer.metrics.count ? &offer : NULL;
+}
+
+int offer_plan(struct perfcntr_device *device, const u32 *metrics, size_t count,
+	       struct perfcntr_plan **plan)
+{
+	const char **names = perfcntr_alloc(count, sizeof(*names));
+	int err = names ? 0 : -ENOMEM;
+
+	for (size_t i = 0; !err && i < count; i++) {
+		if (metrics[i] < offer.metrics.count)
+			names[i] = offer.metrics.at[metrics[i]].name;
+		else
+			err = perfcntr_fail(EINVAL, "no counter has the number %u", metrics[i]);
+	}
+	if (!err)
+		err = perfcntr_plan_new(device, offer.catalog, names, count, NULL, plan);
+	free(names);
+	return err;
+}
+
+double offer_value(const char *name, double value, enum perfcntr_status status)
+{
+	static bool logged[NUM_STATUSES];
+
+	if (status == PERFCNTR_OK)
+		return value;
+	if (!__atomic_exchange_n(&logged[status], true, __ATOMIC_RELAXED))
+		perfcntr_note("%s has no value: %s. Others with this cause are not logged", name,
+			      perfcntr_status_name(status));
+	return NAN;
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+/* Offered metrics in terms of Turnip's raw counters, which it has with TU_DEBUG=perfcraw. */
+#ifndef EXPOSE_TURNIP_H
+#define EXPOSE_TURNIP_H
+
+#include <vulkan/vulkan.h>
+
+#include "backend/backend.h"
+#include "offer.h"
+
+/* The driver's own, below the layer. */
+struct turnip_driver {
+	VkPhysicalDevice gpu;
+	PFN_vkGetPhysicalDeviceProperties get_properties;
+	PFN_vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR list_counters;
+	PFN_vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR count_passes;
+};
+
+struct turnip {
+	struct perfcntr_device device; /* for the planner: its free slots are those of the driver */
+	struct turnip_driver driver;
+	int *raw_indices; /* the driver's number for each counter of the chip, or -1 */
+	struct turnip_group {
+		u32 num_slots; /* 0 if it cannot be used */
+		u32 num_skipped; /* the first are not ours to use */
+		u32 filler; /* the driver's number of a counter that is safe in any of them */
+	} groups[PERFCNTR_MAX_GROUPS];
+	VECTOR(u32) metrics; /* the offered ones that it can give */
+};
+
+/* NULL if this GPU's driver has no raw counters that can be trusted. */
+struct turnip *turnip_new(const struct turnip_driver *driver);
+void turnip_free(struct turnip *turnip);
+
+/* Some metrics, and the raw counters to ask the driver for. */
+struct turnip_request {
+	struct perfcntr_plan *plan;
+	VECTOR(u32) raw;
+	struct turnip_source {
+		u32 pass;
+		size_t input; /* of the plan's program; NO_INPUT for a filler */
+	} * sources; /* of each raw counter */
+	struct perfcntr_block *inputs, *outputs;
+};
+
+/* @chosen index the turnip's metrics. Release the request even after a failure. */
+int turnip_request_init(struct turnip_request *request, struct turnip *turnip, u32 family,
+			const u32 *chosen, u32 count);
+void turnip_request_release(struct turnip_request *request);
+
+/* From one query's raw results to a double for each metric. For one thread at a time. */
+void turnip_request_evaluate(struct turnip_request *request,
+			     const VkPerformanceCounterResultKHR *raw, void *results);
+
+#endif
