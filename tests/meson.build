@@ -18,6 +18,8 @@ subdir('vm/mesa')
 subdir('vm/msm')
 subdir('vm/stress')
 
+subdir('debuggers')
+
 subdir('bench/formulas')
 subdir('bench/live')
 

@@ -39,6 +39,9 @@ void gpu_submit(const struct gpu *gpu, const void *next);
 VkPipelineShaderStageCreateInfo empty_shader(const struct gpu *gpu, VkShaderStageFlagBits stage);
 
 /* vk_draw.c */
+VkRenderPass make_pass(const struct gpu *gpu);
+VkFramebuffer make_framebuffer(const struct gpu *gpu, VkRenderPass pass);
+VkPipeline make_draw_pipeline(const struct gpu *gpu, VkRenderPass pass);
 void draw_repeatedly(const struct gpu *gpu, uint32_t vertices, uint32_t submits);
 
 /* vk_present.c */

@@ -4,7 +4,7 @@
 
 #define SIDE 32
 
-static VkRenderPass make_pass(const struct gpu *gpu)
+VkRenderPass make_pass(const struct gpu *gpu)
 {
 	VkSubpassDescription subpass = { .pipelineBindPoint = VK_PIPELINE_BIND_POINT_GRAPHICS };
 	VkRenderPassCreateInfo info = {
@@ -18,7 +18,7 @@ static VkRenderPass make_pass(const struct gpu *gpu)
 	return pass;
 }
 
-static VkFramebuffer make_framebuffer(const struct gpu *gpu, VkRenderPass pass)
+VkFramebuffer make_framebuffer(const struct gpu *gpu, VkRenderPass pass)
 {
 	VkFramebufferCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
@@ -33,7 +33,7 @@ static VkFramebuffer make_framebuffer(const struct gpu *gpu, VkRenderPass pass)
 	return framebuffer;
 }
 
-static VkPipeline make_pipeline(const struct gpu *gpu, VkRenderPass pass)
+VkPipeline make_draw_pipeline(const struct gpu *gpu, VkRenderPass pass)
 {
 	VkPipelineShaderStageCreateInfo shader = empty_shader(gpu, VK_SHADER_STAGE_VERTEX_BIT);
 	VkPipelineVertexInputStateCreateInfo input = {
@@ -68,7 +68,7 @@ static VkPipeline make_pipeline(const struct gpu *gpu, VkRenderPass pass)
 void draw_repeatedly(const struct gpu *gpu, uint32_t vertices, uint32_t submits)
 {
 	VkRenderPass pass = make_pass(gpu);
-	VkPipeline pipeline = make_pipeline(gpu, pass);
+	VkPipeline pipeline = make_draw_pipeline(gpu, pass);
 	VkRenderPassBeginInfo begin = {
 		.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
 		.renderPass = pass,

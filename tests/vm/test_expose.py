@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: MIT
+"""perfcntr-cli expose on real Mesa and the real msm, with no privilege, beside a busy program."""
+
+from functools import cache
+
+import pytest
+
+from support import EXHAUSTIVE
+from vm.backends.steps import PATIENT_GPU, Steps
+from vm.msm import mesa
+from vm.msm.scenarios import weight
+from vm.test_mesa import System
+
+pytestmark = pytest.mark.guest
+
+A740, A630, A530 = System("6.12", "a740"), System("7.3", "a630"), System("6.12", "a530")
+MARKS = {A740: [pytest.mark.deep], A630: EXHAUSTIVE, A530: EXHAUSTIVE}
+USER = "setpriv --reuid 65534 --regid 65534 --clear-groups with-mesa"
+RATIO = "--expr ratio=VSC_STALL_CYCLES_UCHE/VSC_BUSY_CYCLES"
+GL_GROUPS = ["CP", "SP"]
+SIZE = 7
+
+
+def on(*systems):
+    return pytest.mark.parametrize("system", [
+        pytest.param(system, id="-".join(system), marks=MARKS[system]) for system in systems])
+
+
+def groups_of(system):
+    """The kernel has a slot of CP, and on a7xx one of RBBM."""
+    return ["CP", "SP", "VSC"] + (["RBBM"] if system == A740 else [])
+
+
+def beside_rival(command):
+    """Fails unless the rival submitted meanwhile, which the model's clock shows."""
+    return f"""
+        ticks() {{ gpu-model stats | sed -n 's/^ticks //p'; }}
+        before=$(ticks)
+        with-mesa gles-client draw 100000 1000000 &
+        until [ $(ticks) -gt $before ]; do sleep 0.1; done
+        before=$(ticks)
+        {USER} perfcntr-cli expose {command} 2> /tmp/log || {{ cat /tmp/log; false; }}
+        [ $(($(ticks) - before)) -gt 1000000 ]
+        kill $!"""
+
+
+@cache
+def boot(system):
+    every = "--all " + " ".join(f"--group {group}" for group in groups_of(system))
+    draws = "; ".join(f"gles-client query {SIZE} {group}_" for group in GL_GROUPS)
+    steps = {"gl": beside_rival(f"{every} -- sh -ec '{draws}'")}
+    if system != A530:
+        steps["vulkan"] = beside_rival(f"{every} {RATIO} -- vk-metrics {SIZE}")
+    if system == A740:
+        twins = " ".join(f"--group BV_{group}" for group in ("SP", "UFC", "LRZ", "PC"))
+        steps["pipes"] = f"""{USER} perfcntr-cli expose {twins} --metric gpu_awake -- \
+                                 vk-metrics {SIZE} 2> /dev/null"""
+        one = f"perfcntr-cli expose --counter SP_BUSY_CYCLES -- gles-client query {SIZE} SP_"
+        steps["preempted"] = f"gpu-model preempt; {USER} {one}"
+        steps["module"] = f"insmod perfcntr.ko; timeout 60 with-mesa {one}"
+    return Steps(steps, before_each=f"gpu-model freeze{PATIENT_GPU}", kernel=system.kernel,
+                 msm=system.chip, options=["--mesa"])
+
+
+def expected(system, groups):
+    counts = mesa.expected(f"a{system.chip[1]}xx", SIZE)
+    return {key: count for key, count in counts.items() if key[0] in groups}
+
+
+def vulkan_values(output):
+    _, *lines = map(str.split, output.splitlines())
+    return {(words[0], words[-5].split(".")[-1]): list(map(float, words[-4:])) for words in lines}
+
+
+@on(A740, A630, A530)
+def test_each_gl_draw_has_exactly_its_own_counts(system):
+    assert mesa.results(boot(system)("gl")) == {
+        (group, name): count for (group, name), count in expected(system, GL_GROUPS).items()
+        if name.startswith(f"{group}_")}
+
+
+@on(A740, A630)
+def test_each_vulkan_query_has_exactly_its_own_counts_in_every_pass(system):
+    values = vulkan_values(boot(system)("vulkan"))
+    assert values["custom", "ratio"] == [weight("VSC", 2) / weight("VSC", 0)] * 4
+    assert {key: cells for key, cells in values.items() if key[0] in groups_of(system)} == {
+        key: [count * times for times in (1, 2, 3, 4)]
+        for key, count in expected(system, groups_of(system)).items()}
+
+
+@on(A740)
+def test_vulkan_is_not_offered_what_turnip_would_get_wrong(system):
+    values = vulkan_values(boot(system)("pipes"))
+    known = expected(system, {"BV_SP", "BV_UFC"})
+    assert {group for group, _ in values if group.startswith("BV_")} == {"BV_SP", "BV_UFC"}
+    assert all(cells[0] == known[key] for key, cells in values.items() if key in known)
+    assert "gpu_awake" not in {name for _, name in values}
+
+
+@on(A740)
+def test_a_preempted_gl_query_has_no_count(system):
+    output = boot(system)("preempted")
+    assert f"SP SP_BUSY_CYCLES {2**64 - 1}" in output and "has no value: lost" in output
+
+
+@on(A740)
+def test_gl_queries_work_where_the_module_keeps_their_slots(system):
+    assert boot(system)("module") == f"SP SP_BUSY_CYCLES {SIZE * weight('SP', 0)}\n"
