@@ -104,7 +104,7 @@ def test_man_page_has_every_command_and_option():
     commands = re.findall(r"^  ([a-z]+) ", cli("--help").stdout, re.M)
     options = {option for command in commands
                for option in re.findall(r"^  (--[a-z-]+)", cli(command, "--help").stdout, re.M)}
-    assert len(commands) == 12
+    assert len(commands) == 13
     assert [word for word in [*commands, *options] if f"*{word}*" not in page] == []
 
 
