@@ -218,12 +218,15 @@ def test_rocpd_without_counters_or_without_end_is_refused(tmp_path):
     assert "far larger than its file" in cli("eval", endless, status=1, timeout=20).stderr
 
 
+FREES_AT_ONCE = {"ASAN_OPTIONS": "quarantine_size_mb=0:thread_local_quarantine_size_kb=0"}
+
+
 def test_memory_does_not_grow_with_the_dispatches(tmp_path):
     def peak_kib(count):
         files = [save(tmp_path / name, table(pid, *[("add", 1, 1, {name: 1})] * count))
                  for pid, name in [(1, "SQ_WAVES"), (2, "FETCH_SIZE")]]
         with subprocess.Popen([CLI, "eval", *files, "--format", "json"], stdout=subprocess.PIPE,
-                              stderr=subprocess.DEVNULL) as process:
+                              stderr=subprocess.DEVNULL, env=FREES_AT_ONCE) as process:
             # The last rows do not fit in the pipe, so it is still there to be asked.
             assert all(process.stdout.readline() for _ in range(count - 3000))
             status = Path(f"/proc/{process.pid}/status").read_text()
