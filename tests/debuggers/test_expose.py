@@ -79,6 +79,12 @@ def test_apitrace_gets_metrics_and_formulas_and_replays_for_passes(env, gl_trace
         assert_follow_stat(rows, name, abs=1)
 
 
+@pytest.mark.parametrize("command", ["frames", "expose"])
+def test_a_program_that_finds_our_function_and_so_loads_no_gl_still_works(command):
+    probe = "import ctypes; exit(not ctypes.CDLL(None).eglGetProcAddress(b'eglGetDisplay'))"
+    cli(command, *SIM, "--", "/usr/bin/python3", "-c", probe)
+
+
 def test_what_a_reset_spoils_never_looks_like_a_value(env, gl_trace):
     rows, log = retrace(env, gl_trace, "pdrawcalls", ["CP_ALWAYS_COUNT", "gpu_busy"], "--preset",
                         "overview", "--counter", "CP_ALWAYS_COUNT",

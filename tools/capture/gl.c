@@ -76,7 +76,7 @@ static void start_frames(bool has_context)
 static void *linked(void **known, const char *name)
 {
 	if (!READ_ONCE(*known))
-		WRITE_ONCE(*known, symbol_of_gl(name));
+		WRITE_ONCE(*known, symbol_load_gl(name));
 	return READ_ONCE(*known);
 }
 

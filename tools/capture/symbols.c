@@ -66,3 +66,13 @@ void *symbol_of_gl(const char *name)
 	dlerror();
 	return found;
 }
+
+/* Some programs load a library only if its functions cannot be found, and they have found ours. */
+void *symbol_load_gl(const char *name)
+{
+	void *found = symbol_of_gl(name);
+
+	if (!found && dlopen(name[0] == 'e' ? "libEGL.so.1" : "libGL.so.1", RTLD_LAZY))
+		found = symbol_of_gl(name);
+	return found;
+}

@@ -9,6 +9,9 @@ void *symbol_next(const char *name);
 /* The same, or else that of a GL library, even one that was loaded privately. */
 void *symbol_of_gl(const char *name);
 
+/* The same for a function that we export and the program has called: its library may be loaded. */
+void *symbol_load_gl(const char *name);
+
 /* gl.c: what to give a program that looked up @name and would have got @found. */
 void *gl_stand_in(const char *name, void *found);
 

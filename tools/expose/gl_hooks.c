@@ -142,16 +142,6 @@ static void *get_address(void *(*next)(const char *), const char *name)
 	return gl_stand_in(name, next(name));
 }
 
-/* apitrace loads a library only if its functions cannot be found, and it finds ours. */
-static void *load_function(const char *name)
-{
-	void *found = symbol_of_gl(name);
-
-	if (!found && dlopen(name[0] == 'e' ? "libEGL.so.1" : "libGL.so.1", RTLD_LAZY))
-		found = symbol_of_gl(name);
-	return found;
-}
-
 /* Each function's result, name, replacement and parameters, and then its arguments. */
 #define FUNCTIONS(X)                                                                        \
 	X(const GLubyte *, glGetString, get_string, (GLenum name), name)                    \
@@ -174,7 +164,7 @@ static void *load_function(const char *name)
 		static void *linked;                                        \
                                                                             \
 		if (!READ_ONCE(linked))                                     \
-			WRITE_ONCE(linked, load_function(#name));           \
+			WRITE_ONCE(linked, symbol_load_gl(#name));          \
 		if (!READ_ONCE(linked))                                     \
 			return (type)0;                                     \
 		return replacement(READ_ONCE(linked), ##__VA_ARGS__);       \

@@ -198,9 +198,10 @@ static int fill_offer(struct arena *arena)
 	if (err)
 		return err;
 	offer.selected = *names && strcmp(names, EXPOSE_EVERYTHING) != 0;
-	err = offer.selected		       ? add_selected(source, names) :
-	      add_all(PERFCNTR_METRIC_DERIVED) ?:
-						 add_all(PERFCNTR_METRIC_COUNTER);
+	if (offer.selected)
+		err = add_selected(source, names);
+	else
+		err = add_all(PERFCNTR_METRIC_DERIVED) ?: add_all(PERFCNTR_METRIC_COUNTER);
 	return err ? err : find_categories();
 }
 
