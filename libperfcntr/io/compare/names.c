@@ -66,18 +66,19 @@ static int make_queries(struct perfcntr_diff *diff)
 		.from_ns = diff->opts.from_ns,
 		.totals = true,
 	};
-	int err = 0;
 
-	for (struct side *side = diff->sides; !err && side < diff->sides + 2; side++) {
-		perfcntr_query_free(side->query);
-		side->query = NULL;
-		err = perfcntr_query_new_exact(side->source, &diff->names.list, &opts,
-					       &side->query);
+	for (struct side *side = diff->sides; side < diff->sides + 2; side++) {
+		struct perfcntr_query *query;
+		int err = perfcntr_query_new_exact(side->source, &diff->names.list, &opts, &query);
+
+		if (err)
+			return err;
 		/* Each change gives its own reason. */
-		if (side->query)
-			side->query->explained = true;
+		query->explained = true;
+		perfcntr_query_free(side->query);
+		side->query = query;
 	}
-	return err;
+	return 0;
 }
 
 /* What is needed to give both catalogs one definition. */

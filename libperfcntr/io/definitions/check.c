@@ -89,7 +89,7 @@ static void collect(struct check *check, const struct perfcntr_catalog *catalog)
 		    vector_push(&names, entry->name))
 			check->out_of_memory = true;
 	}
-	if (names.at)
+	if (names.count)
 		add_metrics(check, catalog, names.at, names.count);
 	free(names.at);
 }
@@ -166,7 +166,7 @@ static void check_text(struct check *check, const char *text, const char *wanted
 	else if (catalog && !wanted && catalog->sections.count)
 		for (size_t i = 0; i < catalog->sections.count; i++)
 			check_section(check, text, catalog->sections.at[i]);
-	else if (err)
+	else if (err || !catalog)
 		add_last_error(check);
 	else
 		collect(check, catalog);
