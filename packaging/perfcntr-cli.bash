@@ -23,7 +23,7 @@ _perfcntr_cli() {
 	--format)
 		choices="table csv json perfetto html recording" ;;
 	--by)
-		choices="process frame submit label kernel thread region unit" ;;
+		choices="process frame submit label pass kernel thread region unit" ;;
 	--device)
 		choices="sim $(compgen -G '/dev/perfcntr*')" ;;
 	list)

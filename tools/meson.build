@@ -1,3 +1,4 @@
 subdir('cli')
 subdir('capture')
 subdir('expose')
+subdir('passes')

@@ -27,6 +27,7 @@ const char *perfcntr_scope_kind_name(enum perfcntr_scope_kind kind)
 		[PERFCNTR_SCOPE_PROCESS] = "process",
 		[PERFCNTR_SCOPE_SUBMIT] = "submit",
 		[PERFCNTR_SCOPE_LABEL] = "label",
+		[PERFCNTR_SCOPE_PASS] = "pass",
 	};
 
 	return (size_t)kind < ARRAY_SIZE(names) ? names[kind] : NULL;

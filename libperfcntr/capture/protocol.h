@@ -19,7 +19,7 @@
 #include "common/env.h"
 
 /* Both ends must have the same. It opens the setup and the log. */
-#define CAPTURE_VERSION 1
+#define CAPTURE_VERSION 2
 /* Holds a struct capture_setup, as two hexadecimal digits for each byte. */
 #define CAPTURE_ENV "PERFCNTR_CAPTURE"
 
@@ -30,12 +30,17 @@
 #define CAPTURE_NO_BRACKET UINT32_MAX
 /* In a track: it is not a queue, so a submit to any may belong to its scopes. */
 #define CAPTURE_ANY_QUEUE 1
+/* As a counter's pass: no bracket has it. The driver counts it, and its countable is the chip's index. */
+#define CAPTURE_BY_DRIVER UINT16_MAX
+#define CAPTURE_EVENT_COUNTS (CAPTURE_NAME_MAX / sizeof(u64))
+#define CAPTURE_NO_COUNT (1ULL << 63)
 
 enum capture_scope {
 	CAPTURE_FRAMES = 1 << 0,
 	CAPTURE_LABELS = 1 << 1,
 	CAPTURE_KERNELS = 1 << 2,
 	CAPTURE_SUBMITS = 1 << 3,
+	CAPTURE_PASSES = 1 << 4, /* render passes and dispatches */
 };
 
 struct capture_counter {
@@ -55,6 +60,7 @@ struct capture_setup {
 	u32 num_passes;
 	u32 num_counters;
 	char socket[36];
+	char chip[16]; /* with CAPTURE_PASSES */
 	struct capture_counter counters[]; /* by pass, then by register */
 };
 
@@ -66,6 +72,8 @@ enum capture_event_type {
 	CAPTURE_FRAME,
 	CAPTURE_BEGIN,
 	CAPTURE_END,
+	CAPTURE_COUNTS, /* in place of a name, the next values of the render pass that follows */
+	CAPTURE_PASS, /* with CAPTURE_SETTLED it was measured, and its values came before it */
 };
 
 enum capture_event_flag {
@@ -88,6 +96,9 @@ struct capture_event {
 	char name[CAPTURE_NAME_MAX];
 };
 
+/* A render pass's values are the GPU's timer at its two ends, and then the setup's counters. */
+#define CAPTURE_PASS_TIMERS 2
+
 struct capture_log {
 	u32 version;
 	u32 head; /* events written */
@@ -100,6 +111,8 @@ struct capture_log {
 	u32 tail; /* events that it is done with, and with their brackets */
 	u32 closed;
 	struct capture_event events[CAPTURE_LOG_EVENTS];
+	u32 render_passes; /* submitted so far; each should get an event */
+	u32 unused;
 };
 
 /*

@@ -11,6 +11,7 @@
 /* A virtual clock knows nothing of the work's time. */
 #define VIRTUAL_LAP_NS (NSEC_PER_SEC / 60)
 #define MAX_PROCESSES 256
+#define MAX_UNREAD_ROWS 16384U
 
 static bool has_brackets(const struct receiver *receiver)
 {
@@ -55,6 +56,11 @@ static int begin_rows(struct receiver *receiver, struct process *process, u64 st
 		receiver->origin_ns = now;
 		receiver->rules.from_ns = receiver->skip_ns ? now + receiver->skip_ns : 0;
 	}
+	if (receiver->rules.kind == PERFCNTR_SCOPE_PASS && !process->passes) {
+		process->passes = perfcntr_alloc(1, sizeof(*process->passes));
+		if (!process->passes)
+			return -ENOMEM;
+	}
 	return perfcntr_scopes_init(&process->scopes, &receiver->rules, process->peer.log,
 				    process->peer.pid, start_ns);
 }
@@ -78,6 +84,38 @@ static int note_drops(struct receiver *receiver, struct process *process, u32 dr
 	return perfcntr_scopes_add(&process->scopes, work, 0);
 }
 
+static int add_pass(struct receiver *receiver, struct process *process,
+		    const struct capture_event *event)
+{
+	perfcntr_render_passes_finish(process->passes, &receiver->rules.plan, event,
+				      receiver->work);
+	receiver->num_submits++;
+	receiver->num_spoiled += receiver->work->spoiled;
+	return perfcntr_scopes_add_pass(&process->scopes, receiver->work, event->name);
+}
+
+static int take_for_passes(struct receiver *receiver, struct process *process,
+			   const struct capture_event *event, const struct work *work)
+{
+	if (event->type == CAPTURE_SUBMIT)
+		perfcntr_render_passes_add_submit(process->passes, work);
+	else if (event->type == CAPTURE_COUNTS)
+		perfcntr_render_passes_add_counts(process->passes, event);
+	return event->type == CAPTURE_PASS ? add_pass(receiver, process, event) : 0;
+}
+
+/* Those that were submitted and never reported must not be missing from totals in silence. */
+static int add_unread_passes(struct receiver *receiver, struct process *process, u64 end_ns)
+{
+	const struct capture_event event = { .time_ns = end_ns, .name = "unread" };
+	u32 count = READ_ONCE(process->peer.log->render_passes) - process->passes->num_finished;
+	int err = 0;
+
+	for (u32 i = 0; !err && (int32_t)count > 0 && i < min(count, MAX_UNREAD_ROWS); i++)
+		err = add_pass(receiver, process, &event);
+	return err;
+}
+
 static int take_bracketed(struct receiver *receiver, struct process *process,
 			  const struct capture_event *event, struct work *work, u64 trusted_ns)
 {
@@ -88,6 +126,8 @@ static int take_bracketed(struct receiver *receiver, struct process *process,
 		return 0;
 	if (!process->scopes.rules)
 		err = begin_rows(receiver, process, log->start_ns, event->time_ns);
+	if (!err && process->passes)
+		return take_for_passes(receiver, process, event, work);
 	if (!err)
 		err = note_drops(receiver, process, event->dropped, event->time_ns);
 	if (err)
@@ -185,7 +225,9 @@ static int end_process(struct receiver *receiver, struct process *process)
 
 	if (!process->scopes.rules)
 		return 0;
-	if (has_brackets(receiver)) {
+	if (process->passes) {
+		err = add_unread_passes(receiver, process, end_ns);
+	} else if (has_brackets(receiver)) {
 		err = note_drops(receiver, process, READ_ONCE(process->peer.log->dropped), end_ns);
 	} else if (receiver->rules.kind == PERFCNTR_SCOPE_PROCESS) {
 		if (READ_ONCE(process->peer.log->dropped))
@@ -208,6 +250,7 @@ static void remove_process(struct receiver *receiver, size_t index)
 	if (receiver->leader == process)
 		receiver->leader = NULL;
 	perfcntr_peer_close(&process->peer);
+	free(process->passes);
 	free(process);
 	memmove(at, at + 1, (--receiver->processes.count - index) * sizeof(struct process *));
 }

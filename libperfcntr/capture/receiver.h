@@ -5,12 +5,14 @@
 
 #include "measure/meter.h"
 #include "peer.h"
+#include "render_passes.h"
 #include "scopes.h"
 
 struct process {
 	struct peer peer;
 	struct scopes scopes; /* its rules are NULL until it gives rows */
 	u32 dropped;
+	struct render_passes *passes; /* NULL unless they are the rows */
 };
 
 struct receiver {

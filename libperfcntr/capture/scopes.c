@@ -174,6 +174,18 @@ int perfcntr_scopes_add(struct scopes *scopes, const struct work *work, u64 trac
 	return report(scopes, &span, work, 0);
 }
 
+int perfcntr_scopes_add_pass(struct scopes *scopes, const struct work *work, const char *name)
+{
+	struct span span = {
+		.scope = { PERFCNTR_SCOPE_PASS, scopes->pid, name, "" },
+		.depth = 1,
+		.start_ns = work->start_ns,
+		.end_ns = work->end_ns,
+	};
+
+	return report(scopes, &span, work, 0);
+}
+
 static void begin_scope(struct scopes *scopes, struct open_scope *scope, u64 start_ns, bool settled)
 {
 	scope->start_ns = start_ns;

@@ -67,6 +67,9 @@ int perfcntr_scopes_add(struct scopes *scopes, const struct work *work, u64 trac
 /* What the mark opens begins at @next_ns, which is later than its own time if the pass changed. */
 int perfcntr_scopes_mark(struct scopes *scopes, const struct capture_event *mark, u64 next_ns);
 
+/* A render pass or a dispatch. Its submit is added by itself. */
+int perfcntr_scopes_add_pass(struct scopes *scopes, const struct work *work, const char *name);
+
 /* Events were dropped, so nothing that is open can be finished. */
 void perfcntr_scopes_break(struct scopes *scopes);
 

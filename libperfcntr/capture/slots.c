@@ -245,6 +245,8 @@ static int assign_pass(struct slots *slots, const struct perfcntr_pass *pass, u1
 		/* msm protects them, and any access would be a fault. */
 		if (perfcntr_slots_are_fixed(&slots->base))
 			entry.select = 0;
+		if (setup->row_scope == CAPTURE_PASSES)
+			entry = (struct capture_counter){ CAPTURE_BY_DRIVER, .countable = counter };
 		insert(setup, inputs, entry, pass->counters[i].input);
 	}
 	return 0;
@@ -262,7 +264,9 @@ int perfcntr_slots_assign(const struct perfcntr_plan *plan, unsigned int first_p
 	if (perfcntr_slots_are_fixed(plan->device) && !slots->keeper)
 		return 0;
 	/* The module would take a change of pass for a theft, so it can keep only a lone one. */
-	if (slots->keeper && setup->num_passes == 1 && passes->count)
+	if (setup->row_scope == CAPTURE_PASSES) /* Turnip would not use the module's slots */
+		snprintf(setup->chip, sizeof(setup->chip), "%s", slots->base.chip->name);
+	else if (slots->keeper && setup->num_passes == 1 && passes->count)
 		err = keep_pass(slots, passes);
 	for (u32 pass = 0; !err && pass < setup->num_passes; pass++)
 		err = assign_pass(slots, &passes[pass], pass, setup, inputs, wanted);

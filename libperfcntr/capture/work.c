@@ -72,6 +72,7 @@ static void read_timers(struct work *work, u32 generation, const struct bracket_
 	u32 passed = timers[BRACKET_CLOSING].always - timers[BRACKET_OPENING].always;
 	u32 own = timers[BRACKET_CLOSING].context - timers[BRACKET_OPENING].context;
 
+	work->start_ticks = timers[BRACKET_OPENING].always;
 	work->busy_ns = ticks_to_ns(passed);
 	/* msm preempts an a5xx only between submits. */
 	if (generation > 5 && passed > (u64)own + TIMER_SLACK_TICKS)

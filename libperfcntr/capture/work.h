@@ -14,6 +14,7 @@ struct work {
 	u32 pass;
 	u8 time_status; /* of @busy_ns */
 	bool spoiled; /* something has a status other than PERFCNTR_MISSING_INPUT */
+	u64 start_ticks; /* of one submit, by the GPU's timer */
 	size_t num_inputs;
 	struct work_cell {
 		double value;

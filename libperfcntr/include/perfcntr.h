@@ -122,6 +122,7 @@ enum perfcntr_scope_kind {
 	PERFCNTR_SCOPE_PROCESS,
 	PERFCNTR_SCOPE_SUBMIT,
 	PERFCNTR_SCOPE_LABEL, /* one that has a parent is counted in that too */
+	PERFCNTR_SCOPE_PASS, /* a render pass or a dispatch of Vulkan */
 };
 
 /** perfcntr_scope_kind_name() - "row", "interval", "frame" and so on; NULL past the last. */
@@ -974,8 +975,8 @@ void perfcntr_source_close(struct perfcntr_source *source);
 /**
  * struct perfcntr_capture_opts - How to measure a program.
  * @device: As for perfcntr_device_open().
- * @kind: What its rows are: processes, frames, submits, labels or kernels. By default the finest
- *	  that any program has: submits with brackets, and processes without.
+ * @kind: What its rows are: processes, frames, submits, labels, kernels or render passes. By
+ *	  default the finest that any program has: submits with brackets, and processes without.
  * @uid: The user that it runs as, if that is not the caller's.
  * @whole_gpu: Read the whole GPU at its marks, even where its submits could have brackets.
  * @no_drain: Without brackets, do not wait for the GPU at the end of a frame.

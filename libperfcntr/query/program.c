@@ -100,12 +100,21 @@ static u32 capture_scope_of(enum perfcntr_scope_kind kind)
 		return CAPTURE_LABELS;
 	case PERFCNTR_SCOPE_KERNEL:
 		return CAPTURE_KERNELS;
+	case PERFCNTR_SCOPE_PASS:
+		return CAPTURE_PASSES;
 	case PERFCNTR_SCOPE_SUBMIT:
 	case PERFCNTR_SCOPE_PROCESS:
 		return CAPTURE_SUBMITS;
 	default:
 		return 0;
 	}
+}
+
+static bool has_raw_queries(const struct perfcntr_device *device)
+{
+	u32 generation = device->chip->gen->number;
+
+	return perfcntr_slots_is_device(device) && (generation == 6 || generation == 7);
 }
 
 static void close_program(struct perfcntr_source *source)
@@ -123,10 +132,15 @@ int perfcntr_source_open_program(const struct perfcntr_capture_opts *opts,
 	int err = perfcntr_copy_in(&ours, sizeof(ours), opts);
 
 	if (!err && ours.kind && !capture_scope_of(ours.kind))
-		err = perfcntr_fail(EINVAL, "a program's rows are by process, frame, submit, label "
-					    "or kernel");
+		err = perfcntr_fail(EINVAL,
+				    "a program's rows are by process, frame, submit, label, "
+				    "pass or kernel");
 	if (!err)
 		err = open_gpu(&ours, &device);
+	if (!err && ours.kind == PERFCNTR_SCOPE_PASS && !has_raw_queries(device))
+		err = perfcntr_fail(EOPNOTSUPP,
+				    "render passes need Turnip's raw performance queries, "
+				    "and brackets: an a6xx or a7xx under msm");
 	if (!err)
 		err = perfcntr_source_new(device, &made);
 	if (err) {
@@ -241,6 +255,12 @@ static int choose_setup(struct perfcntr_query *query, struct capture_setup *setu
 			      setup->num_passes - 1, setup->num_passes);
 		setup->num_passes = 1;
 	}
+	if (setup->row_scope == CAPTURE_PASSES && setup->num_passes > 1) {
+		perfcntr_note(
+			"render passes keep one pass of counters, so %u of the %u need a replay",
+			setup->num_passes - 1, setup->num_passes);
+		setup->num_passes = 1;
+	}
 	for (unsigned int pass = 0; pass < plan->num_passes; pass++)
 		num_counters += plan->passes[pass].count;
 	if (num_counters > CAPTURE_MAX_COUNTERS)
@@ -309,9 +329,10 @@ static int end_run(struct perfcntr_query *query)
 
 	perfcntr_receiver_close(receiver);
 	if (receiver->num_spoiled)
-		perfcntr_note("%llu of %llu submits are marked: they were preempted, hung or left "
+		perfcntr_note("%llu of %llu %s are marked: they were preempted, hung or left "
 			      "unmeasured, or other counters were selected",
-			      receiver->num_spoiled, receiver->num_submits);
+			      receiver->num_spoiled, receiver->num_submits,
+			      query->shape.kind == PERFCNTR_SCOPE_PASS ? "passes" : "submits");
 	receiver->num_spoiled = receiver->num_submits = 0;
 	if (query->opts.replay && feed->runs < num_passes && !feed->given_up &&
 	    !query->device.stopped) {

@@ -196,7 +196,7 @@ static inline bool has_program_rows(const struct perfcntr_query *query)
 
 	return query->source->from_device &&
 	       (kind == PERFCNTR_SCOPE_FRAME || kind == PERFCNTR_SCOPE_KERNEL ||
-		(kind >= PERFCNTR_SCOPE_PROCESS && kind <= PERFCNTR_SCOPE_LABEL));
+		(kind >= PERFCNTR_SCOPE_PROCESS && kind <= PERFCNTR_SCOPE_PASS));
 }
 
 #endif

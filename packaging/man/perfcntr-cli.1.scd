@@ -28,7 +28,8 @@ perfcntr-cli - measure an Adreno GPU, and evaluate counter files
 
 *run* -- _PROGRAM_
 	Measure one program's own work, and end with a summary. *--by* _KIND_ gives
-	a row for each process, frame, submit, label or kernel instead. *--from* _T_
+	a row for each process, frame, submit, label, pass or kernel instead. A pass
+	is a Vulkan render pass or dispatch, and needs Turnip. *--from* _T_
 	leaves out the warm-up, as it does in *diff*. *--budget* _LIMIT_, such as
 	'p95:frame_time<=16.7', fails the run unless it holds; *eval* takes it too.
 	*--whole-gpu* drains the GPU at each mark and counts everyone's work, as is

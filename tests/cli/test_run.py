@@ -145,6 +145,12 @@ def test_a_budget_decides_the_status_of_a_run():
             *client("gl", 2), status=status)
 
 
+def test_passes_without_raw_queries_point_to_submits_and_the_program_still_runs(tmp_path):
+    result = cli("run", *VIRTUAL, "--by", "pass", "--", "touch", tmp_path / "ran", status=1)
+    assert "raw performance queries" in result.stderr and "--by submit" in result.stderr
+    assert (tmp_path / "ran").exists()
+
+
 def test_measuring_nothing_fails(tmp_path):
     result = cli("run", *VIRTUAL, "--by", "kernel", "--", "true", status=1)
     assert "no OpenCL kernel" in result.stderr

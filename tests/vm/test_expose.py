@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: MIT
-"""perfcntr-cli expose on real Mesa and the real msm, with no privilege, beside a busy program."""
+"""expose and run --by pass on real Mesa and msm, with no privilege, beside a busy program."""
 
 from functools import cache
 
 import pytest
 
-from support import EXHAUSTIVE
+from support import EXHAUSTIVE, json_lines
 from vm.backends.steps import PATIENT_GPU, Steps
 from vm.msm import mesa
 from vm.msm.scenarios import weight
@@ -19,6 +19,15 @@ USER = "setpriv --reuid 65534 --regid 65534 --clear-groups with-mesa"
 RATIO = "--expr ratio=VSC_STALL_CYCLES_UCHE/VSC_BUSY_CYCLES"
 GL_GROUPS = ["CP", "SP"]
 SIZE = 7
+BY_PASS = "run --by pass --format json"
+# What vk-passes submits: each pass's name, and its multiple of SIZE.
+FRAME = [("dispatch", 1), ("cull", 2), ("scene", 3), ("render pass", 4), ("post", 5), ("blur", 6),
+         ("post", 7)]
+ODDITIES = [("twice", None), ("twice", None), ("render pass", None), ("dispatch", 8)]
+FRAMES = 20
+PASS_COUNTERS = {"CP_BUSY_CYCLES": ("CP", 2), "RBBM_ALWAYS_ON": ("RBBM", 1),
+                 "SP_BUSY_CYCLES": ("SP", 0), "SP_ALU_WORKING_CYCLES": ("SP", 1)}
+VSC = ["VSC_BUSY_CYCLES", "VSC_WORKING_CYCLES", "VSC_STALL_CYCLES_UCHE"]  # the group has two slots
 
 
 def on(*systems):
@@ -31,7 +40,16 @@ def groups_of(system):
     return ["CP", "SP", "VSC"] + (["RBBM"] if system == A740 else [])
 
 
-def beside_rival(command):
+def pass_counters(system):
+    return {name: counter for name, counter in PASS_COUNTERS.items()
+            if counter[0] in groups_of(system)}
+
+
+def counters(names):
+    return " ".join(f"--counter {name}" for name in names)
+
+
+def beside_rival(command, verb="expose"):
     """Fails unless the rival submitted meanwhile, which the model's clock shows."""
     return f"""
         ticks() {{ gpu-model stats | sed -n 's/^ticks //p'; }}
@@ -39,7 +57,7 @@ def beside_rival(command):
         with-mesa gles-client draw 100000 1000000 &
         until [ $(ticks) -gt $before ]; do sleep 0.1; done
         before=$(ticks)
-        {USER} perfcntr-cli expose {command} 2> /tmp/log || {{ cat /tmp/log; false; }}
+        {USER} perfcntr-cli {verb} {command} 2> /tmp/log || {{ cat /tmp/log; false; }}
         [ $(($(ticks) - before)) -gt 1000000 ]
         kill $!"""
 
@@ -51,7 +69,20 @@ def boot(system):
     steps = {"gl": beside_rival(f"{every} -- sh -ec '{draws}'")}
     if system != A530:
         steps["vulkan"] = beside_rival(f"{every} {RATIO} -- vk-metrics {SIZE}")
+        steps["passes"] = beside_rival(
+            f"{counters(pass_counters(system))} --metric gpu_time -- vk-passes {SIZE} {FRAMES}",
+            BY_PASS)
     if system == A740:
+        by_pass, busy = f"{USER} perfcntr-cli {BY_PASS}", "--counter SP_BUSY_CYCLES"
+        steps |= {
+            "pass_preempted": f"gpu-model preempt; {by_pass} {busy} -- vk-passes {SIZE} 2",
+            "pass_replay": f"""{by_pass} --replay {counters(VSC)} \
+                                   --counter BV_LRZ.LRZ_BUSY_CYCLES -- vk-passes {SIZE} 1""",
+            "pass_queries": f"{by_pass} {busy} -- vk-client query {SIZE} PERF_SP_BUSY_CYCLES",
+            "pass_recording": f"""{USER} perfcntr-cli run --by pass -o /tmp/passes.db -- \
+                                      vk-passes {SIZE} 1
+                                  perfcntr-cli eval /tmp/passes.db --format json {busy}""",
+        }
         twins = " ".join(f"--group BV_{group}" for group in ("SP", "UFC", "LRZ", "PC"))
         steps["pipes"] = f"""{USER} perfcntr-cli expose {twins} --metric gpu_awake -- \
                                  vk-metrics {SIZE} 2> /dev/null"""
@@ -106,3 +137,47 @@ def test_a_preempted_gl_query_has_no_count(system):
 @on(A740)
 def test_gl_queries_work_where_the_module_keeps_their_slots(system):
     assert boot(system)("module") == f"SP SP_BUSY_CYCLES {SIZE * weight('SP', 0)}\n"
+
+
+def pass_rows(output):
+    return json_lines("\n".join(line for line in output.splitlines() if line.startswith("{")))
+
+
+def assert_passes(rows, passes, name="SP_BUSY_CYCLES", counter=("SP", 0)):
+    assert [(row["scope"], row["values"][name]) for row in rows] == [
+        (scope, times and times * SIZE * weight(*counter)) for scope, times in passes]
+
+
+@on(A740, A630)
+def test_each_pass_and_dispatch_has_exactly_its_own_counts(system):
+    rows = pass_rows(boot(system)("passes"))
+    for name, counter in pass_counters(system).items():
+        assert_passes(rows, FRAME * FRAMES + ODDITIES, name, counter)
+    assert {(row["kind"], row["own_work"]) for row in rows} == {("pass", True)}
+    assert all(row["values"]["gpu_time"] > 0 for row in rows[:len(FRAME) * FRAMES])
+
+
+@on(A740)
+def test_the_passes_of_a_preempted_submit_have_no_counts(system):
+    assert_passes(pass_rows(boot(system)("pass_preempted")),
+                  [(scope, None) for scope, _ in FRAME] + FRAME + ODDITIES)
+
+
+@on(A740)
+def test_a_replay_gives_passes_every_counter_that_turnip_can_select(system):
+    rows = pass_rows(boot(system)("pass_replay"))
+    for number, name in enumerate(VSC):
+        assert_passes(rows, FRAME + ODDITIES, name, ("VSC", number))
+    assert {row["values"]["BV_LRZ.LRZ_BUSY_CYCLES"] for row in rows} == {None}
+
+
+@on(A740)
+def test_a_program_keeps_its_own_queries_and_its_passes_are_marked(system):
+    output = boot(system)("pass_queries")
+    assert f"SP_BUSY_CYCLES {SIZE * weight('SP', 0)}\n" in output
+    assert {row["status"]["SP_BUSY_CYCLES"] for row in pass_rows(output)} == {"stolen"}
+
+
+@on(A740)
+def test_a_recording_keeps_passes(system):
+    assert_passes(pass_rows(boot(system)("pass_recording")), FRAME + ODDITIES)

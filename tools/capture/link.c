@@ -296,6 +296,40 @@ void link_mark(enum capture_event_type type, u32 scope, u64 track, const char *n
 	errno = error;
 }
 
+void link_expect_passes(u32 count)
+{
+	if (!link_lock())
+		return;
+	WRITE_ONCE(self.log->render_passes, self.log->render_passes + count);
+	link_unlock();
+}
+
+/* All of its events or none, and a quarter of the log is left to the submits that vouch for them. */
+void link_log_pass(const char *name, u64 submit_ns, const u64 *values, bool stolen)
+{
+	size_t count = values ? CAPTURE_PASS_TIMERS + link_setup->num_counters : 0;
+	struct capture_event head = { .type = CAPTURE_COUNTS, .time_ns = submit_ns }, *event;
+
+	if (!link_lock())
+		return;
+	if (self.log->head - smp_load_acquire(&self.log->tail) > CAPTURE_LOG_EVENTS / 4 * 3) {
+		link_unlock();
+		return;
+	}
+	for (size_t i = 0; i < count && (event = begin_event(&head)); i += CAPTURE_EVENT_COUNTS) {
+		memcpy(event->name, values + i, min(count - i, CAPTURE_EVENT_COUNTS) * sizeof(u64));
+		publish_event();
+	}
+	head.type = CAPTURE_PASS;
+	event = begin_event(&head);
+	if (event) {
+		event->flags = (values ? CAPTURE_SETTLED : 0) | (stolen ? CAPTURE_HAS_QUERIES : 0);
+		copy_name(event->name, name);
+		publish_event();
+	}
+	link_unlock();
+}
+
 void link_start_work(void)
 {
 	if (!__atomic_exchange_n(&self.started_work, true, __ATOMIC_RELAXED))

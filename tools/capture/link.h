@@ -28,6 +28,10 @@ void link_mark(enum capture_event_type type, u32 scope, u64 track, const char *n
 void link_start_work(void);
 void link_start_frames(void);
 
+/* Render passes were submitted; and one has ended. @values is NULL if it went unmeasured. */
+void link_expect_passes(u32 count);
+void link_log_pass(const char *name, u64 submit_ns, const u64 *values, bool stolen);
+
 /* What a front end knows about the submits that the driver makes on this thread. */
 struct link_thread {
 	u64 track;

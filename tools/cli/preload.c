@@ -75,6 +75,18 @@ int preload_settings(char *settings[PRELOAD_SETTINGS])
 	return settings_for(&capture, settings);
 }
 
+int preload_pass_settings(char *settings[PRELOAD_SETTINGS])
+{
+	static const struct preload passes = { "passes", "libperfcntr-passes.so",
+					       "VkLayer_perfcntr_passes.json",
+					       "VK_LAYER_PERFCNTR_passes", false };
+	const char *debug = getenv("TU_DEBUG");
+
+	/* It takes the place of OpenCL's setting. */
+	settings[0] = xasprintf("TU_DEBUG=perfcraw%s%s", debug ? "," : "", debug ?: "");
+	return settings_for(&passes, settings + 1);
+}
+
 int preload_expose_settings(char *settings[PRELOAD_SETTINGS])
 {
 	static const struct preload expose = { "expose", "libperfcntr-expose.so",

@@ -10,6 +10,9 @@
 /* Fills in NAME=VALUE for each, to be freed. */
 int preload_settings(char *settings[PRELOAD_SETTINGS]);
 
+/* The same for the library that measures render passes. */
+int preload_pass_settings(char *settings[PRELOAD_SETTINGS]);
+
 /* The same for the library that serves debuggers. */
 int preload_expose_settings(char *settings[PRELOAD_SETTINGS]);
 

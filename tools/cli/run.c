@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* run and frames: what one program costs, by process, frame, submit, label or kernel. */
+/* run and frames: what one program costs, by process, frame, submit, label, pass or kernel. */
 #include <errno.h>
 #include <string.h>
 
@@ -87,6 +87,12 @@ static int run_again(struct run *run, unsigned int runs)
 	return status;
 }
 
+static void suggest_submits(const struct run *run)
+{
+	if (run->kind == PERFCNTR_SCOPE_PASS)
+		note("--by submit works without the driver's queries");
+}
+
 static int explain_nothing(const struct run *run)
 {
 	static const char *const lacks[] = {
@@ -95,9 +101,11 @@ static int explain_nothing(const struct run *run)
 		[PERFCNTR_SCOPE_PROCESS] = "gave the GPU no work that could be seen",
 		[PERFCNTR_SCOPE_SUBMIT] = "made no submit that could be seen",
 		[PERFCNTR_SCOPE_LABEL] = "ended no label of a Vulkan queue and no GL debug group",
+		[PERFCNTR_SCOPE_PASS] = "ran no render pass or dispatch that Turnip could count",
 	};
 
 	note("%s %s%s", run->options.command[0], lacks[run->kind], from_ns ? " after --from" : "");
+	suggest_submits(run);
 	if (!run->saw_process && !run->lenient)
 		note("a static, set-id, sandboxed or 32-bit program cannot load the capture library");
 	return run->lenient ? 0 : EXIT_FAILURE;
@@ -172,11 +180,15 @@ static int measure(struct run *run)
 		.totals_by_scope = summary && by,
 	};
 	struct measurement *m = &run->m;
+	int (*preload)(char **settings) =
+		by == PERFCNTR_SCOPE_PASS ? preload_pass_settings : preload_settings;
 	int status = open_source(run), err;
 
 	if (!status)
 		status = measurement_plan(m, options, &opts, share);
-	if (!m->source || (!status && preload_settings(run->preloads)))
+	if (!m->source)
+		suggest_submits(run);
+	if (!m->source || (!status && preload(run->preloads)))
 		return run_unmeasured(run);
 	if (!status)
 		status = add_budgets(m->query, &budget_texts, &run->budgets);
@@ -211,7 +223,7 @@ static int choose_rows(struct run *run)
 
 	if (kind != PERFCNTR_SCOPE_FRAME && kind != PERFCNTR_SCOPE_KERNEL &&
 	    kind < PERFCNTR_SCOPE_PROCESS)
-		return fail_usage("--by takes process, frame, submit, label or kernel");
+		return fail_usage("--by takes process, frame, submit, label, pass or kernel");
 	if (!by && budget_texts.count)
 		return fail_usage("--budget needs --by, such as --by frame, to say what it is for");
 	if (no_drain && kind != PERFCNTR_SCOPE_FRAME)
@@ -258,7 +270,7 @@ static int run_frames(const struct options *options)
 /* frames takes all but the first. */
 static const struct option_spec own_options[] = {
 	{ "by", "KIND", OPTION_KIND, &by,
-	  "a row for each process, frame, submit, label or kernel" },
+	  "a row for each process, frame, submit, label, pass or kernel" },
 	{ "from", "T", OPTION_TIME, &from_ns, "leave out the first T, as a warm-up" },
 	{ "summary", NULL, OPTION_FLAG, &summary, "total, mean, min, max, p50 and p95, not rows" },
 	BUDGET_OPTION(&budget_texts),
@@ -280,7 +292,8 @@ static const struct option_spec own_options[] = {
 
 const struct command run_command = {
 	.name = "run",
-	.synopsis = "[SELECTION] [--by process|frame|submit|label|kernel] [-o FILE] -- PROGRAM...",
+	.synopsis =
+		"[SELECTION] [--by process|frame|submit|label|pass|kernel] [-o FILE] -- PROGRAM...",
 	.summary = "Measure one program's own work, by frame, label or kernel",
 	.takes = TAKES_PROGRAM,
 	.options = own_options,

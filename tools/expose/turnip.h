@@ -32,6 +32,10 @@ struct turnip {
 struct turnip *turnip_new(const struct turnip_driver *driver);
 void turnip_free(struct turnip *turnip);
 
+/* Fills in the chip, the raw indices and the groups, given the driver. It needs no offer. */
+int turnip_survey(struct turnip *turnip, const struct perfcntr_device *device);
+u32 turnip_count_passes(const struct turnip *turnip, u32 family, const u32 *raw, u32 count);
+
 /* Some metrics, and the raw counters to ask the driver for. */
 struct turnip_request {
 	struct perfcntr_plan *plan;

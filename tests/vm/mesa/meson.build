@@ -12,6 +12,8 @@ if egl.found() and gles.found()
   executable('gles-client', 'gles_client.c', 'gles_query.c', dependencies: [egl, gles])
 endif
 if vulkan_loader.found()
+  executable('vk-passes', 'vk_passes.c', 'vk_device.c', 'vk_draw.c', 'vk_shader.c',
+    dependencies: vulkan_loader)
   executable('vk-metrics', 'vk_metrics.c', 'vk_device.c', 'vk_draw.c', 'vk_shader.c',
     dependencies: vulkan_loader)
 endif

@@ -12,7 +12,8 @@ enum purpose {
 	FOR_SUBMITS,
 	FOR_LABELS,
 	FOR_PRESENTS,
-	FOR_QUERIES
+	FOR_QUERIES,
+	FOR_PASSES
 };
 
 struct gpu {

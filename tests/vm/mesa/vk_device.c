@@ -15,7 +15,7 @@ static void open_instance(struct gpu *gpu, enum purpose purpose)
 	static const char *const surfaces[] = { "VK_KHR_surface", "VK_EXT_headless_surface" };
 	VkApplicationInfo application = {
 		.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-		.apiVersion = VK_API_VERSION_1_2,
+		.apiVersion = purpose == FOR_PASSES ? VK_API_VERSION_1_3 : VK_API_VERSION_1_2,
 	};
 	VkInstanceCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
@@ -26,7 +26,7 @@ static void open_instance(struct gpu *gpu, enum purpose purpose)
 	static const char *const labels = "VK_EXT_debug_utils";
 	uint32_t count = 1;
 
-	if (purpose == FOR_LABELS) {
+	if (purpose == FOR_LABELS || purpose == FOR_PASSES) {
 		info.enabledExtensionCount = 1;
 		info.ppEnabledExtensionNames = &labels;
 	}
@@ -49,6 +49,10 @@ static void open_device(struct gpu *gpu, enum purpose purpose)
 		.pNext = &reset,
 		.performanceCounterQueryPools = VK_TRUE,
 	};
+	VkPhysicalDeviceDynamicRenderingFeatures rendering = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES,
+		.dynamicRendering = VK_TRUE,
+	};
 	float priority = 1;
 	VkDeviceQueueCreateInfo queue = {
 		.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -64,6 +68,8 @@ static void open_device(struct gpu *gpu, enum purpose purpose)
 		.ppEnabledExtensionNames = &extension,
 	};
 
+	if (purpose == FOR_PASSES)
+		info.pNext = &rendering;
 	CHECK(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device));
 	vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
 }
