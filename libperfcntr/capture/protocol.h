@@ -112,7 +112,7 @@ struct capture_log {
 	u32 closed;
 	struct capture_event events[CAPTURE_LOG_EVENTS];
 	u32 render_passes; /* submitted so far; each should get an event */
-	u32 unused;
+	u32 dropped_passes; /* those of them that found the log full */
 };
 
 /*

@@ -108,9 +108,13 @@ static int take_for_passes(struct receiver *receiver, struct process *process,
 static int add_unread_passes(struct receiver *receiver, struct process *process, u64 end_ns)
 {
 	const struct capture_event event = { .time_ns = end_ns, .name = "unread" };
-	u32 count = READ_ONCE(process->peer.log->render_passes) - process->passes->num_finished;
+	const struct capture_log *log = process->peer.log;
+	u32 count = READ_ONCE(log->render_passes) - process->passes->num_finished;
 	int err = 0;
 
+	/* If it runs on, what it still has in flight lies after the end of the measurement. */
+	if (!process->peer.hung_up)
+		count = READ_ONCE(log->dropped_passes);
 	for (u32 i = 0; !err && (int32_t)count > 0 && i < min(count, MAX_UNREAD_ROWS); i++)
 		err = add_pass(receiver, process, &event);
 	return err;

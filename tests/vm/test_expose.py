@@ -78,6 +78,7 @@ def boot(system):
             "pass_preempted": f"gpu-model preempt; {by_pass} {busy} -- vk-passes {SIZE} 2",
             "pass_replay": f"""{by_pass} --replay {counters(VSC)} \
                                    --counter BV_LRZ.LRZ_BUSY_CYCLES -- vk-passes {SIZE} 1""",
+            "pass_count": f"{by_pass} {busy} --count 3 -- vk-passes {SIZE} 300",
             "pass_queries": f"{by_pass} {busy} -- vk-client query {SIZE} PERF_SP_BUSY_CYCLES",
             "pass_recording": f"""{USER} perfcntr-cli run --by pass -o /tmp/passes.db -- \
                                       vk-passes {SIZE} 1
@@ -181,3 +182,10 @@ def test_a_program_keeps_its_own_queries_and_its_passes_are_marked(system):
 @on(A740)
 def test_a_recording_keeps_passes(system):
     assert_passes(pass_rows(boot(system)("pass_recording")), FRAME + ODDITIES)
+
+
+@on(A740)
+def test_the_program_runs_on_after_enough_passes(system):
+    output = boot(system)("pass_count")
+    assert_passes(pass_rows(output), FRAME[:3])
+    assert "marked" not in output

@@ -313,6 +313,7 @@ void link_log_pass(const char *name, u64 submit_ns, const u64 *values, bool stol
 	if (!link_lock())
 		return;
 	if (self.log->head - smp_load_acquire(&self.log->tail) > CAPTURE_LOG_EVENTS / 4 * 3) {
+		WRITE_ONCE(self.log->dropped_passes, self.log->dropped_passes + 1);
 		link_unlock();
 		return;
 	}

@@ -184,14 +184,14 @@ void commands_begin_pass(struct commands *commands, VkCommandBuffer buffer, cons
 	u32 query = NO_QUERY;
 	struct step *step;
 
-	if (flags & VK_RENDERING_RESUMING_BIT || !lock(commands))
+	if (flags & VK_RENDERING_RESUMING_BIT || !link_wants(CAPTURE_PASSES) || !lock(commands))
 		return;
 	recording = *find(commands, buffer);
 	step = add_step(commands, recording, (struct step){ PASS, NO_QUERY, .kind = kind });
 	/* No command may come between its parts, which may be in different buffers. */
 	if (flags & VK_RENDERING_SUSPENDING_BIT)
 		EXPLAIN("it is suspended and resumed");
-	else if (step && link_wants(CAPTURE_PASSES))
+	else if (step)
 		query = step->query = recording->open_query = queries_take(commands->queries);
 	unlock(commands);
 	queries_begin(commands->queries, buffer, query);

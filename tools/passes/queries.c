@@ -213,6 +213,8 @@ void queries_expect(struct queries *queries, VkQueue queue, u32 query, const cha
 	snprintf(pass.name, sizeof(pass.name), "%s", name);
 	if (queries->waiting.count < MAX_WAITING && !vector_push(&queries->waiting, pass))
 		return;
+	EXPLAIN("too many are unfinished");
+	link_log_pass(pass.name, pass.submit_ns, NULL, queries->stolen);
 	if (query != NO_QUERY)
 		queries->states[query] = SHARED;
 }
