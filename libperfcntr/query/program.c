@@ -41,17 +41,24 @@ static int adapt_to_brackets(struct perfcntr_source *source, size_t index)
 {
 	struct perfcntr_metric_info info = { .size = sizeof(info) };
 	const char *divisor;
+	bool is_clock;
 
 	perfcntr_catalog_describe(source->catalog, index, &info);
 	divisor = strrchr(info.formula, '/');
-	if (!strcmp(info.formula, "CP_ALWAYS_COUNT / time"))
+	is_clock = !strcmp(info.formula, "CP_ALWAYS_COUNT / time");
+	if (is_clock && source->shape.kind == PERFCNTR_SCOPE_PASS) {
+		info.formula = "";
+		info.absent = "a pass's cycles are read outside its timestamps";
+	} else if (is_clock) {
 		info.formula = "1e9 * CP_ALWAYS_COUNT / " PERFCNTR_GPU_TIME_NS;
-	else if (divisor && !strcmp(divisor, "/ CP_ALWAYS_COUNT") && !strcmp(info.unit, "percent"))
+	} else if (divisor && !strcmp(divisor, "/ CP_ALWAYS_COUNT") &&
+		   !strcmp(info.unit, "percent")) {
 		info.formula = perfcntr_arena_printf(
 			&source->arena, "(%s) * " PERFCNTR_GPU_TIME_NS " / (1e9 * time)",
 			info.formula);
-	else
+	} else {
 		return 0;
+	}
 	return info.formula ? perfcntr_catalog_define(source->catalog, &info) : -ENOMEM;
 }
 
