@@ -222,10 +222,10 @@ def test_guest_program(step, program):
     assert "[  PASSED  ]" in step(program)
 
 
-def test_ring_is_charged_to_its_owner(step):
-    if "no cgroups" in step("streams"):
-        pytest.skip("this kernel has no cgroups")
-    assert "OK ] a_ring_is_charged_to_its_owner" in step("streams")
+def test_ring_is_charged_to_its_owner_where_the_kernel_has_cgroups(step, request):
+    lacks_them = "debug" in request.node.callspec.id
+    expected = "no cgroups" if lacks_them else "OK ] a_ring_is_charged_to_its_owner"
+    assert expected in step("streams")
 
 
 def test_modules_unload_cleanly(step):
