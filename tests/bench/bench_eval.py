@@ -98,7 +98,7 @@ def compare_with_duckdb(definitions: Path) -> None:
         us, them = best_of(3, partial(wall_time, [*pin, *to_file]),
                            partial(wall_time, [*pin, *peer]))
         check_agreement(ours, theirs, list(formulas))
-        report(what, f"{us:.2f} s, DuckDB {them:.2f} s: {them / us:.1f}x", "2x", them >= 2 * us)
+        report(what, f"{us:.2f} s, DuckDB {them:.2f} s: {them / us:.1f}x", "5x", them >= 5 * us)
 
     peak = peak_megabytes(evaluate)
     write_counts(counts, counters, 10)
@@ -125,7 +125,7 @@ def quoted_csv(rows: int) -> Iterator[str]:
 def own_csv(rows: int) -> Iterator[str]:
     yield f"row,scope,time_ns,duration_ns,{','.join(COUNTERS)},status"
     for row in range(rows):
-        yield f"{row},,{row + 1}000,1000,{','.join(map(str, counts_of(row)))},C3=scaled"
+        yield f"{row},,{row + 1}000,1000,{','.join(map(str, counts_of(row)))},C3=partial"
 
 
 def own_json(rows: int) -> Iterator[str]:

@@ -37,7 +37,8 @@ def compare(title: str, source: str | Path, section: str, peers: list[Path]) -> 
     ns = {name: float(figure) for name, figure in map(str.split, lines.splitlines())}
     report(f"{title}: {ns['metrics']:.0f} formulas, {ns['inputs']:.0f} inputs",
            f"load {ns['load'] / 1e6:.2f} ms, compile {ns['compile'] / 1e6:.2f} ms")
-    for path, what, target in (("sample", "one sample, with status", 2), ("block", "in blocks", 8)):
+    for path, what, target in (("sample", "one sample, with status", 3),
+                               ("block", "in blocks", 10)):
         ratios = [f"{ns[peer.name] / ns[path]:.1f}x {peer.stem} ({ns[peer.name]:.0f} ns)"
                   for peer in peers]
         met = ns["ExprTk.so"] >= target * ns[path] if "ExprTk.so" in ns else None

@@ -33,7 +33,7 @@ def seconds(command: Command) -> float:
 def main() -> None:
     names = one_pass_of_counters()
     counters = [f"--counter={name}" for name in names]
-    fractions = [f"--expr=x{i}=({name}+1)/7/(time+{i})" for i, name in enumerate(names)]
+    fractions = [f"--expr=x{i}={name}/{7 + i}/time" for i, name in enumerate(names)]
     path = SCRATCH / "writers.db"
     for samples in (SAMPLES, 10 * SAMPLES):
         rate = samples / seconds(["sh", "-c", '"$@" 2> /dev/null', "sh", CLI, "record", "--device",

@@ -189,6 +189,9 @@ static void check_last_sample(const struct contender *contender)
 	for (size_t i = 0; i < num_metrics; i++) {
 		double ours = results->values[i * SAMPLES + SAMPLES - 1];
 
+		/* Random counts make some built-in percentages impossible, which peers cannot tell. */
+		if (results->status[i * SAMPLES + SAMPLES - 1] == PERFCNTR_OUT_OF_RANGE)
+			continue;
 		if (!(fabs(outputs[i] - ours) <= 1e-9 * fabs(ours)))
 			errx(1, "%s: %s is %g, not %g", contender->name, metrics[i], outputs[i],
 			     ours);
