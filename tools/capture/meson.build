@@ -5,7 +5,7 @@ endif
 capture_sources = files('buffer.c', 'gl.c', 'gl_settle.c', 'ioctl.c', 'link.c', 'symbols.c')
 has_vulkan = cc.has_header('vulkan/vk_layer.h', required: get_option('vulkan'))
 if has_vulkan
-  capture_sources += files('vulkan.c')
+  capture_sources += files('vk_chain.c', 'vulkan.c')
 endif
 if cc.has_header('CL/cl_layer.h', required: get_option('opencl'))
   capture_sources += files('opencl.c')

@@ -2,17 +2,15 @@
 /* The front end for Vulkan: the layer VK_LAYER_PERFCNTR_frames marks presents, labels and submits. */
 #include <pthread.h>
 
-#include <vulkan/vk_layer.h>
-
 #include "link.h"
+#include "vk_chain.h"
 
 /* Queued work may be waiting for something that the program signals only after presenting. */
 #define DRAIN_TIMEOUT_NS 2000000000ULL
 
 /* An instance or a device, and the next layer's entry points for it. */
 struct object {
-	struct object *next;
-	void *key;
+	struct chain_entry entry;
 	VkInstance instance;
 	PFN_vkGetInstanceProcAddr instance_proc;
 	PFN_vkDestroyInstance destroy_instance;
@@ -32,47 +30,11 @@ struct object {
 #define NEXT_INSTANCE(object, name) ((PFN_##name)(object)->instance_proc((object)->instance, #name))
 #define NEXT_DEVICE(object, name) ((PFN_##name)(object)->device_proc((object)->device, #name))
 
-static pthread_mutex_t objects_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t fence_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct object *objects;
-
-/* A handle starts with the loader's table, which an instance or device shares with its children. */
-static void *key_of(void *handle)
-{
-	return *(void **)handle;
-}
-
-static void remember(struct object *object, void *handle)
-{
-	pthread_mutex_lock(&objects_lock);
-	object->key = key_of(handle);
-	object->next = objects;
-	objects = object;
-	pthread_mutex_unlock(&objects_lock);
-}
 
 static struct object *look_up(void *handle, bool forget)
 {
-	struct object **link = &objects, *found;
-
-	pthread_mutex_lock(&objects_lock);
-	while ((*link)->key != key_of(handle))
-		link = &(*link)->next;
-	found = *link;
-	if (forget)
-		*link = found->next;
-	pthread_mutex_unlock(&objects_lock);
-	return found;
-}
-
-/* The loader's entry for the next layer. Those for instances and devices begin alike. */
-static void *find_link(const void *chain, VkStructureType type)
-{
-	VkLayerDeviceCreateInfo *info = (VkLayerDeviceCreateInfo *)chain;
-
-	while (info->sType != type || info->function != VK_LAYER_LINK_INFO)
-		info = (VkLayerDeviceCreateInfo *)info->pNext;
-	return info;
+	return chain_look_up(handle, forget);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
@@ -80,7 +42,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
 						      VkInstance *instance)
 {
 	VkLayerInstanceCreateInfo *link =
-		find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+		chain_find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
 	struct object *object = calloc(1, sizeof(*object));
 	VkResult result;
 
@@ -95,7 +57,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
 	}
 	object->instance = *instance;
 	object->destroy_instance = NEXT_INSTANCE(object, vkDestroyInstance);
-	remember(object, *instance);
+	chain_remember(&object->entry, *instance);
 	return result;
 }
 
@@ -115,7 +77,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice gpu,
 						    VkDevice *device)
 {
 	VkLayerDeviceCreateInfo *link =
-		find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+		chain_find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
 	struct object *object = calloc(1, sizeof(*object));
 	VkResult result;
 
@@ -139,7 +101,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice gpu,
 	object->end_label = NEXT_INSTANCE(object, vkQueueEndDebugUtilsLabelEXT);
 	object->wait = NEXT_DEVICE(object, vkWaitForFences);
 	object->reset = NEXT_DEVICE(object, vkResetFences);
-	remember(object, *device);
+	chain_remember(&object->entry, *device);
 	for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
 		if (!strcmp(info->ppEnabledExtensionNames[i], "VK_KHR_performance_query"))
 			link_note_queries();

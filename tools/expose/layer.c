@@ -3,9 +3,8 @@
  * VK_LAYER_PERFCNTR_expose: VK_KHR_performance_query lists our metrics in place of Turnip's raw
  * counters. The driver's own queries do the measuring, so only lists, pools and results change.
  */
-#include <vulkan/vk_layer.h>
-
 #include "tools/capture/link.h"
+#include "tools/capture/vk_chain.h"
 #include "turnip.h"
 
 #define DISPATCH_KEY(handle) (*(void **)(handle))
@@ -150,28 +149,17 @@ static struct turnip *turnip_of(VkPhysicalDevice gpu)
 	return record ? record->turnip : NULL;
 }
 
-static void *find_in_chain(const void *chain, VkStructureType type)
-{
-	VkBaseOutStructure *item = (void *)chain;
-
-	while (item && item->sType != type)
-		item = item->pNext;
-	return item;
-}
-
 static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
 						      const VkAllocationCallbacks *allocator,
 						      VkInstance *instance)
 {
 	struct record *record = record_new(NULL);
-	VkLayerInstanceCreateInfo *link = (void *)info;
+	VkLayerInstanceCreateInfo *link =
+		chain_find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
 	VkResult result;
 
 	if (!record)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	do
-		link = find_in_chain(link->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
-	while (link->function != VK_LAYER_LINK_INFO);
 	record->instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
 	link->u.pLayerInfo = link->u.pLayerInfo->pNext;
 	result = BELOW(record, vkCreateInstance)(info, allocator, instance);
@@ -212,14 +200,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice gpu,
 						    VkDevice *device)
 {
 	struct record *record = record_new(record_of(gpu));
-	VkLayerDeviceCreateInfo *link = (void *)info;
+	VkLayerDeviceCreateInfo *link =
+		chain_find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
 	VkResult result;
 
 	if (!record)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	do
-		link = find_in_chain(link->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-	while (link->function != VK_LAYER_LINK_INFO);
 	record->turnip = turnip_of(gpu);
 	record->instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
 	record->device_proc = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
@@ -319,8 +305,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice device,
 						  const VkAllocationCallbacks *allocator,
 						  VkQueryPool *pool)
 {
-	const VkQueryPoolPerformanceCreateInfoKHR *chosen = find_in_chain(
-		info->pNext, VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR);
+	const VkQueryPoolPerformanceCreateInfoKHR *chosen =
+		chain_find(info->pNext, VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR);
 	VkQueryPoolPerformanceCreateInfoKHR raw;
 	VkQueryPoolCreateInfo ours = *info;
 	struct record *record;

@@ -14,7 +14,7 @@ interposers = static_library('interposers',
 expose_sources = files('gl_amd.c', 'gl_hooks.c', 'gl_intel.c', 'gl_query.c', 'offer.c',
   'own_submits.c')
 if has_vulkan
-  expose_sources += files('layer.c', 'turnip.c', 'turnip_raw.c')
+  expose_sources += files('layer.c', 'turnip.c', 'turnip_raw.c', '../capture/vk_chain.c')
   configure_file(input: 'manifest.json.in', output: 'VkLayer_perfcntr_expose.json',
     configuration: {'folder': '.'})
   install_data(

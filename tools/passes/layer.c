@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* VK_LAYER_PERFCNTR_passes: puts one of Turnip's raw queries around each render pass and dispatch. */
-#include <pthread.h>
-
-#include <vulkan/vk_layer.h>
-
 #include "commands.h"
+#include "tools/capture/vk_chain.h"
 
 /* Each has a wrapper of its own name, which also serves its KHR alias. */
 /* clang-format off */
@@ -22,8 +19,7 @@
 
 /* An instance or a device, and the next layer's entry points for it. */
 struct object {
-	struct object *next;
-	void *key;
+	struct chain_entry entry;
 	VkInstance instance;
 	PFN_vkGetInstanceProcAddr instance_proc;
 	PFN_vkDestroyInstance destroy_instance;
@@ -37,57 +33,16 @@ struct object {
 
 #define NEXT_INSTANCE(object, name) ((PFN_##name)(object)->instance_proc((object)->instance, #name))
 
-static pthread_mutex_t objects_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct object *objects;
-
-/* A handle starts with the loader's table, which an instance or device shares with its children. */
-static void remember(struct object *object, void *handle)
-{
-	pthread_mutex_lock(&objects_lock);
-	object->key = *(void **)handle;
-	object->next = objects;
-	objects = object;
-	pthread_mutex_unlock(&objects_lock);
-}
-
 static struct object *look_up(void *handle, bool forget)
 {
-	struct object **link = &objects, *found;
-
-	pthread_mutex_lock(&objects_lock);
-	while ((*link)->key != *(void **)handle)
-		link = &(*link)->next;
-	found = *link;
-	if (forget)
-		*link = found->next;
-	pthread_mutex_unlock(&objects_lock);
-	return found;
-}
-
-static void *find_in_chain(const void *chain, VkStructureType type)
-{
-	VkBaseOutStructure *item = (void *)chain;
-
-	while (item && item->sType != type)
-		item = item->pNext;
-	return item;
-}
-
-/* The loader's entry for the next layer. Those for instances and devices begin alike. */
-static void *find_link(const void *chain, VkStructureType type)
-{
-	VkLayerDeviceCreateInfo *link = find_in_chain(chain, type);
-
-	while (link->function != VK_LAYER_LINK_INFO)
-		link = find_in_chain(link->pNext, type);
-	return link;
+	return chain_look_up(handle, forget);
 }
 
 static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *heap,
 			       VkInstance *instance)
 {
 	VkLayerInstanceCreateInfo *link =
-		find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+		chain_find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
 	struct object *object = calloc(1, sizeof(*object));
 	VkResult result;
 
@@ -109,7 +64,7 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocat
 			      vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR),
 		NEXT_INSTANCE(object, vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR),
 	};
-	remember(object, *instance);
+	chain_remember(&object->entry, *instance);
 	return result;
 }
 
@@ -172,12 +127,12 @@ static VkResult create_with_queries(PFN_vkCreateDevice create, VkPhysicalDevice 
 		names[ours.enabledExtensionCount++] = VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME;
 	ours.ppEnabledExtensionNames = names;
 	/* The program's own structs are not ours to change. Turnip works whatever they say. */
-	if (!find_in_chain(info->pNext, reset.sType) &&
-	    !find_in_chain(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
+	if (!chain_find(info->pNext, reset.sType) &&
+	    !chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
 		reset.pNext = (void *)ours.pNext;
 		ours.pNext = &reset;
 	}
-	if (!find_in_chain(info->pNext, pools.sType)) {
+	if (!chain_find(info->pNext, pools.sType)) {
 		pools.pNext = (void *)ours.pNext;
 		ours.pNext = &pools;
 	}
@@ -201,7 +156,7 @@ static VkResult CreateDevice(VkPhysicalDevice gpu, const VkDeviceCreateInfo *inf
 			     const VkAllocationCallbacks *heap, VkDevice *device)
 {
 	VkLayerDeviceCreateInfo *link =
-		find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+		chain_find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
 	bool has_own = enables(info, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME), ours = false;
 	struct object *object = calloc(1, sizeof(*object));
 	VkLayerDeviceLink *below = link->u.pLayerInfo;
@@ -231,7 +186,7 @@ static VkResult CreateDevice(VkPhysicalDevice gpu, const VkDeviceCreateInfo *inf
 		if (ours || (turnip && has_own))
 			object->commands = commands_new(
 				queries_new(*device, object->device_proc, ours ? turnip : NULL));
-		remember(object, *device);
+		chain_remember(&object->entry, *device);
 	}
 	turnip_free(turnip);
 	return result;
