@@ -2,8 +2,6 @@
 /* Any table of numbers, with at most one way of telling the time. It declares nothing else. */
 #include "csv.h"
 
-/* A first row that would be this much longer than any other did not start at 0. */
-#define FIRST_ROW_LIMIT 10
 /* No row lasts for decades, but a Unix time is larger still. */
 #define MAX_LENGTH_SECONDS 1e9
 /* A summary row may have been saved as it was shown. */

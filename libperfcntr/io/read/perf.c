@@ -10,8 +10,6 @@
 #define OUR_PMU "adreno/"
 #define TWIN_PREFIX "BV_"
 #define MAX_REPEATS 64
-/* A first interval that would be this much longer than any other did not start at 0. */
-#define FIRST_ROW_LIMIT 10
 
 /* Where a row's length comes from, the best last. */
 enum clock {

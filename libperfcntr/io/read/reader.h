@@ -9,6 +9,9 @@
 #include "input.h"
 #include "query/source.h"
 
+/* A first row that would be this much longer than any other did not start at 0. */
+#define FIRST_ROW_LIMIT 10
+
 #define MAX_COLUMNS 500000
 
 struct reader;
