@@ -2,7 +2,8 @@
 /*
  * libperfcntr-io: recordings, other tools' files, writers and comparisons. It keeps the rules of
  * <perfcntr.h>, and is apart only because it needs more libraries. A recording is written by a
- * thread of its own; nothing else here starts one.
+ * thread of its own, and up to three more format a long file's rows as CSV or JSON. They take no
+ * signals, call nothing of the caller's, and end when the query is freed.
  */
 #ifndef PERFCNTR_IO_H
 #define PERFCNTR_IO_H

@@ -14,7 +14,7 @@ io_sources += files('write/bar.c', 'write/buffer.c', 'write/csv.c', 'write/detai
   'write/grid.c', 'write/html.c', 'write/json.c', 'write/layout.c', 'write/listing.c',
   'write/number.c', 'write/output.c', 'write/packets.c', 'write/perfetto.c', 'write/protobuf.c',
   'write/shortest.cpp', 'write/statistics.c', 'write/summary.c', 'write/table.c', 'write/text.c',
-  'write/writer.c')
+  'write/workers.c', 'write/writer.c')
 io_sources += files('report/findings.c', 'report/gaps.c', 'report/page.c', 'report/points.c',
   'report/report.c', 'report/scopes.c', 'report/subtotals.c')
 # The scripts are joined in this order.

@@ -5,9 +5,10 @@
 /* A block holds about this many values, so that it stays in the cache however wide it is. */
 #define BLOCK_CELLS 65536
 #define MIN_BLOCK_SAMPLES 16
-#define MAX_BLOCK_SAMPLES 256
+/* With a power of two, the values of one sample would all compete for the same cache lines. */
+#define MAX_BLOCK_SAMPLES 264
 /* For the row that was open before a block's samples came. More than one keeps columns aligned. */
-#define SPARE_ROWS 8
+#define SPARE_ROWS 16
 #define MAX_SCOPE_TOTALS 1000000
 
 static int totals_new(const struct perfcntr_query *query, struct perfcntr_totals **totals)

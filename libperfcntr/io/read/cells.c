@@ -3,6 +3,11 @@
 
 #include "cells.h"
 
+#define STRIDE 64 /* bytes whose delimiters are found at once, one for each bit of a word */
+
+typedef unsigned char bytes __attribute__((vector_size(16)));
+typedef uint64_t words __attribute__((vector_size(16)));
+
 static bool is_blank(char c)
 {
 	return c == ' ' || c == '\t';
@@ -29,35 +34,61 @@ static int finish(struct cells *cells, const struct input *input)
 	return 0;
 }
 
+/* Bit i is set if byte i of a comparison's result is. */
+static inline uint64_t bits_of(bytes matches)
+{
+	words ones = (words)(matches & 1);
+
+	return le64toh(ones[0]) * 0x0102040810204080 >> 56 |
+	       le64toh(ones[1]) * 0x0102040810204080 >> 56 << 8;
+}
+
+/* Turns the delimiters among STRIDE bytes into NULs, and returns a bit for each. */
+static inline uint64_t cut_at_delimiters(char *text, unsigned char delimiter, bytes *blanks)
+{
+	uint64_t found = 0;
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < STRIDE; i += sizeof(bytes)) {
+		bytes some, ends;
+
+		memcpy(&some, text + i, sizeof(some));
+		ends = (bytes)(some == delimiter);
+		some &= ~ends;
+		memcpy(text + i, &some, sizeof(some));
+		*blanks |= (bytes)((some == ' ') | (some == '\t'));
+		found |= bits_of(ends) << i;
+	}
+	return found;
+}
+
 /* Nearly every row of a big file has no quotes, and libcsv would take most of the time. */
 static int split_unquoted(struct cells *cells, const struct input *input, char delimiter)
 {
-	const char *line = input->line;
-	size_t length = input->length, count = 0, start = 0;
-	uint32_t *ends;
+	size_t length = input->length, count = 0;
+	bytes blanks = { 0 };
+	char *text, *start;
 
-	if (vector_reserve(&cells->text, length + 1 + CELL_PADDING) ||
-	    vector_reserve(&cells->ends, length + 1))
+	if (vector_reserve(&cells->text, length + STRIDE + CELL_PADDING) ||
+	    vector_reserve(cells, min(length, MAX_CELLS) + STRIDE + 1))
 		return -1;
-	ends = cells->ends.at;
-	memcpy(cells->text.at, line, length);
-	/* Without a branch, which cells of changing length would defeat. */
-	for (size_t i = 0; i < length; i++) {
-		ends[count] = i;
-		count += line[i] == delimiter;
+	text = start = cells->text.at;
+	memset(mempcpy(text, input->line, length), 0, STRIDE);
+	for (char *next = text; next < text + length && count <= MAX_CELLS; next += STRIDE) {
+		uint64_t ends = cut_at_delimiters(next, delimiter, &blanks);
+
+		for (struct cell *at = cells->at; ends; ends &= ends - 1) {
+			char *end = next + __builtin_ctzll(ends);
+
+			at[count++] = (struct cell){ start, end - start };
+			start = end + 1;
+		}
 	}
-	ends[count++] = length;
+	cells->at[count++] = (struct cell){ start, text + length - start };
 	cells->count = count;
-	if (count > MAX_CELLS)
-		return finish(cells, input);
-	if (vector_reserve(cells, count))
-		return -1;
-	for (size_t i = 0; i < count; start = ends[i++] + 1) {
-		struct cell cell = { cells->text.at + start, ends[i] - start };
-
-		cell.text[cell.length] = '\0';
-		cells->at[i] = trimmed(cell);
-	}
+	if (bits_of(blanks))
+		for (size_t i = 0; i < count; i++)
+			cells->at[i] = trimmed(cells->at[i]);
 	return finish(cells, input);
 }
 
@@ -171,5 +202,4 @@ void cells_free(struct cells *cells)
 		csv_free(&cells->parser);
 	free(cells->at);
 	free(cells->text.at);
-	free(cells->ends.at);
 }

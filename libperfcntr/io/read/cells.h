@@ -22,25 +22,37 @@ struct cells {
 	size_t count, room;
 	size_t used; /* the count without the empty ones at the end */
 	VECTOR(char) text;
-	VECTOR(uint32_t) ends; /* where each cell ends in the text */
 	struct csv_parser parser;
 	bool has_parser, row_ended, failed;
 };
 
-/* Most cells are a few digits. This reads up to eight at once, with no branch on their number. */
-static inline bool cell_digits(const struct cell *cell, double *value)
+/* Reads 1 to 8 digits at once, with no branch on their number. */
+static inline bool read_digits(const char *text, size_t length, uint32_t *value)
 {
 	uint64_t word;
 
-	if (cell->length - 1 >= sizeof(word))
-		return false;
-	memcpy(&word, cell->text, sizeof(word));
-	word = (le64toh(word) ^ 0x3030303030303030) << (8 * (sizeof(word) - cell->length));
+	memcpy(&word, text, sizeof(word));
+	word = (le64toh(word) ^ 0x3030303030303030) << (8 * (sizeof(word) - length));
 	if ((word | (word + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0)
 		return false;
-	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-	*value = (uint32_t)(word * 10000 + (word >> 32));
+	word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
+	word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
+	*value = word * (10000ULL << 32 | 1) >> 32;
+	return true;
+}
+
+/* Most cells are counts. This reads those of up to 16 digits. */
+static inline bool cell_digits(const struct cell *cell, double *value)
+{
+	uint32_t high, low;
+
+	if (cell->length - 1 < 8 && read_digits(cell->text, cell->length, &low))
+		*value = low;
+	else if (cell->length - 9 < 8 && read_digits(cell->text, cell->length - 8, &high) &&
+		 read_digits(cell->text + cell->length - 8, 8, &low))
+		*value = (double)(high * 100000000LL + low);
+	else
+		return false;
 	return true;
 }
 

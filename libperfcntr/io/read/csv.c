@@ -13,19 +13,27 @@ int csv_add_column(struct csv *csv, int cell, const char *name, enum quantity qu
 int csv_take_row(struct csv *csv)
 {
 	struct reader *reader = &csv->reader;
+	/* Copies, since the compiler would read each again after every store of a status. */
+	const struct wanted_cell *wanted = csv->wanted, *end = wanted + csv->num_wanted;
+	const struct cell *cells = csv->table.row.at;
+	double *values = reader->block->values + reader->sample;
+	uint8_t *status = reader->block->status + reader->sample;
+	size_t capacity = reader->block->capacity;
 
-	for (size_t i = 0; i < csv->num_wanted; i++) {
-		const struct binding *wanted = &csv->wanted[i];
-		const struct cell *cell = &csv->table.row.at[wanted->cell];
-		double value;
-		int found = cell_digits(cell, &value) ?
-				    1 :
-				    table_number(&csv->table, wanted->cell, &value);
+	for (; wanted < end; wanted++) {
+		size_t at = wanted->slot * capacity;
+		double number;
+		int found;
 
+		if (cell_digits(&cells[wanted->cell], &values[at])) {
+			status[at] = PERFCNTR_OK;
+			continue;
+		}
+		found = table_number(&csv->table, wanted->cell, &number);
 		if (found < 0)
 			return -1;
 		if (found)
-			reader_put(reader, reader->slots[wanted->column], value, PERFCNTR_OK);
+			reader_put(reader, wanted->slot, number, PERFCNTR_OK);
 	}
 	return csv->scope < 0 ? 0 :
 				reader_set_scope(reader, table_text(&csv->table, csv->scope), NULL);
@@ -115,7 +123,8 @@ static int csv_start(struct reader *reader)
 			failed = input_fail(reader->input, "two columns are named %s; rename one",
 					    source_column(&reader->source, column));
 		bound[reader->slots[column]] = true;
-		csv->wanted[csv->num_wanted++] = csv->bindings[i];
+		csv->wanted[csv->num_wanted++] =
+			(struct wanted_cell){ csv->bindings[i].cell, reader->slots[column] };
 	}
 	free(bound);
 	return failed;

@@ -4,10 +4,9 @@
  * for the disk: between frames, the program would wait too, and its frame times would show it.
  */
 #include <inttypes.h>
-#include <pthread.h>
-#include <signal.h>
 #include <time.h>
 
+#include "io/thread.h"
 #include "record.h"
 
 /* How many samples may wait for the disk, unless they would hold more values than this. */
@@ -92,16 +91,10 @@ static int outcome(const struct recorder *recorder)
 	return recorder->error ? perfcntr_fail(-recorder->error, "%s", recorder->message) : 0;
 }
 
-/* Signals are for the caller's threads, whose waits they cut short. */
 static int start_thread(struct recorder *recorder)
 {
-	sigset_t all, mask;
-	int err;
+	int err = thread_start(&recorder->thread, store_samples, recorder);
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &mask);
-	err = pthread_create(&recorder->thread, NULL, store_samples, recorder);
-	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 	recorder->running = !err;
 	return err ? perfcntr_fail(err, "cannot start a thread: %s", strerror(err)) : 0;
 }

@@ -4,7 +4,6 @@
 struct csv_writer {
 	struct writer writer;
 	struct buffer device; /* the cells that are the same in each row */
-	struct buffer text;
 	bool has_details;
 };
 
@@ -42,10 +41,10 @@ static int csv_begin(struct sink *sink)
 	return 0;
 }
 
-static void put_bookkeeping(struct csv_writer *csv, const struct perfcntr_block *rows, size_t i)
+static void put_bookkeeping(const struct csv_writer *csv, struct buffer *out,
+			    const struct perfcntr_block *rows, size_t i)
 {
-	struct writer *writer = &csv->writer;
-	struct buffer *out = &writer->out;
+	const struct writer *writer = &csv->writer;
 
 	put_integer(out, rows->row[i]);
 	put_char(out, ',');
@@ -66,24 +65,23 @@ static void put_bookkeeping(struct csv_writer *csv, const struct perfcntr_block 
 		put_text(out, is_undrained(rows, i) ? ",false" : ",true");
 }
 
-static void put_values(struct csv_writer *csv, const struct perfcntr_block *rows, size_t i)
+static void put_values(const struct writer *writer, const struct line *line)
 {
-	struct writer *writer = &csv->writer;
-	struct buffer *out = &writer->out, *reasons = &csv->text;
-	size_t count = num_metrics(writer);
+	struct buffer *out = line->out, *reasons = line->scratch;
+	const double *values = line->rows->values + line->index;
+	const uint8_t *status = line->rows->status + line->index;
+	size_t count = num_metrics(writer), stride = line->rows->capacity;
 	char *next = buffer_reserve(out, count * (NUMBER_MAX + 1) + 1);
 
 	if (!next)
 		return;
 	reasons->count = 0;
-	for (size_t m = 0, at = i; m < count; m++, at += rows->capacity) {
-		uint8_t status = rows->status[at];
-
+	for (size_t m = 0, at = 0; m < count; m++, at += stride) {
 		*next++ = ',';
-		if (has_value(status))
-			next = format_number(next, rows->values[at]);
-		if (status)
-			put_reason(reasons, metric_of(writer, m)->name, status);
+		if (has_value(status[at]))
+			next = format_number(next, values[at]);
+		if (status[at])
+			put_reason(reasons, metric_of(writer, m)->name, status[at]);
 	}
 	*next++ = ',';
 	buffer_advance(out, next);
@@ -91,34 +89,29 @@ static void put_values(struct csv_writer *csv, const struct perfcntr_block *rows
 		put_csv_text(out, buffer_string(reasons, out), writer->output->terminal);
 }
 
-static void put_details_cell(struct csv_writer *csv, const struct perfcntr_block *rows, size_t i)
+static void put_details_cell(const struct writer *writer, const struct line *line)
 {
-	struct buffer *out = &csv->writer.out, *object = &csv->text;
+	struct buffer *out = line->out, *object = line->scratch;
 
 	put_char(out, ',');
 	object->count = 0;
 	put_char(object, '{');
-	put_details(&csv->writer, object, rows, i);
+	put_details(writer, object, line);
 	if (object->count == 1)
 		return;
 	put_char(object, '}');
-	put_csv_text(out, buffer_string(object, out), csv->writer.output->terminal);
+	put_csv_text(out, buffer_string(object, out), writer->output->terminal);
 }
 
-static int csv_rows(struct sink *sink, const struct perfcntr_block *rows)
+static void csv_put_line(const struct writer *writer, const struct line *line)
 {
-	struct csv_writer *csv = container_of(sink, struct csv_writer, writer.sink);
-	int err = 0;
+	const struct csv_writer *csv = container_of(writer, struct csv_writer, writer);
 
-	for (size_t i = 0; i < rows->num_samples && !err; i++) {
-		put_bookkeeping(csv, rows, i);
-		put_values(csv, rows, i);
-		if (csv->has_details)
-			put_details_cell(csv, rows, i);
-		put_char(&csv->writer.out, '\n');
-		err = writer_row_done(&csv->writer);
-	}
-	return err ? err : writer_rows_done(&csv->writer);
+	put_bookkeeping(csv, line->out, line->rows, line->index);
+	put_values(writer, line);
+	if (csv->has_details)
+		put_details_cell(writer, line);
+	put_char(line->out, '\n');
 }
 
 static void csv_writer_free(struct sink *sink)
@@ -126,11 +119,14 @@ static void csv_writer_free(struct sink *sink)
 	struct csv_writer *csv = container_of(sink, struct csv_writer, writer.sink);
 
 	free(csv->device.at);
-	free(csv->text.at);
 	writer_free(sink);
 }
 
 const struct writer_format csv_writer = {
-	.ops = { .begin = csv_begin, .rows = csv_rows, .end = writer_end, .free = csv_writer_free },
+	.ops = { .begin = csv_begin,
+		 .rows = writer_lines,
+		 .end = writer_end,
+		 .free = csv_writer_free },
 	.size = sizeof(struct csv_writer),
+	.put_line = csv_put_line,
 };

@@ -130,9 +130,10 @@ bool has_details(const struct perfcntr_query *query)
 	return query->shape.kind || query->opts.interval_ns || query->source->from_device;
 }
 
-void put_details(struct writer *writer, struct buffer *out, const struct perfcntr_block *rows,
-		 size_t i)
+void put_details(const struct writer *writer, struct buffer *out, const struct line *line)
 {
+	const struct perfcntr_block *rows = line->rows;
+	size_t i = line->index;
 	const struct perfcntr_query *query = writer->sink.query;
 	const struct perfcntr_scope *scope = &rows->scopes[i];
 
@@ -149,6 +150,6 @@ void put_details(struct writer *writer, struct buffer *out, const struct perfcnt
 	if (rows->pass[i])
 		put_json_number(out, "pass", rows->pass[i]);
 	put_true(out, "superseded", rows->flags[i] & PERFCNTR_SUPERSEDED);
-	if (!query->num_rows && !i && has_details(query))
+	if (line->first && has_details(query))
 		put_run(query, out);
 }

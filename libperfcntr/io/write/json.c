@@ -29,17 +29,18 @@ static int json_begin(struct sink *sink)
 	return !json->key_at || json->device.failed || json->keys.failed ? -ENOMEM : 0;
 }
 
-static inline void put_key(struct json_writer *json, size_t metric, bool first)
+static inline void put_key(const struct json_writer *json, struct buffer *out, size_t metric,
+			   bool first)
 {
 	size_t start = json->key_at[metric] + first;
 
-	put_bytes(&json->writer.out, json->keys.at + start, json->key_at[metric + 1] - start);
+	put_bytes(out, json->keys.at + start, json->key_at[metric + 1] - start);
 }
 
-static void put_bookkeeping(struct json_writer *json, const struct perfcntr_block *rows, size_t i)
+static void put_bookkeeping(const struct json_writer *json, struct buffer *out,
+			    const struct perfcntr_block *rows, size_t i)
 {
 	const struct run_shape *shape = shape_of(&json->writer);
-	struct buffer *out = &json->writer.out;
 
 	put_text(out, "{\"row\":");
 	put_integer(out, rows->row[i]);
@@ -61,56 +62,50 @@ static void put_bookkeeping(struct json_writer *json, const struct perfcntr_bloc
 }
 
 /* Returns whether any has a status. */
-static bool put_values(struct json_writer *json, const struct perfcntr_block *rows, size_t i)
+static bool put_values(const struct json_writer *json, struct buffer *out,
+		       const struct perfcntr_block *rows, size_t i)
 {
 	size_t count = num_metrics(&json->writer);
 	bool marked = false;
 
 	for (size_t m = 0, at = i; m < count; m++, at += rows->capacity) {
-		put_key(json, m, !m);
-		put_number(&json->writer.out, has_value(rows->status[at]) ? rows->values[at] : NAN,
-			   "null");
+		put_key(json, out, m, !m);
+		put_number(out, has_value(rows->status[at]) ? rows->values[at] : NAN, "null");
 		marked |= rows->status[at];
 	}
 	return marked;
 }
 
-static void put_reasons(struct json_writer *json, const struct perfcntr_block *rows, size_t i)
+static void put_reasons(const struct json_writer *json, struct buffer *out,
+			const struct perfcntr_block *rows, size_t i)
 {
-	struct buffer *out = &json->writer.out;
 	size_t start = out->count;
 
 	for (size_t m = 0, at = i; m < num_metrics(&json->writer); m++, at += rows->capacity) {
 		if (rows->status[at] == PERFCNTR_OK)
 			continue;
-		put_key(json, m, out->count == start);
+		put_key(json, out, m, out->count == start);
 		put_char(out, '"');
 		put_text(out, perfcntr_status_name(rows->status[at]));
 		put_char(out, '"');
 	}
 }
 
-static int json_rows(struct sink *sink, const struct perfcntr_block *rows)
+static void json_put_line(const struct writer *writer, const struct line *line)
 {
-	struct json_writer *json = container_of(sink, struct json_writer, writer.sink);
-	struct buffer *out = &json->writer.out;
-	int err = 0;
+	const struct json_writer *json = container_of(writer, struct json_writer, writer);
+	struct buffer *out = line->out;
+	bool marked;
 
-	for (size_t i = 0; i < rows->num_samples && !err; i++) {
-		bool marked;
-
-		put_bookkeeping(json, rows, i);
-		put_text(out, ",\"values\":{");
-		marked = put_values(json, rows, i);
-		put_text(out, "},\"status\":{");
-		if (marked)
-			put_reasons(json, rows, i);
-		put_char(out, '}');
-		put_details(&json->writer, out, rows, i);
-		put_text(out, "}\n");
-		err = writer_row_done(&json->writer);
-	}
-	return err ? err : writer_rows_done(&json->writer);
+	put_bookkeeping(json, out, line->rows, line->index);
+	put_text(out, ",\"values\":{");
+	marked = put_values(json, out, line->rows, line->index);
+	put_text(out, "},\"status\":{");
+	if (marked)
+		put_reasons(json, out, line->rows, line->index);
+	put_char(out, '}');
+	put_details(writer, out, line);
+	put_text(out, "}\n");
 }
 
 static void json_free(struct sink *sink)
@@ -124,6 +119,7 @@ static void json_free(struct sink *sink)
 }
 
 const struct writer_format json_writer = {
-	.ops = { .begin = json_begin, .rows = json_rows, .end = writer_end, .free = json_free },
+	.ops = { .begin = json_begin, .rows = writer_lines, .end = writer_end, .free = json_free },
 	.size = sizeof(struct json_writer),
+	.put_line = json_put_line,
 };

@@ -7,18 +7,35 @@
 #include "buffer.h"
 
 #define E8 100000000U
+#define E16 10000000000000000ULL
 #define EIGHT_ZEROS 0x3030303030303030ULL
-#define MAX_LEADING_ZEROS 5
+#define SMALLEST_PLAIN 1e-6 /* below it, a number has an exponent */
 
-/* The eight decimal digits of @value, one to a byte, the first in the lowest. */
+typedef signed char chars __attribute__((vector_size(16)));
+typedef uint16_t shorts __attribute__((vector_size(16)));
+typedef uint64_t words __attribute__((vector_size(16)));
+
+static const uint32_t powers_of_ten[] = { 1, 10, 100, 1000, 10000, 100000, 1000000 };
+
+static inline uint64_t split_fours(uint32_t value)
+{
+	return value / 10000 | (uint64_t)(value % 10000) << 32;
+}
+
+/* The eight decimal digits of each number, one to a byte, the first in the lowest. */
+static inline words spread_both(uint32_t first, uint32_t second)
+{
+	shorts fours = (shorts)(words){ split_fours(first), split_fours(second) };
+	shorts hundreds = fours / 100;
+	shorts pairs = (shorts)((words)hundreds | (words)(fours - 100 * hundreds) << 16);
+	shorts tens = pairs / 10;
+
+	return (words)(tens | (pairs - 10 * tens) << 8);
+}
+
 static inline uint64_t spread_digits(uint32_t value)
 {
-	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
-	uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
-	uint64_t tens = (pairs * 103 >> 10) & 0x000f000f000f000f;
-
-	return tens | (pairs - 10 * tens) << 8;
+	return spread_both(value, 0)[0];
 }
 
 static inline char *store_digits(char *text, uint64_t digits, unsigned int skip)
@@ -49,30 +66,69 @@ static inline char *format_integer(char *text, uint64_t value)
 	return store_digits(text, spread_digits(value % E8), 0);
 }
 
+/* The same number with 17 digits. Most have 15 to 17 already, and which is not predictable. */
+static inline struct decimal widen(struct decimal decimal)
+{
+	unsigned int missing;
+
+	while (decimal.digits < E16 / 100) {
+		decimal.digits *= 10;
+		decimal.exponent--;
+	}
+	missing = (decimal.digits < E16) + (decimal.digits < E16 / 10);
+	return (struct decimal){ decimal.digits * powers_of_ten[missing],
+				 decimal.exponent - (int)missing };
+}
+
+/* Of eight spread digits. None is above 9, so the top bit is free to stop the count. */
+static inline int trailing_zeros(uint64_t digits)
+{
+	return (__builtin_clzll(digits << 1 | 1) + 1) >> 3;
+}
+
+static inline chars to_characters(words digits)
+{
+	return (chars)(words){ htole64(digits[0]), htole64(digits[1]) } | '0';
+}
+
+/* Stores sixteen digits, with a point after @count of them. */
+static inline void store_with_point(char *text, words digits, int count)
+{
+	static const chars places = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
+	chars before = to_characters(digits);
+	chars after = to_characters(digits << 8 | (words){ 0, digits[0] } >> 56);
+	chars is_before = places < (signed char)count;
+	chars merged = (before & is_before) | (after & ~is_before);
+
+	memcpy(text + 1, &before, sizeof(before));
+	memcpy(text, &merged, sizeof(merged));
+	text[count] = '.';
+}
+
+/* The same steps make 12.5, 0.0125 and 1.25e-9, since a branch on the form would often miss. */
 static char *format_fraction(char *text, double value)
 {
-	struct decimal decimal = shortest_decimal(value);
-	char *end = format_integer(text + 1, decimal.digits);
-	int count = end - text - 1;
-	int point = count + decimal.exponent;
+	struct decimal decimal = widen(shortest_decimal(value));
+	uint32_t high = decimal.digits / E8;
+	words rest = spread_both(high % E8, decimal.digits % E8);
+	int count = rest[1] ? 17 - trailing_zeros(rest[1]) : 9 - trailing_zeros(rest[0]);
+	int exponent = decimal.exponent + 16;
+	bool plain = value >= SMALLEST_PLAIN && value < 0x1p63;
+	int shift = plain ? exponent : 0, below_one = shift < 0;
 
-	if (point > 0 && point < count) {
-		for (int i = 0; i < point; i++)
-			text[i] = text[i + 1];
-		text[point] = '.';
-		return end;
-	}
-	if (point <= 0 && point >= -MAX_LEADING_ZEROS) {
-		store_digits(text, 0, 0);
-		text[1] = '.';
-		return format_integer(text + 2 - point, decimal.digits);
-	}
-	text[0] = text[1];
+	store_digits(text, 0, 0);
 	text[1] = '.';
-	end -= count == 1;
-	*end++ = 'e';
-	*end++ = point > 0 ? '+' : '-';
-	return format_head(end, abs(point - 1));
+	text += below_one * (1 - shift);
+	*text = (char)('0' + high / E8);
+	/* A number below 1 has its point already, so this one goes past the end. */
+	store_with_point(text + 1, rest, (int)min((unsigned int)shift, 16));
+	text += count + !below_one;
+	if (plain)
+		return text;
+	text -= count == 1;
+	*text++ = 'e';
+	*text++ = exponent < 0 ? '-' : '+';
+	return format_head(text, abs(exponent));
 }
 
 char *format_number(char *text, double value)
@@ -108,11 +164,10 @@ void put_number(struct buffer *out, double value, const char *absent)
 /* printf() is slow, and needed only where scaling may have rounded the value to a half. */
 char *format_fixed(char *text, double value, int decimals)
 {
-	static const double powers[] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6 };
-	double scaled = fabs(value) * powers[decimals], rounded = floor(scaled + 0.5);
+	double scaled = fabs(value) * powers_of_ten[decimals], rounded = floor(scaled + 0.5);
 	char *end;
 
-	if (!(scaled >= powers[decimals] && scaled < 0x1p50) || rounded - scaled == 0.5) {
+	if (!(scaled >= powers_of_ten[decimals] && scaled < 0x1p50) || rounded - scaled == 0.5) {
 		snprintf(text, NUMBER_MAX, "%.*f", decimals, value);
 		return text;
 	}

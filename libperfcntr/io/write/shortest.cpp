@@ -12,9 +12,11 @@
 
 #include "shortest.h"
 
-struct decimal shortest_decimal(double value)
+__attribute__((flatten)) struct decimal shortest_decimal(double value)
 {
-	auto found = jkj::dragonbox::to_decimal(value, jkj::dragonbox::policy::sign::ignore);
+	namespace policy = jkj::dragonbox::policy;
+	auto found = jkj::dragonbox::to_decimal(value, policy::sign::ignore,
+						policy::trailing_zero::ignore);
 
 	return { found.significand, found.exponent };
 }

@@ -14,7 +14,7 @@ struct decimal {
 	int exponent;
 };
 
-/* The fewest digits that read back as @value, which is finite and above zero. */
+/* The fewest digits that read back as @value, finite and above zero; zeros may follow them. */
 struct decimal shortest_decimal(double value);
 
 #ifdef __cplusplus

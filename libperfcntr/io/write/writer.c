@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include "writer.h"
+#include "workers.h"
 
 /* Small enough to stay in the cache; but a live block should cost one system call. */
 #define SEND_AT (64 << 10)
 #define SEND_LIVE_AT (4 << 20)
+
+/* A shorter output would be done before a thread had started. */
+#define WORKERS_AFTER_VALUES 16384
 
 void *writer_add(struct perfcntr_query *query, struct perfcntr_output *output,
 		 const struct writer_format *format)
@@ -14,6 +17,7 @@ void *writer_add(struct perfcntr_query *query, struct perfcntr_output *output,
 		return NULL;
 	writer->sink.ops = &format->ops;
 	writer->output = output;
+	writer->format = format;
 	query->opts.totals |= format->wants_totals && format->wants_totals(query);
 	if (format->add_helpers && format->add_helpers(writer, query)) {
 		free(writer);
@@ -40,10 +44,34 @@ int writer_rows_done(struct writer *writer)
 	return query_is_live(writer->sink.query) ? writer_end(&writer->sink) : 0;
 }
 
+int writer_lines(struct sink *sink, const struct perfcntr_block *rows)
+{
+	struct writer *writer = container_of(sink, struct writer, sink);
+	struct line line = { .out = &writer->out, .scratch = &writer->scratch, .rows = rows };
+	const struct perfcntr_query *query = sink->query;
+	int err = 0;
+
+	if (!writer->workers && !query_is_live(query) &&
+	    query->num_rows * num_metrics(writer) >= WORKERS_AFTER_VALUES)
+		err = output_send(writer->output, &writer->out) ?:
+			      workers_start(writer, &writer->workers);
+	if (writer->workers)
+		return workers_add(writer->workers, rows);
+	for (; !err && line.index < rows->num_samples; line.index++) {
+		line.first = !query->num_rows && !line.index;
+		writer->format->put_line(writer, &line);
+		err = writer_row_done(writer);
+	}
+	return err ? err : writer_rows_done(writer);
+}
+
 int writer_end(struct sink *sink)
 {
 	struct writer *writer = container_of(sink, struct writer, sink);
 
+	/* The output remembers a failure. */
+	if (writer->workers)
+		workers_flush(writer->workers);
 	output_send(writer->output, &writer->out);
 	return output_keep(writer->output);
 }
@@ -52,7 +80,9 @@ void writer_free(struct sink *sink)
 {
 	struct writer *writer = container_of(sink, struct writer, sink);
 
+	workers_free(writer->workers);
 	free(writer->out.at);
+	free(writer->scratch.at);
 	free(writer);
 }
 

@@ -10,7 +10,17 @@
 struct writer {
 	struct sink sink;
 	struct perfcntr_output *output;
-	struct buffer out;
+	const struct writer_format *format;
+	struct buffer out, scratch;
+	struct workers *workers; /* once the output has turned out to be long */
+};
+
+/* A row on its way to becoming a line of text. */
+struct line {
+	struct buffer *out, *scratch;
+	const struct perfcntr_block *rows;
+	size_t index;
+	bool first; /* of the whole run */
 };
 
 /**
@@ -18,12 +28,15 @@ struct writer {
  * @size: Of its own state, which starts with a struct writer.
  * @wants_totals: Optional. Whether it shows the query's totals.
  * @add_helpers: Optional. Give the query the sinks that must end before this one.
+ * @put_line: For a format whose rows go through writer_lines(). Any thread may call it, for any
+ *	      row but the first.
  */
 struct writer_format {
 	struct sink_ops ops;
 	size_t size;
 	bool (*wants_totals)(const struct perfcntr_query *query);
 	int (*add_helpers)(struct writer *writer, struct perfcntr_query *query);
+	void (*put_line)(const struct writer *writer, const struct line *line);
 };
 
 extern const struct writer_format table_writer, csv_writer, json_writer, perfetto_writer,
@@ -33,6 +46,7 @@ extern const struct writer_format table_writer, csv_writer, json_writer, perfett
 void *writer_add(struct perfcntr_query *query, struct perfcntr_output *output,
 		 const struct writer_format *format);
 
+int writer_lines(struct sink *sink, const struct perfcntr_block *rows);
 int writer_row_done(struct writer *writer);
 int writer_rows_done(struct writer *writer);
 int writer_end(struct sink *sink);
@@ -88,8 +102,7 @@ const char *unit_symbol(const char *unit);
 const char *better_name(enum perfcntr_better better); /* NULL if unknown */
 
 /* details.c: the members of a row's JSON object that have no column of their own in CSV. */
-void put_details(struct writer *writer, struct buffer *out, const struct perfcntr_block *rows,
-		 size_t i);
+void put_details(const struct writer *writer, struct buffer *out, const struct line *line);
 
 /* Whether there may be any. */
 bool has_details(const struct perfcntr_query *query);
