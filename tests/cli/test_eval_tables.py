@@ -163,3 +163,14 @@ def test_long_pipe_gives_every_number_exactly(encoding):
     content = "name,A,B\r\n" + "".join(f"\U0001f600,{a},{b!r}\r\n" for a, b in numbers)
     assert [(float(row["A"]), float(row["B"])) for row in values(content.encode(encoding))] == [
         (float(a), b) for a, b in numbers]
+
+
+@pytest.mark.parametrize("delimiter, padding", [(",", ""), ("\t", ""), (";", " "), (",", " \t")])
+def test_whole_numbers_of_any_length_at_any_place_in_a_line(delimiter, padding):
+    rng = random.Random(1)
+    names = [f"c{i}" for i in range(40)]
+    rows = [[rng.randrange(10 ** rng.randint(1, 22)) for _ in names] for _ in range(300)]
+    text = "".join(delimiter.join(f"{cell}{padding * (rng.random() < 0.02)}" for cell in row) + "\n"
+                   for row in [names, *rows])
+    assert [list(map(float, row["values"].values())) for row in cli_json("eval", "-", input=text)
+            ] == [list(map(float, row)) for row in rows]

@@ -3,6 +3,8 @@
 
 import os
 
+import pytest
+
 from support import BUILD, ROOT, cli_json, need_program, run
 
 BURST = "sim:a630,clock=virtual,workload=none,at=50ms:count:SP:0:1234"
@@ -45,8 +47,11 @@ def test_dlopen():
     assert example("dlopen", "absent.so").stdout.startswith("no GPU counters")
 
 
-def test_thread_rules_hold_under_thread_sanitizer():
-    build, program = ROOT / "build/tsan", "tests/unit/plan/test_plan_threads"
+@pytest.mark.parametrize("program", [
+    "tests/unit/plan/test_plan_threads",
+    pytest.param("tests/unit/query/test_files", marks=pytest.mark.deep)])
+def test_thread_rules_hold_under_thread_sanitizer(program):
+    build = ROOT / "build/tsan"
     if not (build / "build.ninja").exists():
         run(need_program("meson"), "setup", build, ROOT, "-Db_sanitize=thread", "-Dtools=false",
             "-Doptimization=0")

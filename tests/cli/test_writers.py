@@ -12,6 +12,7 @@ import stat
 import statistics
 import struct
 import subprocess
+from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
 from cli.outputs import HOSTILE, IDLE, SCENE, on_terminal, record_hostile, write_csv
@@ -101,6 +102,30 @@ def test_the_table_rounds_as_printf_does():
                for _ in range(2000)] + [1.005, 1.125, 2.675, 9.995, 99.999]
     text = cli("eval", "-", input="x\n" + "".join(f"{number}\n" for number in numbers)).stdout
     assert re.findall(r"^ *\d+ +(\S+)$", text, re.M) == [f"{number:.2f}" for number in numbers]
+
+
+def test_the_table_shows_three_digits_below_one_and_groups_thousands():
+    rng = random.Random(1)
+    small = [rng.choice([-1, 1]) * rng.random() * 10 ** -rng.randrange(12) for _ in range(2000)]
+    small += [float(f"{digits}e-{power}") for digits in (1, 1235, 1125, 9995, 99951)
+              for power in (5, 6, 7, 8, 9, 30, 103, 300, 323)] + [0.9996, 0.1875]
+    large = [rng.choice([-1, 1]) * 10 ** rng.uniform(3, 18.9) for _ in range(2000)]
+    text = cli("eval", "-", input="x\n" + "".join(f"{x}\n" for x in small + large)).stdout
+    shown = re.findall(r"^ *\d+ +(\S+)$", text, re.M)
+    assert shown[:len(small)] == [f"{x:#.3g}" for x in small]
+    assert shown[len(small):] == [f"{Decimal(x).to_integral_value(ROUND_HALF_UP):,}" for x in large]
+
+
+def test_rows_side_by_side_fit_the_page_and_lose_no_value(tmp_path):
+    rng = random.Random(1)
+    columns = {f"column{i}": [rng.randrange(10 ** rng.randint(1, 15)) for _ in range(150)]
+               for i in range(12)}
+    lines = cli("eval", write_csv(tmp_path / "in.csv", **columns)).stdout.splitlines()[1:]
+    shown = {}
+    for name, *cells in map(str.split, filter(None, lines)):
+        shown.setdefault(name, []).extend(int(cell.replace(",", "")) for cell in cells)
+    assert shown == {"row": list(range(150)), **columns}
+    assert 110 < max(map(len, lines)) <= 132
 
 
 def test_one_row_is_counters_then_metrics():

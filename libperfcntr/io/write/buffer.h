@@ -61,10 +61,12 @@ static inline const char *buffer_string(struct buffer *buffer, struct buffer *us
 /* buffer.c */
 void put_format(struct buffer *out, const char *format, ...) __printf(2, 3);
 
-/* number.c. The shortest text that reads back as @value: it returns its end, and adds no NUL. */
-#define NUMBER_MAX PERFCNTR_NUMBER_MAX /* room that it may scribble on */
-char *format_number(char *text, double value);
-char *format_fixed(char *text, double value, int decimals); /* as "%.*f", 1 to 6; returns @text */
+/* number.c. These return the end of the text, and add no NUL. */
+#define NUMBER_MAX PERFCNTR_NUMBER_MAX /* room that they may scribble on */
+char *format_integer(char *text, uint64_t value);
+char *format_number(char *text, double value); /* the shortest that reads back as @value */
+char *format_fixed(char *text, double value, int decimals); /* as "%.*f", from 1 to 6 */
+char *format_readable(char *text, double value); /* as perfcntr_number_text() */
 void put_integer(struct buffer *out, uint64_t value);
 void put_number(struct buffer *out, double value, const char *absent);
 

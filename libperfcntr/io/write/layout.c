@@ -12,39 +12,47 @@
 
 static void add_value(struct table *table, struct grid *grid, const struct row *row, size_t m)
 {
-	const struct perfcntr_metric_info *metric = metric_of(&table->writer, m);
 	double value = row->values[m];
-	char text[NUMBER_MAX];
+	char *text = grid_start_cell(grid);
 
-	if (table->writer.sink.query->outputs.at[m].behaviour.quantity == QUANTITY_COUNT &&
-	    row->status[m] == PERFCNTR_SCALED && fabs(value) >= 1)
+	if (row->status[m] == PERFCNTR_SCALED && fabs(value) >= 1 &&
+	    table->writer.sink.query->outputs.at[m].behaviour.quantity == QUANTITY_COUNT)
 		value = round(value);
 	if (!has_value(row->status[m]))
-		snprintf(text, sizeof(text), "%s", perfcntr_status_name(row->status[m]));
-	else if (!strcmp(metric->unit, "percent") && fabs(value) >= 0.01 && fabs(value) < 1000)
-		format_fixed(text, value, 2);
+		text = stpcpy(text, perfcntr_status_name(row->status[m]));
+	else if (table->is_percent[m] && fabs(value) >= 0.01 && fabs(value) < 1000)
+		text = format_fixed(text, value, 2);
 	else
-		perfcntr_number_text(text, value);
-	grid_add(grid, text, ALIGN_RIGHT);
+		text = format_readable(text, value);
+	grid_end_cell(grid, text, ALIGN_RIGHT);
+}
+
+/* A @percent below 0 is left out. */
+static void add_mark(struct grid *grid, const char *mark, double percent)
+{
+	char *text = stpcpy(grid_start_cell(grid), mark);
+
+	if (percent >= 0)
+		text = stpcpy(format_number(text, percent), "%");
+	grid_end_cell(grid, text, ALIGN_ATTACHED);
 }
 
 /* Two cells: the value, and a mark that the legend explains. */
 static void add_marked_value(struct table *table, struct grid *grid, const struct row *row,
 			     size_t m)
 {
-	char mark[NUMBER_MAX] = "";
+	double share = row->shares[m];
 
+	add_value(table, grid, row, m);
 	if (row->status[m] == PERFCNTR_SCALED) {
-		snprintf(mark, sizeof(mark), row->shares[m] < 1 ? " ~%.0f%%" : " ~",
-			 100 * row->shares[m]);
+		add_mark(grid, " ~", share < 1 ? rint(100 * share) : -1);
 		table->scaled = true;
 	} else if (row->status[m] == PERFCNTR_PARTIAL) {
-		snprintf(mark, sizeof(mark), row->shares[m] < 1 ? " *%.0f%%" : "*",
-			 floor(100 * row->shares[m]));
+		add_mark(grid, share < 1 ? " *" : "*", share < 1 ? floor(100 * share) : -1);
 		table->partial = true;
+	} else {
+		grid_add(grid, "", ALIGN_ATTACHED);
 	}
-	add_value(table, grid, row, m);
-	grid_add(grid, mark, ALIGN_ATTACHED);
 }
 
 static void add_name(struct table *table, struct grid *grid, size_t m, enum align align)
@@ -106,7 +114,7 @@ void layout_tall(struct table *table, const struct row *row)
 		grid_add(grid, has_value(row->status[m]) ? unit_symbol(metric->unit) : "",
 			 ALIGN_LEFT);
 		if (table->writer.output->terminal && has_value(row->status[m]) &&
-		    !strcmp(metric->unit, "percent"))
+		    table->is_percent[m])
 			add_bar(grid, row->values[m]);
 		else
 			grid_add(grid, "", ALIGN_LEFT);
@@ -117,7 +125,8 @@ void layout_tall(struct table *table, const struct row *row)
 
 static const char *format_seconds(const struct table *table, char *text, int64_t ns)
 {
-	return format_fixed(text, (double)ns / NSEC_PER_SEC, table->time_decimals);
+	*format_fixed(text, (double)ns / NSEC_PER_SEC, table->time_decimals) = '\0';
+	return text;
 }
 
 static const char *format_warnings(char *text, const struct row *row)
@@ -175,7 +184,7 @@ static const char *label_of(const struct table *table, const struct row *row, en
 {
 	switch (label) {
 	case LABEL_ROW:
-		snprintf(text, NUMBER_MAX, "%" PRIu64, row->number);
+		*format_integer(text, row->number) = '\0';
 		return text;
 	case LABEL_TIME:
 		return shape_of(&table->writer)->timed ? format_seconds(table, text, row->end_ns) :
@@ -198,13 +207,16 @@ static bool any_has_label(const struct table *table, const struct row *rows, siz
 	return false;
 }
 
-static struct grid *lay_side_by_side(struct table *table, const struct row *rows, size_t count)
+static void print_side_by_side(struct table *table)
 {
+	const struct row *rows = table->held;
+	size_t count = table->num_held;
 	struct grid *grid = grid_new(2 * count + 2);
 	char text[NUMBER_MAX];
 
+	table->writer.out.failed |= !grid;
 	if (!grid)
-		return NULL;
+		return;
 	for (enum label label = 0; label < NUM_LABELS; label++) {
 		if (!any_has_label(table, rows, count, label))
 			continue;
@@ -224,31 +236,8 @@ static struct grid *lay_side_by_side(struct table *table, const struct row *rows
 			add_marked_value(table, grid, &rows[i], m);
 		grid_add(grid, unit_symbol(metric_of(&table->writer, m)->unit), ALIGN_LEFT);
 	}
-	return grid;
-}
-
-static void print_side_by_side(struct table *table)
-{
-	size_t count = table->width / 12 + 1;
-
-	for (size_t first = 0; first < table->num_held; first += count) {
-		struct grid *grid;
-
-		if (count > table->num_held - first)
-			count = table->num_held - first;
-		for (;; count--) {
-			grid = lay_side_by_side(table, table->held + first, count);
-			table->writer.out.failed |= !grid;
-			if (!grid)
-				return;
-			if (count == 1 || grid_width(grid) <= table->width)
-				break;
-			grid_free(grid);
-		}
-		put_char(&table->writer.out, '\n');
-		grid_print(grid, &table->writer.out);
-		grid_free(grid);
-	}
+	grid_print_folded(grid, table->width, &table->writer.out);
+	grid_free(grid);
 }
 
 static void add_headings(struct table *table)

@@ -53,7 +53,7 @@ static inline char *format_head(char *text, uint32_t value)
 	return store_digits(text, digits, __builtin_ctzll(digits | 1ULL << 56) / 8);
 }
 
-static inline char *format_integer(char *text, uint64_t value)
+char *format_integer(char *text, uint64_t value)
 {
 	uint64_t high = value / E8;
 
@@ -164,41 +164,72 @@ void put_number(struct buffer *out, double value, const char *absent)
 /* printf() is slow, and needed only where scaling may have rounded the value to a half. */
 char *format_fixed(char *text, double value, int decimals)
 {
-	double scaled = fabs(value) * powers_of_ten[decimals], rounded = floor(scaled + 0.5);
-	char *end;
+	double scaled = fabs(value) * powers_of_ten[decimals];
+	int64_t rounded = scaled < 0x1p50 ? (int64_t)scaled : -1;
+	double rest = scaled - (double)rounded;
 
-	if (!(scaled >= powers_of_ten[decimals] && scaled < 0x1p50) || rounded - scaled == 0.5) {
-		snprintf(text, NUMBER_MAX, "%.*f", decimals, value);
-		return text;
-	}
+	if (rounded < 0 || rest == 0.5)
+		return text +
+		       min(snprintf(text, NUMBER_MAX, "%.*f", decimals, value), NUMBER_MAX - 1);
+	rounded += rest > 0.5;
 	*text = '-';
-	end = format_integer(text + (value < 0), (uint64_t)rounded);
-	*end = '\0';
-	memmove(end - decimals + 1, end - decimals, decimals + 1);
-	end[-decimals] = '.';
+	text = format_integer(text + (value < 0), rounded / powers_of_ten[decimals]);
+	*text++ = '.';
+	return store_digits(text, spread_digits(rounded % powers_of_ten[decimals]), 8 - decimals);
+}
+
+/* As "%#.3g", for a size below 1. The shortest digits round as the value does, but for a tie. */
+static char *format_small(char *text, double value)
+{
+	const uint64_t step = E16 / 100;
+	struct decimal decimal = widen(shortest_decimal(fabs(value)));
+	uint32_t digits = (decimal.digits + step / 2) / step;
+	int exponent = decimal.exponent + 16;
+
+	if (decimal.digits % step == step / 2 || digits == 1000 || exponent < -99)
+		return text + snprintf(text, NUMBER_MAX, "%#.3g", value);
+	*text = '-';
+	text += value < 0;
+	if (exponent >= -4) {
+		store_digits(text, 0, 0);
+		text[1] = '.';
+		return format_head(text + 1 - exponent, digits);
+	}
+	format_head(text + 1, digits);
+	text[0] = text[1];
+	text[1] = '.';
+	return store_digits(mempcpy(text + 4, "e-", 2), spread_digits(-exponent), 6);
+}
+
+static char *format_grouped(char *text, uint64_t value)
+{
+	char digits[NUMBER_MAX];
+	size_t count = format_integer(digits, value) - digits, done = (count - 1) % 3 + 1;
+
+	memcpy(text, digits, 4);
+	for (text += done; done < count; done += 3, text += 4) {
+		*text = ',';
+		memcpy(text + 1, digits + done, 4);
+	}
 	return text;
+}
+
+char *format_readable(char *text, double value)
+{
+	double size = fabs(value);
+	int64_t whole;
+
+	if (!(size < 0x1p63))
+		return text + snprintf(text, NUMBER_MAX, "%#.3g", value);
+	whole = (int64_t)size;
+	if (size < 999.995 && size != (double)whole)
+		return whole ? format_fixed(text, value, 2) : format_small(text, value);
+	*text = '-';
+	return format_grouped(text + (value < 0), whole + (size - (double)whole >= 0.5));
 }
 
 char *perfcntr_number_text(char text[PERFCNTR_NUMBER_MAX], double value)
 {
-	char digits[NUMBER_MAX], *next = text;
-	double size = fabs(value);
-	size_t count;
-
-	if (!(size < 0x1p63) || (size < 999.995 && size != floor(size))) {
-		if (size >= 1 && size < 1000)
-			return format_fixed(text, value, 2);
-		snprintf(text, NUMBER_MAX, "%#.3g", value);
-		return text;
-	}
-	if (value < 0)
-		*next++ = '-';
-	count = format_integer(digits, (uint64_t)round(size)) - digits;
-	for (size_t i = 0; i < count; i++) {
-		if (i && (count - i) % 3 == 0)
-			*next++ = ',';
-		*next++ = digits[i];
-	}
-	*next = '\0';
+	*format_readable(text, value) = '\0';
 	return text;
 }

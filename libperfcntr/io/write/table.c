@@ -8,7 +8,8 @@
 static int allocate(struct table *table, size_t count)
 {
 	table->tall = grid_new(TALL_COLUMNS);
-	if (!table->tall || !arena_array(&table->arena, table->order, count))
+	if (!table->tall || !arena_array(&table->arena, table->order, count) ||
+	    !arena_array(&table->arena, table->is_percent, count))
 		return -ENOMEM;
 	for (struct row *row = table->held; row < table->held + MAX_HELD; row++)
 		if (!arena_array(&table->arena, row->values, count) ||
@@ -31,9 +32,11 @@ static int table_begin(struct sink *sink)
 	if (!ioctl(fileno(writer->output->stream), TIOCGWINSZ, &size) && size.ws_col)
 		table->width = size.ws_col;
 
-	for (size_t m = 0; m < count; m++)
+	for (size_t m = 0; m < count; m++) {
+		table->is_percent[m] = !strcmp(metric_of(writer, m)->unit, "percent");
 		if (metric_of(writer, m)->kind == PERFCNTR_METRIC_COUNTER)
 			table->order[table->num_counters++] = m;
+	}
 	placed = table->num_counters;
 	for (size_t m = 0; m < count; m++)
 		if (metric_of(writer, m)->kind != PERFCNTR_METRIC_COUNTER)

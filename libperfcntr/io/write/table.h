@@ -25,6 +25,7 @@ struct table {
 	size_t width;
 	size_t *order; /* counters, then metrics */
 	size_t num_counters;
+	bool *is_percent;
 	struct row held[MAX_HELD]; /* to see how many rows there are, and how wide */
 	size_t num_held;
 	uint64_t num_rows, start_ns;

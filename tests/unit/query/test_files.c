@@ -8,6 +8,8 @@
 
 #include "../check.h"
 
+#define LONG_ROWS 50000
+
 static char folder[] = "/tmp/test-files-XXXXXX";
 
 static int enter_folder(void **state)
@@ -19,6 +21,8 @@ static int remove_folder(void **state)
 {
 	unlink("run.db");
 	unlink("defs.yaml");
+	unlink("long.csv");
+	unlink("out.csv");
 	return rmdir(folder);
 }
 
@@ -69,6 +73,45 @@ static void a_recording_keeps_scopes_and_takes_yaml_definitions(void **state)
 	perfcntr_source_close(source);
 }
 
+/* Returns how many lines are written if reading stops after @most_blocks. */
+static int export_long_file(int most_blocks)
+{
+	const struct perfcntr_output_opts opts = { sizeof(opts), .overwrite = true };
+	struct perfcntr_source *source;
+	struct perfcntr_output *output;
+	struct perfcntr_query *query;
+	int num_lines = 0;
+	FILE *file;
+
+	assert_ok(perfcntr_source_open_file("long.csv", NULL, &source));
+	assert_ok(perfcntr_query_new(source, "A,B", NULL, &query));
+	assert_ok(perfcntr_output_open("out.csv", &opts, &output));
+	assert_ok(perfcntr_query_write(query, output, PERFCNTR_FORMAT_CSV));
+	while (most_blocks-- && perfcntr_query_read_block(query, NULL, -1) > 0)
+		;
+	perfcntr_query_free(query);
+	assert_ok(perfcntr_output_close(output, true));
+	perfcntr_source_close(source);
+
+	file = fopen("out.csv", "r");
+	for (int c; (c = getc(file)) != EOF;)
+		num_lines += c == '\n';
+	fclose(file);
+	return num_lines;
+}
+
+static void a_long_export_can_be_finished_or_abandoned(void **state)
+{
+	FILE *file = fopen("long.csv", "w");
+
+	fputs("A,B\n", file);
+	for (int i = 0; i < LONG_ROWS; i++)
+		fprintf(file, "%d,%d.5\n", i, i);
+	fclose(file);
+	assert_int_equal(export_long_file(LONG_ROWS), LONG_ROWS + 1);
+	assert_in_range(export_long_file(100), 1, LONG_ROWS - 1);
+}
+
 static void failures_are_returned(void **state)
 {
 	struct perfcntr_source *source;
@@ -81,6 +124,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_recording_keeps_scopes_and_takes_yaml_definitions),
+		cmocka_unit_test(a_long_export_can_be_finished_or_abandoned),
 		cmocka_unit_test(failures_are_returned),
 	};
 
