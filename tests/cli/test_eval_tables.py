@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: MIT
 """Plain tables as people save them, and as they get damaged."""
 
+import csv
 import gzip
+import io
 import random
 
 import pytest
@@ -174,3 +176,18 @@ def test_whole_numbers_of_any_length_at_any_place_in_a_line(delimiter, padding):
                    for row in [names, *rows])
     assert [list(map(float, row["values"].values())) for row in cli_json("eval", "-", input=text)
             ] == [list(map(float, row)) for row in rows]
+
+
+def test_quotes_at_any_place_in_a_line():
+    rng = random.Random(1)
+    names = ["k" + "".join(rng.choices(rng.choice(["a,", 'a,"', "a,\n"]), k=rng.randrange(150))) + "z"
+             for _ in range(400)]
+    text = io.StringIO()
+    csv.writer(text).writerow(["A", "kernel", "B"])
+    for number, name in enumerate(names):
+        csv.writer(text, quoting=rng.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL])).writerow(
+            [number, name, number + 0.5])
+    text.write('400,5" by 7,1\n401,a"b"c,2\n')
+    rows = cli_json("eval", "-", "--scope=kernel", input=text.getvalue())
+    assert [row["scope"] for row in rows] == names + ['5" by 7', 'a"b"c']
+    assert [row["values"]["B"] for row in rows] == [n + 0.5 for n in range(400)] + [1, 2]

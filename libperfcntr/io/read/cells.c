@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "cells.h"
 
@@ -37,59 +40,94 @@ static int finish(struct cells *cells, const struct input *input)
 /* Bit i is set if byte i of a comparison's result is. */
 static inline uint64_t bits_of(bytes matches)
 {
+#ifdef __SSE2__
+	return _mm_movemask_epi8((__m128i)matches);
+#else
 	words ones = (words)(matches & 1);
 
 	return le64toh(ones[0]) * 0x0102040810204080 >> 56 |
 	       le64toh(ones[1]) * 0x0102040810204080 >> 56 << 8;
+#endif
 }
 
-/* Turns the delimiters among STRIDE bytes into NULs, and returns a bit for each. */
-static inline uint64_t cut_at_delimiters(char *text, unsigned char delimiter, bytes *blanks)
+/* A bit for each of STRIDE bytes that is @one or @other. */
+static inline uint64_t find_bytes(const char *text, unsigned char one, unsigned char other)
 {
 	uint64_t found = 0;
 
 #pragma GCC unroll 4
 	for (size_t i = 0; i < STRIDE; i += sizeof(bytes)) {
-		bytes some, ends;
+		bytes some;
 
 		memcpy(&some, text + i, sizeof(some));
-		ends = (bytes)(some == delimiter);
-		some &= ~ends;
-		memcpy(text + i, &some, sizeof(some));
-		*blanks |= (bytes)((some == ' ') | (some == '\t'));
-		found |= bits_of(ends) << i;
+		found |= bits_of((bytes)((some == one) | (some == other))) << i;
 	}
 	return found;
 }
 
-/* Nearly every row of a big file has no quotes, and libcsv would take most of the time. */
-static int split_unquoted(struct cells *cells, const struct input *input, char delimiter)
+/* The bits from each opening quote to its closing one. @num_quotes counts those seen. */
+static inline uint64_t between_quotes(uint64_t quotes, size_t *num_quotes)
 {
-	size_t length = input->length, count = 0;
-	bytes blanks = { 0 };
+	uint64_t inside = -(uint64_t)(*num_quotes % 2);
+
+	for (; quotes; quotes &= quotes - 1, ++*num_quotes)
+		inside ^= -(quotes & -quotes);
+	return inside;
+}
+
+/* Returns how many quotes it took off. */
+static size_t unquote(struct cells *cells)
+{
+	size_t num_quotes = 0;
+
+	for (struct cell *cell = cells->at; cell < cells->at + cells->count; cell++) {
+		if (*cell->text != '"' || cell->length < 2 || cell->text[cell->length - 1] != '"')
+			continue;
+		*cell = (struct cell){ cell->text + 1, cell->length - 2 };
+		cell->text[cell->length] = '\0';
+		num_quotes += 2;
+	}
+	return num_quotes;
+}
+
+/*
+ * In nearly every row of a big file, any quotes are at the ends of cells, and libcsv would take
+ * most of the time. Returns 1 for such a row, and 0 for any other.
+ */
+static int split_simple(struct cells *cells, const struct input *input, char delimiter)
+{
+	size_t length = input->length, num_quotes = 0;
+	struct cell *cell;
+	uint64_t blanks = 0;
 	char *text, *start;
 
 	if (vector_reserve(&cells->text, length + STRIDE + CELL_PADDING) ||
 	    vector_reserve(cells, min(length, MAX_CELLS) + STRIDE + 1))
 		return -1;
 	text = start = cells->text.at;
+	cell = cells->at;
 	memset(mempcpy(text, input->line, length), 0, STRIDE);
-	for (char *next = text; next < text + length && count <= MAX_CELLS; next += STRIDE) {
-		uint64_t ends = cut_at_delimiters(next, delimiter, &blanks);
+	for (char *next = text; next < text + length && cell - cells->at <= MAX_CELLS;
+	     next += STRIDE) {
+		uint64_t ends = find_bytes(next, delimiter, delimiter);
 
-		for (struct cell *at = cells->at; ends; ends &= ends - 1) {
+		blanks |= find_bytes(next, ' ', '\t') & ~ends;
+		for (ends &= ~between_quotes(find_bytes(next, '"', '"'), &num_quotes); ends;
+		     ends &= ends - 1) {
 			char *end = next + __builtin_ctzll(ends);
 
-			at[count++] = (struct cell){ start, end - start };
+			*cell++ = (struct cell){ start, end - start };
+			*end = '\0';
 			start = end + 1;
 		}
 	}
-	cells->at[count++] = (struct cell){ start, text + length - start };
-	cells->count = count;
-	if (bits_of(blanks))
-		for (size_t i = 0; i < count; i++)
-			cells->at[i] = trimmed(cells->at[i]);
-	return finish(cells, input);
+	*cell++ = (struct cell){ start, text + length - start };
+	cells->count = cell - cells->at;
+	if (num_quotes && unquote(cells) != num_quotes)
+		return 0;
+	for (size_t i = 0; blanks && i < cells->count; i++)
+		cells->at[i] = trimmed(cells->at[i]);
+	return finish(cells, input) ?: 1;
 }
 
 static void on_cell(void *text, size_t length, void *data)
@@ -159,8 +197,10 @@ static int end_quoted(struct cells *cells, const struct input *input)
 
 int cells_split(struct cells *cells, const struct input *input, char delimiter)
 {
-	if (!memchr(input->line, '"', input->length))
-		return split_unquoted(cells, input, delimiter);
+	int done = split_simple(cells, input, delimiter);
+
+	if (done)
+		return min(done, 0);
 	begin_quoted(cells, delimiter);
 	feed(cells, input->line, input->length);
 	return end_quoted(cells, input);
@@ -191,9 +231,10 @@ int cells_read(struct cells *cells, struct input *input, char delimiter)
 
 	if (more <= 0)
 		return more;
-	if (memchr(input->line, '"', input->length))
-		return read_quoted(cells, input, delimiter) ? -1 : 1;
-	return split_unquoted(cells, input, delimiter) ? -1 : 1;
+	more = split_simple(cells, input, delimiter);
+	if (more)
+		return more;
+	return read_quoted(cells, input, delimiter) ? -1 : 1;
 }
 
 void cells_free(struct cells *cells)

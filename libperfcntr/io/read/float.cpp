@@ -5,7 +5,7 @@ extern "C" {
 #include "number.h"
 }
 
-bool float_parse(const char *text, size_t length, double *value)
+__attribute__((flatten)) bool float_parse(const char *text, size_t length, double *value)
 {
 	auto result = fast_float::from_chars(text, text + length, *value);
 

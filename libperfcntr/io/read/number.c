@@ -86,8 +86,8 @@ enum cell_kind number_parse(const char *text, size_t length, struct decimal *dec
 	bool point, comma;
 	double other;
 
-	if (digits_parse(text, length, value) ||
-	    (known == DECIMAL_POINT && float_parse(text, length, value) && isfinite(*value)))
+	if (known == DECIMAL_POINT ? float_parse(text, length, value) && isfinite(*value) :
+				     digits_parse(text, length, value))
 		return CELL_NUMBER;
 	if (length > MAX_NUMBER_BYTES)
 		return CELL_TEXT;

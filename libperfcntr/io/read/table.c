@@ -6,6 +6,8 @@
 
 #include "table.h"
 
+#define CASE_BIT ('a' ^ 'A')
+
 static int fold(char c)
 {
 	return c == ' ' || c == '-' ? '_' : tolower((unsigned char)c);
@@ -140,7 +142,8 @@ static bool repeats_header(const struct table *table)
 	if (table->row.used != table->width)
 		return false;
 	for (size_t i = 0; i < table->width; i++)
-		if (strcasecmp(table->row.at[i].text, table->columns[i].name) != 0)
+		if ((*table->row.at[i].text | CASE_BIT) != (*table->columns[i].name | CASE_BIT) ||
+		    strcasecmp(table->row.at[i].text, table->columns[i].name) != 0)
 			return false;
 	return true;
 }

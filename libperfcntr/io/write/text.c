@@ -28,6 +28,19 @@ static bool is_control(uint32_t c)
 	       (c >= 0x2066 && c <= 0x2069);
 }
 
+/* Copies the printable ASCII at the start of @text, less the @special. Returns what follows it. */
+static inline const char *put_ascii(struct buffer *out, const char *text,
+				    const char special[static 3])
+{
+	const char *end = text;
+
+	while (*end >= ' ' && *end <= '~' && *end != special[0] && *end != special[1] &&
+	       *end != special[2])
+		end++;
+	put_bytes(out, text, end - text);
+	return end;
+}
+
 void put_utf8(struct buffer *out, const char *text)
 {
 	while (*text)
@@ -37,7 +50,7 @@ void put_utf8(struct buffer *out, const char *text)
 void put_json_string(struct buffer *out, const char *text)
 {
 	put_char(out, '"');
-	while (*text) {
+	while (*(text = put_ascii(out, text, "\"\\<"))) {
 		uint32_t c = next_character(&text);
 
 		if (c == '"' || c == '\\')
@@ -80,7 +93,7 @@ void put_csv_text(struct buffer *out, const char *text, bool terminal)
 		put_char(out, '"');
 	if (first && strchr("=+-@'\t\r\n", first))
 		put_char(out, '\'');
-	while (*text) {
+	while (*(text = put_ascii(out, text, (char[3]){ '"' }))) {
 		uint32_t c = next_character(&text);
 
 		if (c == '"')
@@ -93,13 +106,11 @@ void put_csv_text(struct buffer *out, const char *text, bool terminal)
 
 size_t put_terminal_text(struct buffer *out, const char *text)
 {
-	size_t width = 0;
+	const char *start = text;
+	size_t width;
 
-	/* Nearly every cell is plain ASCII. */
-	while (text[width] >= ' ' && text[width] <= '~')
-		width++;
-	put_bytes(out, text, width);
-	for (text += width; *text;) {
+	text = put_ascii(out, text, (char[3]){ 0 });
+	for (width = text - start; *text;) {
 		uint32_t c = next_character(&text);
 
 		if (is_control(c))

@@ -142,17 +142,22 @@ static bool is_full(const struct batch *batch)
 static int fill(struct batch *batch, const struct perfcntr_block *rows, size_t first)
 {
 	struct perfcntr_block *copy = batch->rows;
-	size_t place = copy->num_samples, count = 0;
+	size_t place = copy->num_samples;
+	size_t most = min(rows->num_samples - first, copy->capacity - place), count = 0;
 	uint8_t flags = 0;
 
-	for (; first + count < rows->num_samples && !is_full(batch); count++) {
+	perfcntr_block_copy_labels(copy, place, rows, first, most);
+	for (; count < most && batch->name_bytes < BATCH_NAME_BYTES; count++) {
 		const struct perfcntr_scope *scope = &rows->scopes[first + count];
 
-		perfcntr_block_copy_labels(copy, place + count, rows, first + count, 1);
-		if (perfcntr_block_set_scope(copy, copy->num_samples++, scope))
+		flags |= copy->flags[place + count] = rows->flags[first + count];
+		if (!*scope->name && !*scope->parent) {
+			copy->scopes[place + count].name = copy->scopes[place + count].parent = "";
+			continue;
+		}
+		if (perfcntr_block_set_scope(copy, place + count, scope))
 			return -ENOMEM;
 		batch->name_bytes += strlen(scope->name) + strlen(scope->parent);
-		flags |= copy->flags[place + count] = rows->flags[first + count];
 	}
 	for (size_t m = 0; m < copy->num_columns; m++) {
 		size_t to = m * copy->capacity + place, from = m * rows->capacity + first;
@@ -162,6 +167,7 @@ static int fill(struct batch *batch, const struct perfcntr_block *rows, size_t f
 			memcpy(&copy->shares[to], &rows->shares[from],
 			       count * sizeof(*rows->shares));
 	}
+	copy->num_samples += count;
 	return (int)count;
 }
 
