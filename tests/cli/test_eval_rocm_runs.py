@@ -233,4 +233,4 @@ def test_memory_does_not_grow_with_the_dispatches(tmp_path):
             assert len(process.stdout.readlines()) == 3000
         return int(re.search(r"VmHWM:\s*(\d+)", status)[1])
 
-    assert peak_kib(50000) < peak_kib(5000) + 1024
+    assert peak_kib(150000) < peak_kib(40000) + 1024

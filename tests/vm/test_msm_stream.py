@@ -46,13 +46,15 @@ def steps(chip, weights):
             gpu-model freeze
             {STAT} {all_groups(chip)} --all --replay -- gpu-model burst 1000
             gpu-model thaw""",
-        # Under sudo the user is looked up between the fork and the exec. A FIFO stalls that.
+        # Under sudo the user is looked up between the fork and the exec. A FIFO stalls that until
+        # it has a writer, which must stay: a second lookup may find the FIFO just before it goes.
         "slow_exec": f"""
             echo 1500 > $DELAY; gpu-model freeze
             mv /etc/passwd /etc/users; mkfifo /etc/passwd
-            (await '[ $(pidof perfcntr-cli | wc -w) = 2 ]'; sleep 2.5; gpu-model burst 1000
-                exec 3<> /etc/passwd; mv /etc/users /etc/passwd) &
-            SUDO_UID=1000 SUDO_GID=1000 {STAT} --counter SP_BUSY_CYCLES -- true
+            SUDO_UID=1000 SUDO_GID=1000 {STAT} --counter SP_BUSY_CYCLES -- true &
+            await '[ $(pidof perfcntr-cli | wc -w) = 2 ]' && sleep 2.5 && gpu-model burst 1000
+            exec 3<> /etc/passwd; mv /etc/users /etc/passwd
+            wait $!
             gpu-model thaw""",
         "stream": f"{STAT} {options(weights)} --interval 1ms --duration 1s",
         "passes": f"{STAT} --group VSC --all --duration 3s",

@@ -16,6 +16,7 @@ from .host import RIG, ROOT, RigError, program, run
 from .kernels import FILE_SHARING_MODULES, Kernel
 
 MEMORY_BYTES = 1 << 30
+HANG_REPORT_SHARE = 0.9
 KERNEL_ARGUMENTS = ["loglevel=5", "panic=-1", "oops=panic", "nokaslr", "mitigations=off",
                     "cryptomgr.notests", "printk.time=1"]
 KERNEL_REPORT = re.compile(r"^\[[ \d.]+\] (WARNING:|(\[ )?BUG[: ]|Oops|Internal error|Kernel panic"
@@ -103,9 +104,11 @@ class Guest:
             shutil.copy(file, self.root / "rig")
         return [f"insmod /rig/{file.name}" for file in files]
 
-    def pack(self, command: str, machine: Machine) -> Path:
+    def pack(self, command: str, machine: Machine, timeout: float) -> Path:
+        # Under -icount the guest's clock is not the host's.
+        hang_report_s = 0 if "-icount" in machine.qemu else int(HANG_REPORT_SHARE * timeout)
         system = userspace.system_root(self.kernel.arch)
-        boot = [f"SYSTEM_ROOT={shlex.quote(str(system))}",
+        boot = [f"SYSTEM_ROOT={shlex.quote(str(system))}", f"HANG_REPORT_S={hang_report_s}",
                 *self.load_commands(FILE_SHARING_MODULES), *machine.boot_commands]
         (self.root / "rig/boot").write_text("\n".join(boot) + "\n")
         (self.root / "rig/command").write_bytes(os.fsencode(command) + b"\n")
@@ -125,7 +128,7 @@ class Guest:
                 "-virtfs", f"{share},mount_tag=host,path=/,readonly=on",
                 "-virtfs", f"{share},mount_tag=results,path={escape(self.results)}",
                 "-kernel", str(self.kernel.folder / "image"),
-                "-initrd", str(self.pack(command, machine)),
+                "-initrd", str(self.pack(command, machine, timeout)),
                 "-append", " ".join(KERNEL_ARGUMENTS + machine.kernel_arguments)]
         deadline = time.monotonic() + timeout
         with (open(self.results / "stdout", "w+b") as stdout,
