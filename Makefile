@@ -28,10 +28,28 @@ CHOSEN_TOOLS = $(LLVM)$(findstring command,$(origin CC))
 module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) $(if $(CHOSEN_TOOLS),,$(shell sh kernel/toolchain.sh $(KDIR))) modules
 
+# The demo has a build of its own, unoptimised and without the optional libraries.
+DEMO ?= build/demo
+DEMO_RUN = $(DEMO)/tools/cli/perfcntr-cli run --device sim:a740,clock=virtual
+
+$(DEMO)/build.ninja:
+	meson setup $(DEMO) --buildtype=plain -Dauto_features=disabled >/dev/null
+
+demo: export LIBGL_ALWAYS_SOFTWARE = 1
 demo:
-	$(NEED) build
-	@$(MAKE) -s userspace >&2
-	./perfcntr-cli --device sim --group SP
+	$(NEED) demo
+	@echo "Building in $(DEMO)"
+	@$(MAKE) -s $(DEMO)/build.ninja
+	@ninja --quiet -C $(DEMO) tools/cli/perfcntr-cli tools/capture/libperfcntr-capture.so
+	@$(CC) -o $(DEMO)/triangle docs/examples/triangle.c -lEGL -lGLESv2
+	@echo
+	$(DEMO_RUN) -- $(DEMO)/triangle
+	@echo
+	$(DEMO_RUN) --by frame --force -o $(DEMO)/report.html -- $(DEMO)/triangle
+	@echo
+	@echo "The program and its frames are real, and drawn on the CPU. The counts and times are"
+	@echo "simulated: they are those of the simulator's own scene, whatever the program draws."
+	@echo "Open the report in a browser: $(abspath $(DEMO))/report.html"
 
 demo-vm:
 	$(NEED) build guest
