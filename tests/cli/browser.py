@@ -7,8 +7,6 @@ import os
 import select
 import subprocess
 
-from support import need_program
-
 DESKTOP, PHONE = (1400, 900), (390, 664)
 KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35,
              "Home": 36, "ArrowLeft": 37, "ArrowRight": 39}
@@ -16,9 +14,9 @@ SHIFT, CONTROL = 8, 2
 
 
 class Browser:
-    def __init__(self, profile):
+    def __init__(self, program, profile):
         self.process = subprocess.Popen(
-            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "-", need_program("chromium"),
+            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "-", program,
              "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
              "--disable-component-update", "--disable-smooth-scrolling",
              "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe",

@@ -9,7 +9,7 @@ import re
 import pytest
 from cli.browser import DESKTOP, PHONE, SHIFT, Browser
 from cli.outputs import HOSTILE, SCENE, record, record_hostile, sql, write_csv
-from support import cli, cli_json
+from support import cli, cli_json, need_program
 
 FEW = ["--metric=gpu_frequency", "--metric=texture_l1_miss"]
 FAULTS = SCENE + ",at=250ms:reset,at=1010ms:sleep,at=1390ms:wake"
@@ -17,7 +17,7 @@ FAULTS = SCENE + ",at=250ms:reset,at=1010ms:sleep,at=1390ms:wake"
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    browser = Browser(tmp_path_factory.mktemp("profile"))
+    browser = Browser(need_program("chromium"), tmp_path_factory.mktemp("profile"))
     yield browser
     browser.close()
 
