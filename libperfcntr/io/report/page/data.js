@@ -86,5 +86,5 @@ function resultOf(value) {
 /** @param {Run} run @param {number} series @param {number} index */
 function cellOf(run, series, index) {
   const [statuses, mean, min = mean, max = mean] = run.cells[series][index];
-  return { statuses, hasValue: mean !== undefined, mean, min, max };
+  return { point: run.points[index], statuses, hasValue: mean !== undefined, mean, min, max };
 }
