@@ -288,15 +288,17 @@ def test_names_beyond_the_limit_are_counted(show, tmp_path):
     assert page.table("#scopes") == [["k9999", "1", "0.005", "9,999"]]
 
 
-def test_the_worst_frames_are_listed_and_lead_to_their_place(show, tmp_path):
+@pytest.mark.parametrize("scope", ["", "frame"])
+def test_the_worst_frames_are_listed_and_lead_to_their_place(show, tmp_path, scope):
     lengths, now = [16] * 6000, 0
     lengths[77], lengths[4321], lengths[5000] = 40, 90, 33
     with (tmp_path / "frames.json").open("w") as file:
         for row, ms in enumerate(lengths):
             now += ms * 10**6
-            print(json.dumps({"row": row, "scope": "", "time_ns": now, "duration_ns": ms * 10**6,
+            print(json.dumps({"row": row, "scope": scope, "time_ns": now, "duration_ns": ms * 10**6,
                               "drained": True, "values": {"draws": row}, "status": {}}), file=file)
     page = show("eval", file.name)
+    assert not page.table("#scopes")
     assert page.table("#longest")[:3] == [
         ["4,321", "90", "69.16", "4,321"], ["77", "40", "1.232", "77"],
         ["5,000", "33", "80.1", "5,000"]]
@@ -395,6 +397,13 @@ def test_a_million_samples_keep_their_one_spike(show, tmp_path):
     assert shares and all(abs(share - 0.75) < 0.003 for share in shares)
     type_span(page, 256 * 2900, 256 * 3000)
     assert totals(page) == {"x": (sum(values[256 * 2900:256 * 3000]), "ok")}
+
+
+@pytest.mark.parametrize("row", [0, 3999])
+def test_a_spike_at_either_end_is_painted(show, tmp_path, row):
+    values = [9000 if i == row else 1 for i in range(4000)]
+    pixels = pixels_across(show("eval", write_csv(tmp_path / "in.csv", x=values), "--sum=x"))
+    assert [x for x, (*_, opacity) in enumerate(pixels) if opacity] == [row and len(pixels) - 1]
 
 
 @pytest.mark.parametrize("count", [19, 400])

@@ -64,7 +64,7 @@ function filter() {
 addHeader();
 if (data.changes) addChanges(data.changes);
 runs.filter(run => run.findings.length).forEach(addFindings);
-runs.filter(run => run.scopes.length).forEach(addScopes);
+runs.filter(hasNames).forEach(addScopes);
 if (runs.every(hasWork)) {
   addLengths();
   runs.forEach(addLongest);

@@ -33,6 +33,9 @@ function addSection(parent, id, title, linkText = title) {
 /** @param {Run} run  Whether each row is a piece of work, whose length says something. */
 const hasWork = run => rowName(run) !== "row" && run.longest.length > 0;
 
+/** @param {Run} run  Frames are all named "frame", which is not worth a table or a column. */
+const hasNames = run => run.scopes.some(scope => scope.name !== run.kind);
+
 function addLengths() {
   const noun = runs.every(run => run.kind === runs[0].kind) ? rowName(runs[0]) : "row";
   const section = addSection(byId("before"), "lengths", `${noun} time`);
@@ -58,7 +61,7 @@ function addLongest(run) {
     { heading: "Time (ms)", key: row => (row.endNs - row.startNs) / 1e6 },
   ];
   if (run.timed) columns.push({ heading: "Start (s)", key: row => row.startNs / 1e9 });
-  if (run.scopes.length) {
+  if (hasNames(run)) {
     columns.push(nameColumn(row => run.scopes[row.scope]?.name ?? ""));
   }
   addTable(addSection(byId("before"), `longest${run.label}`, title), title,
