@@ -16,6 +16,12 @@ _perfcntr_cli_names() {
 _perfcntr_cli() {
 	local word=$2 previous=$3 command=${COMP_WORDS[1]} choices
 
+	# What follows -- is another program's command line.
+	if [[ " ${COMP_WORDS[*]:1:COMP_CWORD-1} " == *" -- "* ]]; then
+		COMPREPLY=()
+		[[ $previous != -- || $word == */* ]] || mapfile -t COMPREPLY < <(compgen -c -- "$word")
+		return
+	fi
 	[[ $command == -* || $COMP_CWORD == 1 ]] && command=stat
 	case $previous in
 	--group | --counter | --metric | --preset)
@@ -23,14 +29,19 @@ _perfcntr_cli() {
 	--format)
 		choices="table csv json perfetto html recording" ;;
 	--by)
-		choices="process frame submit label pass kernel thread region unit" ;;
+		choices="kernel thread region unit frame"
+		[[ $command != run ]] || choices="process frame submit label pass kernel" ;;
+	--per)
+		choices="frame second row run" ;;
+	--decimal)
+		choices="point comma" ;;
 	--device)
 		choices="sim $(compgen -G '/dev/perfcntr*')" ;;
-	list)
-		choices="devices groups slots counters metrics presets processes" ;;
 	*)
 		if [[ $word == -* ]]; then
 			choices=$("$1" "$command" --help 2>/dev/null | sed -nE 's/^  (--[a-z-]+).*/\1/p')
+		elif [[ $previous == list ]]; then
+			choices="devices groups slots counters metrics presets processes"
 		elif ((COMP_CWORD == 1)); then
 			choices=$("$1" --help | sed -nE 's/^  ([a-z]+) .*/\1/p')
 		fi ;;

@@ -15,8 +15,13 @@ Compile and link with *pkg-config --cflags --libs perfcntr*. For files, include
 
 *perfcntr_source_open*() opens a GPU or the simulator, *perfcntr_query_new*()
 selects metrics, and *perfcntr_query_read*() gives their rows.
-*perfcntr_source_open_file*() opens a recording or another tool's results, and
-*perfcntr_query_write*() saves the rows.
+*perfcntr_source_open_program*() measures another program's own work, and
+*perfcntr_query_advise*() says what limits the GPU. All that is in
+_libperfcntr.so_, which needs only libc, libm and libdrm.
+
+_libperfcntr-io.so_ adds files. *perfcntr_source_open_file*() opens a recording or
+another tool's results, *perfcntr_query_write*() saves the rows, and
+*perfcntr_diff_new*() compares two runs.
 
 Below those, *perfcntr_counters_new*() reserves counters by name, to be read or streamed.
 A catalog (*perfcntr_catalog_new*()) holds metric definitions, and
