@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """What the Python tests share: where things are, and how to run the CLI and a guest."""
 
+import importlib.util
 import json
 import os
 import re
@@ -83,6 +84,12 @@ def need_program(name):
     if not path:
         (pytest.fail if IN_CI else pytest.skip)(f"{name} is not installed")
     return path
+
+
+def need_module(name):
+    """The same for a Python module."""
+    if not importlib.util.find_spec(name):
+        (pytest.fail if IN_CI else pytest.skip)(f"python3-{name} is not installed")
 
 
 def guest(script, kernel=None, msm=None, options=(), **run_options):

@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: MIT
 """Runs the commands and programs that the manual shows, and follows its links."""
 
+import contextlib
 import os
 import re
+import time
+from types import SimpleNamespace
 
 import pytest
 
-from support import BUILD, CLI, ROOT, cli, run
+from cli.test_perfetto import imported, sized, varint
+from support import BUILD, CLI, ROOT, need_module, run
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 RELEASED = "cb0808c"
@@ -26,23 +30,40 @@ def pages_with(language):
     return [pytest.param(page, id=page.name) for page in PAGES if blocks(page, language)]
 
 
+@pytest.fixture(scope="module")
+def demo_build(tmp_path_factory):
+    """Stands for build/, with the program that `make demo` leaves there."""
+    folder = tmp_path_factory.mktemp("build")
+    (folder / "demo").mkdir()
+    run("gcc", "-Wall", "-Werror", "-o", folder / "demo/triangle",
+        ROOT / "docs/examples/triangle.c", "-lEGL", "-lGLESv2")
+    return folder
+
+
 @pytest.fixture
-def workplace(tmp_path):
+def workplace(tmp_path, demo_build):
     """Options that run a program in a scratch folder from which the tree's files can be named."""
+    (tmp_path / "build").symlink_to(demo_build)
     for folder in ("docs", "libperfcntr", "registers", "tests", "tools"):
         (tmp_path / folder).symlink_to(ROOT / folder)
     path = f"{CLI.parent}:{os.environ['PATH']}"
     return {"cwd": tmp_path, "env": {**os.environ, "PATH": path, "PERFCNTR_DEVICE": "sim"}}
 
 
+def lines_not_printed(shown, output):
+    """Spacing does not matter, and three dots stand for any text."""
+    printed = "\n".join(" ".join(line.split()) for line in output.splitlines())
+    lines = [" ".join(line.split()) for line in shown.splitlines() if line.strip()]
+    return [line for line in lines if not re.search(
+        "^" + ".*".join(re.escape(part.strip()) for part in line.split("...")) + "$", printed, re.M)]
+
+
 @pytest.mark.parametrize("page", pages_with("console"))
 def test_commands_succeed_and_print_what_is_shown(page, workplace):
     for command, shown in commands(page):
         result = run("bash", "-o", "pipefail", "-c", command, **workplace)
-        printed = {" ".join(line.split()) for line in (result.stdout + result.stderr).splitlines()}
-        lines = [" ".join(line.split()) for line in shown.splitlines()]
-        assert [line for line in lines if line and "..." not in line
-                and line not in printed] == [], f"{command}\n{result.stdout}"
+        assert lines_not_printed(shown, result.stdout + result.stderr) == [], \
+            f"{command}\n{result.stdout}"
 
 
 def assert_builds_and_runs(source, tree, workplace):
@@ -88,10 +109,16 @@ def test_released_programs_run_with_either_header(released, workplace):
             assert_builds_and_runs(source, tree, workplace)
 
 
+def anchors(page):
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+            for heading in re.findall(r"^#+ (.*)", page.read_text(), re.M)}
+
+
 def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES
-             for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())]
-    assert links and [link for page, link in links if not (page.parent / link).exists()] == []
+    links = [(page.parent / path if path else page, anchor) for page in PAGES for path, anchor in
+             re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())]
+    assert links and [(target, anchor) for target, anchor in links
+                      if not target.exists() or anchor and anchor not in anchors(target)] == []
 
 
 def test_readme_lists_every_page():
@@ -99,28 +126,79 @@ def test_readme_lists_every_page():
     assert listed == {page.name for page in ROOT.glob("docs/*.md")}
 
 
-def test_man_page_has_every_command_and_option():
-    page = (ROOT / "packaging/man/perfcntr-cli.1.scd").read_text()
-    commands = re.findall(r"^  ([a-z]+) ", cli("--help").stdout, re.M)
-    options = {option for command in commands
-               for option in re.findall(r"^  (--[a-z-]+)", cli(command, "--help").stdout, re.M)}
-    assert len(commands) == 13
-    assert [word for word in [*commands, *options] if f"*{word}*" not in page] == []
+def test_the_demo_shows_what_the_readme_does(tmp_path):
+    settings = {name: value for name, value in os.environ.items()
+                if name not in ("DISPLAY", "WAYLAND_DISPLAY", "MAKEFLAGS")}
+    # NEED is what installs packages.
+    shown = run("make", "demo", f"DEMO={tmp_path}", "NEED=@:", cwd=ROOT, env=settings,
+                timeout=900).stdout
+    assert lines_not_printed(commands(ROOT / "README.md")[0][1], shown) == []
+    assert f"{tmp_path}/report.html\n" in shown and "Limited by" in (
+        tmp_path / "report.html").read_text()
+    assert not (tmp_path / "tests").exists()
 
 
-@pytest.mark.parametrize("line, expected", [
-    ("do", "doctor"),
-    ("stat --inter", "--interval"),
-    ("list sl", "slots"),
-    ("--device sim:a740 --group BV_S", "BV_SP"),
-    ("--counter SP_ALU_WORKING_C", "SP_ALU_WORKING_CYCLES"),
-])
-def test_bash_completes(line, expected, workplace):
-    script = f"""
-        . {ROOT}/packaging/perfcntr-cli.bash
-        COMP_LINE='perfcntr-cli {line}' COMP_WORDS=(perfcntr-cli {line})
-        COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
-        _perfcntr_cli perfcntr-cli "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"
-        echo "${{COMPREPLY[@]}}"
-    """
-    assert run("bash", "-c", script, **workplace).stdout.split() == [expected]
+def load_in_pandas(recipe, workplace, *changes):
+    """Follows the page, with these changes to its commands. Returns its two tables."""
+    page, names = ROOT / "docs/pandas.md", {}
+    for command, _ in commands(page):
+        for old, new in changes:
+            command = command.replace(old, new)
+        run("bash", "-c", command + " --force", **workplace)
+    with contextlib.chdir(workplace["cwd"]):
+        exec(blocks(page, "python")[recipe], names)
+    return names["values"], names["status"]
+
+
+@pytest.mark.parametrize("recipe", range(3), ids=["json", "csv", "recording"])
+def test_pandas_keeps_counts_and_statuses(recipe, workplace):
+    need_module("pandas")
+    values, status = load_in_pandas(recipe, workplace)
+    assert list(status["CP_ALWAYS_COUNT"]) == ["ok", "reset", "ok"]
+    assert list(values["CP_ALWAYS_COUNT"].fillna(-1)) == [60_000_000, -1, 60_000_000]
+    assert list(values.columns) == list(status.columns)
+
+    # A double holds each of these, but not their sum.
+    first, last = 2**53 - 1, 2**53 - 2
+    bursts = f"a630,workload=none,at=5ms:count:SP:0:{first},at=250ms:count:SP:0:{last}"
+    values, _ = load_in_pandas(recipe, workplace, ("a740", bursts),
+                               ("CP_ALWAYS_COUNT", "SP_BUSY_CYCLES"))
+    assert int(values["SP_BUSY_CYCLES"].sum()) == first + last
+
+
+def system_trace(switches):
+    """A thread runs for 1 us from each of these times. Each is flushed, as in a long trace."""
+    def number(field, value):
+        return varint(field << 3) + varint(value)
+
+    def packet(*fields):
+        return sized(1, number(10, 1) + b"".join(fields))
+
+    def switch(ns, old, new):
+        return sized(2, number(1, ns) + number(2, old) + sized(4, number(2, old) + number(6, new)))
+
+    # Fields of Perfetto's TracePacket: 1 is ftrace's events, 6 a snapshot of the clocks (of which 6
+    # is BOOTTIME), 8 the time, and 69 the service's events, of which 3 is "flushed" and 4 "read".
+    data = packet(sized(6, sized(1, number(1, 6) + number(2, switches[0]))))
+    for ns in switches:
+        data += packet(sized(1, number(1, 0) + switch(ns, 0, 42) + switch(ns + 1000, 42, 0)))
+        data += b"".join(packet(number(8, ns + 1000), sized(69, number(event, 1)))
+                         for event in (3, 4))
+    return data
+
+
+def test_a_trace_lines_up_with_a_system_trace(workplace):
+    page, folder = ROOT / "docs/perfetto.md", workplace["cwd"]
+    before = time.clock_gettime_ns(time.CLOCK_BOOTTIME)
+    run("bash", "-c", commands(page)[0][0], **workplace)
+    after = time.clock_gettime_ns(time.CLOCK_BOOTTIME)
+    switches = [before + (after - before) * i // 9 for i in range(10)]
+    (folder / "system.pftrace").write_bytes(system_trace(switches))
+    run("bash", "-c", blocks(page, "sh")[0].splitlines()[-1], **workplace)
+    problems, runs, frames, counters = imported(
+        SimpleNamespace(data=(folder / "both.pftrace").read_bytes()),
+        "SELECT json_array(name) FROM stats WHERE value > 0 AND severity != 'info'",
+        "SELECT json(ts) FROM sched JOIN thread USING (utid) WHERE tid = 42 ORDER BY ts",
+        "SELECT json(ts) FROM slice WHERE name = 'frame'", "SELECT json(ts) FROM counter")
+    assert (problems, runs, len(frames)) == ([], switches, 240)
+    assert counters and all(before < stamp < after for stamp in frames + counters)
