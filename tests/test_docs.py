@@ -54,8 +54,9 @@ def lines_not_printed(shown, output):
     """Spacing does not matter, and three dots stand for any text."""
     printed = "\n".join(" ".join(line.split()) for line in output.splitlines())
     lines = [" ".join(line.split()) for line in shown.splitlines() if line.strip()]
-    return [line for line in lines if not re.search(
-        "^" + ".*".join(re.escape(part.strip()) for part in line.split("...")) + "$", printed, re.M)]
+    patterns = {line: ".*".join(re.escape(part.strip()) for part in line.split("..."))
+                for line in lines}
+    return [line for line in lines if not re.search(f"^{patterns[line]}$", printed, re.M)]
 
 
 @pytest.mark.parametrize("page", pages_with("console"))

@@ -30,7 +30,8 @@ def complete(line):
         _perfcntr_cli {CLI} "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"
         echo "${{COMPREPLY[@]}}"
     """
-    return set(run("bash", "-c", script, env={**os.environ, "PERFCNTR_DEVICE": "sim"}).stdout.split())
+    settings = {**os.environ, "PERFCNTR_DEVICE": "sim"}
+    return set(run("bash", "-c", script, env=settings).stdout.split())
 
 
 def test_the_man_page_has_exactly_the_commands_and_options(options):
