@@ -23,11 +23,11 @@ extern "C" {
  * struct perfcntr_file_opts - How to read a file. Each list is NULL, or ends with NULL.
  * @chip: The Adreno that the counts are from, if the file does not say.
  * @counts: Names or globs of columns that are counts, to be summed.
- * @levels: Of those that are levels, such as a clock rate, to be averaged over time. Neither list
+ * @levels: The same for levels, such as a clock rate, to be averaged over time. Neither list
  *	    overrules what the file or a definition declares.
  * @scope_column: The column whose text names each row's scope.
  * @name_scopes: Without @scope_column, use the format's own names, such as those of kernels.
- * @decimal_mark: '.' or ',', where the numbers leave it open.
+ * @decimal_mark: '.' or ',', for files in which a number such as 1,234 is ambiguous.
  * @more_paths: Further files or folders of the same ROCm run: its other passes and processes.
  */
 struct perfcntr_file_opts {
@@ -56,7 +56,7 @@ int perfcntr_definitions_load(struct perfcntr_catalog *catalog, const char *path
 
 /**
  * struct perfcntr_findings - What a file of definitions holds, and what is wrong with it.
- * @num_metrics: The distinct names that are sound in some section.
+ * @num_metrics: How many distinct names are defined without error in at least one section.
  * @errors: "file:line: what", in order.
  *
  * Only perfcntr_definitions_check() makes one, so members may be added.
@@ -149,7 +149,8 @@ char *perfcntr_number_text(char text[PERFCNTR_NUMBER_MAX], double value);
 
 /**
  * perfcntr_query_write() - Have a query write its rows as they are read. Call it before it starts.
- * @format: A recording keeps the samples, not the rows. It takes a device or another recording.
+ * @format: A recording keeps the samples, not the rows. Its source must be a device, a program
+ *	    or another recording.
  *
  * The output is complete once a read gives 0. A failed write is that read's error.
  */
@@ -215,7 +216,7 @@ struct perfcntr_budget_verdict {
 	const char *budget;
 	const char *reason;
 	double value; /* NaN if there is none */
-	bool met; /* never without a value, or if too many rows are marked */
+	bool met; /* false also without a value, or if too many rows were partial or had faults */
 };
 
 /** perfcntr_budgets_verdict() - The verdicts, from index 0 until it gives NULL. */
@@ -226,9 +227,9 @@ perfcntr_budgets_verdict(const struct perfcntr_budgets *budgets, size_t index);
 
 struct perfcntr_diff;
 
-/* What an amount is divided by, so that it is about the same thing in both runs. */
+/* What an amount, such as a count of cycles, is divided by so that runs of any length compare. */
 enum perfcntr_per {
-	PERFCNTR_PER_DEFAULT, /* whatever stayed the same */
+	PERFCNTR_PER_DEFAULT, /* by the kind of rows: frames per frame, intervals per second */
 	PERFCNTR_PER_FRAME,
 	PERFCNTR_PER_SECOND,
 	PERFCNTR_PER_ROW,
@@ -270,7 +271,7 @@ struct perfcntr_diff_opts {
  * @status: The worse of the two runs'.
  * @share: The smaller of the two runs' shares, as in struct perfcntr_row.
  * @verdict: "same", "better", "worse", "up" or "down"; NULL if there is no @percent.
- * @reason: Why they cannot be compared, or only in doubt; else NULL.
+ * @reason: Why they cannot be compared, or why the comparison is doubtful; else NULL.
  * @failure: Why it fails a threshold; else NULL.
  */
 struct perfcntr_change {

@@ -3,7 +3,9 @@
  * libperfcntr: Adreno GPU performance counters, and the metrics derived from them.
  *
  * Most programs need three calls: perfcntr_source_open(), perfcntr_query_new() and
- * perfcntr_query_read(). They are at the end of this file. <perfcntr-io.h> adds files.
+ * perfcntr_query_read(). They are under "Sources and queries" below. <perfcntr-io.h> adds files.
+ * The manual's glossary explains sample, row, scope, slot and countable. A pass here is a set of
+ * counters that fit the slots together, except in PERFCNTR_SCOPE_PASS.
  *
  * Errors. A function that can fail returns a negative errno value and leaves a message for
  * perfcntr_last_error(). Any that allocates can give -ENOMEM. The library never prints, exits or
@@ -45,7 +47,12 @@ const char *perfcntr_version(void);
 /** perfcntr_last_error() - Why this thread's latest failing call failed. May span lines. */
 const char *perfcntr_last_error(void);
 
-/** enum perfcntr_hint - Which choice would settle a message, for a caller to name in its own words. */
+/**
+ * enum perfcntr_hint - The option that would fix what a message is about.
+ *
+ * The library does not know what a caller names its options. For PERFCNTR_HINT_SECTION, say,
+ * perfcntr-cli adds "choose with --arch" to the message.
+ */
 enum perfcntr_hint {
 	PERFCNTR_HINT_NONE,
 	PERFCNTR_HINT_SECTION, /* perfcntr_load_opts.arch */
@@ -115,13 +122,13 @@ enum perfcntr_scope_kind {
 	PERFCNTR_SCOPE_FRAME,
 	PERFCNTR_SCOPE_RANGE, /* any other work between two marks */
 	PERFCNTR_SCOPE_KERNEL, /* one dispatch */
-	PERFCNTR_SCOPE_SIMULATION, /* a stretch of one */
+	PERFCNTR_SCOPE_SIMULATION, /* a stretch of a simulation, such as one gem5 dump */
 	PERFCNTR_SCOPE_UNIT, /* a compute unit; those with one row number ran side by side */
 	PERFCNTR_SCOPE_THREAD, /* a hardware thread; likewise */
 	PERFCNTR_SCOPE_REGION, /* of a program: the parent of threads */
 	PERFCNTR_SCOPE_PROCESS,
 	PERFCNTR_SCOPE_SUBMIT,
-	PERFCNTR_SCOPE_LABEL, /* one that has a parent is counted in that too */
+	PERFCNTR_SCOPE_LABEL, /* a debug label; a nested one is counted in its parent too */
 	PERFCNTR_SCOPE_PASS, /* a render pass or a dispatch of Vulkan */
 };
 
@@ -143,7 +150,7 @@ enum perfcntr_flag {
 	PERFCNTR_CONTINUED = 1 << 0, /* the next sample may be a part of the same row */
 	PERFCNTR_DRAINED = 1 << 1, /* the GPU was idle at both ends */
 	PERFCNTR_SUPERSEDED = 1 << 2, /* a later row counts the same events again: not for totals */
-	PERFCNTR_HAS_SHARES = 1 << 3,
+	PERFCNTR_HAS_SHARES = 1 << 3, /* perfcntr_block.shares is filled in; otherwise all are 1 */
 };
 
 /**
@@ -159,9 +166,9 @@ enum perfcntr_flag {
  * @row: The reporting interval it belongs to, from 0. Neighbours with the same row are to be
  *	 added up with perfcntr_totals_add().
  * @pass: The pass that measured it. Columns outside that pass are PERFCNTR_MISSING_INPUT.
- * @scopes: What it is about.
+ * @scopes: What it measured, such as a frame or a named kernel.
  * @flags: Its bits of enum perfcntr_flag.
- * @shares: With PERFCNTR_HAS_SHARES, for each value what struct perfcntr_row says.
+ * @shares: Laid out like @values, and valid with PERFCNTR_HAS_SHARES. See perfcntr_row.shares.
  *
  * Only perfcntr_block_new() makes one, so members may be added.
  */
@@ -478,7 +485,7 @@ struct perfcntr_processes;
 /**
  * struct perfcntr_process - It lasts until the next update. Members may be added.
  * @gpu_ns: What the finished jobs of its open files took, if @has_gpu_time.
- * @busy: What that grew by between the last two updates, as a share of the time; or NaN.
+ * @busy: The share of the time between the last two updates that its jobs took; or NaN.
  * @has_gpu_time: False before a6xx, where msm does not keep it.
  * @shared: Another process holds one of its files. The time counts for one of them, by a guess.
  */
@@ -549,7 +556,11 @@ struct perfcntr_metric_info {
  */
 int perfcntr_catalog_new(const struct perfcntr_chip *chip, struct perfcntr_catalog **catalog);
 
-/** perfcntr_catalog_new_for_device() - The same, with any MAX_FREQ; bus metrics only on KGSL. */
+/**
+ * perfcntr_catalog_new_for_device() - The same for a device's chip.
+ *
+ * It also has MAX_FREQ if the driver gives the top clock rate, and under KGSL the bus metrics.
+ */
 int perfcntr_catalog_new_for_device(const struct perfcntr_device *device,
 				    struct perfcntr_catalog **catalog);
 void perfcntr_catalog_free(struct perfcntr_catalog *catalog);
@@ -602,10 +613,12 @@ const char *perfcntr_catalog_category(const struct perfcntr_catalog *catalog, si
 const char *perfcntr_catalog_problem(const struct perfcntr_catalog *catalog, size_t index);
 
 /**
- * perfcntr_catalog_define() - Add or replace an entry. What describe() gives, this takes back.
- * @info: Needs a name, and a formula unless it is a counter or a constant.
+ * perfcntr_catalog_define() - Add or replace an entry.
+ * @info: Needs a name, and a formula unless it is a counter or a constant. It may come from
+ *	  perfcntr_catalog_describe(), to copy an entry.
  *
- * A constant is replaced only by another constant: a device's facts beat a file's formulas.
+ * A constant is replaced only by another constant: a file's formula for NUM_SP, say, does not
+ * override the device's own number.
  *
  * Return: 0, or -EINVAL with a caret under the place where the formula is wrong.
  */
@@ -656,7 +669,7 @@ const char *perfcntr_program_input_name(const struct perfcntr_program *program, 
 size_t perfcntr_program_input_column(const struct perfcntr_program *program, size_t input);
 size_t perfcntr_program_num_outputs(const struct perfcntr_program *program);
 
-/** perfcntr_program_needs() - The inputs of one output, rising. Return: how many. */
+/** perfcntr_program_needs() - The inputs of one output, in ascending order. Return: how many. */
 size_t perfcntr_program_needs(const struct perfcntr_program *program, size_t output,
 			      const size_t **inputs);
 
@@ -695,9 +708,10 @@ struct perfcntr_totals_opts {
 /**
  * perfcntr_totals_new() - Evaluate a program over many samples: a ratio is the ratio of the sums.
  *
- * Each output is computed from the samples that hold all of its inputs, so nothing is stitched
- * from two passes. Time in other passes makes it PERFCNTR_SCALED, and samples that a fault or an
- * empty cell spoiled make it PERFCNTR_PARTIAL. With no such sample, it has their status.
+ * Each output is computed from the samples that hold all of its inputs, so never from two passes.
+ * It is PERFCNTR_SCALED if other passes had some of the time, and PERFCNTR_PARTIAL if some samples
+ * were left out for a fault or an empty cell. If all were, it has their status, such as
+ * PERFCNTR_RESET.
  *
  * Over several rows, only an amount (A, A-B) or a ratio (A/B, A/time) has a total. Any other
  * formula, such as 1/time, is PERFCNTR_MISSING_INPUT.
@@ -713,8 +727,7 @@ int perfcntr_totals_add(struct perfcntr_totals *totals, const struct perfcntr_bl
 
 /**
  * perfcntr_totals_get() - Evaluate what was added.
- * @shares: NULL, or receives for each output a share of the time, 0 to 1: that which it was
- *	    measured for, or if it is PERFCNTR_PARTIAL, that which it covers.
+ * @shares: NULL, or receives a share of the time for each output, as in struct perfcntr_row.
  */
 void perfcntr_totals_get(struct perfcntr_totals *totals, double *outputs, uint8_t *status,
 			 double *shares);
@@ -903,8 +916,9 @@ int perfcntr_session_read(struct perfcntr_session *session, struct perfcntr_bloc
 void perfcntr_session_stop(struct perfcntr_session *session);
 
 /**
- * perfcntr_ranges_new() - Make an empty table of range by output, to be filled a pass at a time.
+ * perfcntr_ranges_new() - Make an empty table, to be filled a pass at a time.
  *
+ * It has a row for each range, such as a debugger's draw, and a column for each output of the plan.
  * For the rule on threads, a plan and its ranges are one object.
  */
 int perfcntr_ranges_new(struct perfcntr_plan *plan, struct perfcntr_ranges **ranges);
@@ -1017,7 +1031,7 @@ struct perfcntr_catalog *perfcntr_source_catalog(const struct perfcntr_source *s
  * @metrics: Metrics, counters or columns.
  * @all: Every metric that the source can give; with @groups, every counter of those instead.
  *
- * An item may hold several names with commas between, unless it is a name as it stands. Among
+ * An item may hold several names with commas between, unless the whole item is a name. Among
  * counters and metrics, a name with * or ? is a glob, and selects what matches and can be had.
  *
  * It is an error if a counter or a metric that is named cannot be had. With nothing selected, a
@@ -1046,7 +1060,8 @@ struct perfcntr_selection {
  * @num_rows: For a device, end after this many rows.
  * @from_ns: For a file or a program, leave out the rows before this time, counted from its start.
  * @to_ns: And those after this time, unless it is 0.
- * @by: Unless 0, the kind of rows wanted: the source's own, or regions in place of their threads.
+ * @by: Unless 0, the kind of rows wanted. It must be the kind that the source has, except that
+ *	PERFCNTR_SCOPE_REGION joins the threads of each LIKWID region into one row.
  * @stretch: Lengthen an interval that is too short for the passes, rather than fail.
  * @replay: Measure one pass in each of several runs of the same work, and scale nothing. The result
  *	    is one row, which is as long as the first run.
@@ -1094,8 +1109,9 @@ const struct perfcntr_metric_info *perfcntr_query_metric(const struct perfcntr_q
  * @lost: How many samples were dropped. The row covers their time and their counts.
  * @flags: Bits of enum perfcntr_flag.
  * @status: An enum perfcntr_status for each value.
- * @shares: For each value, a share of @duration_ns: that which it was measured for, or if it is
- *	    PERFCNTR_PARTIAL, that which it covers. After a replay, the length of its own run.
+ * @shares: For each value, how much of @duration_ns is behind it. At 0.25, a PERFCNTR_SCALED value
+ *	    was measured for a quarter of the row and multiplied by 4, and a PERFCNTR_PARTIAL one
+ *	    lacks three quarters. After a replay, the length of its own run over @duration_ns.
  *
  * Only a query makes one, so members may be added.
  */
@@ -1230,12 +1246,13 @@ struct perfcntr_evidence {
  *	     time line. For a name, from its first row to its last.
  * @duration_ns: Of its rows together; 0 if unknown.
  * @gpu_ns: How much of that the GPU was busy for, if @has_gpu_time.
- * @can_cut: A query from @from_ns to @to_ns would hold just its rows.
+ * @is_phase: It is a stretch of intervals, and not one row or the rows of one name.
+ * @can_cut: A query with this @from_ns and @to_ns would hold exactly its rows.
  * @first_row: The number of its first row.
  * @scope: Its name is "" for a phase, a frame, or another row that stands alone.
  * @summary: Such as "Limited by texture reads".
  * @advice: What to try.
- * @preset: The one that looks closer.
+ * @preset: The preset to measure next, such as "texture".
  * @doubt: Sentences on what weakens the verdict; mostly "".
  * @evidence: Up to PERFCNTR_MAX_EVIDENCE figures.
  * @missing: Counters that the rules would have used, and that the query does not read.
