@@ -70,7 +70,10 @@ static int compare_parts(const void *first, const void *second)
 	return (a->order > b->order) - (a->order < b->order);
 }
 
-/* Once any were dropped, only the first MIN_KEPT_PARTS are sure to outrank all of those. */
+/*
+ * Sorts by GPU time. After any parts were dropped, a part beyond the first MIN_KEPT_PARTS may rank
+ * below a dropped one, so @drop cuts the list there.
+ */
 static void rank(struct perfcntr_adviser *adviser, bool drop)
 {
 	if (adviser->parts.count)
@@ -148,22 +151,22 @@ static enum division choose_division(const struct run_shape *shape,
 	return INTO_ROWS;
 }
 
-static void append(struct perfcntr_adviser *adviser, const struct perfcntr_block *samples,
-		   size_t first, size_t count)
+void perfcntr_waiting_copy(struct perfcntr_adviser *adviser, size_t to,
+			   const struct perfcntr_block *samples, size_t first, size_t count,
+			   const size_t *columns)
 {
 	struct perfcntr_block *waiting = adviser->waiting;
-	size_t end = waiting->num_samples;
 
 	for (size_t i = 0; i < waiting->num_columns; i++) {
-		size_t to = i * waiting->capacity + end;
-		size_t from = adviser->program->input_columns[i] * samples->capacity + first;
+		size_t to_cell = i * waiting->capacity + to;
+		size_t from_cell = (columns ? columns[i] : i) * samples->capacity + first;
 
-		block_copy_cells(waiting, to, samples, from, count);
-		memcpy(&waiting->shares[to], &samples->shares[from], count * sizeof(double));
+		block_copy_cells(waiting, to_cell, samples, from_cell, count);
+		memcpy(&waiting->shares[to_cell], &samples->shares[from_cell],
+		       count * sizeof(*waiting->shares));
 	}
-	perfcntr_block_copy_labels(waiting, end, samples, first, count);
-	memcpy(&waiting->flags[end], &samples->flags[first], count);
-	waiting->num_samples += count;
+	perfcntr_block_copy_labels(waiting, to, samples, first, count);
+	memcpy(&waiting->flags[to], &samples->flags[first], count);
 }
 
 static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *samples,
@@ -182,7 +185,9 @@ static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *s
 		err = perfcntr_phases_flush(adviser, false);
 	if (err)
 		return err;
-	append(adviser, samples, first, count);
+	perfcntr_waiting_copy(adviser, waiting->num_samples, samples, first, count,
+			      adviser->program->input_columns);
+	waiting->num_samples += count;
 	err = perfcntr_part_add(adviser, &adviser->whole, waiting->num_samples - count,
 				waiting->num_samples);
 	if (adviser->division == INTO_PHASES)

@@ -6,7 +6,7 @@
 #include "query/query.h"
 #include "rules.h"
 
-/* A value is NaN where the rules may not use it, and then its status says why. */
+/* The metrics that the rules read. One that they may not use is NaN, and its status says why. */
 struct figures {
 	double values[NUM_FIGURES];
 	uint8_t status[NUM_FIGURES];
@@ -35,15 +35,18 @@ struct open_part {
 	bool has_samples;
 };
 
-/* Places among the samples that wait; see phases.c. */
+/*
+ * The state of phases.c. Each size_t is an index into the adviser's waiting samples, and
+ * first <= agreed <= window <= next.
+ */
 struct phases {
 	struct perfcntr_totals *scratch;
 	enum perfcntr_bound bound; /* of the open phase */
-	bool settled; /* there is one */
-	size_t first; /* that is not in it yet */
-	size_t agreed; /* where the windows that disagree begin */
-	size_t second; /* where the second of those begins */
-	size_t window; /* where the one that is being filled begins */
+	bool settled; /* a phase is open */
+	size_t first; /* the first sample that the open phase has not been given */
+	size_t agreed; /* the start of the windows whose bound differs from the phase's */
+	size_t second; /* the start of the second such window */
+	size_t window; /* the start of the window that is being filled */
 	size_t next; /* the first sample that is in no window */
 	uint64_t window_ns, disagreed_ns;
 };
@@ -54,7 +57,7 @@ struct perfcntr_adviser {
 	struct perfcntr_program *program; /* an output for each figure, over the query's inputs */
 	bool *levels; /* for each input: it is a stored ratio, which can only be averaged */
 	bool averaged[NUM_FIGURES], absent[NUM_FIGURES];
-	int outputs[NUM_FIGURES]; /* of the query, or -1 */
+	int outputs[NUM_FIGURES]; /* each figure's place among the query's outputs, or -1 */
 	struct strings missing;
 
 	struct perfcntr_block *waiting; /* samples of @program's inputs that are in no part yet */
@@ -90,7 +93,12 @@ double perfcntr_busy_share(const struct figures *figures);
 const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *adviser,
 						   const struct part *part);
 
-/* adviser.c: add waiting samples to a part; and rank the open part, which leaves it empty. */
+/* adviser.c: copies samples to the waiting ones. @columns has the source of each; NULL: its own. */
+void perfcntr_waiting_copy(struct perfcntr_adviser *adviser, size_t to,
+			   const struct perfcntr_block *samples, size_t first, size_t count,
+			   const size_t *columns);
+
+/* Adds waiting samples to a part. Closing a part ranks it, and leaves @open empty. */
 int perfcntr_part_add(struct perfcntr_adviser *adviser, struct open_part *part, size_t first,
 		      size_t end);
 int perfcntr_part_close(struct perfcntr_adviser *adviser, struct open_part *open);

@@ -95,7 +95,10 @@ int perfcntr_query_new_for_advice(struct perfcntr_source *source,
 				query_file(source, opts, query);
 }
 
-/* Counts are preferred to a stored result, and one of another formula is not used at all. */
+/*
+ * A file may store a figure such as gpu_busy. It is computed afresh if the file has its counts too,
+ * and is not used at all if it came from another formula than today's.
+ */
 static int declare_inputs(struct arena *arena, const struct perfcntr_catalog *catalog,
 			  const struct perfcntr_program *theirs, struct declaration **declarations)
 {
@@ -163,7 +166,10 @@ static bool reads_counter(const struct perfcntr_query *query, int counter)
 	return false;
 }
 
-/* Figures outside the preset only stand in for those in it, so they are never asked for. */
+/*
+ * Lists the counters to advise the user to measure. Only the preset's figures count, since the
+ * others are just fallbacks for those.
+ */
 static int list_missing(struct perfcntr_adviser *adviser, const struct perfcntr_query *query,
 			const struct perfcntr_catalog *catalog)
 {

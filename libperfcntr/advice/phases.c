@@ -46,7 +46,10 @@ static int commit(struct perfcntr_adviser *adviser, size_t end)
 	return err;
 }
 
-/* The start of a row, up to @end, with the most rows of the old bound before it and of @next after. */
+/*
+ * Returns the sample, up to @end, at which the new phase best begins: the start of a row that has
+ * the most rows of the old bound before it, and the most of bound @next after it.
+ */
 static size_t find_edge(struct perfcntr_adviser *adviser, enum perfcntr_bound next, size_t end)
 {
 	const struct phases *phases = &adviser->phases;
@@ -60,7 +63,7 @@ static size_t find_edge(struct perfcntr_adviser *adviser, enum perfcntr_bound ne
 			last++;
 		bound = judge_samples(adviser, first, last);
 		score += (bound == phases->bound) - (bound == next);
-		/* Where single rows say nothing, the windows' own edge stands. */
+		/* In a tie, take the row nearest to where the windows began to disagree. */
 		if (score > best || (score == best && last <= phases->agreed)) {
 			best = score;
 			edge = last;
@@ -117,18 +120,8 @@ static void drop_committed(struct perfcntr_adviser *adviser)
 	size_t gone = phases->first, left = waiting->num_samples - gone;
 
 	/* In pieces that do not overlap. */
-	for (size_t to = 0; gone && to < left; to += gone) {
-		size_t count = min(gone, left - to);
-
-		for (size_t at = to; at < waiting->num_columns * waiting->capacity;
-		     at += waiting->capacity) {
-			block_copy_cells(waiting, at, waiting, at + gone, count);
-			memcpy(&waiting->shares[at], &waiting->shares[at + gone],
-			       count * sizeof(*waiting->shares));
-		}
-		perfcntr_block_copy_labels(waiting, to, waiting, to + gone, count);
-		memcpy(&waiting->flags[to], &waiting->flags[to + gone], count);
-	}
+	for (size_t to = 0; gone && to < left; to += gone)
+		perfcntr_waiting_copy(adviser, to, waiting, to + gone, min(gone, left - to), NULL);
 	waiting->num_samples = left;
 	phases->first = 0;
 	phases->agreed -= gone;

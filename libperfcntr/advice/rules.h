@@ -13,7 +13,7 @@ struct level {
 	double at_least;
 };
 
-/* The first of its figures that has a value decides it. */
+/* Its levels are in order of preference: the first whose figure has a value decides it. */
 struct condition {
 	const struct level *levels;
 	size_t num_levels;
@@ -28,7 +28,7 @@ struct rule {
 
 struct bound_text {
 	const char *name, *summary, *advice, *preset;
-	const uint8_t *beside; /* figures that fill up its evidence */
+	const uint8_t *beside; /* figures to show as background, where the evidence has room */
 	size_t num_beside;
 };
 
