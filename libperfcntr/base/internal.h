@@ -24,7 +24,7 @@ void perfcntr_set_cause(int error, enum perfcntr_hint hint);
 
 int perfcntr_last_cause(void);
 
-/* What the latest failure returned, for code that passes on only that there was one. */
+/* The latest failure's negative errno value, for callers that were told only false or NULL. */
 static inline int perfcntr_last_failure(void)
 {
 	int error = -perfcntr_last_cause();
@@ -48,10 +48,10 @@ int perfcntr_fail_errno(const char *format, ...) __printf(1, 2);
 int perfcntr_copy_in(void *ours, size_t size, const void *theirs);
 int perfcntr_copy_out(void *theirs, const void *ours, size_t size);
 
-/* Adds to a comma-separated list each of @items, another such, that it lacks. Spoils @items. */
+/* Both lists have commas between their items. Adds to @list those that it lacks; cuts up @items. */
 void perfcntr_merge_list(char *list, size_t size, char *items);
 
-/* Zero one, set @wanted, and offer it every candidate. */
+/* Finds the name nearest to a misspelt one. Zero it, set @wanted, and pass it every valid name. */
 struct perfcntr_suggestion {
 	const char *wanted;
 	size_t distance;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* An open stops at its first obstacle. Those behind it are foreseen, to be fixed in one go. */
+/*
+ * Opening a GPU fails at the first obstacle. This also predicts the later ones, such as a privilege
+ * that is missing as well as the module, so that the user can fix all at once.
+ */
 #include <linux/capability.h>
 #include <sys/syscall.h>
 #include <unistd.h>

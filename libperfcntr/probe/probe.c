@@ -192,7 +192,7 @@ static struct entry *first_refusal(struct perfcntr_probe *probe, bool simulated)
 	return NULL;
 }
 
-/* Whoever has a real GPU wants its numbers, or to hear why not. */
+/* If there is a real GPU, report its error rather than fall back to a simulated one. */
 static struct entry *choose(struct perfcntr_probe *probe)
 {
 	if (probe->real)

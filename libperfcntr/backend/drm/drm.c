@@ -156,7 +156,7 @@ void perfcntr_drm_clear_sysprof(const struct perfcntr_drm *drm)
 
 int perfcntr_drm_set_sysprof(const struct perfcntr_drm *drm)
 {
-	/* Level 2 would hold a runtime PM reference, which blocks hang recovery. */
+	/* SYSPROF's level 2 would hold a runtime PM reference, which blocks hang recovery. */
 	int err = set_sysprof_level(drm, 1);
 
 	if (err == -EPERM)

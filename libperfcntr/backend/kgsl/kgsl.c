@@ -232,7 +232,10 @@ static int read_with_bus(const struct perfcntr_counters *counters, u64 *raw)
 	s64 before, after = perfcntr_kgsl_wakes(wakes);
 	int err, tries = 0;
 
-	/* A start beside the read may be on either side of it. Mostly the read caused it. */
+	/*
+	 * If the GPU started around this read, that may have been before or after the counters were
+	 * taken. Usually the read itself started it.
+	 */
 	do {
 		before = after;
 		err = read_raw(counters, raw);

@@ -136,7 +136,7 @@ int perfcntr_check_submit(struct msm_check *check, u64 wanted_after_ns)
 		reads[i] = check->columns[i].select;
 		if (check->columns[i].stolen)
 			writes[accesses.num_writes++] = reads[i];
-		/* Or both pipes would store a result in one place. */
+		/* Otherwise both pipes would store their results in one place. */
 		if (check->generation == 7 && reads[i].pipe == PERFCNTR_PIPE_NONE)
 			reads[i].pipe = PERFCNTR_PIPE_BR;
 	}

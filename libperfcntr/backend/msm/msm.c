@@ -56,7 +56,9 @@ static int await_record(struct msm_device *msm, struct msm_set *set)
 		int err = update(msm, stale);
 		u64 now = perfcntr_boottime();
 		bool fresh = set->time_ns > stale;
-		/* A doubted reading would spoil the interval that it starts, too. */
+		/*
+		 * An untrusted reading would spoil the next interval too, as that one's baseline.
+		 */
 		bool may_recover = set->doubted && !msm->overdue && msm->check.jobs_done < last_job;
 
 		if (err)

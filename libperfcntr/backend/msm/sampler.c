@@ -91,7 +91,7 @@ static void deliver(struct msm_device *msm, const struct msm_held *record)
 			raw[i] = record->values[set->columns[i]];
 		if (record->gap)
 			perfcntr_tally_stop_all(&set->tally, record->gap);
-		/* A doubted value neither ends an interval nor starts one. */
+		/* A value that cannot be trusted neither ends an interval nor starts one. */
 		stop_doubted(msm, set);
 		perfcntr_tally_update(&set->tally, raw);
 		stop_doubted(msm, set);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The stretches in which counts are missing. Samples give the cause, where a row is just partial. */
+/*
+ * The stretches in which counts are missing. They are found from samples, because a sample says why
+ * (reset, say) where its row only says partial.
+ */
 #include "report.h"
 
 #define MAX_GAPS 500

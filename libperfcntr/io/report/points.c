@@ -4,7 +4,7 @@
 
 #include "report.h"
 
-/* Counting the inputs of each output's subtotal too. */
+/* Over all points: a cell for each series, and one for each input of each output's subtotal. */
 #define MAX_CELLS 400000
 #define MIN_POINTS 16
 #define MAX_POINTS 4096

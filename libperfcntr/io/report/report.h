@@ -13,7 +13,7 @@ struct point {
 	uint64_t rows, first_row, last_row;
 	uint64_t start_ns, end_ns, lost, undrained;
 	int scope; /* that all of them have, or NO_SCOPE */
-	bool ends_in_instant; /* the last has no length */
+	bool ends_in_instant; /* the last row has no length */
 };
 
 /* A series' values in a point. The extremes and statuses keep a spike or a fault in sight. */
@@ -35,7 +35,7 @@ struct points {
 /* For each point, what the page adds up to get the totals of a stretch. */
 struct subtotals {
 	struct subtotal *at; /* for each point and output of the program */
-	double *inputs; /* for each point, output and need */
+	double *inputs; /* for each point and output, a value for each input of that output */
 	size_t *first_input; /* of each output within a point, and then how many there are */
 	struct perfcntr_totals *open; /* of the samples that are in no point yet */
 	double *open_inputs;
@@ -43,10 +43,10 @@ struct subtotals {
 	uint64_t last_end_ns;
 	uint32_t first_pass;
 	bool several_passes;
-	bool unusable; /* rows are not plain stretches of samples */
+	bool unusable; /* rows overlap, repeat or have holes, so a stretch cannot be added up */
 };
 
-/* A row that took long. Its values are apart, so that they need not move. */
+/* One of the longest rows. Its values are at the same index of scopes.longest_values. */
 struct long_row {
 	uint64_t number, index, start_ns, duration_ns;
 	int scope;
@@ -61,7 +61,7 @@ struct scopes {
 
 	struct long_row *longest;
 	struct perfcntr_block *longest_values;
-	size_t shortest; /* of those */
+	size_t shortest; /* the index in @longest that the next longer row replaces */
 };
 
 struct gap {
@@ -69,7 +69,7 @@ struct gap {
 	uint64_t start_ns, end_ns;
 	uint64_t first_index, last_index, first_row, last_row;
 	uint64_t dropped;
-	bool *inputs; /* those that it hit */
+	bool *inputs; /* for each input of the program, whether the gap affects it */
 };
 
 struct gaps {

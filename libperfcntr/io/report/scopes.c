@@ -49,7 +49,7 @@ static int add_name(struct report *report, const char *name)
 	return perfcntr_names_add(&scopes->names, name);
 }
 
-/* A name is listed from its first sample on or never, so no total lacks any. */
+/* A name that is over the limits at its first sample stays out, so listed totals are complete. */
 int scopes_add_sample(struct report *report, size_t i)
 {
 	const struct perfcntr_query *query = report->sink.query;

@@ -69,7 +69,10 @@ static void handle_key(struct view *view, struct screen *screen, int key)
 	}
 }
 
-/* A query must be read for its passes to turn. A virtual clock would run away if it were. */
+/*
+ * Passes take turns only while a query is read, so wait in the read. But a read on a virtual clock
+ * never waits, so there the wait is for a key.
+ */
 static int next_key(struct view *view, bool *changed)
 {
 	bool paced_by_device = view->query && !view->device.virtual_clock;

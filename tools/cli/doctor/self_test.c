@@ -266,7 +266,9 @@ static void check_group(struct test *test, unsigned int index)
 	client_free(&client);
 }
 
-/* Counts that contradict each other always fail. A stretch with no cycles may have been slept. */
+/*
+ * Counts that contradict each other always fail. No cycles at all may just mean that the GPU slept.
+ */
 static enum outcome judge_cycles(const struct test *test, bool consistent, bool advanced)
 {
 	if (consistent && !advanced && test->mostly_asleep)
