@@ -169,6 +169,21 @@ void perfcntr_waiting_copy(struct perfcntr_adviser *adviser, size_t to,
 	memcpy(&waiting->flags[to], &samples->flags[first], count);
 }
 
+/* A nested label is a part of its own, but its parent brings the same work to the whole. */
+static int add_to_whole(struct perfcntr_adviser *adviser, size_t first)
+{
+	const struct perfcntr_block *waiting = adviser->waiting;
+	int err = 0;
+
+	for (size_t end; !err && first < waiting->num_samples; first = end + 1) {
+		for (end = first;
+		     end < waiting->num_samples && !is_counted_elsewhere(waiting, end);)
+			end++;
+		err = perfcntr_part_add(adviser, &adviser->whole, first, end);
+	}
+	return err;
+}
+
 static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *samples,
 		size_t first, size_t count)
 {
@@ -176,7 +191,8 @@ static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *s
 	struct perfcntr_block *waiting = adviser->waiting;
 	int err = 0;
 
-	if (!adviser->whole.has_samples) {
+	if (!adviser->begun) {
+		adviser->begun = true;
 		adviser->division = choose_division(&query->shape, &samples->scopes[first]);
 		adviser->origin_ns = query->window.started ? query->window.origin_ns :
 							     sample_start_ns(samples, first);
@@ -188,8 +204,7 @@ static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *s
 	perfcntr_waiting_copy(adviser, waiting->num_samples, samples, first, count,
 			      adviser->program->input_columns);
 	waiting->num_samples += count;
-	err = perfcntr_part_add(adviser, &adviser->whole, waiting->num_samples - count,
-				waiting->num_samples);
+	err = add_to_whole(adviser, waiting->num_samples - count);
 	if (adviser->division == INTO_PHASES)
 		return err ? err : perfcntr_phases_advance(adviser);
 	for (size_t i = 0; !err && i < count; i++)

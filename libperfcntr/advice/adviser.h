@@ -71,7 +71,7 @@ struct perfcntr_adviser {
 	uint64_t num_parts; /* those that were dropped included */
 	bool continued; /* the last sample's row may have more */
 	uint64_t last_row;
-	bool too_many_names, ended;
+	bool begun, too_many_names, ended;
 
 	struct perfcntr_verdict verdict;
 	struct perfcntr_evidence evidence[PERFCNTR_MAX_EVIDENCE];

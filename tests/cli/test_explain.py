@@ -7,6 +7,7 @@ that the rules keep to them, and not that the rules are right for other work.
 
 import csv
 import json
+import re
 import shlex
 import sqlite3
 
@@ -256,3 +257,14 @@ def test_bad_requests_get_a_message_and_no_output(scene, arguments, status, mess
     words = [scene if word == "FILE" else word for word in arguments.split()]
     result = cli("explain", *words, status=status)
     assert message in result.stderr and not result.stdout
+
+
+def test_a_nested_label_is_counted_once_in_the_whole(tmp_path):
+    path = tmp_path / "labels.json"
+    path.write_text("".join(json.dumps({
+        "row": row, "kind": "label", "scope": name, "parent": parent, "time_ns": end * 10**9,
+        "duration_ns": seconds * 10**9, "values": {"gpu_busy": 100}, "status": {}}) + "\n"
+        for row, (name, parent, end, seconds) in enumerate([("inner", "outer", 2, 1),
+                                                            ("outer", "", 4, 4)])))
+    shares = re.findall(r"(\w+): .* of GPU time \((\d+)%\)", cli("explain", path).stdout)
+    assert shares == [("outer", "100"), ("inner", "25")]
