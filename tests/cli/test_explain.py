@@ -263,8 +263,10 @@ def test_a_nested_label_is_counted_once_in_the_whole(tmp_path):
     path = tmp_path / "labels.json"
     path.write_text("".join(json.dumps({
         "row": row, "kind": "label", "scope": name, "parent": parent, "time_ns": end * 10**9,
-        "duration_ns": seconds * 10**9, "values": {"gpu_busy": 100}, "status": {}}) + "\n"
+        "duration_ns": seconds * 10**9, "values": {"gpu_busy": 100}, "status": {},
+        **({} if row else {"run": {"kind": "label", "columns": {}}})}) + "\n"
         for row, (name, parent, end, seconds) in enumerate([("inner", "outer", 2, 1),
                                                             ("outer", "", 4, 4)])))
-    shares = re.findall(r"(\w+): .* of GPU time \((\d+)%\)", cli("explain", path).stdout)
-    assert shares == [("outer", "100"), ("inner", "25")]
+    text = cli("explain", path, "--mean", "gpu_busy").stdout
+    assert re.findall(r"(\w+): .* of GPU time \((\d+)%\)", text) == [("outer", "100"),
+                                                                     ("inner", "25")], text
