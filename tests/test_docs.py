@@ -44,6 +44,7 @@ def demo_build(tmp_path_factory):
 def workplace(tmp_path, demo_build):
     """Options that run a program in a scratch folder from which the tree's files can be named."""
     (tmp_path / "build").symlink_to(demo_build)
+    (tmp_path / "perfcntr-cli").symlink_to(CLI)
     for folder in ("docs", "libperfcntr", "registers", "tests", "tools"):
         (tmp_path / folder).symlink_to(ROOT / folder)
     path = f"{CLI.parent}:{os.environ['PATH']}"
@@ -99,7 +100,7 @@ def test_the_released_manuals_commands_still_run(released, workplace):
         for command, _ in commands(page):
             run("bash", "-o", "pipefail", "-c", command, **workplace)
         for made in workplace["cwd"].iterdir():
-            if made.is_file():
+            if made.is_file() and not made.is_symlink():
                 made.unlink()
 
 
