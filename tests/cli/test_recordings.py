@@ -67,6 +67,15 @@ def test_version_1_still_opens():
         ({"SP_BUSY_CYCLES": None, "busy": None}, {"SP_BUSY_CYCLES": "reset", "busy": "reset"})]
 
 
+def test_version_2_still_opens():
+    """Made with 42 cycles injected, then a reset, then 8; its scopes were set with SQL."""
+    rows = cli_json("eval", ROOT / "tests/cli/data/version-2.db")
+    assert [(row["scope"], row.get("parent"), row["values"]["twice"]) for row in rows] == [
+        ("pass 0", None, 84), ("pass 1", None, None), ("pass 2", "pass 0", 16)]
+    assert {(row["kind"], row["pid"], row["own_work"]) for row in rows} == {("label", 7, True)}
+    assert rows[1]["status"]["twice"] == "reset"
+
+
 @pytest.mark.parametrize("damage, message", [
     ("PRAGMA user_version = 7", "format version 7"),
     ("PRAGMA application_id = 0", "not a perfcntr recording"),

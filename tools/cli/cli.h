@@ -51,6 +51,7 @@ enum {
 	TAKES_COMMAND = 1 << 7,
 	TAKES_COLUMNS = 1 << 8, /* --sum --mean --decimal */
 	TAKES_SCOPES = 1 << 9, /* --scope --by */
+	TAKES_LIST_FORMAT = 1 << 10, /* --format, where the result is not rows */
 };
 
 enum option_type {

@@ -304,8 +304,8 @@ const struct command explain_command = {
 	.name = "explain",
 	.synopsis = "FILE [--from T] [--to T] | [--device D] [--duration T]",
 	.summary = "Say what limits the GPU in each phase, frame or kernel, and what to try",
-	.takes = TAKES_DEFINITIONS | TAKES_COLUMNS | TAKES_SCOPES | TAKES_DEVICE | TAKES_FORMAT |
-		 TAKES_OUTPUT,
+	.takes = TAKES_DEFINITIONS | TAKES_COLUMNS | TAKES_SCOPES | TAKES_DEVICE |
+		 TAKES_LIST_FORMAT | TAKES_OUTPUT,
 	.max_operands = 1,
 	.options = own_options,
 	.run = run_explain,

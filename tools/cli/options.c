@@ -65,6 +65,8 @@ static const struct {
 	{ TAKES_FORMAT,
 	  { "format", "F", OPTION_FORMAT, &parsed.format,
 	    "table, csv, json, perfetto, html or recording" } },
+	{ TAKES_LIST_FORMAT,
+	  { "format", "F", OPTION_FORMAT, &parsed.format, "table, csv or json" } },
 	{ TAKES_OUTPUT,
 	  { "output", "FILE", OPTION_STRING, &parsed.output,
 	    "write to FILE (-o), as its extension says" } },

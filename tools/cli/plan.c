@@ -186,7 +186,8 @@ const struct command plan_command = {
 	.name = "plan",
 	.synopsis = "[SELECTION] [--events OPROFILE_EVENTS_FILE]",
 	.summary = "Show the passes and slots that a selection takes",
-	.takes = TAKES_SELECTION | TAKES_DEFINITIONS | TAKES_DEVICE | TAKES_FORMAT | TAKES_OUTPUT,
+	.takes = TAKES_SELECTION | TAKES_DEFINITIONS | TAKES_DEVICE | TAKES_LIST_FORMAT |
+		 TAKES_OUTPUT,
 	.options = own_options,
 	.run = run,
 };

@@ -154,7 +154,7 @@ void layout_tall_row(struct table *table, const struct row *row, bool alone)
 	if (put_terminal_text(out, row->scope))
 		put_text(out, ", ");
 	if (shape_of(&table->writer)->timed && alone)
-		put_format(out, "Over %s s, ",
+		put_format(out, "%s %s s, ", out->count > start ? "over" : "Over",
 			   format_seconds(table, text, (int64_t)row->duration_ns));
 	else if (shape_of(&table->writer)->timed)
 		put_format(out, "at %s s, ", format_seconds(table, text, row->end_ns));

@@ -13,6 +13,15 @@
 #define BIN_SHIFT 42
 #define SIGN (1ULL << 63)
 
+/* Values are binned this many at a time. Taking turns with other histograms would miss the cache. */
+#define BATCH_VALUES 512
+
+struct histogram {
+	uint16_t places[NUM_OCTAVES]; /* in @octaves, from 1; 0 for an octave with no value */
+	size_t num_octaves;
+	uint64_t octaves[][BINS_PER_OCTAVE];
+};
+
 void moments_add(struct moments *moments, double value)
 {
 	double distance = value - moments->mean;
@@ -46,38 +55,47 @@ static double value_of(size_t bin)
 	return value;
 }
 
-static int count_in_bin(struct distribution *distribution, double value)
+static int add_octave(struct distribution *distribution, size_t octave)
 {
-	size_t bin = bin_of(value);
-	uint64_t **octave = &distribution->octaves[bin / BINS_PER_OCTAVE];
+	struct histogram *grown = distribution->histogram;
 
-	if (!*octave)
-		*octave = perfcntr_alloc(BINS_PER_OCTAVE, sizeof(**octave));
-	if (!*octave)
-		return -ENOMEM;
-	(*octave)[bin % BINS_PER_OCTAVE]++;
+	grown = realloc(grown, sizeof(*grown) + (grown->num_octaves + 1) * sizeof(*grown->octaves));
+	if (!grown)
+		return perfcntr_no_memory();
+	memset(grown->octaves[grown->num_octaves], 0, sizeof(*grown->octaves));
+	grown->places[octave] = ++grown->num_octaves;
+	distribution->histogram = grown;
 	return 0;
 }
 
-static int start_histogram(struct distribution *distribution)
+static uint64_t *bins_of(struct histogram *histogram, size_t octave)
 {
-	distribution->octaves = perfcntr_alloc(NUM_OCTAVES, sizeof(*distribution->octaves));
-	for (size_t i = 0; i < distribution->count; i++)
-		if (!distribution->octaves ||
-		    count_in_bin(distribution, distribution->values.at[i]))
+	return histogram->places[octave] ? histogram->octaves[histogram->places[octave] - 1] : NULL;
+}
+
+static int move_to_histogram(struct distribution *distribution)
+{
+	if (!distribution->histogram)
+		distribution->histogram = perfcntr_alloc(1, sizeof(*distribution->histogram));
+	if (!distribution->histogram)
+		return -ENOMEM;
+	for (; distribution->values.count; distribution->values.count--) {
+		size_t bin = bin_of(distribution->values.at[distribution->values.count - 1]);
+		size_t octave = bin / BINS_PER_OCTAVE;
+
+		if (!distribution->histogram->places[octave] && add_octave(distribution, octave))
 			return -ENOMEM;
-	free(distribution->values.at);
-	distribution->values.at = NULL;
+		bins_of(distribution->histogram, octave)[bin % BINS_PER_OCTAVE]++;
+	}
 	return 0;
 }
 
-static int add(struct distribution *distribution, double value, size_t most_exact)
+static inline int add(struct distribution *distribution, double value, size_t most_exact)
 {
-	if (!distribution->octaves && distribution->count >= most_exact &&
-	    start_histogram(distribution))
+	if (distribution->values.count >= (distribution->histogram ? BATCH_VALUES : most_exact) &&
+	    move_to_histogram(distribution))
 		return -ENOMEM;
-	if (distribution->octaves ? count_in_bin(distribution, value) :
-				    vector_push(&distribution->values, value))
+	if (vector_push(&distribution->values, value))
 		return -ENOMEM;
 	if (!distribution->count || value < distribution->min)
 		distribution->min = value;
@@ -88,8 +106,8 @@ static int add(struct distribution *distribution, double value, size_t most_exac
 	return 0;
 }
 
-static int add_row(struct distribution *distribution, double value, uint8_t status,
-		   size_t most_exact)
+static inline int add_row(struct distribution *distribution, double value, uint8_t status,
+			  size_t most_exact)
 {
 	distribution->partials += status == PERFCNTR_PARTIAL;
 	distribution->faults += status >= PERFCNTR_ASLEEP && status <= PERFCNTR_LOST;
@@ -119,9 +137,7 @@ int distributions_add(struct distribution *all, size_t count, const struct perfc
 void distributions_free(struct distribution *all, size_t count)
 {
 	for (size_t m = 0; all && m < count; m++) {
-		for (size_t i = 0; all[m].octaves && i < NUM_OCTAVES; i++)
-			free(all[m].octaves[i]);
-		free(all[m].octaves);
+		free(all[m].histogram);
 		free(all[m].values.at);
 	}
 	free(all);
@@ -129,10 +145,10 @@ void distributions_free(struct distribution *all, size_t count)
 
 static double value_at(const struct distribution *distribution, uint64_t rank)
 {
-	if (!distribution->octaves)
+	if (!distribution->histogram)
 		return distribution->values.at[rank];
 	for (size_t i = 0; i < NUM_OCTAVES; i++) {
-		const uint64_t *bins = distribution->octaves[i];
+		const uint64_t *bins = bins_of(distribution->histogram, i);
 
 		for (size_t bin = 0; bins && bin < BINS_PER_OCTAVE; rank -= bins[bin++])
 			if (rank < bins[bin])
@@ -150,7 +166,8 @@ double distribution_percentile(const struct distribution *distribution, double p
 	double weight = fmod(hundredths, 100) / 100;
 	uint64_t rank;
 
-	if (!distribution->count)
+	/* Values are left beside a histogram only if memory ran out. */
+	if (!distribution->count || (distribution->histogram && distribution->values.count))
 		return NAN;
 	if (!percent || percent == 100)
 		return percent ? distribution->max : distribution->min;
@@ -173,7 +190,9 @@ void distribution_describe(struct distribution *distribution, double statistics[
 			statistics[i] = NAN;
 		return;
 	}
-	if (!distribution->octaves)
+	if (distribution->histogram)
+		move_to_histogram(distribution);
+	else
 		qsort(distribution->values.at, distribution->count, sizeof(double), compare_values);
 	statistics[STAT_MEAN] = (double)(distribution->sum / distribution->count);
 	statistics[STAT_MIN] = distribution->min;

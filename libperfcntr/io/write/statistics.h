@@ -19,8 +19,8 @@ struct distribution {
 	uint64_t faults, partials; /* rows whose value a fault took away, or a part of it */
 	long double sum;
 	double min, max;
-	VECTOR(double) values; /* all of them while they are few; then NULL */
-	uint64_t **octaves; /* then a histogram */
+	VECTOR(double) values; /* those that are not in the histogram */
+	struct histogram *histogram; /* NULL while they are few */
 };
 
 /* @all has one for each of @count metrics. @num_sets such arrays share the room for exact values. */
@@ -56,7 +56,7 @@ static inline double distribution_marked_share(const struct distribution *distri
 
 static inline bool distribution_is_exact(const struct distribution *distribution)
 {
-	return !distribution->octaves;
+	return !distribution->histogram;
 }
 
 #endif
