@@ -107,7 +107,9 @@ static int reader_start(struct perfcntr_source *source, const size_t *columns, s
 	for (size_t i = 0; i < count; i++)
 		reader->slots[columns[i]] = (int)i;
 	reader->num_slots = count;
-	return to_errno(reader->format->start(reader));
+	if (spool_rewind(&reader->spool))
+		return perfcntr_last_failure();
+	return reader->format->start ? to_errno(reader->format->start(reader)) : 0;
 }
 
 static void clear_block(struct reader *reader, struct perfcntr_block *block)
@@ -147,7 +149,11 @@ static int reader_read(struct perfcntr_source *source, struct perfcntr_block *bl
 
 static double reader_progress(const struct perfcntr_source *source)
 {
-	return input_progress(reader_of(source)->input);
+	const struct reader *reader = reader_of(source);
+
+	if (reader->spool.size)
+		return spool_progress(&reader->spool);
+	return reader->slots ? input_progress(reader->input) : 0;
 }
 
 static void reader_close(struct perfcntr_source *source)
@@ -155,6 +161,7 @@ static void reader_close(struct perfcntr_source *source)
 	struct reader *reader = reader_of(source);
 
 	reader->format->free(reader);
+	spool_free(&reader->spool);
 	input_close(reader->input);
 }
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "input.h"
 #include "query/source.h"
+#include "spool.h"
 
 /* A first row that would be this much longer than any other did not start at 0. */
 #define FIRST_ROW_LIMIT 10
@@ -21,7 +22,7 @@ struct reader;
  * @size: Of the format's own state, which starts with a struct reader.
  * @open: Add the columns, and describe the source.
  * @define: Optional; as for a source, like @settle.
- * @start: Get ready for the first sample, now that the wanted columns are known.
+ * @start: Optional. Get ready for the first sample, now that the wanted columns are known.
  * @next: Fill in a sample, whose values start as missing. Returns 1, or 0 at the end.
  * @free: Free what the state points to outside the source's arena, even if @open failed.
  */
@@ -40,6 +41,7 @@ struct reader {
 	const struct reader_format *format;
 	struct perfcntr_file_opts opts; /* what it points to lasts only while opening */
 	struct input *input;
+	struct spool spool; /* for a format that parses all of its file while opening */
 
 	int *slots; /* for each column, its place in a block, or -1 if it is not wanted */
 	size_t num_slots;
