@@ -8,6 +8,11 @@
 #define DIGITS "0123456789"
 #define MAX_NUMBER_BYTES 400
 
+static bool is_letter(char c)
+{
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
 static bool is_absent(const char *text)
 {
 	static const char *const words[] = {
@@ -89,7 +94,8 @@ enum cell_kind number_parse(const char *text, size_t length, struct decimal *dec
 	if (known == DECIMAL_POINT ? float_parse(text, length, value) && isfinite(*value) :
 				     digits_parse(text, length, value))
 		return CELL_NUMBER;
-	if (length > MAX_NUMBER_BYTES)
+	/* A name is no number, and is mostly longer than the words for an absent one. */
+	if (length > MAX_NUMBER_BYTES || (length > strlen("none") && is_letter(*text)))
 		return CELL_TEXT;
 	point = parse_with_mark(text, '.', value);
 	comma = parse_with_mark(text, ',', &other);
