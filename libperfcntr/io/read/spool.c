@@ -38,11 +38,13 @@ int spool_write_text(struct spool *spool, const char *text)
 
 int spool_rewind(struct spool *spool)
 {
-	spool->size = spool->offset + spool->next;
-	if (spool->file && flush(spool))
-		return -1;
+	if (!spool->size) {
+		spool->size = spool->offset + spool->next;
+		if (spool->file && flush(spool))
+			return -1;
+	}
 	/* Without a file, all of it is in the buffer. */
-	spool->end = spool->next;
+	spool->end = spool->file ? 0 : spool->size;
 	spool->offset = spool->next = 0;
 	return 0;
 }
