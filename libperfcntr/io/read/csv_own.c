@@ -46,19 +46,20 @@ static bool own_matches(const struct table *table)
 	return table_find(table, "row") >= 0 && table_find(table, "scope") >= 0;
 }
 
-/* Gives NULL for an empty cell. */
-static int parse_details(const struct table *table, int column, json_t **details)
+static int parse_details(const struct table *table, struct own_csv *state)
 {
-	const char *text = table_text(table, column);
-	json_error_t error;
+	const char *text = table_text(table, state->at[DETAILS]);
+	struct object *details = &state->own.details;
+	int err;
 
-	*details = *text ? json_loads(text, JSON_DECODE_INT_AS_REAL, &error) : NULL;
-	if (*text && !*details)
+	object_clear(details);
+	err = *text ? object_parse(details, text, strlen(text), JSON_DECODE_INT_AS_REAL) : 0;
+	if (err == -EINVAL)
 		return input_fail(
 			table->input,
 			"the column details is not whole JSON (%s); was the cell cut short?",
-			error.text);
-	return 0;
+			details->error.text);
+	return err ? -1 : 0;
 }
 
 /* What the first rows say about the whole run. A fault may hide the mark of several passes. */
@@ -73,12 +74,9 @@ static int survey(struct csv *csv, struct own_csv *state)
 			   is_simulated(table, state->at[SIMULATED])))
 		return -1;
 	while (more > 0 && !state->own.run) {
-		json_t *details;
-
-		if (parse_details(table, state->at[DETAILS], &details))
+		if (parse_details(table, state))
 			return -1;
-		own_survey(&state->own, details);
-		json_decref(details);
+		own_survey(&state->own);
 		state->own.has_scaled |=
 			!!strcasestr(table_text(table, state->at[STATUS]), "=scaled");
 		more = look_further(&seen, table->input, SURVEY_BYTES) ? table_next(table) : 0;
@@ -186,26 +184,22 @@ static int read_reasons(struct reader *reader, char *text)
 	return 0;
 }
 
-static int describe_sample(struct csv *csv, const struct own_csv *state)
+static int describe_sample(struct csv *csv, struct own_csv *state)
 {
 	const struct table *table = &csv->table;
-	json_t *details;
-	int failed;
 
 	if (own_check_device(&csv->reader, &state->own, table_text(table, state->at[CHIP]),
 			     is_simulated(table, state->at[SIMULATED])) ||
-	    parse_details(table, state->at[DETAILS], &details))
+	    parse_details(table, state))
 		return -1;
-	failed = own_describe_sample(
-		&csv->reader, &state->own, unguarded(table_text(table, state->at[SCOPE])),
-		is_one_of(table_text(table, state->at[DRAINED]), "true|1"), details);
-	json_decref(details);
-	return failed;
+	return own_describe_sample(&csv->reader, &state->own,
+				   unguarded(table_text(table, state->at[SCOPE])),
+				   is_one_of(table_text(table, state->at[DRAINED]), "true|1"));
 }
 
 static int own_next(struct csv *csv)
 {
-	const struct own_csv *state = csv->state;
+	struct own_csv *state = csv->state;
 	struct reader *reader = &csv->reader;
 	struct perfcntr_block *block = reader->block;
 	struct table *table = &csv->table;
@@ -228,7 +222,7 @@ static int own_next(struct csv *csv)
 
 static void own_free(struct csv *csv)
 {
-	json_decref(((struct own_csv *)csv->state)->own.run);
+	own_release(&((struct own_csv *)csv->state)->own);
 }
 
 const struct csv_dialect own_dialect = {

@@ -2,16 +2,37 @@
 /* perfcntr's own JSON: an object a line, or each spread over lines as jq leaves them. */
 #include <string.h>
 
+#include "name_cache.h"
 #include "own.h"
 #include "table.h"
 
 #define INDENT " \t"
 
+enum {
+	ROW,
+	SCOPE,
+	END,
+	DURATION,
+	CHIP,
+	SIMULATED,
+	LOST,
+	DRAINED,
+	VALUES,
+	STATUS,
+	NUM_KEYS
+};
+
+static const struct key keys[NUM_KEYS] = {
+	KEY("row"),	  KEY("scope"), KEY("time_ns"), KEY("duration_ns"), KEY("chip"),
+	KEY("simulated"), KEY("lost"),	KEY("drained"), KEY("values"),	    KEY("status"),
+};
+
 struct json {
 	struct reader reader;
-	json_t *row;
-	VECTOR(char) text;
 	struct own own;
+	const struct member *row[NUM_KEYS]; /* NULL for what it lacks */
+	VECTOR(char) text; /* of an object that is spread over lines */
+	struct name_cache columns;
 };
 
 bool json_recognises(const char *line)
@@ -45,9 +66,9 @@ static int next_object(struct json *json)
 {
 	struct input *input = json->reader.input;
 	const char *text;
-	json_error_t error;
 	ssize_t length;
 	size_t flags = 0;
+	int err;
 
 	do {
 		int more = input_next(input);
@@ -65,38 +86,23 @@ static int next_object(struct json *json)
 	}
 	if (length < 0)
 		return -1;
-	json_decref(json->row);
-	json->row = json_loadb(text, length, flags, &error);
-	if (!json->row && json_error_code(&error) == json_error_numeric_overflow)
-		json->row = json_loadb(text, length, flags | JSON_DECODE_INT_AS_REAL, &error);
-	if (!json->row)
+	err = object_parse(&json->own.details, text, length, flags);
+	if (err == -EINVAL)
 		return input_fail(input,
 				  "this is not a whole JSON object (%s); expected one a line",
-				  error.text);
-	if (!json_is_object(json_object_get(json->row, "values")))
+				  json->own.details.error.text);
+	if (err)
+		return -1;
+	object_pick(&json->own.details, keys, NUM_KEYS, json->row);
+	if (!member_is(json->row[VALUES], JSON_OBJECT))
 		return input_fail(input, "the object has no \"values\", as perfcntr's rows do");
 	return 1;
 }
 
-static const char *text_of(const struct json *json, const char *key)
+static bool has_scaled_value(const struct json *json)
 {
-	const char *text = json_string_value(json_object_get(json->row, key));
-
-	return text ? text : "";
-}
-
-static bool is_set(const struct json *json, const char *key)
-{
-	return json_is_true(json_object_get(json->row, key));
-}
-
-static bool has_scaled_value(const json_t *row)
-{
-	const char *name;
-	json_t *reason;
-
-	json_object_foreach(json_object_get(row, "status"), name, reason)
-		if (json_is_string(reason) && !strcmp(json_string_value(reason), "scaled"))
+	for_each_inner(reason, json->row[STATUS])
+		if (!strcmp(member_text(reason), "scaled"))
 			return true;
 	return false;
 }
@@ -109,17 +115,14 @@ static int survey(struct json *json)
 	int more;
 
 	do {
-		const char *name;
-		json_t *value;
-
-		json_object_foreach(json_object_get(json->row, "values"), name, value)
-			if (perfcntr_names_find(&reader->source.columns, name) < 0 &&
+		for_each_inner(value, json->row[VALUES])
+			if (perfcntr_names_find(&reader->source.columns, value->key) < 0 &&
 			    reader_list_column(
 				    reader, &reader->source.outputs,
-				    reader_add_column(reader, name, QUANTITY_UNDECLARED)))
+				    reader_add_column(reader, value->key, QUANTITY_UNDECLARED)))
 				return -1;
-		own_survey(&json->own, json->row);
-		json->own.has_scaled |= has_scaled_value(json->row);
+		own_survey(&json->own);
+		json->own.has_scaled |= has_scaled_value(json);
 		more = look_further(&seen, reader->input, SURVEY_BYTES) ? next_object(json) : 0;
 	} while (more > 0);
 	return more;
@@ -133,10 +136,10 @@ static int json_open(struct reader *reader)
 
 	if (more <= 0)
 		return more;
-	reader->source.shape.timed = json_object_get(json->row, "duration_ns");
-	has_frames = json_object_get(json->row, "drained");
-	if (json_object_get(json->row, "simulated") &&
-	    own_set_device(reader, &json->own, text_of(json, "chip"), is_set(json, "simulated")))
+	reader->source.shape.timed = json->row[DURATION];
+	has_frames = json->row[DRAINED];
+	if (json->row[SIMULATED] && own_set_device(reader, &json->own, member_text(json->row[CHIP]),
+						   member_is(json->row[SIMULATED], JSON_TRUE)))
 		return -1;
 	return survey(json) ?
 		       -1 :
@@ -154,54 +157,69 @@ static int json_start(struct reader *reader)
 	return 0;
 }
 
-static int read_values(struct reader *reader, json_t *values)
+static int column_of(struct json *json, const struct member *value)
 {
-	const char *name;
-	json_t *value;
+	const int *known = name_cache_find(&json->columns, value->key, value->key_length);
+	int column;
 
-	json_object_foreach(values, name, value) {
-		int column = perfcntr_names_find(&reader->source.columns, name);
+	if (known)
+		return *known;
+	column = perfcntr_names_find(&json->reader.source.columns, value->key);
+	if (column < 0)
+		return input_fail(json->reader.input,
+				  "%s is not in the first rows; were two runs joined?", value->key);
+	if (name_cache_add(&json->columns, value->key, value->key_length, &column, sizeof(column)))
+		return -1;
+	return column;
+}
+
+static int read_values(struct json *json)
+{
+	struct reader *reader = &json->reader;
+
+	for_each_inner(value, json->row[VALUES]) {
+		int column = column_of(json, value);
 
 		if (column < 0)
-			return input_fail(reader->input,
-					  "%s is not in the first rows; were two runs joined?",
-					  name);
-		if (json_is_number(value))
-			reader_set(reader, column, json_number_value(value));
-		else if (!json_is_null(value))
-			return input_fail(reader->input, "%s is neither a number nor null", name);
+			return -1;
+		if (value->type != JSON_INTEGER && value->type != JSON_REAL &&
+		    value->type != JSON_NULL)
+			return input_fail(reader->input, "%s is neither a number nor null",
+					  value->key);
+		if (reader_wants(reader, column))
+			reader_put(reader, reader->slots[column], member_number(value),
+				   value->type == JSON_NULL ? PERFCNTR_MISSING_INPUT : PERFCNTR_OK);
 	}
 	return 0;
 }
 
-static int read_reasons(struct reader *reader, json_t *reasons)
+static int read_reasons(struct json *json)
 {
-	const char *name;
-	json_t *reason;
+	struct reader *reader = &json->reader;
 
-	json_object_foreach(reasons, name, reason) {
-		int status =
-			own_status(reader, json_is_string(reason) ? json_string_value(reason) : "",
-				   json_string_length(reason));
+	for_each_inner(reason, json->row[STATUS]) {
+		int status = own_status(reader, member_text(reason), strlen(member_text(reason)));
 
 		if (status < 0)
 			return -1;
-		reader_mark(reader, perfcntr_names_find(&reader->source.columns, name), status);
+		reader_mark(reader, perfcntr_names_find(&reader->source.columns, reason->key),
+			    status);
 	}
 	return 0;
 }
 
 /* Leaves @number alone if the key is absent. */
-static int read_integer(const struct json *json, const char *key, uint64_t *number)
+static int read_integer(const struct json *json, int key, uint64_t *number)
 {
-	const json_t *value = json_object_get(json->row, key);
-	double real = json_number_value(value);
+	const struct member *value = json->row[key];
+	double real = member_number(value);
 
 	if (!value)
 		return 0;
-	if (!json_is_number(value) || real < 0 || real >= 0x1p64 || real != floor(real))
-		return input_fail(json->reader.input, "\"%s\" is not a whole number from 0", key);
-	*number = json_is_integer(value) ? (uint64_t)json_integer_value(value) : (uint64_t)real;
+	if (!(real >= 0 && real < 0x1p64) || (value->type == JSON_REAL && real != floor(real)))
+		return input_fail(json->reader.input, "\"%s\" is not a whole number from 0",
+				  keys[key].text);
+	*number = value->type == JSON_INTEGER ? value->integer : (uint64_t)real;
 	return 0;
 }
 
@@ -214,29 +232,26 @@ static int json_next(struct reader *reader)
 
 	if (more <= 0)
 		return more;
-	if (own_check_device(reader, &json->own, text_of(json, "chip"),
-			     is_set(json, "simulated")) ||
-	    read_integer(json, "row", &block->row[i]) ||
-	    read_integer(json, "time_ns", &block->time_ns[i]) ||
-	    read_integer(json, "duration_ns", &block->duration_ns[i]) ||
-	    read_integer(json, "lost", &block->lost[i]) ||
-	    read_values(reader, json_object_get(json->row, "values")) ||
-	    read_reasons(reader, json_object_get(json->row, "status")))
+	if (own_check_device(reader, &json->own, member_text(json->row[CHIP]),
+			     member_is(json->row[SIMULATED], JSON_TRUE)) ||
+	    read_integer(json, ROW, &block->row[i]) ||
+	    read_integer(json, END, &block->time_ns[i]) ||
+	    read_integer(json, DURATION, &block->duration_ns[i]) ||
+	    read_integer(json, LOST, &block->lost[i]) || read_values(json) || read_reasons(json) ||
+	    own_describe_sample(reader, &json->own, member_text(json->row[SCOPE]),
+				member_is(json->row[DRAINED], JSON_TRUE)))
 		return -1;
-	if (json_object_get(json->row, "duration_ns"))
+	if (json->row[DURATION])
 		reader_set(reader, json->own.time, (double)block->duration_ns[i] / 1e9);
-	return own_describe_sample(reader, &json->own, text_of(json, "scope"),
-				   is_set(json, "drained"), json->row) ?
-		       -1 :
-		       1;
+	return 1;
 }
 
 static void json_free(struct reader *reader)
 {
 	struct json *json = (struct json *)reader;
 
-	json_decref(json->row);
-	json_decref(json->own.run);
+	own_release(&json->own);
+	name_cache_free(&json->columns);
 	free(json->text.at);
 }
 

@@ -2,6 +2,20 @@
 /* Reads back what write/details.c says. */
 #include "own.h"
 
+enum {
+	SHARES,
+	PARENT,
+	PID,
+	PASS,
+	SUPERSEDED,
+	RUN,
+	NUM_DETAILS
+};
+
+static const struct key detail_keys[NUM_DETAILS] = {
+	KEY("shares"), KEY("parent"), KEY("pid"), KEY("pass"), KEY("superseded"), KEY("run"),
+};
+
 int own_set_device(struct reader *reader, struct own *own, const char *chip, bool simulated)
 {
 	struct perfcntr_source *source = &reader->source;
@@ -48,12 +62,15 @@ static bool is_set(const json_t *object, const char *key)
 	return json_is_true(json_object_get(object, key));
 }
 
-/* 0 unless it is a number that fits. */
+/* 0 unless it fits. */
+static uint32_t small_number(double value)
+{
+	return value >= 0 && value < INT32_MAX ? (uint32_t)value : 0;
+}
+
 static uint32_t number_of(const json_t *object, const char *key)
 {
-	double value = json_number_value(json_object_get(object, key));
-
-	return value >= 0 && value < INT32_MAX ? (uint32_t)value : 0;
+	return small_number(json_number_value(json_object_get(object, key)));
 }
 
 static int column_named(const struct reader *reader, const char *name)
@@ -61,10 +78,13 @@ static int column_named(const struct reader *reader, const char *name)
 	return perfcntr_names_find_any_case(&reader->source.columns, name);
 }
 
-void own_survey(struct own *own, const json_t *details)
+void own_survey(struct own *own)
 {
-	if (!own->run)
-		own->run = json_incref(json_object_get(details, "run"));
+	const struct member *run;
+
+	object_pick(&own->details, &detail_keys[RUN], 1, &run);
+	if (run && !own->run)
+		own->run = json_incref(json_object_get(object_tree(&own->details), "run"));
 }
 
 /* What a later release declares in another way is undeclared. */
@@ -196,44 +216,49 @@ int own_define(struct reader *reader, const struct own *own, struct perfcntr_cat
 	return -1;
 }
 
-static int read_shares(struct reader *reader, json_t *shares)
+static int read_shares(struct reader *reader, const struct member *shares)
 {
 	struct perfcntr_block *block = reader->block;
-	const char *name;
-	json_t *share;
 
 	block->flags[reader->sample] |= PERFCNTR_HAS_SHARES;
 	for (size_t slot = 0; slot < block->num_columns; slot++)
 		block->shares[slot * block->capacity + reader->sample] = 1;
-	json_object_foreach(shares, name, share) {
-		int column = column_named(reader, name);
+	for_each_inner(member, shares) {
+		int column = column_named(reader, member->key);
+		double share = member_number(member);
 
-		if (!(json_number_value(share) > 0))
+		if (!(share > 0))
 			return input_fail(reader->input, "the share of %s is not a number above 0",
-					  name);
+					  member->key);
 		if (reader_wants(reader, column))
 			block->shares[reader->slots[column] * block->capacity + reader->sample] =
-				json_number_value(share);
+				share;
 	}
 	return 0;
 }
 
-int own_describe_sample(struct reader *reader, const struct own *own, const char *scope,
-			bool drained, const json_t *details)
+int own_describe_sample(struct reader *reader, struct own *own, const char *scope, bool drained)
 {
-	json_t *run = json_object_get(details, "run"), *shares = json_object_get(details, "shares");
 	struct perfcntr_block *block = reader->block;
+	const struct member *found[NUM_DETAILS];
 	size_t i = reader->sample;
 
-	if (run && !json_equal(run, own->run))
+	object_pick(&own->details, detail_keys, NUM_DETAILS, found);
+	if (found[RUN] && !json_equal(json_object_get(object_tree(&own->details), "run"), own->run))
 		return input_fail(reader->input,
 				  "this row describes the run, but the first rows describe another "
 				  "or none; split runs that were joined, and sort rows by number");
-	if (reader_set_scope(reader, scope, text_of(details, "parent")))
+	if (reader_set_scope(reader, scope, member_text(found[PARENT])))
 		return -1;
-	block->scopes[i].pid = (int32_t)number_of(details, "pid");
-	block->pass[i] = number_of(details, "pass");
+	block->scopes[i].pid = (int32_t)small_number(member_number(found[PID]));
+	block->pass[i] = small_number(member_number(found[PASS]));
 	block->flags[i] = (drained ? PERFCNTR_DRAINED : 0) |
-			  (is_set(details, "superseded") ? PERFCNTR_SUPERSEDED : 0);
-	return shares ? read_shares(reader, shares) : 0;
+			  (member_is(found[SUPERSEDED], JSON_TRUE) ? PERFCNTR_SUPERSEDED : 0);
+	return found[SHARES] ? read_shares(reader, found[SHARES]) : 0;
+}
+
+void own_release(struct own *own)
+{
+	object_free(&own->details);
+	json_decref(own->run);
 }

@@ -3,13 +3,13 @@
 #ifndef READ_OWN_H
 #define READ_OWN_H
 
-#include <jansson.h>
-
+#include "object.h"
 #include "reader.h"
 
 struct own {
 	const char *chip; /* as the first row names it, or NULL */
-	json_t *run; /* to release; NULL if the file declares nothing */
+	struct object details; /* of the current row; in JSON, all of the row */
+	json_t *run; /* NULL if the file declares nothing */
 	bool has_scaled;
 	int time; /* the source's column, if it comes from the duration; else -1 */
 };
@@ -23,14 +23,15 @@ int own_check_device(const struct reader *reader, const struct own *own, const c
 int own_status(const struct reader *reader, const char *name, size_t length);
 
 /* Looks for the run's declarations in the details of one of the first rows. */
-void own_survey(struct own *own, const json_t *details);
+void own_survey(struct own *own);
 
 /* Declares the columns, once they have all been added. */
 int own_declare(struct reader *reader, struct own *own, bool has_durations, bool has_frames);
 int own_define(struct reader *reader, const struct own *own, struct perfcntr_catalog *catalog);
 
-/* Sets a sample's scope, pass, flags and shares. @details may be NULL. */
-int own_describe_sample(struct reader *reader, const struct own *own, const char *scope,
-			bool drained, const json_t *details);
+/* Sets a sample's scope, and from the details its parent, pass, flags and shares. */
+int own_describe_sample(struct reader *reader, struct own *own, const char *scope, bool drained);
+
+void own_release(struct own *own);
 
 #endif
