@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
-/*
- * The output of "perf stat". A run is a row, or with -I each interval is. The file is read once for
- * the events and again for their counts.
- */
+/* The output of "perf stat". A run is a row, or with -I each interval is. */
+#include "name_cache.h"
 #include "perf.h"
 #include "reader.h"
 #include "table.h"
@@ -19,6 +17,17 @@ enum clock {
 	CLOCK_ELAPSED,
 };
 
+/* What an event's name stands for. */
+struct event {
+	int columns[2]; /* under perf's name, and for one of ours under its counter's; or -1 */
+	bool is_duration;
+};
+
+/* In the spool, this follows a row's values, whose tags are statuses. */
+struct row_times {
+	double start, end, seconds;
+};
+
 struct perf {
 	struct reader reader;
 	struct perf_parser parser;
@@ -27,20 +36,22 @@ struct perf {
 	bool has_intervals, has_runs, has_lengths;
 	bool starts_late; /* the first intervals are missing */
 	int time;
+	struct name_cache events;
 	VECTOR(uint64_t) last_row; /* for each column, from 1 */
 
 	/* The row at hand. */
 	uint64_t row;
-	double start, end, seconds;
+	struct row_times times;
 	enum clock clock;
-	int last_columns[2]; /* of the last count: by its event, and by our counter */
+	struct event event; /* of the last count */
+	bool is_repeat; /* that has a column such as NAME#2 */
 };
 
 static void offer_length(struct perf *perf, enum clock clock, double seconds)
 {
 	if (clock > perf->clock && !isnan(seconds)) {
 		perf->clock = clock;
-		perf->seconds = seconds;
+		perf->times.seconds = seconds;
 	}
 }
 
@@ -67,6 +78,7 @@ static int find_column(struct perf *perf, const char *event, enum quantity quant
 			perf->last_row.at[column] = perf->row;
 			return column;
 		}
+		perf->is_repeat = true;
 	}
 	return input_fail(reader->input,
 			  "a run has this event more than %d times; if these are separate runs, "
@@ -74,11 +86,16 @@ static int find_column(struct perf *perf, const char *event, enum quantity quant
 			  MAX_REPEATS);
 }
 
-static void take_share(struct perf *perf)
+/* With NaN for @value, this only marks the last count. */
+static int spool_count(struct perf *perf, double value)
 {
-	for (size_t i = 0; perf->reader.slots && i < ARRAY_SIZE(perf->last_columns); i++)
-		if (perf->line.percent < 100)
-			reader_mark(&perf->reader, perf->last_columns[i], PERFCNTR_SCALED);
+	enum perfcntr_status status = perf->line.percent < 100 ? PERFCNTR_SCALED : PERFCNTR_OK;
+	const int *columns = perf->event.columns;
+
+	for (size_t i = 0; i < ARRAY_SIZE(perf->event.columns) && columns[i] >= 0; i++)
+		if (spool_write_value(&perf->reader.spool, columns[i], status, value))
+			return -1;
+	return 0;
 }
 
 /* The PMU calls a twin in the binning pipe BV_SP_BUSY_CYCLES, and formulas BV_SP.SP_BUSY_CYCLES. */
@@ -106,7 +123,7 @@ static bool is_our_event(const struct perfcntr_chip *chip, const char *event,
 	return *counter;
 }
 
-static int take_count(struct perf *perf)
+static int look_up_event(struct perf *perf)
 {
 	const struct perf_line *line = &perf->line;
 	enum quantity quantity =
@@ -114,22 +131,54 @@ static int take_count(struct perf *perf)
 	char counter[MAX_EVENT_BYTES];
 	bool is_ours = is_our_event(perf->reader.opts.chip, line->event, counter);
 
-	input_note_if_cut(perf->reader.input);
-	perf->last_columns[1] = -1;
+	perf->event = (struct event){ { -1, -1 }, starts_with(line->event, "duration_time") };
 	for (int i = 0; i <= is_ours; i++) {
-		perf->last_columns[i] =
+		perf->event.columns[i] =
 			find_column(perf, i ? counter : line->event, quantity, i == is_ours);
-		if (perf->last_columns[i] < 0)
+		if (perf->event.columns[i] < 0)
 			return -1;
-		if (perf->reader.slots)
-			reader_set(&perf->reader, perf->last_columns[i], line->value);
 	}
-	take_share(perf);
-	if (is_ours && line->percent == 100 && !isnan(line->value))
-		offer_length(perf, CLOCK_RUNNING, line->running_ns / 1e9);
-	if (!strcmp(line->unit, "ns") && starts_with(line->event, "duration_time"))
-		offer_length(perf, CLOCK_EVENT, line->value / 1e9);
 	return 0;
+}
+
+static bool row_has(const struct perf *perf, int column)
+{
+	return column >= 0 && perf->last_row.at[column] == perf->row;
+}
+
+/* The cache has the columns of an event's first count in a row. Repeats are looked up. */
+static int find_event(struct perf *perf)
+{
+	const struct perf_line *line = &perf->line;
+	const struct event *known = name_cache_find(&perf->events, line->event, line->event_length);
+
+	if (known && !row_has(perf, known->columns[0]) && !row_has(perf, known->columns[1])) {
+		perf->event = *known;
+		for (size_t i = 0; i < ARRAY_SIZE(known->columns) && known->columns[i] >= 0; i++)
+			perf->last_row.at[known->columns[i]] = perf->row;
+		return 0;
+	}
+	perf->is_repeat = false;
+	if (look_up_event(perf))
+		return -1;
+	if (known || perf->is_repeat)
+		return 0;
+	return name_cache_add(&perf->events, line->event, line->event_length, &perf->event,
+			      sizeof(perf->event));
+}
+
+static int take_count(struct perf *perf)
+{
+	const struct perf_line *line = &perf->line;
+
+	input_note_if_cut(perf->reader.input);
+	if (find_event(perf))
+		return -1;
+	if (perf->event.columns[1] >= 0 && line->percent == 100 && !isnan(line->value))
+		offer_length(perf, CLOCK_RUNNING, line->running_ns / 1e9);
+	if (perf->event.is_duration && !strcmp(line->unit, "ns"))
+		offer_length(perf, CLOCK_EVENT, line->value / 1e9);
+	return spool_count(perf, line->value);
 }
 
 static int begin_row(struct perf *perf)
@@ -139,14 +188,15 @@ static int begin_row(struct perf *perf)
 	perf->row++;
 	perf->has_intervals |= !isnan(end);
 	perf->has_runs |= isnan(end);
-	if (perf->has_intervals && (perf->has_runs || !(end > perf->end) || !is_sound_time(end)))
+	if (perf->has_intervals &&
+	    (perf->has_runs || !(end > perf->times.end) || !is_sound_time(end)))
 		return input_fail(
 			perf->reader.input,
 			"this interval does not follow what is above it; if two runs were "
 			"joined, split the file");
-	perf->start = perf->end;
-	perf->end = end;
-	offer_length(perf, CLOCK_ELAPSED, perf->end - perf->start);
+	perf->times.start = perf->times.end;
+	perf->times.end = end;
+	offer_length(perf, CLOCK_ELAPSED, perf->times.end - perf->times.start);
 	return 0;
 }
 
@@ -159,7 +209,7 @@ static int read_row(struct perf *perf)
 	int more = 1;
 
 	perf->clock = CLOCK_NONE;
-	perf->seconds = NAN;
+	perf->times.seconds = NAN;
 	while (perf->has_line || (more = input_next(input)) > 0) {
 		if (!perf->has_line && perf_parse_line(&perf->parser, input, &perf->line))
 			return -1;
@@ -167,8 +217,8 @@ static int read_row(struct perf *perf)
 		/* --summary repeats the intervals' counts. */
 		if (line->kind == PERF_OTHER || (perf->has_intervals && isnan(line->end)))
 			continue;
-		if (has_counts &&
-		    (line->kind == PERF_RUN || (!isnan(line->end) && line->end != perf->end))) {
+		if (has_counts && (line->kind == PERF_RUN ||
+				   (!isnan(line->end) && line->end != perf->times.end))) {
 			perf->has_line = true;
 			break;
 		}
@@ -176,12 +226,32 @@ static int read_row(struct perf *perf)
 		    ((!has_counts && begin_row(perf)) || take_count(perf)))
 			return -1;
 		has_counts |= line->kind == PERF_COUNT;
-		if (has_counts && line->kind == PERF_SHARE)
-			take_share(perf);
+		if (has_counts && line->kind == PERF_SHARE && spool_count(perf, NAN))
+			return -1;
 		if (has_counts && line->kind == PERF_ELAPSED)
 			offer_length(perf, CLOCK_ELAPSED, line->value);
 	}
 	return more < 0 ? -1 : has_counts;
+}
+
+/* The first lines may be broken or follow other output, which only the file's form shows. */
+static int learn_form(struct perf *perf)
+{
+	struct perf_parser *parser = &perf->parser;
+	struct input *input = perf->reader.input;
+	struct lookahead seen = { 0 };
+	int more;
+
+	while ((more = input_next(input)) > 0) {
+		if (perf_parse_line(parser, input, &perf->line))
+			return -1;
+		if (parser->delimiter || parser->has_heading ||
+		    !look_further(&seen, input, LOOKAHEAD_BYTES))
+			break;
+	}
+	parser->in_block = false;
+	input_rewind(input, true);
+	return min(more, 0);
 }
 
 static int perf_open(struct reader *reader)
@@ -191,12 +261,17 @@ static int perf_open(struct reader *reader)
 	int more;
 
 	perf->parser.decimal.stated = reader_decimal(reader);
+	if (learn_form(perf))
+		return -1;
 	while ((more = read_row(perf)) > 0) {
+		if (spool_write_value(&reader->spool, SPOOL_END, 0, 0) ||
+		    spool_write(&reader->spool, &perf->times, sizeof(perf->times)))
+			return -1;
 		perf->has_lengths |= perf->clock != CLOCK_NONE;
 		if (perf->row == 1)
-			first = perf->seconds;
+			first = perf->times.seconds;
 		else
-			longest = fmax(longest, perf->seconds);
+			longest = fmax(longest, perf->times.seconds);
 	}
 	/* The last interval is cut short, so it alone shows nothing. */
 	perf->starts_late =
@@ -211,31 +286,30 @@ static int perf_open(struct reader *reader)
 	return min(perf->time, 0);
 }
 
-static int perf_start(struct reader *reader)
-{
-	struct perf *perf = (struct perf *)reader;
-
-	perf->parser.in_block = perf->has_intervals = false;
-	perf->end = 0;
-	input_rewind(reader->input, true);
-	return 0;
-}
-
 static int perf_next(struct reader *reader)
 {
-	struct perf *perf = (struct perf *)reader;
-	int more = read_row(perf);
+	const struct perf *perf = (struct perf *)reader;
+	struct spooled_value count;
+	struct row_times times;
+	int more;
 
-	if (more <= 0)
-		return more;
+	if (spool_at_end(&reader->spool))
+		return 0;
+	while ((more = spool_read_value(&reader->spool, &count)) > 0) {
+		reader_set(reader, count.column, count.value);
+		if (count.tag != PERFCNTR_OK)
+			reader_mark(reader, count.column, count.tag);
+	}
+	if (more < 0 || spool_read(&reader->spool, &times, sizeof(times)))
+		return -1;
 	if (perf->has_intervals) {
-		uint64_t end_ns = llround(perf->end * 1e9);
+		uint64_t end_ns = llround(times.end * 1e9);
 
 		reader->block->time_ns[reader->sample] = end_ns;
-		perf->seconds = (double)(end_ns - llround(perf->start * 1e9)) / 1e9;
+		times.seconds = (double)(end_ns - llround(times.start * 1e9)) / 1e9;
 	}
 	if (!perf->starts_late || reader->next_row > 1)
-		reader_set_seconds(reader, perf->time, perf->seconds);
+		reader_set_seconds(reader, perf->time, times.seconds);
 	return 1;
 }
 
@@ -243,14 +317,14 @@ static void perf_free(struct reader *reader)
 {
 	struct perf *perf = (struct perf *)reader;
 
-	cells_free(&perf->parser.cells);
+	perf_parser_free(&perf->parser);
+	name_cache_free(&perf->events);
 	free(perf->last_row.at);
 }
 
 const struct reader_format perf_format = {
 	.size = sizeof(struct perf),
 	.open = perf_open,
-	.start = perf_start,
 	.next = perf_next,
 	.free = perf_free,
 };

@@ -5,6 +5,7 @@
 
 #include "cells.h"
 #include "number.h"
+#include "object.h"
 
 #define MAX_EVENT_BYTES 256
 #define PERF_STARTED "# started on " /* what -o writes first */
@@ -31,19 +32,28 @@ struct perf_line {
 	enum perf_line_kind kind;
 	double end, value, running_ns, percent;
 	char unit[32], event[MAX_EVENT_BYTES];
+	size_t event_length;
 };
 
 /* A zeroed one is ready for a file's first line. */
 struct perf_parser {
 	struct cells cells;
+	struct object object;
 	struct decimal decimal;
 	char delimiter; /* that of -x, once it is known */
 	bool has_heading; /* that of intervals as text */
 	bool in_block; /* of text, where each line is perf's */
+
+	/* The last timestamp, which each line of an interval repeats. */
+	char stamp[32];
+	size_t stamp_length;
+	double stamp_seconds;
 };
 
 /* Leaves the input's line as it is. */
 int perf_parse_line(struct perf_parser *parser, const struct input *input, struct perf_line *line);
+
+void perf_parser_free(struct perf_parser *parser);
 
 /* @after_table: an earlier line could be a header, of which -x writes none. */
 bool perf_recognises(const struct input *input, bool after_table);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* perf writes a count as text, as JSON with -j, or between delimiters with -x. */
-#include <jansson.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -8,7 +7,6 @@
 #include "table.h"
 
 #define BLANKS " \t"
-#define DIGITS "0123456789"
 #define DELIMITERS ",;\t|"
 #define BLOCK_TITLE "Performance counter stats for"
 #define JSON_VALUE "\"counter-value\""
@@ -27,54 +25,136 @@ static int refuse_line(const struct input *input)
 	return input_fail(input, "expected a count and an event, as perf stat writes them");
 }
 
+/* The length of what perf writes in place of a count, or 0. */
 static size_t absence_length(const char *text)
 {
+	if (*text != '<')
+		return 0;
 	if (!strncasecmp(text, "<not counted>", strlen("<not counted>")) ||
 	    !strncasecmp(text, "<not supported>", strlen("<not supported>")))
 		return strcspn(text, ">") + 1;
 	return 0;
 }
 
-static void copy(char *to, size_t size, const char *text, size_t length)
+/* Runs of digits are too short for strspn() to pay. */
+static size_t count_digits(const char *text)
 {
-	snprintf(to, size, "%.*s", (int)min(length, size), text);
+	size_t count = 0;
+
+	while (is_digit(text[count]))
+		count++;
+	return count;
 }
 
-static int parse_json(const struct input *input, const char *text, struct perf_line *line)
+static const char *skip_blanks(const char *text)
 {
-	static const char *const places[] = { "cpu",   "core", "socket", "die",	  "cluster",
-					      "cache", "node", "thread", "cgroup" };
-	json_t *object = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
-	const char *value, *unit = "", *event;
-	int failed = json_unpack(object, "{s:s, s?s, s:s, s?F, s?F, s?F, s?F}", "counter-value",
-				 &value, "unit", &unit, "event", &event, "interval", &line->end,
-				 "timestamp", &line->end, "event-runtime", &line->running_ns,
-				 "pcnt-running", &line->percent);
+	while (*text == ' ' || *text == '\t')
+		text++;
+	return text;
+}
 
-	if (failed || (!absence_length(value) &&
-		       !(float_parse(value, strlen(value), &line->value) && isfinite(line->value))))
-		failed = input_fail(input, "this is not a whole JSON object with a count and an "
-					   "event; is the file cut short, or did perf run without "
-					   "LC_ALL=C?");
-	for (size_t i = 0; !failed && i < ARRAY_SIZE(places); i++)
-		if (json_object_get(object, places[i]))
-			failed = refuse_split(input);
-	if (!failed) {
-		line->kind = PERF_COUNT;
-		copy(line->unit, sizeof(line->unit), unit, strlen(unit));
-		copy(line->event, sizeof(line->event), event, strlen(event));
-	}
-	json_decref(object);
-	return failed;
+static bool starts_remark(char c)
+{
+	return c == '#' || c == '(' || c == '[';
+}
+
+/* Keeps what fits, and returns its length. */
+static size_t copy(char *to, size_t size, const char *text, size_t length)
+{
+	length = min(length, size - 1);
+	memmove(to, text, length);
+	to[length] = '\0';
+	return length;
+}
+
+static void set_unit(struct perf_line *line, const char *text, size_t length)
+{
+	copy(line->unit, sizeof(line->unit), text, length);
+}
+
+static void set_event(struct perf_line *line, const char *text, size_t length)
+{
+	line->event_length = copy(line->event, sizeof(line->event), text, length);
+}
+
+enum {
+	INTERVAL,
+	VALUE,
+	UNIT,
+	EVENT,
+	RUNNING,
+	PERCENT,
+	METRIC,
+	METRIC_UNIT,
+	TIMESTAMP,
+	PLACES
+};
+
+/* In perf's order, and with the metric, which is not used, so that each key is found at once. */
+static const struct key keys[] = {
+	KEY("interval"),      KEY("counter-value"), KEY("unit"),	 KEY("event"),
+	KEY("event-runtime"), KEY("pcnt-running"),  KEY("metric-value"), KEY("metric-unit"),
+	KEY("timestamp"),     KEY("cpu"),	    KEY("core"),	 KEY("socket"),
+	KEY("die"),	      KEY("cluster"),	    KEY("cache"),	 KEY("node"),
+	KEY("thread"),	      KEY("cgroup"),
+};
+
+/* Whether the member is a number, or absent; then @value stays as it is. */
+static bool take_optional(const struct member *member, double *value)
+{
+	if (member)
+		*value = member_number(member);
+	return !member || !isnan(*value);
+}
+
+static bool take_json_count(const struct member *const *found, struct perf_line *line)
+{
+	const struct member *value = found[VALUE];
+
+	if (!member_is(value, JSON_STRING) || !member_is(found[EVENT], JSON_STRING) ||
+	    (found[UNIT] && found[UNIT]->type != JSON_STRING))
+		return false;
+	if (found[UNIT])
+		set_unit(line, found[UNIT]->text, found[UNIT]->length);
+	set_event(line, found[EVENT]->text, found[EVENT]->length);
+	return take_optional(found[INTERVAL], &line->end) &&
+	       take_optional(found[TIMESTAMP], &line->end) &&
+	       take_optional(found[RUNNING], &line->running_ns) &&
+	       take_optional(found[PERCENT], &line->percent) &&
+	       (absence_length(value->text) ||
+		(float_parse(value->text, value->length, &line->value) && isfinite(line->value)));
+}
+
+static int parse_json(struct perf_parser *parser, const struct input *input, const char *text,
+		      struct perf_line *line)
+{
+	const struct member *found[ARRAY_SIZE(keys)];
+	int err = object_parse(&parser->object, text, input->line + input->length - text,
+			       JSON_DECODE_INT_AS_REAL);
+
+	if (err == -ENOMEM)
+		return -1;
+	object_pick(&parser->object, keys, ARRAY_SIZE(keys), found);
+	if (!found[VALUE] && !strstr(text, JSON_VALUE))
+		return 0;
+	if (!take_json_count(found, line))
+		return input_fail(input, "this is not a whole JSON object with a count and an "
+					 "event; is the file cut short, or did perf run without "
+					 "LC_ALL=C?");
+	for (size_t i = PLACES; i < ARRAY_SIZE(keys); i++)
+		if (found[i])
+			return refuse_split(input);
+	line->kind = PERF_COUNT;
+	return 0;
 }
 
 /* The length of what separates two groups of digits in some locale, or 0. */
 static size_t mark_length(const char *text)
 {
-	size_t length = *text && strchr(".,'", *text);
+	size_t length = *text == '.' || *text == ',' || *text == '\'';
 
 	if (*text == ' ')
-		return strspn(text + 1, DIGITS) == 3;
+		return count_digits(text + 1) == 3;
 	while (length < 3 && text[length] & 0x80)
 		length++;
 	return length && is_digit(text[length]) ? length : 0;
@@ -90,41 +170,61 @@ static const char *parse_local(const char *text, bool seconds, double *value)
 	size_t used = 0;
 
 	for (size_t skip = 0; is_digit(text[skip]); skip = mark_length(text)) {
-		size_t digits = strspn(text + skip, DIGITS);
+		size_t digits = count_digits(text + skip);
 
 		if (used + digits + 1 > sizeof(plain))
 			return NULL;
 		if (skip && (seconds || digits != 3) && !mark_length(text + skip + digits))
 			plain[used++] = '.';
-		memcpy(plain + used, text + skip, digits);
-		used += digits;
-		text += skip + digits;
+		for (text += skip; is_digit(*text); text++)
+			plain[used++] = *text;
 	}
-	return used && float_parse(plain, used, value) ? text : NULL;
+	return used && (digits_parse(plain, used, value) || float_parse(plain, used, value)) ?
+		       text :
+		       NULL;
 }
 
-static const char *after_timestamp(const char *text, double *end)
+static bool parse_timestamp(struct perf_parser *parser, const char *text, size_t length,
+			    double *end)
 {
-	const char *mark = text + strspn(text, DIGITS);
+	if (length && length == parser->stamp_length && !memcmp(text, parser->stamp, length)) {
+		*end = parser->stamp_seconds;
+		return true;
+	}
+	if (!parse_local(text, true, end))
+		return false;
+	parser->stamp_length = copy(parser->stamp, sizeof(parser->stamp), text,
+				    length < sizeof(parser->stamp) ? length : 0);
+	parser->stamp_seconds = *end;
+	return true;
+}
 
-	if (mark == text || !*mark || !strchr(".,", *mark) ||
-	    strspn(mark + 1, DIGITS) != TIMESTAMP_DECIMALS || mark[1 + TIMESTAMP_DECIMALS] != ' ')
+static const char *after_timestamp(struct perf_parser *parser, const char *text, double *end)
+{
+	const char *mark = text + count_digits(text), *rest;
+
+	if (mark == text || (*mark != '.' && *mark != ',') ||
+	    count_digits(mark + 1) != TIMESTAMP_DECIMALS || mark[1 + TIMESTAMP_DECIMALS] != ' ')
 		return NULL;
 	mark += 1 + TIMESTAMP_DECIMALS;
-	mark += strspn(mark, BLANKS);
+	rest = mark + strspn(mark, BLANKS);
 	/* A run's own times look the same, and with -x a delimiter follows. */
-	if (!strncasecmp(mark, "seconds ", strlen("seconds ")) || strchr("+" DELIMITERS, *mark))
+	if (!is_digit(*rest) &&
+	    (!strncasecmp(rest, "seconds ", strlen("seconds ")) || strchr("+" DELIMITERS, *rest)))
 		return NULL;
-	return parse_local(text, true, end) ? mark : NULL;
+	return parse_timestamp(parser, text, mark - text, end) ? rest : NULL;
 }
 
-/* The program may have left a line of its own open. Losing an interval would lengthen the next. */
-static const char *find_timestamp(const struct perf_parser *parser, const char *text, double *end)
+/*
+ * A timestamp may follow output of the program that had no line end. It must still be found, or the
+ * next interval would seem twice as long.
+ */
+static const char *find_timestamp(struct perf_parser *parser, const char *text, double *end)
 {
-	const char *rest = after_timestamp(text, end);
+	const char *rest = after_timestamp(parser, text, end);
 
 	while (!rest && parser->has_heading && (text = strchr(text, ' ')))
-		rest = after_timestamp(++text, end);
+		rest = after_timestamp(parser, ++text, end);
 	return rest;
 }
 
@@ -152,23 +252,24 @@ static int parse_words(const struct input *input, const char *text, struct perf_
 {
 	bool is_close = *text == ' ' && !is_space(text[1]);
 	const char *words[3];
-	size_t count = 0;
+	size_t lengths[ARRAY_SIZE(words)], count = 0;
 
 	if (!is_space(*text))
 		return refuse_line(input);
-	for (; count < ARRAY_SIZE(words); text += strcspn(text, BLANKS)) {
+	for (; count < ARRAY_SIZE(words); text += lengths[count++]) {
 		text += strspn(text, BLANKS);
-		if (!*text || strchr("#([", *text))
+		if (!*text || starts_remark(*text))
 			break;
-		words[count++] = text;
+		words[count] = text;
+		lengths[count] = strcspn(text, BLANKS);
 	}
 	if (!count)
 		return refuse_line(input);
 	if (count > 1)
-		copy(line->unit, sizeof(line->unit), words[0], strcspn(words[0], BLANKS));
-	if (count > 2 || (!is_close && !is_one_of(line->unit, PERF_COUNT_UNITS)))
+		set_unit(line, words[0], lengths[0]);
+	if (count > 2 || (count > 1 && !is_close && !is_one_of(line->unit, PERF_COUNT_UNITS)))
 		return refuse_split(input);
-	copy(line->event, sizeof(line->event), words[count - 1], strcspn(words[count - 1], BLANKS));
+	set_event(line, words[count - 1], lengths[count - 1]);
 	line->kind = PERF_COUNT;
 	return 0;
 }
@@ -176,12 +277,12 @@ static int parse_words(const struct input *input, const char *text, struct perf_
 static int parse_text(struct perf_parser *parser, const struct input *input, const char *text,
 		      struct perf_line *line)
 {
-	bool is_elapsed = strcasestr(text, "seconds time elapsed");
+	bool is_elapsed = isnan(line->end) && strcasestr(text, "seconds time elapsed");
 	const char *rest = absence_length(text) ? text + absence_length(text) :
 						  parse_local(text, is_elapsed, &line->value);
 
 	line->percent = find_share(text);
-	if (!*text || strchr("#([", *text)) {
+	if (!*text || starts_remark(*text)) {
 		line->kind = isnan(line->percent) ? PERF_OTHER : PERF_SHARE;
 		return 0;
 	}
@@ -201,8 +302,10 @@ static enum cell_kind parse_cell(struct perf_parser *parser, size_t i, double *v
 {
 	const struct cell *cell = &parser->cells.at[min(i, parser->cells.count - 1)];
 
-	if (i >= parser->cells.count)
+	if (i >= parser->cells.count || !cell->length)
 		return CELL_ABSENT;
+	if (cell_digits(cell, value))
+		return CELL_NUMBER;
 	if (!absence_length(cell->text))
 		return number_parse(cell->text, cell->length, &parser->decimal, value);
 	*value = NAN;
@@ -219,17 +322,19 @@ static bool is_number(struct perf_parser *parser, size_t i)
 /* An event such as cpu/event=1,umask=2/ may hold the delimiter. Returns the cell after it. */
 static size_t join_event(const struct perf_parser *parser, size_t i, struct perf_line *line)
 {
-	size_t slashes = 0;
+	size_t slashes = 0, used = 0;
 
-	*line->event = '\0';
 	do {
-		size_t used = strlen(line->event);
+		const struct cell *cell = &parser->cells.at[i];
 
-		snprintf(line->event + used, sizeof(line->event) - used, "%s%s", used ? "," : "",
-			 parser->cells.at[i].text);
-		for (const char *c = parser->cells.at[i].text; *c; c++)
-			slashes += *c == '/';
+		if (used)
+			used += copy(line->event + used, sizeof(line->event) - used, ",", 1);
+		used += copy(line->event + used, sizeof(line->event) - used, cell->text,
+			     cell->length);
+		for (const char *slash = cell->text; (slash = strchr(slash, '/')); slash++)
+			slashes++;
 	} while (++i < parser->cells.count && slashes % 2);
+	line->event_length = used;
 	return i;
 }
 
@@ -242,10 +347,10 @@ static bool has_count_at(struct perf_parser *parser, size_t i, struct perf_line 
 	const struct cells *cells = &parser->cells;
 	double unused;
 
-	if (i + 4 >= cells->count || !is_number(parser, i) || is_number(parser, i + 1) ||
+	if (i + 4 >= cells->count || is_number(parser, i + 1) || !is_number(parser, i) ||
 	    parse_cell(parser, i + 2, &unused) != CELL_TEXT)
 		return false;
-	copy(line->unit, sizeof(line->unit), cells->at[i + 1].text, cells->at[i + 1].length);
+	set_unit(line, cells->at[i + 1].text, cells->at[i + 1].length);
 	for (i = join_event(parser, i + 2, line); i < cells->count && !is_number(parser, i); i++)
 		*split |= !strchr(cells->at[i].text, '%');
 	return parse_cell(parser, i, &line->running_ns) >= CELL_NUMBER &&
@@ -266,7 +371,8 @@ static int find_count(struct perf_parser *parser, struct perf_line *line, bool *
 			break;
 		if (!has_count_at(parser, i, line, split))
 			continue;
-		if (start && !is_summary && !parse_local(first, true, &line->end))
+		if (start && !is_summary &&
+		    !parse_timestamp(parser, first, parser->cells.at[0].length, &line->end))
 			break;
 		return (int)i;
 	}
@@ -320,23 +426,30 @@ static int parse_cells(struct perf_parser *parser, const struct input *input,
 
 int perf_parse_line(struct perf_parser *parser, const struct input *input, struct perf_line *line)
 {
-	const char *text = input->line + strspn(input->line, BLANKS), *rest;
+	const char *text = skip_blanks(input->line), *rest;
 
 	line->kind = PERF_OTHER;
 	line->end = line->value = line->running_ns = line->percent = NAN;
 	*line->unit = '\0';
-	if (starts_with(text, PERF_STARTED) || starts_with(text, BLOCK_TITLE)) {
+	if (*text == '{')
+		return parse_json(parser, input, text, line);
+	if (!is_digit(*text) &&
+	    (starts_with(text, PERF_STARTED) || starts_with(text, BLOCK_TITLE))) {
 		parser->in_block = *text != '#';
 		line->kind = PERF_RUN;
 		return 0;
 	}
-	if (*text == '{')
-		return strstr(text, JSON_VALUE) ? parse_json(input, text, line) : 0;
 	parser->has_heading |= is_heading(text);
 	rest = parser->delimiter ? NULL : find_timestamp(parser, text, &line->end);
 	if (rest || parser->in_block)
 		return parse_text(parser, input, rest ? rest : text, line);
 	return *text == '#' ? 0 : parse_cells(parser, input, line);
+}
+
+void perf_parser_free(struct perf_parser *parser)
+{
+	cells_free(&parser->cells);
+	object_free(&parser->object);
 }
 
 static bool has_delimited_count(const struct input *input)
@@ -349,13 +462,13 @@ static bool has_delimited_count(const struct input *input)
 		found = strchr(input->line, *delimiter) &&
 			!cells_split(&parser.cells, input, *delimiter) &&
 			find_count(&parser, &line, &split) >= 0;
-	cells_free(&parser.cells);
+	perf_parser_free(&parser);
 	return found;
 }
 
 bool perf_recognises(const struct input *input, bool after_table)
 {
-	const char *text = input->line + strspn(input->line, BLANKS);
+	const char *text = skip_blanks(input->line);
 
 	if (*text == '#')
 		return is_heading(text);
