@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * A table with a column of names and a column of values, such as Snapdragon Profiler's realtime
- * export. Each name is a series. The file is read once for the names and again for the values.
+ * export. Each name is a series.
  */
 #include "csv.h"
 #include "qualcomm.h"
@@ -19,18 +19,22 @@
 #define MAX_ROW_KEYS 16
 
 /* What is known of a name. */
-struct member {
+struct name {
 	uint64_t process; /* a hash of the first that had it */
 	uint64_t last_row; /* from 1 */
+	const char *fault; /* of its first value that is no number; an error if it is wanted */
+	enum perfcntr_hint hint;
 };
 
+/* In the spool, a row is its scope and then its values. */
 struct series {
-	struct names spellings;
+	struct spellings spellings;
 	int name, value, process; /* columns of the table, or -1 */
 	int keys[MAX_ROW_KEYS + 1];
 	size_t num_keys;
-	VECTOR(struct member) members; /* for each column of the source */
-	bool has_row; /* the table's current one is still to be taken */
+	VECTOR(struct name) names; /* for each column of the source */
+	uint64_t num_rows, key; /* a hash of the last row's keys */
+	struct spooled_text scope;
 };
 
 static int find_text(const struct table *table, const char *names)
@@ -66,32 +70,73 @@ static bool series_matches(const struct table *table)
 	return series_name_column(table) >= 0;
 }
 
-static int column_of_row(struct csv *csv, struct series *series)
+/* Returns the source's column for the name on the current line. */
+static int learn_name(struct csv *csv, struct series *series)
 {
-	const char *name = table_text(&csv->table, series->name);
+	const struct table *table = &csv->table;
+	const char *name = table_text(table, series->name);
+	uint64_t process = hash_cell(table, series->process);
+	int column;
 
 	if (!*name)
 		return input_fail(csv->reader.input, "the row has no name in column %s",
-				  csv->table.columns[series->name].name);
-	return qualcomm_column(&csv->reader, &series->spellings, name);
+				  table->columns[series->name].name);
+	column = qualcomm_column(&csv->reader, &series->spellings, name);
+	if (column < 0)
+		return -1;
+	while (series->names.count <= (size_t)column)
+		if (vector_push(&series->names, (struct name){ .process = process }))
+			return -1;
+	if (series->names.at[column].process != process && csv->scope != series->process)
+		return input_fail_hint(csv->reader.input, PERFCNTR_HINT_SCOPE,
+				       "%s comes from two processes, which column %s tells apart",
+				       name, table->columns[series->process].name);
+	return column;
 }
 
-static int learn_name(struct csv *csv, struct series *series)
+static int end_row(struct csv *csv, const struct series *series)
 {
-	uint64_t process = perfcntr_hash_name(table_text(&csv->table, series->process));
-	int column = column_of_row(csv, series);
+	return series->num_rows ? spool_write_value(&csv->reader.spool, SPOOL_END, 0, 0) : 0;
+}
+
+/* A row ends where a name comes again, or a key changes. */
+static int begin_row_if_new(struct csv *csv, struct series *series, const struct name *name)
+{
+	uint64_t key = 0;
+
+	for (size_t i = 0; i < series->num_keys; i++)
+		key = hash_mix(key, hash_cell(&csv->table, series->keys[i]));
+	if (key == series->key && name->last_row != series->num_rows)
+		return 0;
+	if (end_row(csv, series))
+		return -1;
+	series->key = key;
+	series->num_rows++;
+	return spool_write_text(&csv->reader.spool, table_text(&csv->table, csv->scope));
+}
+
+static int take_line(struct csv *csv, struct series *series)
+{
+	int column = learn_name(csv, series), found;
+	struct name *name;
+	double value;
 
 	if (column < 0)
 		return -1;
-	while (series->members.count <= (size_t)column)
-		if (vector_push(&series->members, (struct member){ .process = process }))
-			return -1;
-	if (series->members.at[column].process != process && csv->scope != series->process)
-		return input_fail_hint(csv->reader.input, PERFCNTR_HINT_SCOPE,
-				       "%s comes from two processes, which column %s tells apart",
-				       table_text(&csv->table, series->name),
-				       csv->table.columns[series->process].name);
-	return 0;
+	name = &series->names.at[column];
+	if (begin_row_if_new(csv, series, name))
+		return -1;
+	name->last_row = series->num_rows;
+	if (name->fault)
+		return 0;
+	found = cell_digits(&csv->table.row.at[series->value], &value) ?
+			1 :
+			table_number(&csv->table, series->value, &value);
+	if (found >= 0)
+		return found ? spool_write_value(&csv->reader.spool, column, 0, value) : 0;
+	name->hint = perfcntr_last_hint();
+	name->fault = arena_string(&csv->reader.source.arena, perfcntr_last_error());
+	return name->fault ? 0 : -1;
 }
 
 static int series_open(struct csv *csv)
@@ -113,9 +158,9 @@ static int series_open(struct csv *csv)
 	series->keys[series->num_keys++] = csv->scope;
 	more = table_rewind(table, false) ? -1 : 1;
 	while (more > 0 && (more = table_next(table)) > 0)
-		if (learn_name(csv, series))
+		if (take_line(csv, series))
 			return -1;
-	return more;
+	return more ? -1 : end_row(csv, series);
 }
 
 static int series_define(struct csv *csv, struct perfcntr_catalog *catalog)
@@ -125,52 +170,34 @@ static int series_define(struct csv *csv, struct perfcntr_catalog *catalog)
 	return qualcomm_define(&csv->reader, &series->spellings, catalog);
 }
 
-static uint64_t key_of_row(const struct csv *csv, const struct series *series)
+static int report_faults(const struct reader *reader, const struct series *series)
 {
-	uint64_t key = 0;
+	for (size_t column = 0; column < series->names.count; column++) {
+		const struct name *name = &series->names.at[column];
 
-	for (size_t i = 0; i < series->num_keys; i++)
-		key = hash_mix(key, perfcntr_hash_name(table_text(&csv->table, series->keys[i])));
-	return key;
-}
-
-/* Returns 1 if the value is the next row's. */
-static int take_value(struct csv *csv, struct series *series)
-{
-	struct reader *reader = &csv->reader;
-	int column = column_of_row(csv, series), found;
-	double value;
-
-	if (column < 0)
-		return -1;
-	if (series->members.at[column].last_row == reader->next_row)
-		return 1;
-	series->members.at[column].last_row = reader->next_row;
-	found = reader_wants(reader, column) ? table_number(&csv->table, series->value, &value) : 0;
-	if (found > 0)
-		reader_set(reader, column, value);
-	return min(found, 0);
+		if (name->fault && reader_wants(reader, (int)column)) {
+			(void)perfcntr_fail_hint(EINVAL, name->hint, "%s", name->fault);
+			return -1;
+		}
+	}
+	return 0;
 }
 
 static int series_next(struct csv *csv)
 {
 	struct series *series = csv->state;
-	int more = series->has_row ? 1 : csv->reader.next_row == 1 ? table_next(&csv->table) : 0;
-	uint64_t key;
+	struct reader *reader = &csv->reader;
+	struct spooled_value record;
+	int more;
 
-	if (more <= 0)
-		return more;
-	key = key_of_row(csv, series);
-	if (reader_set_scope(&csv->reader, table_text(&csv->table, csv->scope), NULL))
+	if (spool_at_end(&reader->spool))
+		return 0;
+	if ((reader->next_row == 1 && report_faults(reader, series)) ||
+	    spool_read_text(&reader->spool, &series->scope) ||
+	    reader_set_scope(reader, series->scope.at, NULL))
 		return -1;
-	while (more > 0 && key_of_row(csv, series) == key) {
-		int is_next = take_value(csv, series);
-
-		if (is_next > 0)
-			break;
-		more = is_next ? -1 : table_next(&csv->table);
-	}
-	series->has_row = more > 0;
+	while ((more = spool_read_value(&reader->spool, &record)) > 0)
+		reader_set(reader, record.column, record.value);
 	return more < 0 ? -1 : 1;
 }
 
@@ -178,8 +205,9 @@ static void series_free(struct csv *csv)
 {
 	struct series *series = csv->state;
 
-	perfcntr_names_free(&series->spellings);
-	free(series->members.at);
+	spellings_free(&series->spellings);
+	free(series->names.at);
+	free(series->scope.at);
 }
 
 const struct csv_dialect series_dialect = {

@@ -6,7 +6,7 @@
 #define ABOUT_CALL "ID|Name|Parameters|Context|Thread"
 
 struct snapshot {
-	struct names spellings;
+	struct spellings spellings;
 	int id;
 };
 
@@ -77,7 +77,7 @@ static void snapshot_free(struct csv *csv)
 {
 	struct snapshot *snapshot = csv->state;
 
-	perfcntr_names_free(&snapshot->spellings);
+	spellings_free(&snapshot->spellings);
 }
 
 const struct csv_dialect snapshot_dialect = {

@@ -7,7 +7,7 @@
 #ifndef READ_NAME_CACHE_H
 #define READ_NAME_CACHE_H
 
-#include "base/containers.h"
+#include "table.h"
 
 struct cached_name {
 	struct cached_name *successor;
@@ -45,5 +45,11 @@ void name_cache_free(struct name_cache *cache);
 
 /* Several times as fast as perfcntr_hash_name(), but case matters. */
 uint64_t hash_text(const char *text, size_t length);
+
+/* @column may be -1. */
+static inline uint64_t hash_cell(const struct table *table, int column)
+{
+	return column < 0 ? 0 : hash_text(table->row.at[column].text, table->row.at[column].length);
+}
 
 #endif

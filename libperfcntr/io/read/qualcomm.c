@@ -37,7 +37,7 @@ bool qualcomm_knows(const char *name)
 	return find_metric(name);
 }
 
-int qualcomm_column(struct reader *reader, struct names *spellings, const char *name)
+static int look_up(struct reader *reader, struct names *spellings, const char *name)
 {
 	int column = perfcntr_names_find(spellings, name);
 	const struct vendor_metric *metric = column < 0 ? find_metric(name) : NULL;
@@ -54,6 +54,24 @@ int qualcomm_column(struct reader *reader, struct names *spellings, const char *
 	column = reader_show_column(reader, is_ours ? metric->ours : name,
 				    metric ? metric->quantity : QUANTITY_UNDECLARED);
 	return column < 0 || perfcntr_names_set(spellings, name, column) ? -1 : column;
+}
+
+int qualcomm_column(struct reader *reader, struct spellings *spellings, const char *name)
+{
+	size_t length = strlen(name);
+	const int *known = name_cache_find(&spellings->cache, name, length);
+	int column = known ? *known : look_up(reader, &spellings->names, name);
+
+	if (!known && column >= 0 &&
+	    name_cache_add(&spellings->cache, name, length, &column, sizeof(column)))
+		return -1;
+	return column;
+}
+
+void spellings_free(struct spellings *spellings)
+{
+	perfcntr_names_free(&spellings->names);
+	name_cache_free(&spellings->cache);
 }
 
 static int describe(struct perfcntr_catalog *catalog, const struct perfcntr_catalog *built_in,
@@ -76,21 +94,22 @@ static int describe(struct perfcntr_catalog *catalog, const struct perfcntr_cata
 						});
 }
 
-int qualcomm_define(struct reader *reader, const struct names *spellings,
+int qualcomm_define(struct reader *reader, const struct spellings *spellings,
 		    struct perfcntr_catalog *catalog)
 {
+	const struct names *names = &spellings->names;
 	struct perfcntr_catalog *built_in = NULL;
 	const struct perfcntr_chip *chip;
 	int err = perfcntr_chip_find(DESCRIBING_CHIP, &chip);
 
 	if (!err)
 		err = perfcntr_catalog_new(chip, &built_in);
-	for (size_t i = 0; !err && i < spellings->list.count; i++) {
+	for (size_t i = 0; !err && i < names->list.count; i++) {
 		const struct perfcntr_metric_info alias = {
 			.size = sizeof(alias),
-			.name = spellings->list.at[i],
+			.name = names->list.at[i],
 			.kind = PERFCNTR_METRIC_DERIVED,
-			.formula = source_column(&reader->source, spellings->values.at[i]),
+			.formula = source_column(&reader->source, names->values.at[i]),
 			.category = INPUTS_CATEGORY,
 		};
 
@@ -100,9 +119,9 @@ int qualcomm_define(struct reader *reader, const struct names *spellings,
 	}
 	perfcntr_catalog_free(built_in);
 	/* With a chip, the stored metrics would be all that is shown. */
-	for (size_t i = 0; !err && reader->source.chip && i < spellings->list.count; i++)
-		if (qualcomm_knows(spellings->list.at[i]))
+	for (size_t i = 0; !err && reader->source.chip && i < names->list.count; i++)
+		if (qualcomm_knows(names->list.at[i]))
 			err = reader_list_column(reader, &reader->source.outputs,
-						 spellings->values.at[i]);
+						 names->values.at[i]);
 	return err ? -1 : 0;
 }

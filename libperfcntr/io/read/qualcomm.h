@@ -3,15 +3,24 @@
 #ifndef READ_QUALCOMM_H
 #define READ_QUALCOMM_H
 
+#include "name_cache.h"
 #include "reader.h"
+
+/* Each name as a file spells it, with its column. */
+struct spellings {
+	struct names names;
+	struct name_cache cache;
+};
 
 bool qualcomm_knows(const char *name);
 
-/* Finds or adds the column for any name of a file. @spellings keeps each with its column. */
-int qualcomm_column(struct reader *reader, struct names *spellings, const char *name);
+/* Finds or adds the column for any name of a file. */
+int qualcomm_column(struct reader *reader, struct spellings *spellings, const char *name);
 
 /* Describes the columns that have our names, and lets formulas use the file's too. */
-int qualcomm_define(struct reader *reader, const struct names *spellings,
+int qualcomm_define(struct reader *reader, const struct spellings *spellings,
 		    struct perfcntr_catalog *catalog);
+
+void spellings_free(struct spellings *spellings);
 
 #endif
