@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
  * gem5's stats.txt. Each dump gives a sample for each compute unit, with the unit's statistics
- * under their short names and all statistics under their full ones. A dump leaves some names out,
- * so the file is read once for the names and again for the values.
+ * under their short names and all statistics under their full ones.
  */
 #include <string.h>
 
 #include "gem5-definitions.h"
 #include "metrics/program.h"
+#include "name_cache.h"
 #include "reader.h"
 #include "table.h"
 
@@ -32,14 +32,23 @@ struct alias {
 	int unit;
 };
 
+/* What a full name in the file stands for. */
+struct statistic {
+	int column;
+	int unit; /* from 1; 0 if it is outside the units */
+	bool is_top_level; /* such as simTicks */
+};
+
+/* In the spool, a dump is its values, whose tags are their units, and then its clock. */
 struct gem5 {
 	struct reader reader;
 	struct names units;
+	struct name_cache statistics;
 	bool camel_case;
 	int time;
 	VECTOR(struct alias) aliases; /* once reading starts, only the wanted ones */
-	VECTOR(bool)
-	superseded; /* for each dump, whether the next one counts from the same start */
+	/* For each dump, whether the next one counts from the same start. */
+	VECTOR(bool) superseded;
 
 	/* The dump at hand. Row 0 is for what is outside the units; infinity is gem5's nan. */
 	double *values;
@@ -102,62 +111,64 @@ static enum quantity quantity_of(const char *name, const char *text)
 	return QUANTITY_UNDECLARED;
 }
 
-static int learn_name(struct gem5 *gem5, const char *unit, const char *name, const char *text)
+static int learn_name(struct gem5 *gem5, char *name, const char *text, struct statistic *statistic)
 {
 	struct reader *reader = &gem5->reader;
-	int column = perfcntr_names_find(&reader->source.columns, name), number;
+	char *unit_end = find_unit_end(name), *unit = name;
+	int column;
 
+	if (unit_end) {
+		*unit_end = '\0';
+		name = unit_end + 1;
+	}
+	*statistic = (struct statistic){ .is_top_level = !unit_end && !strchr(name, '.') };
+	column = perfcntr_names_find(&reader->source.columns, name);
 	if (column < 0) {
 		column = reader_add_column(reader, name, quantity_of(name, text));
 		if (column < 0)
 			return -1;
-		reader->source.declarations.at[column].shared = !unit;
-		if (!unit && !strchr(name, '.') &&
+		reader->source.declarations.at[column].shared = !unit_end;
+		if (statistic->is_top_level &&
 		    reader_list_column(reader, &reader->source.fallback, column))
 			return -1;
 	}
-	if (!unit)
+	statistic->column = column;
+	if (!unit_end)
 		return 0;
-	number = perfcntr_names_add(&gem5->units, unit);
-	if (number == MAX_UNITS)
+	statistic->unit = perfcntr_names_add(&gem5->units, unit) + 1;
+	*unit_end = '.';
+	if (statistic->unit > MAX_UNITS)
 		return input_fail(reader->input, "more than the limit of %d compute units",
 				  MAX_UNITS);
 	gem5->camel_case |= !strcmp(name, "numInstrExecuted") || !strcmp(name, "completedWfs") ||
 			    !strcmp(name, "totalCycles");
-	return number < 0 ? -1 : 0;
+	return statistic->unit > 0 ? 0 : -1;
 }
 
-static int take_value(struct gem5 *gem5, const char *unit, const char *name, const char *text)
+static int take_value(struct gem5 *gem5, char *name, size_t length, const char *text)
 {
-	const struct reader *reader = &gem5->reader;
+	const struct statistic *statistic = name_cache_find(&gem5->statistics, name, length);
+	size_t digits = strcspn(text, SPACE "|");
+	struct statistic learned;
 	double value;
-	int column;
 
-	if (!float_parse(text, strcspn(text, SPACE "|"), &value))
-		return input_fail(reader->input,
+	if (!digits_parse(text, digits, &value) && !float_parse(text, digits, &value))
+		return input_fail(gem5->reader.input,
 				  "expected a name and a number, as gem5 writes them");
-	if (!unit && !strchr(name, '.'))
+	if (!statistic) {
+		statistic = &learned;
+		if (learn_name(gem5, name, text, &learned) ||
+		    name_cache_add(&gem5->statistics, name, length, &learned, sizeof(learned)))
+			return -1;
+	}
+	if (statistic->is_top_level)
 		note_clock(&gem5->clock, name, value);
-	if (!gem5->values)
-		return learn_name(gem5, unit, name, text);
-	column = perfcntr_names_find(&reader->source.columns, name);
-	value = isfinite(value) ? value : INFINITY;
-	if (reader_wants(reader, column)) {
-		size_t row = unit ? perfcntr_names_find(&gem5->units, unit) + 1 : 0;
-
-		gem5->values[row * reader->num_slots + reader->slots[column]] = value;
-	}
-	for (size_t i = 0; unit && i < gem5->aliases.count; i++) {
-		const struct alias *alias = &gem5->aliases.at[i];
-
-		if (alias->original == column && !strcmp(gem5->units.list.at[alias->unit], unit))
-			gem5->values[reader->slots[alias->column]] = value;
-	}
-	return 0;
+	return spool_write_value(&gem5->reader.spool, statistic->column, statistic->unit,
+				 isfinite(value) ? value : INFINITY);
 }
 
 /* "| 4 10.00% 10.00% | 36 90.00% 100.00%" gives the instances NAME[0] and NAME[1]. */
-static int take_buckets(struct gem5 *gem5, const char *unit, const char *name, const char *text)
+static int take_buckets(struct gem5 *gem5, const char *name, const char *text)
 {
 	size_t size = strlen(name) + sizeof("[4294967295]");
 	char *instance = perfcntr_alloc(size, 1);
@@ -165,8 +176,8 @@ static int take_buckets(struct gem5 *gem5, const char *unit, const char *name, c
 
 	for (unsigned int i = 0; text && !failed; i++, text = strchr(text, '|')) {
 		text += 1 + strspn(text + 1, SPACE);
-		snprintf(instance, size, "%s[%u]", name, i);
-		failed = take_value(gem5, unit, instance, text);
+		failed = take_value(gem5, instance, snprintf(instance, size, "%s[%u]", name, i),
+				    text);
 	}
 	free(instance);
 	return failed;
@@ -174,22 +185,14 @@ static int take_buckets(struct gem5 *gem5, const char *unit, const char *name, c
 
 static int take_line(struct gem5 *gem5, char *line)
 {
-	char *rest = line + strcspn(line, SPACE), *name = line, *unit_end;
-	const char *unit = NULL;
+	size_t length = strcspn(line, SPACE);
+	char *rest = line + length + strspn(line + length, SPACE);
 
-	if (*rest)
-		*rest++ = '\0';
-	rest += strspn(rest, SPACE);
-	unit_end = find_unit_end(line);
-	if (unit_end) {
-		*unit_end = '\0';
-		unit = line;
-		name = unit_end + 1;
-	}
+	line[length] = '\0';
 	if (*rest != '|')
-		return take_value(gem5, unit, name, rest);
+		return take_value(gem5, line, length, rest);
 	rest[strcspn(rest, "#")] = '\0';
-	return take_buckets(gem5, unit, name, rest);
+	return take_buckets(gem5, line, rest);
 }
 
 /* Returns 1, or 0 if there is no other dump. */
@@ -201,8 +204,10 @@ static int read_dump(struct gem5 *gem5)
 
 	gem5->clock = (struct clock){ NAN, NAN, NAN, NAN };
 	while ((more = input_next(input)) > 0) {
-		char *line = input->line + strspn(input->line, SPACE);
+		char *line = input->line;
 
+		while (*line == ' ' || *line == '\t')
+			line++;
 		if (is_banner(line, BEGIN_BANNER)) {
 			if (begun)
 				break;
@@ -259,12 +264,15 @@ static int gem5_open(struct reader *reader)
 	gem5->time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
 	if (gem5->time < 0)
 		return -1;
+	input_rewind(reader->input, true);
 	while ((more = read_dump(gem5)) > 0) {
 		double start = gem5->clock.final_tick - gem5->clock.ticks;
 
 		if (start == last_start)
 			gem5->superseded.at[gem5->superseded.count - 1] = true;
-		if (vector_push(&gem5->superseded, false))
+		if (vector_push(&gem5->superseded, false) ||
+		    spool_write_value(&reader->spool, SPOOL_END, 0, 0) ||
+		    spool_write(&reader->spool, &gem5->clock, sizeof(gem5->clock)))
 			return -1;
 		last_start = start;
 	}
@@ -367,8 +375,29 @@ static int gem5_start(struct reader *reader)
 		return input_fail(reader->input, "more than the limit of %d values in a dump",
 				  MAX_VALUES);
 	gem5->values = perfcntr_alloc(count_values(gem5), sizeof(*gem5->values));
-	input_rewind(reader->input, true);
 	return gem5->values ? 0 : -1;
+}
+
+static int load_dump(struct gem5 *gem5)
+{
+	struct reader *reader = &gem5->reader;
+	struct spooled_value record;
+	int more;
+
+	for (size_t i = 0; i < count_values(gem5); i++)
+		gem5->values[i] = NAN;
+	while ((more = spool_read_value(&reader->spool, &record)) > 0) {
+		if (reader_wants(reader, record.column))
+			gem5->values[record.tag * reader->num_slots +
+				     reader->slots[record.column]] = record.value;
+		for (size_t i = 0; record.tag && i < gem5->aliases.count; i++) {
+			const struct alias *alias = &gem5->aliases.at[i];
+
+			if (alias->original == record.column && alias->unit + 1 == record.tag)
+				gem5->values[reader->slots[alias->column]] = record.value;
+		}
+	}
+	return more < 0 ? -1 : spool_read(&reader->spool, &gem5->clock, sizeof(gem5->clock));
 }
 
 static void put_values(struct gem5 *gem5, size_t row)
@@ -390,15 +419,10 @@ static int gem5_next(struct reader *reader)
 	const struct strings *units = &gem5->units.list;
 	double seconds;
 
-	if (!gem5->next_unit) {
-		/* A simulation that is still running may have added dumps. */
-		if (gem5->dump == gem5->superseded.count)
-			return 0;
-		for (size_t i = 0; i < count_values(gem5); i++)
-			gem5->values[i] = NAN;
-		if (read_dump(gem5) <= 0)
-			return input_fail(reader->input, "the file has changed");
-	}
+	if (gem5->dump == gem5->superseded.count)
+		return 0;
+	if (!gem5->next_unit && load_dump(gem5))
+		return -1;
 	put_values(gem5, 0);
 	if (units->count) {
 		if (reader_set_scope(reader, units->at[gem5->next_unit++], NULL))
@@ -423,6 +447,7 @@ static void gem5_free(struct reader *reader)
 	struct gem5 *gem5 = (struct gem5 *)reader;
 
 	perfcntr_names_free(&gem5->units);
+	name_cache_free(&gem5->statistics);
 	free(gem5->superseded.at);
 	free(gem5->aliases.at);
 	free(gem5->values);
