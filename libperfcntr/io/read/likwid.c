@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
  * likwid-perfctr's output, as drawn tables or as CSV. An event table, with the region's table above
- * it and the metrics below, gives a sample for each thread. Groups differ from table to table, so
- * the file is read once for the names and again for the values.
+ * it and the metrics below, gives a sample for each thread.
  */
 #include <string.h>
 
 #include "likwid.h"
+#include "name_cache.h"
 #include "reader.h"
 #include "table.h"
 
@@ -17,10 +17,24 @@
 /* A time that is known to no better than this share of itself gets a note. */
 #define COARSE_TIME 0.01
 
-enum {
-	EXTRA_SECONDS,
-	EXTRA_STEP, /* of their last digit */
-	NUM_EXTRAS,
+/* The columns that a row of a table fills, or -1. A metric has only the first. */
+struct row_columns {
+	int both, counter, event;
+};
+
+struct runtime {
+	double seconds;
+	double step; /* of their last digit */
+};
+
+/*
+ * In the spool, a result is this; its region; each row's columns and a value for each thread; a row
+ * with no columns or values; and each thread's runtime and name.
+ */
+struct result {
+	size_t num_threads;
+	unsigned long line;
+	double hertz;
 };
 
 struct likwid {
@@ -29,6 +43,8 @@ struct likwid {
 	struct decimal decimal;
 	int time, inverse_clock;
 	struct likwid_notes notes;
+	struct name_cache events;
+	VECTOR(uint64_t) last_result; /* for each column of an event, from 1 */
 
 	/* The table that the current line is in. */
 	enum part part;
@@ -39,9 +55,13 @@ struct likwid {
 	/* The result at hand. */
 	bool names_regions; /* in each thread's name */
 	bool has_events;
-	struct names threads, events;
-	char region[REGION_MAX];
-	VECTOR(double) values; /* a row for each thread, once the wanted columns are known */
+	struct names threads;
+	VECTOR(struct runtime) runtimes; /* for each thread */
+
+	/* The result that is being read from the spool. */
+	struct result result;
+	struct spooled_text region, thread;
+	VECTOR(double) values; /* those of the wanted columns, for each thread in turn */
 	size_t next_thread;
 	uint64_t num_results;
 	bool noted_coarse_time;
@@ -59,106 +79,113 @@ static const struct cell *split(struct likwid *likwid, size_t *count)
 	return cells->at + skip;
 }
 
-/* The wanted values of a thread, then its extras. */
-static double *values_of(const struct likwid *likwid, size_t thread)
-{
-	return &likwid->values.at[thread * (likwid->reader.num_slots + NUM_EXTRAS)];
-}
-
-static double *extras_of(const struct likwid *likwid, size_t thread)
-{
-	return values_of(likwid, thread) + likwid->reader.num_slots;
-}
-
-static void set_value(struct likwid *likwid, size_t thread, int column, double value)
-{
-	const struct reader *reader = &likwid->reader;
-
-	if (likwid->values.at && reader_wants(reader, column))
-		values_of(likwid, thread)[reader->slots[column]] = value;
-}
-
 /* The runtime is printed up to three times, and which has the most digits depends on its size. */
-static void offer_time(struct likwid *likwid, size_t thread, const char *text, double seconds)
+static void offer_time(struct runtime *runtime, const char *text, double seconds)
 {
-	double *extras = likwid->values.at ? extras_of(likwid, thread) : NULL;
 	double step = number_step(text);
 
-	if (extras && !isnan(seconds) && !(extras[EXTRA_STEP] <= step)) {
-		extras[EXTRA_SECONDS] = seconds;
-		extras[EXTRA_STEP] = step;
-	}
+	if (!isnan(seconds) && !(runtime->step <= step))
+		*runtime = (struct runtime){ seconds, step };
 }
 
-/* In the first pass this adds the column. */
-static int set_values(struct likwid *likwid, const char *name, enum quantity quantity,
-		      const struct cell *cells)
+/* @cells has one for each thread. Without them, the columns lose their values. */
+static int take_values(struct likwid *likwid, struct row_columns columns, const struct cell *cells)
 {
 	struct reader *reader = &likwid->reader;
-	int column = reader_add_column(reader, name, quantity);
 
-	for (size_t thread = 0; column >= 0 && thread < likwid->threads.list.count; thread++) {
-		double value;
-
-		if (likwid_parse_number(reader->input, cells[thread].text, &likwid->decimal,
-					&value))
-			return -1;
-		if (column == likwid->time)
-			offer_time(likwid, thread, cells[thread].text, value);
-		else
-			set_value(likwid, thread, column, value);
-	}
-	return min(column, 0);
-}
-
-static int set_shown_values(struct likwid *likwid, const char *name, enum quantity quantity,
-			    const struct cell *cells)
-{
-	struct reader *reader = &likwid->reader;
-	size_t known = reader->source.columns.list.count;
-
-	if (set_values(likwid, name, quantity, cells))
+	if (spool_write(&reader->spool, &columns, sizeof(columns)))
 		return -1;
-	if (reader->source.columns.list.count == known)
-		return 0;
-	return reader_list_column(reader, &reader->source.fallback, (int)known);
+	for (size_t thread = 0; thread < likwid->threads.list.count; thread++) {
+		double value = NAN;
+
+		if ((cells && likwid_parse_number(reader->input, &cells[thread], &likwid->decimal,
+						  &value)) ||
+		    spool_write(&reader->spool, &value, sizeof(value)))
+			return -1;
+		if (cells && (columns.both == likwid->time || columns.event == likwid->time))
+			offer_time(&likwid->runtimes.at[thread], cells[thread].text, value);
+	}
+	return 0;
+}
+
+static int take_column(struct likwid *likwid, int column, const struct cell *cells)
+{
+	return column < 0 ? -1 : take_values(likwid, (struct row_columns){ column, -1, -1 }, cells);
 }
 
 /*
  * A register counts another event in each group, and an event may be in several registers, so
  * group files use a column that is named for both. Each name alone is there for convenience.
  */
-static int take_event(struct likwid *likwid, const struct cell *cells)
+static int add_event(struct likwid *likwid, const char *event, const char *counter,
+		     struct row_columns *columns)
 {
-	const char *event = cells[0].text, *counter = cells[1].text;
-	size_t known = likwid->events.list.count;
 	enum quantity quantity =
 		perfcntr_likwid_counts(counter) ? QUANTITY_COUNT : QUANTITY_SETTING;
+	struct reader *reader = &likwid->reader;
 	char both[MAX_NAME_LENGTH + 1];
-	int number;
+
+	snprintf(both, sizeof(both), "%s@%s", event, counter);
+	*columns = (struct row_columns){ reader_show_column(reader, both, quantity), -1, -1 };
+	if (columns->both >= 0)
+		columns->counter = reader_add_column(reader, counter, quantity);
+	/* With options, as in PMC0:EDGEDETECT, it is not the plain event that is counted. */
+	if (columns->counter < 0 || strchr(counter, ':'))
+		return min(columns->counter, 0);
+	columns->event = reader_add_column(reader, event, quantity);
+	while ((int)likwid->last_result.count <= columns->event)
+		if (vector_push(&likwid->last_result, 0))
+			return -1;
+	return min(columns->event, 0);
+}
+
+static int find_event(struct likwid *likwid, const struct cell *event, const struct cell *counter,
+		      struct row_columns *columns)
+{
+	size_t length = event->length + 1 + counter->length;
+	const struct row_columns *known;
+	char key[MAX_NAME_LENGTH];
+
+	if (length > sizeof(key))
+		return add_event(likwid, event->text, counter->text, columns);
+	memmove(key, event->text, event->length + 1);
+	memmove(key + event->length + 1, counter->text, counter->length);
+	known = name_cache_find(&likwid->events, key, length);
+	if (known) {
+		*columns = *known;
+		return 0;
+	}
+	if (add_event(likwid, event->text, counter->text, columns))
+		return -1;
+	return name_cache_add(&likwid->events, key, length, columns, sizeof(*columns));
+}
+
+static int take_event(struct likwid *likwid, const struct cell *cells)
+{
+	struct row_columns columns;
+	uint64_t *last_result;
 
 	likwid->num_events++;
-	if (!strcasecmp(event, LIKWID_RUNTIME))
-		return set_values(likwid, PERFCNTR_TIME, QUANTITY_COUNT, cells + 2);
-	snprintf(both, sizeof(both), "%s@%s", event, counter);
-	if (set_shown_values(likwid, both, quantity, cells + 2) ||
-	    set_values(likwid, counter, quantity, cells + 2))
+	if (cells->length == strlen(LIKWID_RUNTIME) && !strcasecmp(cells->text, LIKWID_RUNTIME))
+		return take_column(likwid, likwid->time, cells + 2);
+	if (find_event(likwid, &cells[0], &cells[1], &columns) ||
+	    take_values(likwid, columns, cells + 2))
 		return -1;
-	if (strchr(counter, ':'))
+	if (columns.event < 0)
 		return 0;
-	number = perfcntr_names_add(&likwid->events, event);
-	if (number < 0 || (size_t)number == known)
-		return number < 0 ? -1 : set_values(likwid, event, quantity, cells + 2);
-	for (size_t thread = 0; thread < likwid->threads.list.count; thread++)
-		set_value(likwid, thread,
-			  perfcntr_names_find(&likwid->reader.source.columns, event), NAN);
+	/* The name alone of an event that two registers count could mean either. */
+	last_result = &likwid->last_result.at[columns.event];
+	if (*last_result == likwid->num_results + 1)
+		return take_column(likwid, columns.event, NULL);
+	*last_result = likwid->num_results + 1;
 	return 0;
 }
 
 static int take_row(struct likwid *likwid, const struct cell *cells, size_t count)
 {
 	size_t expected = likwid->threads.list.count + 1 + (likwid->part == PART_EVENTS);
-	struct input *input = likwid->reader.input;
+	struct reader *reader = &likwid->reader;
+	struct input *input = reader->input;
 	const char *name = cells[0].text;
 
 	/* Nothing marks the end of the last CSV table, and a program's output may follow it. */
@@ -172,38 +199,48 @@ static int take_row(struct likwid *likwid, const struct cell *cells, size_t coun
 	input_note_if_cut(input);
 	if (likwid->part == PART_EVENTS)
 		return take_event(likwid, cells);
-	if (likwid->part == PART_REGION)
-		return set_values(likwid, strcasecmp(name, REGION_RUNTIME) ? name : PERFCNTR_TIME,
-				  QUANTITY_COUNT, cells + 1);
-	if (!strcasecmp(name, LIKWID_RUNTIME) &&
-	    set_values(likwid, PERFCNTR_TIME, QUANTITY_COUNT, cells + 1))
+	if (likwid->part == PART_REGION) {
+		name = strcasecmp(name, REGION_RUNTIME) ? name : PERFCNTR_TIME;
+		return take_column(likwid, reader_add_column(reader, name, QUANTITY_COUNT),
+				   cells + 1);
+	}
+	if (!strcasecmp(name, LIKWID_RUNTIME) && take_column(likwid, likwid->time, cells + 1))
 		return -1;
-	return set_shown_values(likwid, name, QUANTITY_UNDECLARED, cells + 1);
+	return take_column(likwid, reader_show_column(reader, name, QUANTITY_UNDECLARED),
+			   cells + 1);
 }
 
 static int begin_result(struct likwid *likwid, const struct cell *threads, size_t count)
 {
-	const struct reader *reader = &likwid->reader;
-	size_t num_values = count * (reader->num_slots + NUM_EXTRAS);
+	struct reader *reader = &likwid->reader;
+	const struct result result = { count, reader->input->number, likwid->notes.hertz };
 
+	likwid->runtimes.count = 0;
 	for (size_t i = 0; i < count; i++)
-		if (perfcntr_names_add(&likwid->threads, threads[i].text) < 0)
+		if (perfcntr_names_add(&likwid->threads, threads[i].text) < 0 ||
+		    vector_push(&likwid->runtimes, (struct runtime){ NAN, NAN }))
 			return -1;
 	if (!count || likwid->threads.list.count != count)
 		return input_fail(reader->input, "the table needs one column for each thread");
-	if (num_values > MAX_VALUES)
-		return input_fail(reader->input, "more than the limit of %d values in a table",
-				  MAX_VALUES);
-	memcpy(likwid->region, likwid->notes.region, sizeof(likwid->region));
-	*likwid->notes.region = '\0';
-	if (!reader->slots)
-		return 0;
-	if (vector_reserve(&likwid->values, num_values))
+	if (spool_write(&reader->spool, &result, sizeof(result)) ||
+	    spool_write_text(&reader->spool, likwid->notes.region))
 		return -1;
-	for (size_t i = 0; i < num_values; i++)
-		likwid->values.at[i] = NAN;
-	for (size_t i = 0; i < count && likwid->notes.hertz > 0; i++)
-		set_value(likwid, i, likwid->inverse_clock, 1 / likwid->notes.hertz);
+	*likwid->notes.region = '\0';
+	return 0;
+}
+
+static int end_result(struct likwid *likwid)
+{
+	const struct row_columns none = { SPOOL_END, -1, -1 };
+	struct spool *spool = &likwid->reader.spool;
+
+	likwid->num_results++;
+	if (spool_write(spool, &none, sizeof(none)))
+		return -1;
+	for (size_t i = 0; i < likwid->threads.list.count; i++)
+		if (spool_write(spool, &likwid->runtimes.at[i], sizeof(struct runtime)) ||
+		    spool_write_text(spool, likwid->threads.list.at[i]))
+			return -1;
 	return 0;
 }
 
@@ -288,9 +325,7 @@ static int read_result(struct likwid *likwid)
 	int more, next = 0;
 
 	perfcntr_names_free(&likwid->threads);
-	perfcntr_names_free(&likwid->events);
 	likwid->has_events = false;
-	likwid->next_thread = 0;
 	while (!next && (more = input_next(input)) > 0)
 		next = take_line(likwid, input->line + strspn(input->line, " "));
 	if (more < 0 || next < 0 || end_table(likwid, !more))
@@ -299,8 +334,7 @@ static int read_result(struct likwid *likwid)
 		input_unread(input);
 	if (!likwid->has_events && likwid->threads.list.count)
 		return input_fail(input, "the region has no events; is the file cut short?");
-	likwid->num_results += likwid->has_events;
-	return likwid->has_events;
+	return likwid->has_events && end_result(likwid) ? -1 : likwid->has_events;
 }
 
 static int likwid_open(struct reader *reader)
@@ -318,6 +352,7 @@ static int likwid_open(struct reader *reader)
 	likwid->inverse_clock = reader_add_column(reader, INVERSE_CLOCK, QUANTITY_SETTING);
 	if (likwid->time < 0 || likwid->inverse_clock < 0)
 		return -1;
+	input_rewind(reader->input, true);
 	while ((more = read_result(likwid)) > 0)
 		;
 	if (more || likwid->num_results)
@@ -330,16 +365,67 @@ static int likwid_start(struct reader *reader)
 {
 	struct likwid *likwid = (struct likwid *)reader;
 
-	likwid->num_results = 0;
-	likwid->notes.hertz = 0;
-	input_rewind(reader->input, true);
+	likwid->num_results = likwid->next_thread = likwid->result.num_threads = 0;
 	return 0;
 }
 
-static void put_time(struct likwid *likwid, const double *extras)
+static void set_value(struct likwid *likwid, size_t thread, int column, double value)
+{
+	const struct reader *reader = &likwid->reader;
+
+	if (reader_wants(reader, column) && column != likwid->time)
+		likwid->values.at[thread * reader->num_slots + reader->slots[column]] = value;
+}
+
+static int load_rows(struct likwid *likwid)
+{
+	struct spool *spool = &likwid->reader.spool;
+	struct row_columns columns;
+	double value;
+
+	while (!spool_read(spool, &columns, sizeof(columns))) {
+		if (columns.both == SPOOL_END)
+			return 0;
+		for (size_t thread = 0; thread < likwid->result.num_threads; thread++) {
+			if (spool_read(spool, &value, sizeof(value)))
+				return -1;
+			set_value(likwid, thread, columns.both, value);
+			set_value(likwid, thread, columns.counter, value);
+			set_value(likwid, thread, columns.event, value);
+		}
+	}
+	return -1;
+}
+
+static int load_result(struct likwid *likwid)
 {
 	struct reader *reader = &likwid->reader;
-	double seconds = extras[EXTRA_SECONDS], error = extras[EXTRA_STEP] / 2;
+	struct result *result = &likwid->result;
+	uint64_t num_values;
+
+	if (spool_read(&reader->spool, result, sizeof(*result)) ||
+	    spool_read_text(&reader->spool, &likwid->region))
+		return -1;
+	num_values = (uint64_t)result->num_threads * reader->num_slots;
+	reader->input->number = result->line;
+	if (num_values > MAX_VALUES)
+		return input_fail(reader->input, "more than the limit of %d values in a table",
+				  MAX_VALUES);
+	if (vector_reserve(&likwid->values, num_values + 1))
+		return -1;
+	for (size_t i = 0; i < num_values; i++)
+		likwid->values.at[i] = NAN;
+	for (size_t i = 0; i < result->num_threads && result->hertz > 0; i++)
+		set_value(likwid, i, likwid->inverse_clock, 1 / result->hertz);
+	likwid->next_thread = 0;
+	likwid->num_results++;
+	return load_rows(likwid);
+}
+
+static void put_time(struct likwid *likwid, const struct runtime *runtime)
+{
+	struct reader *reader = &likwid->reader;
+	double seconds = runtime->seconds, error = runtime->step / 2;
 
 	reader_set_seconds(reader, likwid->time, seconds);
 	/* LIKWID prints four decimals or more; a spreadsheet drops only those that are 0. */
@@ -356,23 +442,26 @@ static void put_time(struct likwid *likwid, const double *extras)
 static int likwid_next(struct reader *reader)
 {
 	struct likwid *likwid = (struct likwid *)reader;
-	int more = likwid->next_thread < likwid->threads.list.count ? 1 : read_result(likwid);
 	char name[2 * REGION_MAX];
-	const char *thread;
-	const double *values;
+	const char *region, *thread;
+	struct runtime runtime;
 
-	if (more <= 0)
-		return more;
-	values = values_of(likwid, likwid->next_thread);
-	thread = likwid->threads.list.at[likwid->next_thread++];
-	reader_set_all(reader, values);
-	put_time(likwid, values + reader->num_slots);
+	if (spool_at_end(&reader->spool))
+		return 0;
+	if ((likwid->next_thread == likwid->result.num_threads && load_result(likwid)) ||
+	    spool_read(&reader->spool, &runtime, sizeof(runtime)) ||
+	    spool_read_text(&reader->spool, &likwid->thread))
+		return -1;
+	reader_set_all(reader, &likwid->values.at[likwid->next_thread++ * reader->num_slots]);
+	put_time(likwid, &runtime);
 	reader->block->row[reader->sample] = likwid->num_results - 1;
-	if (likwid->names_regions && *likwid->region) {
-		snprintf(name, sizeof(name), "%s, %s", likwid->region, thread);
+	region = likwid->region.at;
+	thread = likwid->thread.at;
+	if (likwid->names_regions && *region) {
+		snprintf(name, sizeof(name), "%s, %s", region, thread);
 		thread = name;
 	}
-	return reader_set_scope(reader, thread, likwid->region) ? -1 : 1;
+	return reader_set_scope(reader, thread, region) ? -1 : 1;
 }
 
 static void likwid_free(struct reader *reader)
@@ -380,7 +469,11 @@ static void likwid_free(struct reader *reader)
 	struct likwid *likwid = (struct likwid *)reader;
 
 	perfcntr_names_free(&likwid->threads);
-	perfcntr_names_free(&likwid->events);
+	name_cache_free(&likwid->events);
+	free(likwid->last_result.at);
+	free(likwid->runtimes.at);
+	free(likwid->region.at);
+	free(likwid->thread.at);
 	cells_free(&likwid->cells);
 	free(likwid->values.at);
 }

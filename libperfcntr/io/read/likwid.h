@@ -3,7 +3,7 @@
 #ifndef READ_LIKWID_H
 #define READ_LIKWID_H
 
-#include "input.h"
+#include "cells.h"
 #include "number.h"
 
 #define LIKWID_DELIMITERS "|,;\t"
@@ -27,7 +27,7 @@ struct likwid_notes {
 };
 
 /* NaN stands for "-" and "nil", which were not measured. */
-int likwid_parse_number(const struct input *input, const char *text, struct decimal *decimal,
+int likwid_parse_number(const struct input *input, const struct cell *cell, struct decimal *decimal,
 			double *value);
 
 /* The table that a line is the heading of, and if any, its delimiter: '|' for a drawn one. */

@@ -35,10 +35,13 @@ bool likwid_recognises(const char *line)
 	       is_events_heading(line, &delimiter);
 }
 
-int likwid_parse_number(const struct input *input, const char *text, struct decimal *decimal,
+int likwid_parse_number(const struct input *input, const struct cell *cell, struct decimal *decimal,
 			double *value)
 {
-	enum cell_kind kind = number_parse(text, strlen(text), decimal, value);
+	const char *text = cell->text;
+	enum cell_kind kind = cell_digits(cell, value) ?
+				      CELL_NUMBER :
+				      number_parse(text, cell->length, decimal, value);
 
 	if (kind == CELL_ABSENT)
 		*value = NAN;
@@ -52,6 +55,11 @@ int likwid_parse_number(const struct input *input, const char *text, struct deci
 
 enum part likwid_heading(const char *line, char *delimiter)
 {
+	while (*line == '|' || *line == ' ' || *line == '"')
+		line++;
+	/* Most lines are rows, and this passes over them quickly. */
+	if (!strchr("ERM", to_upper(*line)))
+		return PART_NONE;
 	if (is_events_heading(line, delimiter))
 		return PART_EVENTS;
 	if (after_cell(line, "Region Info", delimiter))

@@ -175,7 +175,7 @@ static int split_row(struct timeline *timeline, double numbers[3])
 
 static int parse_cell(struct timeline *timeline, size_t cell, double *value)
 {
-	return likwid_parse_number(timeline->reader.input, timeline->cells.at[cell].text,
+	return likwid_parse_number(timeline->reader.input, &timeline->cells.at[cell],
 				   &timeline->decimal, value);
 }
 
@@ -241,7 +241,8 @@ static int read_row(struct timeline *timeline)
 		if (ends_like_row(timeline, input->line))
 			return input_fail(
 				input,
-				"the row does not start with its group; if other output got in, give likwid-perfctr -o FILE");
+				"the row does not start with its group; if other output got in, "
+				"give likwid-perfctr -o FILE");
 	}
 	if (!more && !timeline->num_rows)
 		return input_fail(input, "likwid-perfctr's timeline has headings but no rows; save "
