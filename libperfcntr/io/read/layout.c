@@ -33,6 +33,8 @@ static enum cell_kind kind_of(const struct cell *cell)
 	struct decimal any = { .stated = DECIMAL_POINT };
 	double value;
 
+	if (cell_digits(cell, &value))
+		return CELL_NUMBER;
 	return number_parse(cell->text, cell->length, &any, &value);
 }
 
@@ -68,16 +70,17 @@ static bool replaces(const struct search *search, const struct candidate *old, s
 
 static int consider_header(struct search *search, unsigned long line)
 {
-	int num_names = count_names(&search->cells);
 	size_t width = search->cells.used;
+	int num_names;
 
-	if (num_names < 0 || vector_reserve(&search->by_width, width + 1))
-		return -1;
 	/* This is a wider header, under the wrong delimiter. */
 	if (width == 1 && strpbrk(search->cells.at[0].text, DELIMITERS)) {
 		search->previous_width = 0;
 		return 0;
 	}
+	num_names = count_names(&search->cells);
+	if (num_names < 0 || vector_reserve(&search->by_width, width + 1))
+		return -1;
 	while (search->widest < width)
 		search->by_width.at[++search->widest] = (struct candidate){ 0 };
 	if (replaces(search, &search->by_width.at[width], num_names))
