@@ -10,7 +10,7 @@ io_sources += files('read/cells.c', 'read/csv.c', 'read/csv_own.c', 'read/csv_pl
 io_sources += files('read/csv_series.c', 'read/csv_snapshot.c', 'read/dispatches.c',
   'read/likwid_timeline.c', 'read/ovr.c', 'read/passes.c', 'read/perf.c', 'read/perf_lines.c',
   'read/qualcomm.c', 'read/rocm_files.c', 'read/rocm_tables.c', 'read/unread.c')
-io_sources += files('read/name_cache.c', 'read/object.c',
+io_sources += files('read/name_cache.c', 'read/object.c', 'read/rocm_repeat.c',
   'read/scratch.c', 'read/spool.c')
 io_sources += files('write/bar.c', 'write/buffer.c', 'write/csv.c', 'write/details.c',
   'write/grid.c', 'write/html.c', 'write/json.c', 'write/layout.c', 'write/listing.c',

@@ -6,10 +6,10 @@
  * that no one pass does.
  */
 #include <string.h>
-#include <unistd.h>
 
 #include "dispatches.h"
 #include "passes.h"
+#include "scratch.h"
 
 #define MAX_SCOPE_BYTES 1023
 #define MAX_DISPATCH_BYTES (64 << 20)
@@ -32,8 +32,8 @@ struct dispatches {
 	struct reader *reader;
 	struct names keys;
 	struct processes processes;
-	FILE *pieces, *bodies;
-	FILE *index; /* sparse: for each dispatch and rank, its last piece */
+	struct paged_file pieces, bodies;
+	struct paged_file index; /* sparse: for each dispatch and rank, its last piece */
 	uint64_t num_pieces;
 	unsigned int first_pass[MAX_PASSES + 1]; /* of each group */
 
@@ -60,59 +60,33 @@ static struct process *process_of(const struct dispatches *all, const struct pie
 	return &all->processes.at[piece->execution.process];
 }
 
-static int fail_to_write(void)
+/* Pieces are numbered from 1. */
+static int load_piece(struct dispatches *all, uint64_t number, struct piece *piece)
 {
-	perfcntr_fail_errno("cannot write to a temporary file in TMPDIR");
-	return -1;
+	return paged_load(&all->pieces, (number - 1) * sizeof(*piece), piece, sizeof(*piece));
 }
 
-static int store(FILE *file, const void *bytes, size_t size, uint64_t offset)
+static int store_piece(struct dispatches *all, uint64_t number, const struct piece *piece)
 {
-	errno = ENOSPC;
-	return pwrite(fileno(file), bytes, size, (off_t)offset) == (ssize_t)size ? 0 :
-										   fail_to_write();
-}
-
-/* Leaves @bytes alone where the file does not reach. */
-static int load(FILE *file, void *bytes, size_t size, uint64_t offset)
-{
-	if (pread(fileno(file), bytes, size, (off_t)offset) >= 0)
-		return 0;
-	perfcntr_fail_errno("cannot read a temporary file");
-	return -1;
-}
-
-static int load_piece(const struct dispatches *all, uint64_t number, struct piece *piece)
-{
-	return load(all->pieces, piece, sizeof(*piece), (number - 1) * sizeof(*piece));
+	return paged_store(&all->pieces, (number - 1) * sizeof(*piece), piece, sizeof(*piece));
 }
 
 struct dispatches *dispatches_new(struct reader *reader)
 {
 	struct dispatches *all = perfcntr_alloc(1, sizeof(*all));
 
-	if (!all)
-		return NULL;
-	all->reader = reader;
-	all->pieces = scratch_open();
-	all->bodies = all->pieces ? scratch_open() : NULL;
-	all->index = all->bodies ? scratch_open() : NULL;
-	if (all->index)
-		return all;
-	dispatches_free(all);
-	return NULL;
+	if (all)
+		all->reader = reader;
+	return all;
 }
 
 void dispatches_free(struct dispatches *all)
 {
 	if (!all)
 		return;
-	if (all->pieces)
-		fclose(all->pieces);
-	if (all->bodies)
-		fclose(all->bodies);
-	if (all->index)
-		fclose(all->index);
+	paged_close(&all->pieces);
+	paged_close(&all->bodies);
+	paged_close(&all->index);
 	perfcntr_names_free(&all->keys);
 	processes_free(&all->processes);
 	free(all->values.at);
@@ -142,16 +116,17 @@ static int write_piece(struct dispatches *all)
 {
 	struct piece *piece = &all->piece;
 	/* The scope is padded, so that the next body's values are aligned. */
-	size_t count = all->values.count, scope_size = (strlen(all->scope) + 8) / 8 * 8;
+	size_t scope_size = (strlen(all->scope) + 8) / 8 * 8;
+	size_t values_size = all->values.count * sizeof(struct value);
 
 	if (!all->num_pieces)
 		return 0;
-	piece->num_values = count;
-	piece->body_size = count * sizeof(struct value) + scope_size;
-	if (fwrite(piece, sizeof(*piece), 1, all->pieces) != 1 ||
-	    (count && fwrite(all->values.at, sizeof(struct value), count, all->bodies) != count) ||
-	    fwrite(all->scope, scope_size, 1, all->bodies) != 1)
-		return fail_to_write();
+	piece->num_values = all->values.count;
+	piece->body_size = values_size + scope_size;
+	if (store_piece(all, all->num_pieces, piece) ||
+	    paged_store(&all->bodies, piece->body, all->values.at, values_size) ||
+	    paged_store(&all->bodies, piece->body + values_size, all->scope, scope_size))
+		return -1;
 	return 0;
 }
 
@@ -173,7 +148,7 @@ int dispatches_begin(struct dispatches *all, const struct execution *execution, 
 	if (write_piece(all))
 		return -1;
 	*piece = (struct piece){ *execution, line, .body = piece->body + piece->body_size };
-	snprintf(all->scope, sizeof(all->scope), "%s", scope);
+	*(char *)mempcpy(all->scope, scope, strnlen(scope, MAX_SCOPE_BYTES)) = '\0';
 	all->values.count = 0;
 	all->num_pieces++;
 	all->reader->source.shape.timed |= execution->end_ns != 0;
@@ -207,7 +182,7 @@ static uint64_t place_in_index(const struct dispatches *all, const struct piece 
 	       sizeof(uint64_t);
 }
 
-static int find_repeat(const struct dispatches *all, struct piece *piece)
+static int find_repeat(struct dispatches *all, struct piece *piece)
 {
 	struct piece other = { .previous = piece->previous };
 
@@ -246,13 +221,12 @@ static int link_pieces(struct dispatches *all, unsigned int *widths)
 		unsigned int *width;
 
 		if (load_piece(all, number, &piece) ||
-		    load(all->index, &piece.previous, sizeof(number),
-			 place_in_index(all, &piece)) ||
-		    store(all->index, &number, sizeof(number), place_in_index(all, &piece)) ||
-		    find_repeat(all, &piece))
-			return -1;
-		if (piece.previous &&
-		    store(all->pieces, &piece, sizeof(piece), (number - 1) * sizeof(piece)))
+		    paged_load(&all->index, place_in_index(all, &piece), &piece.previous,
+			       sizeof(number)) ||
+		    paged_store(&all->index, place_in_index(all, &piece), &number,
+				sizeof(number)) ||
+		    find_repeat(all, &piece) ||
+		    (piece.previous && store_piece(all, number, &piece)))
 			return -1;
 		width = &widths[process_of(all, &piece)->group];
 		if (piece.repeat < *width)
@@ -269,11 +243,7 @@ int dispatches_finish(struct dispatches *all)
 	struct perfcntr_source *source = &all->reader->source;
 	unsigned int widths[MAX_PASSES] = { 0 };
 
-	if (write_piece(all))
-		return -1;
-	if (fflush(all->pieces) || fflush(all->bodies))
-		return fail_to_write();
-	if (processes_group(&all->processes) || link_pieces(all, widths) ||
+	if (write_piece(all) || processes_group(&all->processes) || link_pieces(all, widths) ||
 	    !arena_array(&source->arena, all->seen_in_row, source->columns.list.count))
 		return -1;
 	for (unsigned int group = 0; group < MAX_PASSES; group++)
@@ -338,7 +308,7 @@ static int add_to_chain(struct dispatches *all, struct piece piece)
 	if (used + piece.body_size > MAX_DISPATCH_BYTES)
 		return refuse_size(all, &piece);
 	if (vector_reserve(&all->chain_bodies, used + piece.body_size) ||
-	    load(all->bodies, all->chain_bodies.at + used, piece.body_size, piece.body))
+	    paged_load(&all->bodies, piece.body, all->chain_bodies.at + used, piece.body_size))
 		return -1;
 	all->chain_bodies.count += piece.body_size;
 	piece.body = used;
@@ -359,7 +329,7 @@ static int load_dispatch(struct dispatches *all)
 	} while (first.previous);
 	all->chain.count = all->chain_bodies.count = 0;
 	all->num_rows++;
-	if (load(all->index, &number, sizeof(number), place_in_index(all, &first)))
+	if (paged_load(&all->index, place_in_index(all, &first), &number, sizeof(number)))
 		return -1;
 	for (; number > all->next_piece; number = piece.previous)
 		if (load_piece(all, number, &piece) || add_to_chain(all, piece))

@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "dispatches.h"
+#include "name_cache.h"
 #include "rocm.h"
+#include "rocm_repeat.h"
 #include "rocpd.h"
 
 #define COUNTER_NAME "Counter_Name"
@@ -33,6 +35,13 @@ struct feed {
 	int name, value, guid, scope; /* its columns, or -1 */
 	VECTOR(struct field) described, counters;
 	uint32_t num_parts;
+	struct name_cache columns; /* of the names in a long table */
+	struct model_row model;
+
+	/* The last row's process, and what identifies it; -1 before the first row. */
+	int process;
+	int32_t pid;
+	uint64_t guid_hash;
 };
 
 static bool is_long(const struct table *table)
@@ -89,12 +98,28 @@ static int read_cell(const struct feed *feed, int cell, double *value)
 	return min(found, 0);
 }
 
+static int find_process(struct feed *feed, int32_t pid)
+{
+	const struct table *table = feed->rocm->table;
+	uint64_t guid_hash = hash_cell(table, feed->guid);
+	char key[128];
+
+	if (feed->process >= 0 && pid == feed->pid && guid_hash == feed->guid_hash)
+		return feed->process;
+	feed->pid = pid;
+	feed->guid_hash = guid_hash;
+	snprintf(key, sizeof(key), "%u %d %s", feed->tables->num_files, pid,
+		 table_text(table, feed->guid));
+	feed->process = dispatches_process(feed->tables->dispatches, table->input, key, pid,
+					   table_text(table, feed->rocm->agent));
+	return feed->process;
+}
+
 static int read_execution(struct feed *feed, struct execution *execution)
 {
 	struct rocm *rocm = feed->rocm;
 	struct table *table = rocm->table;
 	int32_t pid = rocm_pid(rocm);
-	char key[128];
 	int process;
 
 	if (table_row_number(table, rocm->dispatch, &execution->id) || rocm_check_agent(rocm) ||
@@ -103,12 +128,9 @@ static int read_execution(struct feed *feed, struct execution *execution)
 	if (execution->id > MAX_DISPATCH_ID)
 		return input_fail(table->input, "the dispatch's number is past the limit of %u",
 				  MAX_DISPATCH_ID);
-	snprintf(key, sizeof(key), "%u %d %s", feed->tables->num_files, pid,
-		 table_text(table, feed->guid));
-	process = dispatches_process(feed->tables->dispatches, table->input, key, pid,
-				     table_text(table, rocm->agent));
+	process = find_process(feed, pid);
 	execution->process = process;
-	execution->kernel = perfcntr_hash_name(table_text(table, rocm->kernel));
+	execution->kernel = hash_cell(table, rocm->kernel);
 	execution->mean_times = feed->num_parts > 1;
 	/* With neither pids nor times, only a second header shows where another pass begins. */
 	execution->part = pid || execution->end_ns ? 0 : table->num_repeated_headers;
@@ -143,6 +165,25 @@ static int add_count(struct feed *feed, int cell, int column)
 	return dispatches_add(feed->tables->dispatches, column, value);
 }
 
+/* The column for a counter that a long table names. */
+static int find_counter(struct feed *feed, const char *text, size_t length)
+{
+	const int *known = name_cache_find(&feed->columns, text, length);
+	char *name;
+	int column;
+
+	if (known)
+		return *known;
+	name = perfcntr_alloc(length + 1, 1);
+	if (!name)
+		return -1;
+	column = reader_show_column(feed->reader, memcpy(name, text, length), QUANTITY_UNDECLARED);
+	free(name);
+	if (column < 0 || name_cache_add(&feed->columns, text, length, &column, sizeof(column)))
+		return -1;
+	return column;
+}
+
 static int take_row(struct feed *feed)
 {
 	const struct table *table = feed->rocm->table;
@@ -156,19 +197,37 @@ static int take_row(struct feed *feed)
 	if (read_execution(feed, &execution) || begin_execution(feed, &execution))
 		return -1;
 	if (feed->name >= 0)
-		return add_count(feed, feed->value,
-				 reader_show_column(feed->reader, name, QUANTITY_UNDECLARED));
+		return add_count(feed, feed->value, find_counter(feed, name, strlen(name)));
 	first_part = execution.part;
 	for (size_t i = 0; i < feed->counters.count; i++) {
 		const struct field *field = &feed->counters.at[i];
 		bool begins_part = execution.part != first_part + field->part;
 
 		execution.part = first_part + field->part;
-		if ((begins_part && begin_execution(feed, &execution)) ||
+		/* Only the row's first part needs a description or a scope. */
+		if ((begins_part && dispatches_begin(feed->tables->dispatches, &execution, "",
+						     table->input->number) < 0) ||
 		    add_count(feed, field->cell, field->column))
 			return -1;
 	}
 	return 0;
+}
+
+/* Takes the lines that only add a counter to the last row, and goes to the next other row. */
+static int next_row(struct feed *feed)
+{
+	struct table *table = feed->rocm->table;
+	struct repeat repeat;
+	int more;
+
+	while ((more = model_read_repeat(&feed->model, table, &repeat)) > 0) {
+		int column = find_counter(feed, repeat.name, repeat.length);
+
+		input_note_if_cut(table->input);
+		if (column < 0 || dispatches_add(feed->tables->dispatches, column, repeat.value))
+			return -1;
+	}
+	return more < 0 ? -1 : model_read(&feed->model, table, feed->name, feed->value);
 }
 
 static int check_header(struct table *table, const char *scope)
@@ -189,7 +248,7 @@ static int read_table(struct csv *csv, struct table *table, struct rocm *rocm)
 {
 	struct reader *reader = &csv->reader;
 	const char *scope = reader->opts.scope_column;
-	struct feed feed = { .reader = reader, .tables = csv->state, .rocm = rocm };
+	struct feed feed = { .reader = reader, .tables = csv->state, .rocm = rocm, .process = -1 };
 	int more = check_header(table, scope) ? -1 : rocm_open(rocm, table, reader);
 
 	if (more <= 0)
@@ -208,10 +267,12 @@ static int read_table(struct csv *csv, struct table *table, struct rocm *rocm)
 	if (add_fields(&feed))
 		more = -1;
 	while (more > 0)
-		more = take_row(&feed) ? -1 : table_next(table);
+		more = take_row(&feed) ? -1 : next_row(&feed);
 	feed.tables->num_files++;
 	free(feed.described.at);
 	free(feed.counters.at);
+	free(feed.model.line.at);
+	name_cache_free(&feed.columns);
 	return more;
 }
 

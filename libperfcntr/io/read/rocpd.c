@@ -63,54 +63,76 @@ static bool open_database(struct database *database)
 	return true;
 }
 
-static void put_cell(FILE *text, sqlite3_stmt *query, int i)
+static void put_text_cell(struct buffer *line, const char *text, size_t length)
 {
-	int type = sqlite3_column_type(query, i);
-	const char *cell;
+	size_t room = 2 * length + 2;
+	char *next;
 
-	/* SQLite's own text has only 15 digits. */
-	if (type == SQLITE_FLOAT) {
-		char number[NUMBER_MAX];
-
-		fwrite(number, 1, format_number(number, sqlite3_column_double(query, i)) - number,
-		       text);
+	if (strcspn(text, ",\"\r\n") == length) {
+		put_bytes(line, text, length);
 		return;
 	}
-	cell = (const char *)sqlite3_column_text(query, i);
-	if (cell && strpbrk(cell, ",\"\r\n"))
-		csv_fwrite(text, cell, strlen(cell));
-	else if (cell)
-		fputs(cell, text);
+	next = buffer_reserve(line, room);
+	if (next)
+		buffer_advance(line, next + csv_write(next, room, text, length));
+}
+
+static void put_cell(struct buffer *line, sqlite3_value *cell)
+{
+	int type = sqlite3_value_type(cell);
+	const char *text;
+
+	/* SQLite's own text is slow to make, and has only 15 digits of a float. */
+	if (type == SQLITE_FLOAT) {
+		put_number(line, sqlite3_value_double(cell), "");
+	} else if (type == SQLITE_INTEGER && sqlite3_value_int64(cell) >= 0) {
+		put_integer(line, sqlite3_value_int64(cell));
+	} else {
+		text = (const char *)sqlite3_value_text(cell);
+		if (text)
+			put_text_cell(line, text, strlen(text));
+	}
 }
 
 /* Returns SQLITE_DONE, SQLITE_EMPTY if there are no rows, or an error. */
 static int put_table(const struct database *database, sqlite3_stmt *query, FILE *text)
 {
 	int width = sqlite3_column_count(query), code;
-	uint64_t num_rows = 0;
+	struct buffer line = { 0 };
+	off_t size = 0;
 
 	for (int i = 0; i < width; i++)
 		fprintf(text, "%s%c", sqlite3_column_name(query, i), i + 1 < width ? ',' : '\n');
 	while ((code = sqlite3_step(query)) == SQLITE_ROW) {
+		line.count = 0;
 		for (int i = 0; i < width; i++) {
-			put_cell(text, query, i);
-			putc(i + 1 < width ? ',' : '\n', text);
+			put_cell(&line, sqlite3_column_value(query, i));
+			put_char(&line, i + 1 < width ? ',' : '\n');
 		}
-		if (++num_rows % 64 == 0 && ftello(text) / MAX_GROWTH > database->size)
-			return SQLITE_INTERRUPT;
+		size += (off_t)line.count;
+		if (line.failed || size / MAX_GROWTH > database->size) {
+			code = line.failed ? SQLITE_NOMEM : SQLITE_INTERRUPT;
+			break;
+		}
+		fwrite(line.at, 1, line.count, text);
 	}
-	return code == SQLITE_DONE && !num_rows ? SQLITE_EMPTY : code;
+	free(line.at);
+	return code == SQLITE_DONE && !size ? SQLITE_EMPTY : code;
 }
 
 /* Returns as put_table() does, or -1 with a message. */
 static int export(const struct database *database, const char *sql, struct input **input)
 {
 	FILE *text = scratch_open();
+	char *buffer = malloc(INPUT_CHUNK);
 	sqlite3_stmt *query = NULL;
 	int code;
 
-	if (!text)
+	if (!text) {
+		free(buffer);
 		return -1;
+	}
+	setvbuf(text, buffer, _IOFBF, INPUT_CHUNK);
 	code = sqlite3_prepare_v2(database->db, sql, -1, &query, NULL);
 	if (!code)
 		code = put_table(database, query, text);
@@ -120,6 +142,7 @@ static int export(const struct database *database, const char *sql, struct input
 	}
 	sqlite3_finalize(query);
 	fclose(text);
+	free(buffer);
 	return code;
 }
 
