@@ -41,9 +41,10 @@ static inline int spool_write(struct spool *spool, const void *bytes, size_t siz
 
 static inline int spool_write_value(struct spool *spool, int column, int tag, double value)
 {
-	const struct spooled_value record = { column, tag, value };
+	const int32_t head[] = { column, tag };
 
-	return spool_write(spool, &record, sizeof(record));
+	/* In halves: copying a struct that was just stored in pieces would stall the CPU. */
+	return spool_write(spool, head, sizeof(head)) ? -1 : spool_write(spool, &value, sizeof(value));
 }
 
 int spool_write_text(struct spool *spool, const char *text);
