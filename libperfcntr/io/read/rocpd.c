@@ -2,6 +2,7 @@
 #include <csv.h>
 #include <sys/stat.h>
 
+#include "name_cache.h"
 #include "record/record.h"
 #include "rocpd.h"
 
@@ -19,7 +20,14 @@
 	"'Agent ' || coalesce(agent_log_index, agent_abs_index) AS Agent_Id, kernel_name, "       \
 	"grid_size, workgroup_size, lds_block_size, scratch_size, vgpr_count, accum_vgpr_count, " \
 	"sgpr_count, counter_name, value AS Counter_Value, start AS Start_Timestamp, "            \
-	"[end] AS End_Timestamp FROM counters_collection ORDER BY pid, guid, dispatch_id"
+	"[end] AS End_Timestamp FROM counters_collection"
+#define IN_ORDER " ORDER BY pid, guid, dispatch_id"
+
+enum {
+	COLUMN_DISPATCH,
+	COLUMN_GUID,
+	COLUMN_PID
+};
 
 #define PROPERTY(name) ", json_extract(extdata, '$." name "') AS " name
 /* clang-format off */
@@ -37,6 +45,11 @@ struct database {
 	const char *path;
 	sqlite3 *db;
 	off_t size, checks_left;
+
+	/* While the counters are read unsorted: the last row's. */
+	bool checks_order;
+	uint64_t process;
+	int64_t dispatch;
 };
 
 static int is_out_of_steps(void *data)
@@ -57,7 +70,6 @@ static bool open_database(struct database *database)
 	    database_integer(database->db, IS_ROCPD, &found) || !found)
 		return false;
 	database->size = info.st_size;
-	database->checks_left = info.st_size / BYTES_PER_CHECK;
 	sqlite3_db_config(database->db, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
 	sqlite3_progress_handler(database->db, STEPS_PER_CHECK, is_out_of_steps, database);
 	return true;
@@ -94,45 +106,78 @@ static void put_cell(struct buffer *line, sqlite3_value *cell)
 	}
 }
 
-/* Returns SQLITE_DONE, SQLITE_EMPTY if there are no rows, or an error. */
-static int put_table(const struct database *database, sqlite3_stmt *query, FILE *text)
+static void put_row(struct buffer *lines, sqlite3_stmt *query)
+{
+	int width = sqlite3_column_count(query);
+
+	for (int i = 0; i < width; i++) {
+		put_cell(lines, sqlite3_column_value(query, i));
+		put_char(lines, i + 1 < width ? ',' : '\n');
+	}
+}
+
+/* Returns how many bytes there were. A failure shows when the file is opened for reading. */
+static off_t flush(struct buffer *lines, FILE *text)
+{
+	size_t count = lines->count;
+
+	if (count)
+		fwrite(lines->at, 1, count, text);
+	lines->count = 0;
+	return (off_t)count;
+}
+
+/* Whether the rows so far are of one process, and their dispatches never go back. */
+static bool is_in_order(struct database *database, sqlite3_stmt *query, bool first)
+{
+	const char *guid = (const char *)sqlite3_column_text(query, COLUMN_GUID);
+	uint64_t process = hash_mix(guid ? hash_text(guid, strlen(guid)) : 0,
+				    sqlite3_column_int64(query, COLUMN_PID));
+	int64_t dispatch = sqlite3_column_int64(query, COLUMN_DISPATCH);
+	bool follows = process == database->process && dispatch >= database->dispatch;
+
+	database->process = process;
+	database->dispatch = dispatch;
+	return first || follows;
+}
+
+/* Returns SQLITE_DONE, SQLITE_EMPTY for no rows, SQLITE_ABORT if out of order, or an error. */
+static int put_table(struct database *database, sqlite3_stmt *query, FILE *text)
 {
 	int width = sqlite3_column_count(query), code;
-	struct buffer line = { 0 };
+	struct buffer lines = { 0 };
 	off_t size = 0;
 
 	for (int i = 0; i < width; i++)
 		fprintf(text, "%s%c", sqlite3_column_name(query, i), i + 1 < width ? ',' : '\n');
-	while ((code = sqlite3_step(query)) == SQLITE_ROW) {
-		line.count = 0;
-		for (int i = 0; i < width; i++) {
-			put_cell(&line, sqlite3_column_value(query, i));
-			put_char(&line, i + 1 < width ? ',' : '\n');
-		}
-		size += (off_t)line.count;
-		if (line.failed || size / MAX_GROWTH > database->size) {
-			code = line.failed ? SQLITE_NOMEM : SQLITE_INTERRUPT;
+	for (bool first = true; (code = sqlite3_step(query)) == SQLITE_ROW; first = false) {
+		put_row(&lines, query);
+		if (database->checks_order && !is_in_order(database, query, first))
+			code = SQLITE_ABORT;
+		else if (lines.failed)
+			code = SQLITE_NOMEM;
+		else if (size / MAX_GROWTH > database->size)
+			code = SQLITE_INTERRUPT;
+		if (code != SQLITE_ROW)
 			break;
-		}
-		fwrite(line.at, 1, line.count, text);
+		if (lines.count >= INPUT_CHUNK)
+			size += flush(&lines, text);
 	}
-	free(line.at);
+	size += flush(&lines, text);
+	free(lines.at);
 	return code == SQLITE_DONE && !size ? SQLITE_EMPTY : code;
 }
 
 /* Returns as put_table() does, or -1 with a message. */
-static int export(const struct database *database, const char *sql, struct input **input)
+static int export(struct database *database, const char *sql, struct input **input)
 {
 	FILE *text = scratch_open();
-	char *buffer = malloc(INPUT_CHUNK);
 	sqlite3_stmt *query = NULL;
 	int code;
 
-	if (!text) {
-		free(buffer);
+	if (!text)
 		return -1;
-	}
-	setvbuf(text, buffer, _IOFBF, INPUT_CHUNK);
+	database->checks_left = database->size / BYTES_PER_CHECK;
 	code = sqlite3_prepare_v2(database->db, sql, -1, &query, NULL);
 	if (!code)
 		code = put_table(database, query, text);
@@ -142,14 +187,24 @@ static int export(const struct database *database, const char *sql, struct input
 	}
 	sqlite3_finalize(query);
 	fclose(text);
-	free(buffer);
 	return code;
+}
+
+/* Sorting takes a third of the time, and the view of one process mostly needs none. */
+static int export_counters(struct database *database, struct input **input)
+{
+	int code;
+
+	database->checks_order = true;
+	code = export(database, COUNTERS, input);
+	database->checks_order = false;
+	return code == SQLITE_ABORT ? export(database, COUNTERS IN_ORDER, input) : code;
 }
 
 int rocpd_export_counters(const char *path, struct input **input)
 {
 	struct database database = { .path = path };
-	int code = open_database(&database) ? export(&database, COUNTERS, input) : 0;
+	int code = open_database(&database) ? export_counters(&database, input) : 0;
 
 	if (code == SQLITE_EMPTY)
 		(void)perfcntr_fail(EINVAL,

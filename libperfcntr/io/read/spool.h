@@ -44,7 +44,8 @@ static inline int spool_write_value(struct spool *spool, int column, int tag, do
 	const int32_t head[] = { column, tag };
 
 	/* In halves: copying a struct that was just stored in pieces would stall the CPU. */
-	return spool_write(spool, head, sizeof(head)) ? -1 : spool_write(spool, &value, sizeof(value));
+	return spool_write(spool, head, sizeof(head)) ? -1 :
+							spool_write(spool, &value, sizeof(value));
 }
 
 int spool_write_text(struct spool *spool, const char *text);
