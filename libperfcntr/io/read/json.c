@@ -23,8 +23,11 @@ enum {
 };
 
 static const struct key keys[NUM_KEYS] = {
-	KEY("row"),	  KEY("scope"), KEY("time_ns"), KEY("duration_ns"), KEY("chip"),
-	KEY("simulated"), KEY("lost"),	KEY("drained"), KEY("values"),	    KEY("status"),
+	[ROW] = KEY("row"),	  [SCOPE] = KEY("scope"),
+	[END] = KEY("time_ns"),	  [DURATION] = KEY("duration_ns"),
+	[CHIP] = KEY("chip"),	  [SIMULATED] = KEY("simulated"),
+	[LOST] = KEY("lost"),	  [DRAINED] = KEY("drained"),
+	[VALUES] = KEY("values"), [STATUS] = KEY("status"),
 };
 
 struct json {

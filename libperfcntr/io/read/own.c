@@ -13,7 +13,8 @@ enum {
 };
 
 static const struct key detail_keys[NUM_DETAILS] = {
-	KEY("shares"), KEY("parent"), KEY("pid"), KEY("pass"), KEY("superseded"), KEY("run"),
+	[SHARES] = KEY("shares"), [PARENT] = KEY("parent"),	    [PID] = KEY("pid"),
+	[PASS] = KEY("pass"),	  [SUPERSEDED] = KEY("superseded"), [RUN] = KEY("run"),
 };
 
 int own_set_device(struct reader *reader, struct own *own, const char *chip, bool simulated)

@@ -9,6 +9,7 @@
 
 #define MAX_EVENT_BYTES 256
 #define PERF_STARTED "# started on " /* what -o writes first */
+#define PERF_JSON_VALUE "\"counter-value\""
 
 /* The units of events that are counts. Others may be readings, such as a temperature. */
 #define PERF_COUNT_UNITS "|msec|ns|Joules|MiB"
@@ -57,5 +58,15 @@ void perf_parser_free(struct perf_parser *parser);
 
 /* @after_table: an earlier line could be a header, of which -x writes none. */
 bool perf_recognises(const struct input *input, bool after_table);
+
+/* What the forms of a line share. Names are cut to fit. */
+void perf_set_unit(struct perf_line *line, const char *text, size_t length);
+void perf_set_event(struct perf_line *line, const char *text, size_t length);
+size_t perf_absence_length(const char *text); /* that of "<not counted>" and its like, or 0 */
+int perf_refuse_split(const struct input *input); /* counts for each CPU, thread and so on */
+
+/* perf_json.c. @text is the input's line from its opening brace. */
+int perf_parse_json(struct perf_parser *parser, const struct input *input, const char *text,
+		    struct perf_line *line);
 
 #endif

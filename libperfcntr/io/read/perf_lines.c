@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* perf writes a count as text, as JSON with -j, or between delimiters with -x. */
+/* perf writes a count as text, or between delimiters with -x; for -j, see perf_json.c. */
 #include <math.h>
 
 #include "base/text.h"
@@ -9,12 +9,11 @@
 #define BLANKS " \t"
 #define DELIMITERS ",;\t|"
 #define BLOCK_TITLE "Performance counter stats for"
-#define JSON_VALUE "\"counter-value\""
 #define TIMESTAMP_DECIMALS 9
 /* Before a count, -A and its like put a CPU, core or thread, and perhaps how many CPUs that is. */
 #define MAX_PLACE_CELLS 2
 
-static int refuse_split(const struct input *input)
+int perf_refuse_split(const struct input *input)
 {
 	return input_fail(input, "perf stat's counts for each CPU, core, thread or cgroup are not "
 				 "read; run it without -A, -G and the --per options");
@@ -25,8 +24,7 @@ static int refuse_line(const struct input *input)
 	return input_fail(input, "expected a count and an event, as perf stat writes them");
 }
 
-/* The length of what perf writes in place of a count, or 0. */
-static size_t absence_length(const char *text)
+size_t perf_absence_length(const char *text)
 {
 	if (*text != '<')
 		return 0;
@@ -67,85 +65,14 @@ static size_t copy(char *to, size_t size, const char *text, size_t length)
 	return length;
 }
 
-static void set_unit(struct perf_line *line, const char *text, size_t length)
+void perf_set_unit(struct perf_line *line, const char *text, size_t length)
 {
 	copy(line->unit, sizeof(line->unit), text, length);
 }
 
-static void set_event(struct perf_line *line, const char *text, size_t length)
+void perf_set_event(struct perf_line *line, const char *text, size_t length)
 {
 	line->event_length = copy(line->event, sizeof(line->event), text, length);
-}
-
-enum {
-	INTERVAL,
-	VALUE,
-	UNIT,
-	EVENT,
-	RUNNING,
-	PERCENT,
-	METRIC,
-	METRIC_UNIT,
-	TIMESTAMP,
-	PLACES
-};
-
-/* In perf's order, and with the metric, which is not used, so that each key is found at once. */
-static const struct key keys[] = {
-	KEY("interval"),      KEY("counter-value"), KEY("unit"),	 KEY("event"),
-	KEY("event-runtime"), KEY("pcnt-running"),  KEY("metric-value"), KEY("metric-unit"),
-	KEY("timestamp"),     KEY("cpu"),	    KEY("core"),	 KEY("socket"),
-	KEY("die"),	      KEY("cluster"),	    KEY("cache"),	 KEY("node"),
-	KEY("thread"),	      KEY("cgroup"),
-};
-
-/* Whether the member is a number, or absent; then @value stays as it is. */
-static bool take_optional(const struct member *member, double *value)
-{
-	if (member)
-		*value = member_number(member);
-	return !member || !isnan(*value);
-}
-
-static bool take_json_count(const struct member *const *found, struct perf_line *line)
-{
-	const struct member *value = found[VALUE];
-
-	if (!member_is(value, JSON_STRING) || !member_is(found[EVENT], JSON_STRING) ||
-	    (found[UNIT] && found[UNIT]->type != JSON_STRING))
-		return false;
-	if (found[UNIT])
-		set_unit(line, found[UNIT]->text, found[UNIT]->length);
-	set_event(line, found[EVENT]->text, found[EVENT]->length);
-	return take_optional(found[INTERVAL], &line->end) &&
-	       take_optional(found[TIMESTAMP], &line->end) &&
-	       take_optional(found[RUNNING], &line->running_ns) &&
-	       take_optional(found[PERCENT], &line->percent) &&
-	       (absence_length(value->text) ||
-		(float_parse(value->text, value->length, &line->value) && isfinite(line->value)));
-}
-
-static int parse_json(struct perf_parser *parser, const struct input *input, const char *text,
-		      struct perf_line *line)
-{
-	const struct member *found[ARRAY_SIZE(keys)];
-	int err = object_parse(&parser->object, text, input->line + input->length - text,
-			       JSON_DECODE_INT_AS_REAL);
-
-	if (err == -ENOMEM)
-		return -1;
-	object_pick(&parser->object, keys, ARRAY_SIZE(keys), found);
-	if (!found[VALUE] && !strstr(text, JSON_VALUE))
-		return 0;
-	if (!take_json_count(found, line))
-		return input_fail(input, "this is not a whole JSON object with a count and an "
-					 "event; is the file cut short, or did perf run without "
-					 "LC_ALL=C?");
-	for (size_t i = PLACES; i < ARRAY_SIZE(keys); i++)
-		if (found[i])
-			return refuse_split(input);
-	line->kind = PERF_COUNT;
-	return 0;
 }
 
 /* The length of what separates two groups of digits in some locale, or 0. */
@@ -266,10 +193,10 @@ static int parse_words(const struct input *input, const char *text, struct perf_
 	if (!count)
 		return refuse_line(input);
 	if (count > 1)
-		set_unit(line, words[0], lengths[0]);
+		perf_set_unit(line, words[0], lengths[0]);
 	if (count > 2 || (count > 1 && !is_close && !is_one_of(line->unit, PERF_COUNT_UNITS)))
-		return refuse_split(input);
-	set_event(line, words[count - 1], lengths[count - 1]);
+		return perf_refuse_split(input);
+	perf_set_event(line, words[count - 1], lengths[count - 1]);
 	line->kind = PERF_COUNT;
 	return 0;
 }
@@ -278,8 +205,8 @@ static int parse_text(struct perf_parser *parser, const struct input *input, con
 		      struct perf_line *line)
 {
 	bool is_elapsed = isnan(line->end) && strcasestr(text, "seconds time elapsed");
-	const char *rest = absence_length(text) ? text + absence_length(text) :
-						  parse_local(text, is_elapsed, &line->value);
+	const char *rest = perf_absence_length(text) ? text + perf_absence_length(text) :
+						       parse_local(text, is_elapsed, &line->value);
 
 	line->percent = find_share(text);
 	if (!*text || starts_remark(*text)) {
@@ -289,7 +216,8 @@ static int parse_text(struct perf_parser *parser, const struct input *input, con
 	if (!rest) {
 		rest = text + strcspn(text, BLANKS);
 		rest += strspn(rest, BLANKS);
-		return is_digit(*rest) || *rest == '<' ? refuse_split(input) : refuse_line(input);
+		return is_digit(*rest) || *rest == '<' ? perf_refuse_split(input) :
+							 refuse_line(input);
 	}
 	if (!is_elapsed)
 		return parse_words(input, rest, line);
@@ -306,7 +234,7 @@ static enum cell_kind parse_cell(struct perf_parser *parser, size_t i, double *v
 		return CELL_ABSENT;
 	if (cell_digits(cell, value))
 		return CELL_NUMBER;
-	if (!absence_length(cell->text))
+	if (!perf_absence_length(cell->text))
 		return number_parse(cell->text, cell->length, &parser->decimal, value);
 	*value = NAN;
 	return CELL_NUMBER;
@@ -350,7 +278,7 @@ static bool has_count_at(struct perf_parser *parser, size_t i, struct perf_line 
 	if (i + 4 >= cells->count || is_number(parser, i + 1) || !is_number(parser, i) ||
 	    parse_cell(parser, i + 2, &unused) != CELL_TEXT)
 		return false;
-	set_unit(line, cells->at[i + 1].text, cells->at[i + 1].length);
+	perf_set_unit(line, cells->at[i + 1].text, cells->at[i + 1].length);
 	for (i = join_event(parser, i + 2, line); i < cells->count && !is_number(parser, i); i++)
 		*split |= !strchr(cells->at[i].text, '%');
 	return parse_cell(parser, i, &line->running_ns) >= CELL_NUMBER &&
@@ -415,7 +343,7 @@ static int parse_cells(struct perf_parser *parser, const struct input *input,
 	if (cell < 0)
 		return 0;
 	if (split)
-		return refuse_split(input);
+		return perf_refuse_split(input);
 	if (parse_cell(parser, cell, &line->value) == CELL_AMBIGUOUS)
 		return input_fail_hint(input, PERFCNTR_HINT_DECIMAL,
 				       "'%s' is not clear without knowing the decimal mark",
@@ -432,7 +360,7 @@ int perf_parse_line(struct perf_parser *parser, const struct input *input, struc
 	line->end = line->value = line->running_ns = line->percent = NAN;
 	*line->unit = '\0';
 	if (*text == '{')
-		return parse_json(parser, input, text, line);
+		return perf_parse_json(parser, input, text, line);
 	if (!is_digit(*text) &&
 	    (starts_with(text, PERF_STARTED) || starts_with(text, BLOCK_TITLE))) {
 		parser->in_block = *text != '#';
@@ -472,6 +400,6 @@ bool perf_recognises(const struct input *input, bool after_table)
 
 	if (*text == '#')
 		return is_heading(text);
-	return starts_with(text, BLOCK_TITLE) || (*text == '{' && strstr(text, JSON_VALUE)) ||
+	return starts_with(text, BLOCK_TITLE) || (*text == '{' && strstr(text, PERF_JSON_VALUE)) ||
 	       (!after_table && has_delimited_count(input));
 }
