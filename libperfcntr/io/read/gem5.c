@@ -5,8 +5,7 @@
  */
 #include <string.h>
 
-#include "gem5-definitions.h"
-#include "metrics/program.h"
+#include "gem5_metrics.h"
 #include "name_cache.h"
 #include "reader.h"
 #include "table.h"
@@ -225,7 +224,7 @@ static int read_dump(struct gem5 *gem5)
 			  begun);
 }
 
-/* Past the limit of names, the short ones must do. */
+/* Offers each unit's statistics under their full names too, if all fit the limit of names. */
 static int add_full_names(struct gem5 *gem5)
 {
 	struct reader *reader = &gem5->reader;
@@ -281,80 +280,22 @@ static int gem5_open(struct reader *reader)
 	return more ? more : add_full_names(gem5);
 }
 
-static int load_definitions(const struct gem5 *gem5, struct perfcntr_catalog *catalog)
-{
-	const struct perfcntr_load_opts opts = {
-		.size = sizeof(opts),
-		.arch = gem5->camel_case ? "camel_case" : "snake_case",
-	};
-
-	return perfcntr_catalog_load_text(catalog, "gem5.xml", GEM5_DEFINITIONS,
-					  strlen(GEM5_DEFINITIONS), &opts);
-}
-
 static int gem5_define(struct reader *reader, struct perfcntr_catalog *catalog)
 {
 	const struct gem5 *gem5 = (struct gem5 *)reader;
+	struct declaration *columns = reader->source.declarations.at;
 
-	if (load_definitions(gem5, catalog))
+	if (gem5_define_metrics(&reader->source, catalog, gem5->camel_case))
 		return -1;
-	for (size_t i = 0; i < catalog->entries.count; i++) {
-		const struct formula *formula = &catalog->entries.at[i].formula;
-
-		for (const struct token *token = formula->tokens;
-		     token < formula->tokens + formula->count; token++) {
-			int column =
-				token->kind == TOKEN_NAME ?
-					perfcntr_names_find(&reader->source.columns, token->name) :
-					-1;
-
-			if (column >= 0 && perfcntr_names_find(&catalog->by_name, token->name) < 0)
-				reader->source.declarations.at[column].quantity = QUANTITY_COUNT;
-		}
-	}
 	for (size_t i = 0; i < gem5->aliases.count; i++)
-		reader->source.declarations.at[gem5->aliases.at[i].column].quantity =
-			reader->source.declarations.at[gem5->aliases.at[i].original].quantity;
+		columns[gem5->aliases.at[i].column].quantity =
+			columns[gem5->aliases.at[i].original].quantity;
 	return 0;
 }
 
-static bool can_compute(const struct perfcntr_source *source, const char *name)
-{
-	const struct program_spec spec = {
-		.offer = { .names = source->columns.list.at, .count = source->columns.list.count },
-		.outputs = &name,
-		.num_outputs = 1,
-	};
-	struct perfcntr_program *program = NULL;
-	bool can = !perfcntr_program_build(source->catalog, &spec, &program);
-
-	perfcntr_program_free(program);
-	return can;
-}
-
-/*
- * ROCm's files declare as hardware counters what gem5's definitions derive, and would undo that
- * mapping. So a mapped name gets its formula back unless the new one works on this file.
- */
 static int gem5_settle(struct reader *reader, struct perfcntr_catalog *catalog)
 {
-	struct perfcntr_catalog *own = NULL;
-	int err = perfcntr_catalog_new(NULL, &own);
-
-	if (!err)
-		err = load_definitions((struct gem5 *)reader, own);
-	for (size_t i = 0; !err && i < own->entries.count; i++) {
-		struct perfcntr_metric_info info = { .size = sizeof(info) };
-		int known = perfcntr_names_find(&catalog->by_name, own->entries.at[i].name);
-
-		perfcntr_catalog_describe(own, i, &info);
-		if (known >= 0 && catalog->entries.at[known].by_user &&
-		    is_one_of(info.category, "ROCm|" INPUTS_CATEGORY) &&
-		    !can_compute(&reader->source, info.name))
-			err = perfcntr_catalog_define(catalog, &info);
-	}
-	perfcntr_catalog_free(own);
-	return err;
+	return gem5_restore_metrics(&reader->source, catalog, ((struct gem5 *)reader)->camel_case);
 }
 
 static size_t count_values(const struct gem5 *gem5)
