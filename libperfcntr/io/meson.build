@@ -11,7 +11,7 @@ io_sources += files('read/csv_series.c', 'read/csv_snapshot.c', 'read/dispatches
   'read/likwid_timeline.c', 'read/ovr.c', 'read/passes.c', 'read/perf.c', 'read/perf_lines.c',
   'read/qualcomm.c', 'read/rocm_files.c', 'read/rocm_tables.c', 'read/unread.c')
 io_sources += files('read/name_cache.c', 'read/object.c', 'read/rocm_repeat.c',
-  'read/scratch.c', 'read/spool.c', 'read/gem5_metrics.c', 'read/rocm_wide.c', 'read/perf_json.c')
+  'read/scratch.c', 'read/spool.c', 'read/likwid_results.c', 'read/gem5_metrics.c', 'read/rocm_wide.c', 'read/perf_json.c')
 io_sources += files('write/bar.c', 'write/buffer.c', 'write/csv.c', 'write/details.c',
   'write/grid.c', 'write/html.c', 'write/json.c', 'write/layout.c', 'write/listing.c',
   'write/number.c', 'write/output.c', 'write/packets.c', 'write/perfetto.c', 'write/protobuf.c',

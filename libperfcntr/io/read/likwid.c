@@ -6,42 +6,19 @@
 #include <string.h>
 
 #include "likwid.h"
+#include "likwid_results.h"
 #include "name_cache.h"
 #include "reader.h"
 #include "table.h"
 
 #define REGION_RUNTIME "RDTSC Runtime [s]"
 #define INVERSE_CLOCK "inverseClock"
-#define MAX_VALUES (16 << 20)
-
-/* A time that is known to no better than this share of itself gets a note. */
-#define COARSE_TIME 0.01
-
-/* The columns that a row of a table fills, or -1. A metric has only the first. */
-struct row_columns {
-	int both, counter, event;
-};
-
-struct runtime {
-	double seconds;
-	double step; /* of their last digit */
-};
-
-/*
- * In the spool, a result is this; its region; each row's columns and a value for each thread; a row
- * with no columns or values; and each thread's runtime and name.
- */
-struct result {
-	size_t num_threads;
-	unsigned long line;
-	double hertz;
-};
 
 struct likwid {
 	struct reader reader;
 	struct cells cells;
 	struct decimal decimal;
-	int time, inverse_clock;
+	struct likwid_results results;
 	struct likwid_notes notes;
 	struct name_cache events;
 	VECTOR(uint64_t) last_result; /* for each column of an event, from 1 */
@@ -53,18 +30,10 @@ struct likwid {
 	bool ruled; /* the last line was a rule */
 
 	/* The result at hand. */
-	bool names_regions; /* in each thread's name */
 	bool has_events;
 	struct names threads;
 	VECTOR(struct runtime) runtimes; /* for each thread */
-
-	/* The result that is being read from the spool. */
-	struct result result;
-	struct spooled_text region, thread;
-	VECTOR(double) values; /* those of the wanted columns, for each thread in turn */
-	size_t next_thread;
-	uint64_t num_results;
-	bool noted_coarse_time;
+	uint64_t num_results; /* before it */
 };
 
 /* Splits the line, and returns the cells inside a drawn table's frame. */
@@ -102,7 +71,8 @@ static int take_values(struct likwid *likwid, struct row_columns columns, const 
 						  &value)) ||
 		    spool_write(&reader->spool, &value, sizeof(value)))
 			return -1;
-		if (cells && (columns.both == likwid->time || columns.event == likwid->time))
+		if (cells &&
+		    (columns.both == likwid->results.time || columns.event == likwid->results.time))
 			offer_time(&likwid->runtimes.at[thread], cells[thread].text, value);
 	}
 	return 0;
@@ -167,7 +137,7 @@ static int take_event(struct likwid *likwid, const struct cell *cells)
 
 	likwid->num_events++;
 	if (cells->length == strlen(LIKWID_RUNTIME) && !strcasecmp(cells->text, LIKWID_RUNTIME))
-		return take_column(likwid, likwid->time, cells + 2);
+		return take_column(likwid, likwid->results.time, cells + 2);
 	if (find_event(likwid, &cells[0], &cells[1], &columns) ||
 	    take_values(likwid, columns, cells + 2))
 		return -1;
@@ -204,7 +174,8 @@ static int take_row(struct likwid *likwid, const struct cell *cells, size_t coun
 		return take_column(likwid, reader_add_column(reader, name, QUANTITY_COUNT),
 				   cells + 1);
 	}
-	if (!strcasecmp(name, LIKWID_RUNTIME) && take_column(likwid, likwid->time, cells + 1))
+	if (!strcasecmp(name, LIKWID_RUNTIME) &&
+	    take_column(likwid, likwid->results.time, cells + 1))
 		return -1;
 	return take_column(likwid, reader_show_column(reader, name, QUANTITY_UNDECLARED),
 			   cells + 1);
@@ -345,12 +316,12 @@ static int likwid_open(struct reader *reader)
 	if (reader->opts.scope_column && strcasecmp(reader->opts.scope_column, "region") != 0)
 		return input_fail(reader->input,
 				  "for likwid-perfctr's output, only 'region' can name the scopes");
-	likwid->names_regions = reader->opts.scope_column;
+	likwid->results.names_regions = reader->opts.scope_column;
 	reader->source.shape.kind = PERFCNTR_SCOPE_THREAD;
 	likwid->decimal.stated = reader_decimal(reader);
-	likwid->time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
-	likwid->inverse_clock = reader_add_column(reader, INVERSE_CLOCK, QUANTITY_SETTING);
-	if (likwid->time < 0 || likwid->inverse_clock < 0)
+	likwid->results.time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
+	likwid->results.inverse_clock = reader_add_column(reader, INVERSE_CLOCK, QUANTITY_SETTING);
+	if (likwid->results.time < 0 || likwid->results.inverse_clock < 0)
 		return -1;
 	input_rewind(reader->input, true);
 	while ((more = read_result(likwid)) > 0)
@@ -361,107 +332,9 @@ static int likwid_open(struct reader *reader)
 					 "did the run fail, or is it from before release 4?");
 }
 
-static int likwid_start(struct reader *reader)
-{
-	struct likwid *likwid = (struct likwid *)reader;
-
-	likwid->num_results = likwid->next_thread = likwid->result.num_threads = 0;
-	return 0;
-}
-
-static void set_value(struct likwid *likwid, size_t thread, int column, double value)
-{
-	const struct reader *reader = &likwid->reader;
-
-	if (reader_wants(reader, column) && column != likwid->time)
-		likwid->values.at[thread * reader->num_slots + reader->slots[column]] = value;
-}
-
-static int load_rows(struct likwid *likwid)
-{
-	struct spool *spool = &likwid->reader.spool;
-	struct row_columns columns;
-	double value;
-
-	while (!spool_read(spool, &columns, sizeof(columns))) {
-		if (columns.both == SPOOL_END)
-			return 0;
-		for (size_t thread = 0; thread < likwid->result.num_threads; thread++) {
-			if (spool_read(spool, &value, sizeof(value)))
-				return -1;
-			set_value(likwid, thread, columns.both, value);
-			set_value(likwid, thread, columns.counter, value);
-			set_value(likwid, thread, columns.event, value);
-		}
-	}
-	return -1;
-}
-
-static int load_result(struct likwid *likwid)
-{
-	struct reader *reader = &likwid->reader;
-	struct result *result = &likwid->result;
-	uint64_t num_values;
-
-	if (spool_read(&reader->spool, result, sizeof(*result)) ||
-	    spool_read_text(&reader->spool, &likwid->region))
-		return -1;
-	num_values = (uint64_t)result->num_threads * reader->num_slots;
-	reader->input->number = result->line;
-	if (num_values > MAX_VALUES)
-		return input_fail(reader->input, "more than the limit of %d values in a table",
-				  MAX_VALUES);
-	if (vector_reserve(&likwid->values, num_values + 1))
-		return -1;
-	for (size_t i = 0; i < num_values; i++)
-		likwid->values.at[i] = NAN;
-	for (size_t i = 0; i < result->num_threads && result->hertz > 0; i++)
-		set_value(likwid, i, likwid->inverse_clock, 1 / result->hertz);
-	likwid->next_thread = 0;
-	likwid->num_results++;
-	return load_rows(likwid);
-}
-
-static void put_time(struct likwid *likwid, const struct runtime *runtime)
-{
-	struct reader *reader = &likwid->reader;
-	double seconds = runtime->seconds, error = runtime->step / 2;
-
-	reader_set_seconds(reader, likwid->time, seconds);
-	/* LIKWID prints four decimals or more; a spreadsheet drops only those that are 0. */
-	error = fmin(error, 0.5e-4);
-	if (seconds > 0 && error > COARSE_TIME * seconds && reader_wants(reader, likwid->time) &&
-	    !likwid->noted_coarse_time) {
-		perfcntr_note("%s gives a runtime of %g s with so few digits that its rates may be "
-			      "%.0f%% off",
-			      reader->source.name, seconds, 100 * error / seconds);
-		likwid->noted_coarse_time = true;
-	}
-}
-
 static int likwid_next(struct reader *reader)
 {
-	struct likwid *likwid = (struct likwid *)reader;
-	char name[2 * REGION_MAX];
-	const char *region, *thread;
-	struct runtime runtime;
-
-	if (spool_at_end(&reader->spool))
-		return 0;
-	if ((likwid->next_thread == likwid->result.num_threads && load_result(likwid)) ||
-	    spool_read(&reader->spool, &runtime, sizeof(runtime)) ||
-	    spool_read_text(&reader->spool, &likwid->thread))
-		return -1;
-	reader_set_all(reader, &likwid->values.at[likwid->next_thread++ * reader->num_slots]);
-	put_time(likwid, &runtime);
-	reader->block->row[reader->sample] = likwid->num_results - 1;
-	region = likwid->region.at;
-	thread = likwid->thread.at;
-	if (likwid->names_regions && *region) {
-		snprintf(name, sizeof(name), "%s, %s", region, thread);
-		thread = name;
-	}
-	return reader_set_scope(reader, thread, region) ? -1 : 1;
+	return likwid_results_next(&((struct likwid *)reader)->results, reader);
 }
 
 static void likwid_free(struct reader *reader)
@@ -472,16 +345,13 @@ static void likwid_free(struct reader *reader)
 	name_cache_free(&likwid->events);
 	free(likwid->last_result.at);
 	free(likwid->runtimes.at);
-	free(likwid->region.at);
-	free(likwid->thread.at);
 	cells_free(&likwid->cells);
-	free(likwid->values.at);
+	likwid_results_free(&likwid->results);
 }
 
 const struct reader_format likwid_format = {
 	.size = sizeof(struct likwid),
 	.open = likwid_open,
-	.start = likwid_start,
 	.next = likwid_next,
 	.free = likwid_free,
 };
