@@ -129,9 +129,7 @@ static int take_line(struct csv *csv, struct series *series)
 	name->last_row = series->num_rows;
 	if (name->fault)
 		return 0;
-	found = cell_digits(&csv->table.row.at[series->value], &value) ?
-			1 :
-			table_number(&csv->table, series->value, &value);
+	found = table_number(&csv->table, series->value, &value);
 	if (found >= 0)
 		return found ? spool_write_value(&csv->reader.spool, column, 0, value) : 0;
 	name->hint = perfcntr_last_hint();

@@ -33,9 +33,7 @@ static enum cell_kind kind_of(const struct cell *cell)
 	struct decimal any = { .stated = DECIMAL_POINT };
 	double value;
 
-	if (cell_digits(cell, &value))
-		return CELL_NUMBER;
-	return number_parse(cell->text, cell->length, &any, &value);
+	return cell_parse(cell, &any, &value);
 }
 
 static size_t count_numbers(const struct cells *cells)

@@ -3,6 +3,7 @@
 
 #include "likwid.h"
 #include "reader.h"
+#include "table.h"
 
 static bool begins_with(const char *text, const char *start)
 {
@@ -39,9 +40,7 @@ int likwid_parse_number(const struct input *input, const struct cell *cell, stru
 			double *value)
 {
 	const char *text = cell->text;
-	enum cell_kind kind = cell_digits(cell, value) ?
-				      CELL_NUMBER :
-				      number_parse(text, cell->length, decimal, value);
+	enum cell_kind kind = cell_parse(cell, decimal, value);
 
 	if (kind == CELL_ABSENT)
 		*value = NAN;

@@ -232,10 +232,8 @@ static enum cell_kind parse_cell(struct perf_parser *parser, size_t i, double *v
 
 	if (i >= parser->cells.count || !cell->length)
 		return CELL_ABSENT;
-	if (cell_digits(cell, value))
-		return CELL_NUMBER;
 	if (!perf_absence_length(cell->text))
-		return number_parse(cell->text, cell->length, &parser->decimal, value);
+		return cell_parse(cell, &parser->decimal, value);
 	*value = NAN;
 	return CELL_NUMBER;
 }

@@ -91,7 +91,7 @@ static int add_fields(struct feed *feed)
 static int read_cell(const struct feed *feed, int cell, double *value)
 {
 	struct table *table = feed->rocm->table;
-	int found = cell_digits(&table->row.at[cell], value) ? 1 : table_number(table, cell, value);
+	int found = table_number(table, cell, value);
 
 	if (!found)
 		*value = NAN;

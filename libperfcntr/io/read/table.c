@@ -38,9 +38,7 @@ int table_find(const struct table *table, const char *names)
 
 static enum cell_kind parse_cell(struct table *table, size_t column, double *value)
 {
-	const struct cell *cell = &table->row.at[column];
-
-	return number_parse(cell->text, cell->length, &table->decimal, value);
+	return cell_parse(&table->row.at[column], &table->decimal, value);
 }
 
 /*

@@ -27,6 +27,14 @@ static inline bool look_further(struct lookahead *seen, const struct input *inpu
 	return ++seen->lines < LOOKAHEAD_MIN_LINES || seen->bytes < limit;
 }
 
+/* As number_parse(), and faster for a count. */
+static inline enum cell_kind cell_parse(const struct cell *cell, struct decimal *decimal,
+					double *value)
+{
+	return cell_digits(cell, value) ? CELL_NUMBER :
+					  number_parse(cell->text, cell->length, decimal, value);
+}
+
 struct layout {
 	char delimiter;
 	unsigned long header_line;
