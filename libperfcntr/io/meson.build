@@ -4,14 +4,13 @@ io_sources += files('compare/diff.c', 'compare/gate.c', 'compare/names.c', 'comp
 io_sources += files('compare/budget.c', 'write/digest.c')
 io_sources += files('definitions/check.c', 'definitions/load.c')
 io_sources += files('read/cells.c', 'read/csv.c', 'read/csv_own.c', 'read/csv_plain.c',
-  'read/float.cpp', 'read/gem5.c', 'read/input.c', 'read/json.c', 'read/layout.c', 'read/likwid.c',
-  'read/likwid_lines.c', 'read/number.c', 'read/own.c', 'read/reader.c', 'read/rocm.c',
-  'read/rocm_device.c', 'read/table.c')
-io_sources += files('read/csv_series.c', 'read/csv_snapshot.c', 'read/dispatches.c',
-  'read/likwid_timeline.c', 'read/ovr.c', 'read/passes.c', 'read/perf.c', 'read/perf_lines.c',
-  'read/qualcomm.c', 'read/rocm_files.c', 'read/rocm_tables.c', 'read/unread.c')
-io_sources += files('read/name_cache.c', 'read/object.c', 'read/rocm_repeat.c',
-  'read/scratch.c', 'read/spool.c', 'read/likwid_results.c', 'read/gem5_metrics.c', 'read/rocm_wide.c', 'read/perf_json.c')
+  'read/csv_series.c', 'read/csv_snapshot.c', 'read/dispatches.c', 'read/float.cpp', 'read/gem5.c',
+  'read/gem5_metrics.c', 'read/input.c', 'read/json.c', 'read/layout.c', 'read/likwid.c',
+  'read/likwid_lines.c', 'read/likwid_results.c', 'read/likwid_timeline.c', 'read/name_cache.c',
+  'read/number.c', 'read/object.c', 'read/ovr.c', 'read/own.c', 'read/passes.c', 'read/perf.c',
+  'read/perf_json.c', 'read/perf_lines.c', 'read/qualcomm.c', 'read/reader.c', 'read/rocm.c',
+  'read/rocm_device.c', 'read/rocm_files.c', 'read/rocm_repeat.c', 'read/rocm_tables.c',
+  'read/rocm_wide.c', 'read/scratch.c', 'read/spool.c', 'read/table.c', 'read/unread.c')
 io_sources += files('write/bar.c', 'write/buffer.c', 'write/csv.c', 'write/details.c',
   'write/grid.c', 'write/html.c', 'write/json.c', 'write/layout.c', 'write/listing.c',
   'write/number.c', 'write/output.c', 'write/packets.c', 'write/perfetto.c', 'write/protobuf.c',

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
- * Counts are kept in scratch files as they come, so memory does not grow with their number. Once
- * the passes are known, the pieces of each dispatch are linked. A dispatch is then a row, with a
- * sample for each pass. A last sample holds all of its counts, marked: it serves only the formulas
- * that no one pass does.
+ * Counts are kept in scratch files as they come, so memory does not grow with their number. Each
+ * run of counts from one execution is a piece. Once the passes are known, the pieces of each
+ * dispatch are linked into a chain.
+ *
+ * A dispatch is then a row, with a sample for each pass. With several passes, one more sample holds
+ * all of its counts, marked as scaled, for the formulas whose counters are in no single pass.
  */
 #include <string.h>
 
@@ -273,7 +275,10 @@ static int refuse_twice(const struct dispatches *all, const struct piece *piece,
 		       (u64)piece->execution.id, name, name, name);
 }
 
-/* A pass may repeat some counters of another. One with nothing new is a run that would be lost. */
+/*
+ * A pass may repeat some counters of another. But if it has no new counter, it is a second run of
+ * the same pass, and its counts would be dropped unseen.
+ */
 static int check_repeats(struct dispatches *all)
 {
 	bool has_news[MAX_PASSES] = { 0 };
@@ -300,7 +305,7 @@ static int check_repeats(struct dispatches *all)
 	return 0;
 }
 
-/* From here on, the piece's body is a place in memory. */
+/* Loads the piece's body. Its offset is then one in chain_bodies, and no longer in the file. */
 static int add_to_chain(struct dispatches *all, struct piece piece)
 {
 	size_t used = all->chain_bodies.count;
@@ -366,7 +371,7 @@ static int put_pass(struct dispatches *all, unsigned int pass, int time)
 	return 0;
 }
 
-/* The first piece comes last, so of a counter that several passes have, its count is kept. */
+/* The chain ends with the first piece, so where passes share a counter, the first's is kept. */
 static void put_all_passes(struct dispatches *all, int time)
 {
 	for (size_t i = 0; i < all->chain.count; i++) {

@@ -13,7 +13,7 @@
 #define LEADING_CELLS 4
 #define MAX_GROUPS 256
 
-/* A timeline does not name the registers, which tell these from counts. */
+/* Events that are no counts. Tables show that by the register, which a timeline does not name. */
 #define READINGS "TEMP_CORE|VOLTAGE_CORE"
 
 struct group {
@@ -208,7 +208,10 @@ static int begin_row(struct timeline *timeline, const double numbers[3])
 	return 1;
 }
 
-/* Whether a line ends with as many numbers as a row. Losing a row would lengthen the next. */
+/*
+ * Whether a line ends with as many numbers as a row has. That is a row with other output before it,
+ * and skipping it would make the next interval seem twice as long.
+ */
 static bool ends_like_row(const struct timeline *timeline, const char *line)
 {
 	size_t numbers = 0;

@@ -234,7 +234,10 @@ static int read_row(struct perf *perf)
 	return more < 0 ? -1 : has_counts;
 }
 
-/* The first lines may be broken or follow other output, which only the file's form shows. */
+/*
+ * Looks ahead for the delimiter of -x or the heading of -I. Without them, a first count that is
+ * broken, or has other output before it on its line, would pass for the program's own text.
+ */
 static int learn_form(struct perf *perf)
 {
 	struct perf_parser *parser = &perf->parser;
@@ -273,7 +276,7 @@ static int perf_open(struct reader *reader)
 		else
 			longest = fmax(longest, perf->times.seconds);
 	}
-	/* The last interval is cut short, so it alone shows nothing. */
+	/* The last interval is cut short, so the first is judged only if there is a third. */
 	perf->starts_late =
 		perf->has_intervals && perf->row > 2 && first > FIRST_ROW_LIMIT * longest;
 	reader->source.shape.timed = perf->has_intervals;

@@ -33,7 +33,7 @@ static int add_property(struct rocm *rocm, const char *name, double value)
 	return isnan(value) ? 0 : vector_push(&rocm->properties, (struct property){ name, value });
 }
 
-/* A tool that could not find out writes 0. */
+/* A size of 0 means that the tool could not find it out. */
 static int add_size(struct rocm *rocm, const char *name, double value)
 {
 	return value > 0 ? add_property(rocm, name, value) : 0;
