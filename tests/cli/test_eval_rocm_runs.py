@@ -211,6 +211,14 @@ def test_rocpd_gives_counts_kernels_and_constants(tmp_path):
     assert row["values"] == {"FETCH_SIZE": 2**53 - 1, "per_cu": 4}
 
 
+def test_rocpd_dispatches_are_in_order_whatever_the_views_is(tmp_path):
+    path = rocpd(tmp_path / "a.db", 1, [(i, "add", "SQ_WAVES", 10 * i, 1, 2) for i in (1, 2, 3)])
+    with contextlib.closing(sqlite3.connect(path)) as db, db:
+        [view] = db.execute("SELECT sql FROM sqlite_master WHERE type = 'view'").fetchone()
+        db.executescript(f"DROP VIEW counters_collection; {view} ORDER BY dispatch_id DESC")
+    assert values(cli_json("eval", path), "SQ_WAVES") == [(10, None), (20, None), (30, None)]
+
+
 def test_rocpd_without_counters_or_without_end_is_refused(tmp_path):
     assert "rocprofv3 --pmc" in cli("eval", rocpd(tmp_path / "a.db", 1, []), status=1).stderr
     endless = rocpd(tmp_path / "b.db", 1, [(1, "add", "SQ_WAVES", 1, 1, 2)], source=(
