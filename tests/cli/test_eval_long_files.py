@@ -104,6 +104,10 @@ def test_rocm_line_that_repeats_its_dispatch_is_still_checked(cells, fault):
     assert fault in refusal(ROCM_START + f'0,"add(int, int)",{cells},5000,9000\n')
 
 
+def test_the_case_of_a_process_in_a_series_does_not_matter():
+    assert values("Process,Metric,Value\ncom.zap.Game,A,1\nCOM.ZAP.game,A,2\n") == [[1], [2]]
+
+
 def test_text_in_a_series_is_an_error_only_if_that_is_needed():
     text = series(0, [("A", 1), ("B", 2)]) + series(1, [("A", 3), ("B", "high")])
     assert values(text, "--expr=x=A") == [[1], [3]]

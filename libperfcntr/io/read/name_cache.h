@@ -43,7 +43,7 @@ int name_cache_add(struct name_cache *cache, const char *text, size_t length, co
 
 void name_cache_free(struct name_cache *cache);
 
-/* Several times as fast as perfcntr_hash_name(), but case matters. */
+/* The same in any case, like perfcntr_hash_name(), but it takes eight bytes at a time. */
 uint64_t hash_text(const char *text, size_t length);
 
 /* @column may be -1. */

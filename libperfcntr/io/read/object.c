@@ -4,14 +4,13 @@
  * by the million are scanned here: ASCII with no escapes, no arrays, and objects at most two deep.
  * Anything else goes to Jansson, which also says what is wrong with a broken line.
  */
-#include <endian.h>
 #include <math.h>
 
 #include "base/text.h"
 #include "number.h"
 #include "object.h"
+#include "word.h"
 
-#define EACH_BYTE 0x0101010101010101ULL
 #define MAX_INTEGER_DIGITS 19
 
 /* Within these, a real cannot overflow. */
@@ -35,8 +34,7 @@ static inline char *scan_string(char *text, size_t *length)
 
 	/* The lowest bit of stops is in the first quote, backslash, control or non-ASCII byte. */
 	for (;; end += sizeof(word)) {
-		memcpy(&word, end, sizeof(word));
-		word = le64toh(word);
+		word = word_at(end);
 		stops = ((word ^ '"' * EACH_BYTE) - EACH_BYTE) |
 			((word ^ '\\' * EACH_BYTE) - EACH_BYTE) | (word - ' ' * EACH_BYTE) | word;
 		stops &= 0x80 * EACH_BYTE;
