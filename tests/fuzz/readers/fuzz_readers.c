@@ -100,7 +100,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		save(info_path, info + 1, data + size - (info + 1));
 	else
 		unlink(info_path);
-	if (perfcntr_source_open_file(results_path, &options[choice], &source))
+	/* Most formats refuse some option, and a seed must be read whatever its length. */
+	if (perfcntr_source_open_file(results_path, &options[choice], &source) &&
+	    (!choice || perfcntr_source_open_file(results_path, options, &source)))
 		return 0;
 	read_all(source, size % 8);
 	perfcntr_source_close(source);
