@@ -251,7 +251,8 @@ FORMATS = [
     text("perf_csv", partial(perf, PERF_CSV), "SELECT sum(x) FROM (SELECT sum(column1) AS x "
          "FROM read_csv('{}', header=false) GROUP BY column0, column3)"),
     text("perf_json", partial(perf, PERF_JSON), "SELECT sum(x) FROM (SELECT "
-         "sum(\"counter-value\"::DOUBLE) AS x FROM read_ndjson('{}') GROUP BY \"interval\", event)"),
+         "sum(\"counter-value\"::DOUBLE) AS x FROM read_ndjson('{}') "
+         "GROUP BY \"interval\", event)"),
     text("snapdragon_series", snapdragon_series, "SELECT sum(x) FROM (SELECT sum(Value) AS x "
          "FROM read_csv('{}') GROUP BY Timestamp, Metric)"),
     text("ovr", ovr),
@@ -260,9 +261,13 @@ FORMATS = [
 ]
 
 
+def quiet(command: Command) -> Command:
+    return ["sh", "-c", 'exec "$@" 2> /dev/null', "sh", *command]
+
+
 def cpu_time(command: Command) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    wall_time(["sh", "-c", '"$@" 2> /dev/null', "sh", *command])
+    wall_time(quiet(command))
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -306,7 +311,7 @@ def compare(form: Format, rows: Rows, plain: list[Path], duckdb: Path | None) ->
            "".join(f"{cost / ours:.1f}x as fast as DuckDB's {cost:.0f}; " for cost in peer) +
            f"{form.floor_name} {floor:.0f}", "within 2x plain CSV, or 2x DuckDB",
            ours <= 2 * baseline or any(cost >= 2 * ours for cost in peer))
-    small_peak, large_peak = (peak_megabytes(evaluate(path)) for path in paths)
+    small_peak, large_peak = (peak_megabytes(quiet(evaluate(path))) for path in paths)
     report(f"{form.name}, {ROWS} rows and ten times that",
            f"{seconds[0]:.3f} and {seconds[1]:.3f} s ({seconds[1] / seconds[0]:.1f}x), "
            f"{small_peak:.1f} and {large_peak:.1f} MB", "linear and flat",

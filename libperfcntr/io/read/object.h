@@ -57,9 +57,9 @@ void object_pick(const struct object *object, const struct key *keys, size_t cou
 		 const struct member **found);
 
 /* The rest take NULL for a member that is absent. */
-#define for_each_inner(inner, outer)                                    \
-	for (const struct member *inner = (outer) ? (outer) + 1 : NULL; \
-	     inner && inner <= (outer) + (outer)->num_inner; inner++)
+#define for_each_inner(inner, outer)                                      \
+	for (const struct member *(inner) = (outer) ? (outer) + 1 : NULL; \
+	     (inner) && (inner) <= (outer) + (outer)->num_inner; (inner)++)
 
 static inline bool member_is(const struct member *member, json_type type)
 {

@@ -12,7 +12,7 @@
 /* Where a row's length comes from, the best last. */
 enum clock {
 	CLOCK_NONE,
-	CLOCK_RUNNING, /* our PMU counts on one CPU, so an event without gaps ran for all of the time */
+	CLOCK_RUNNING, /* our PMU counts on one CPU, so an event without gaps ran all the time */
 	CLOCK_EVENT, /* duration_time */
 	CLOCK_ELAPSED,
 };

@@ -118,7 +118,7 @@ int qualcomm_define(struct reader *reader, const struct spellings *spellings,
 			      perfcntr_catalog_define(catalog, &alias);
 	}
 	perfcntr_catalog_free(built_in);
-	/* With a chip, only columns named like its metrics would be shown, so list the others too. */
+	/* With a chip, only columns named like its metrics would be shown. List the rest too. */
 	for (size_t i = 0; !err && reader->source.chip && i < names->list.count; i++)
 		if (qualcomm_knows(names->list.at[i]))
 			err = reader_list_column(reader, &reader->source.outputs,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * ROCm's results that must be regrouped by dispatch: those with a row for each dispatch and counter,
- * those that join several passes side by side, and several files of any layout.
+ * ROCm's results that must be regrouped by dispatch: those with a row for each dispatch and
+ * counter, those that join several passes side by side, and several files of any layout.
  */
 #include <string.h>
 
