@@ -1,34 +1,27 @@
 // SPDX-License-Identifier: MIT
 /*
  * likwid-perfctr's output, as drawn tables or as CSV. An event table, with the region's table above
- * it and the metrics below, gives a sample for each thread. Groups differ from table to table, so
- * the file is read once for the names and again for the values.
+ * it and the metrics below, gives a sample for each thread.
  */
 #include <string.h>
 
 #include "likwid.h"
+#include "likwid_results.h"
+#include "name_cache.h"
 #include "reader.h"
 #include "table.h"
 
 #define REGION_RUNTIME "RDTSC Runtime [s]"
 #define INVERSE_CLOCK "inverseClock"
-#define MAX_VALUES (16 << 20)
-
-/* A time that is known to no better than this share of itself gets a note. */
-#define COARSE_TIME 0.01
-
-enum {
-	EXTRA_SECONDS,
-	EXTRA_STEP, /* of their last digit */
-	NUM_EXTRAS,
-};
 
 struct likwid {
 	struct reader reader;
 	struct cells cells;
 	struct decimal decimal;
-	int time, inverse_clock;
+	struct likwid_results results;
 	struct likwid_notes notes;
+	struct name_cache events;
+	VECTOR(uint64_t) last_result; /* for each column of an event, from 1 */
 
 	/* The table that the current line is in. */
 	enum part part;
@@ -37,14 +30,10 @@ struct likwid {
 	bool ruled; /* the last line was a rule */
 
 	/* The result at hand. */
-	bool names_regions; /* in each thread's name */
 	bool has_events;
-	struct names threads, events;
-	char region[REGION_MAX];
-	VECTOR(double) values; /* a row for each thread, once the wanted columns are known */
-	size_t next_thread;
-	uint64_t num_results;
-	bool noted_coarse_time;
+	struct names threads;
+	VECTOR(struct runtime) runtimes; /* for each thread */
+	uint64_t num_results; /* before it */
 };
 
 /* Splits the line, and returns the cells inside a drawn table's frame. */
@@ -59,106 +48,114 @@ static const struct cell *split(struct likwid *likwid, size_t *count)
 	return cells->at + skip;
 }
 
-/* The wanted values of a thread, then its extras. */
-static double *values_of(const struct likwid *likwid, size_t thread)
-{
-	return &likwid->values.at[thread * (likwid->reader.num_slots + NUM_EXTRAS)];
-}
-
-static double *extras_of(const struct likwid *likwid, size_t thread)
-{
-	return values_of(likwid, thread) + likwid->reader.num_slots;
-}
-
-static void set_value(struct likwid *likwid, size_t thread, int column, double value)
-{
-	const struct reader *reader = &likwid->reader;
-
-	if (likwid->values.at && reader_wants(reader, column))
-		values_of(likwid, thread)[reader->slots[column]] = value;
-}
-
 /* The runtime is printed up to three times, and which has the most digits depends on its size. */
-static void offer_time(struct likwid *likwid, size_t thread, const char *text, double seconds)
+static void offer_time(struct runtime *runtime, const char *text, double seconds)
 {
-	double *extras = likwid->values.at ? extras_of(likwid, thread) : NULL;
 	double step = number_step(text);
 
-	if (extras && !isnan(seconds) && !(extras[EXTRA_STEP] <= step)) {
-		extras[EXTRA_SECONDS] = seconds;
-		extras[EXTRA_STEP] = step;
-	}
+	if (!isnan(seconds) && !(runtime->step <= step))
+		*runtime = (struct runtime){ seconds, step };
 }
 
-/* In the first pass this adds the column. */
-static int set_values(struct likwid *likwid, const char *name, enum quantity quantity,
-		      const struct cell *cells)
+/* @cells has one for each thread. Without them, the columns lose their values. */
+static int take_values(struct likwid *likwid, struct row_columns columns, const struct cell *cells)
 {
 	struct reader *reader = &likwid->reader;
-	int column = reader_add_column(reader, name, quantity);
 
-	for (size_t thread = 0; column >= 0 && thread < likwid->threads.list.count; thread++) {
-		double value;
-
-		if (likwid_parse_number(reader->input, cells[thread].text, &likwid->decimal,
-					&value))
-			return -1;
-		if (column == likwid->time)
-			offer_time(likwid, thread, cells[thread].text, value);
-		else
-			set_value(likwid, thread, column, value);
-	}
-	return min(column, 0);
-}
-
-static int set_shown_values(struct likwid *likwid, const char *name, enum quantity quantity,
-			    const struct cell *cells)
-{
-	struct reader *reader = &likwid->reader;
-	size_t known = reader->source.columns.list.count;
-
-	if (set_values(likwid, name, quantity, cells))
+	if (spool_write(&reader->spool, &columns, sizeof(columns)))
 		return -1;
-	if (reader->source.columns.list.count == known)
-		return 0;
-	return reader_list_column(reader, &reader->source.fallback, (int)known);
+	for (size_t thread = 0; thread < likwid->threads.list.count; thread++) {
+		double value = NAN;
+
+		if ((cells && likwid_parse_number(reader->input, &cells[thread], &likwid->decimal,
+						  &value)) ||
+		    spool_write(&reader->spool, &value, sizeof(value)))
+			return -1;
+		if (cells &&
+		    (columns.both == likwid->results.time || columns.event == likwid->results.time))
+			offer_time(&likwid->runtimes.at[thread], cells[thread].text, value);
+	}
+	return 0;
+}
+
+static int take_column(struct likwid *likwid, int column, const struct cell *cells)
+{
+	return column < 0 ? -1 : take_values(likwid, (struct row_columns){ column, -1, -1 }, cells);
 }
 
 /*
  * A register counts another event in each group, and an event may be in several registers, so
  * group files use a column that is named for both. Each name alone is there for convenience.
  */
-static int take_event(struct likwid *likwid, const struct cell *cells)
+static int add_event(struct likwid *likwid, const char *event, const char *counter,
+		     struct row_columns *columns)
 {
-	const char *event = cells[0].text, *counter = cells[1].text;
-	size_t known = likwid->events.list.count;
 	enum quantity quantity =
 		perfcntr_likwid_counts(counter) ? QUANTITY_COUNT : QUANTITY_SETTING;
+	struct reader *reader = &likwid->reader;
 	char both[MAX_NAME_LENGTH + 1];
-	int number;
+
+	snprintf(both, sizeof(both), "%s@%s", event, counter);
+	*columns = (struct row_columns){ reader_show_column(reader, both, quantity), -1, -1 };
+	if (columns->both >= 0)
+		columns->counter = reader_add_column(reader, counter, quantity);
+	/* With options, as in PMC0:EDGEDETECT, it is not the plain event that is counted. */
+	if (columns->counter < 0 || strchr(counter, ':'))
+		return min(columns->counter, 0);
+	columns->event = reader_add_column(reader, event, quantity);
+	while ((int)likwid->last_result.count <= columns->event)
+		if (vector_push(&likwid->last_result, 0))
+			return -1;
+	return min(columns->event, 0);
+}
+
+static int find_event(struct likwid *likwid, const struct cell *event, const struct cell *counter,
+		      struct row_columns *columns)
+{
+	size_t length = event->length + 1 + counter->length;
+	const struct row_columns *known;
+	char key[MAX_NAME_LENGTH];
+
+	if (length > sizeof(key))
+		return add_event(likwid, event->text, counter->text, columns);
+	memmove(key, event->text, event->length + 1);
+	memmove(key + event->length + 1, counter->text, counter->length);
+	known = name_cache_find(&likwid->events, key, length);
+	if (known) {
+		*columns = *known;
+		return 0;
+	}
+	if (add_event(likwid, event->text, counter->text, columns))
+		return -1;
+	return name_cache_add(&likwid->events, key, length, columns, sizeof(*columns));
+}
+
+static int take_event(struct likwid *likwid, const struct cell *cells)
+{
+	struct row_columns columns;
+	uint64_t *last_result;
 
 	likwid->num_events++;
-	if (!strcasecmp(event, LIKWID_RUNTIME))
-		return set_values(likwid, PERFCNTR_TIME, QUANTITY_COUNT, cells + 2);
-	snprintf(both, sizeof(both), "%s@%s", event, counter);
-	if (set_shown_values(likwid, both, quantity, cells + 2) ||
-	    set_values(likwid, counter, quantity, cells + 2))
+	if (cells->length == strlen(LIKWID_RUNTIME) && !strcasecmp(cells->text, LIKWID_RUNTIME))
+		return take_column(likwid, likwid->results.time, cells + 2);
+	if (find_event(likwid, &cells[0], &cells[1], &columns) ||
+	    take_values(likwid, columns, cells + 2))
 		return -1;
-	if (strchr(counter, ':'))
+	if (columns.event < 0)
 		return 0;
-	number = perfcntr_names_add(&likwid->events, event);
-	if (number < 0 || (size_t)number == known)
-		return number < 0 ? -1 : set_values(likwid, event, quantity, cells + 2);
-	for (size_t thread = 0; thread < likwid->threads.list.count; thread++)
-		set_value(likwid, thread,
-			  perfcntr_names_find(&likwid->reader.source.columns, event), NAN);
+	/* The name alone of an event that two registers count could mean either. */
+	last_result = &likwid->last_result.at[columns.event];
+	if (*last_result == likwid->num_results + 1)
+		return take_column(likwid, columns.event, NULL);
+	*last_result = likwid->num_results + 1;
 	return 0;
 }
 
 static int take_row(struct likwid *likwid, const struct cell *cells, size_t count)
 {
 	size_t expected = likwid->threads.list.count + 1 + (likwid->part == PART_EVENTS);
-	struct input *input = likwid->reader.input;
+	struct reader *reader = &likwid->reader;
+	struct input *input = reader->input;
 	const char *name = cells[0].text;
 
 	/* Nothing marks the end of the last CSV table, and a program's output may follow it. */
@@ -172,38 +169,49 @@ static int take_row(struct likwid *likwid, const struct cell *cells, size_t coun
 	input_note_if_cut(input);
 	if (likwid->part == PART_EVENTS)
 		return take_event(likwid, cells);
-	if (likwid->part == PART_REGION)
-		return set_values(likwid, strcasecmp(name, REGION_RUNTIME) ? name : PERFCNTR_TIME,
-				  QUANTITY_COUNT, cells + 1);
+	if (likwid->part == PART_REGION) {
+		name = strcasecmp(name, REGION_RUNTIME) ? name : PERFCNTR_TIME;
+		return take_column(likwid, reader_add_column(reader, name, QUANTITY_COUNT),
+				   cells + 1);
+	}
 	if (!strcasecmp(name, LIKWID_RUNTIME) &&
-	    set_values(likwid, PERFCNTR_TIME, QUANTITY_COUNT, cells + 1))
+	    take_column(likwid, likwid->results.time, cells + 1))
 		return -1;
-	return set_shown_values(likwid, name, QUANTITY_UNDECLARED, cells + 1);
+	return take_column(likwid, reader_show_column(reader, name, QUANTITY_UNDECLARED),
+			   cells + 1);
 }
 
 static int begin_result(struct likwid *likwid, const struct cell *threads, size_t count)
 {
-	const struct reader *reader = &likwid->reader;
-	size_t num_values = count * (reader->num_slots + NUM_EXTRAS);
+	struct reader *reader = &likwid->reader;
+	const struct result result = { count, reader->input->number, likwid->notes.hertz };
 
+	likwid->runtimes.count = 0;
 	for (size_t i = 0; i < count; i++)
-		if (perfcntr_names_add(&likwid->threads, threads[i].text) < 0)
+		if (perfcntr_names_add(&likwid->threads, threads[i].text) < 0 ||
+		    vector_push(&likwid->runtimes, (struct runtime){ NAN, NAN }))
 			return -1;
 	if (!count || likwid->threads.list.count != count)
 		return input_fail(reader->input, "the table needs one column for each thread");
-	if (num_values > MAX_VALUES)
-		return input_fail(reader->input, "more than the limit of %d values in a table",
-				  MAX_VALUES);
-	memcpy(likwid->region, likwid->notes.region, sizeof(likwid->region));
-	*likwid->notes.region = '\0';
-	if (!reader->slots)
-		return 0;
-	if (vector_reserve(&likwid->values, num_values))
+	if (spool_write(&reader->spool, &result, sizeof(result)) ||
+	    spool_write_text(&reader->spool, likwid->notes.region))
 		return -1;
-	for (size_t i = 0; i < num_values; i++)
-		likwid->values.at[i] = NAN;
-	for (size_t i = 0; i < count && likwid->notes.hertz > 0; i++)
-		set_value(likwid, i, likwid->inverse_clock, 1 / likwid->notes.hertz);
+	*likwid->notes.region = '\0';
+	return 0;
+}
+
+static int end_result(struct likwid *likwid)
+{
+	const struct row_columns none = { SPOOL_END, -1, -1 };
+	struct spool *spool = &likwid->reader.spool;
+
+	likwid->num_results++;
+	if (spool_write(spool, &none, sizeof(none)))
+		return -1;
+	for (size_t i = 0; i < likwid->threads.list.count; i++)
+		if (spool_write(spool, &likwid->runtimes.at[i], sizeof(struct runtime)) ||
+		    spool_write_text(spool, likwid->threads.list.at[i]))
+			return -1;
 	return 0;
 }
 
@@ -288,9 +296,7 @@ static int read_result(struct likwid *likwid)
 	int more, next = 0;
 
 	perfcntr_names_free(&likwid->threads);
-	perfcntr_names_free(&likwid->events);
 	likwid->has_events = false;
-	likwid->next_thread = 0;
 	while (!next && (more = input_next(input)) > 0)
 		next = take_line(likwid, input->line + strspn(input->line, " "));
 	if (more < 0 || next < 0 || end_table(likwid, !more))
@@ -299,8 +305,7 @@ static int read_result(struct likwid *likwid)
 		input_unread(input);
 	if (!likwid->has_events && likwid->threads.list.count)
 		return input_fail(input, "the region has no events; is the file cut short?");
-	likwid->num_results += likwid->has_events;
-	return likwid->has_events;
+	return likwid->has_events && end_result(likwid) ? -1 : likwid->has_events;
 }
 
 static int likwid_open(struct reader *reader)
@@ -311,13 +316,14 @@ static int likwid_open(struct reader *reader)
 	if (reader->opts.scope_column && strcasecmp(reader->opts.scope_column, "region") != 0)
 		return input_fail(reader->input,
 				  "for likwid-perfctr's output, only 'region' can name the scopes");
-	likwid->names_regions = reader->opts.scope_column;
+	likwid->results.names_regions = reader->opts.scope_column;
 	reader->source.shape.kind = PERFCNTR_SCOPE_THREAD;
 	likwid->decimal.stated = reader_decimal(reader);
-	likwid->time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
-	likwid->inverse_clock = reader_add_column(reader, INVERSE_CLOCK, QUANTITY_SETTING);
-	if (likwid->time < 0 || likwid->inverse_clock < 0)
+	likwid->results.time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
+	likwid->results.inverse_clock = reader_add_column(reader, INVERSE_CLOCK, QUANTITY_SETTING);
+	if (likwid->results.time < 0 || likwid->results.inverse_clock < 0)
 		return -1;
+	input_rewind(reader->input, true);
 	while ((more = read_result(likwid)) > 0)
 		;
 	if (more || likwid->num_results)
@@ -326,53 +332,9 @@ static int likwid_open(struct reader *reader)
 					 "did the run fail, or is it from before release 4?");
 }
 
-static int likwid_start(struct reader *reader)
-{
-	struct likwid *likwid = (struct likwid *)reader;
-
-	likwid->num_results = 0;
-	likwid->notes.hertz = 0;
-	input_rewind(reader->input, true);
-	return 0;
-}
-
-static void put_time(struct likwid *likwid, const double *extras)
-{
-	struct reader *reader = &likwid->reader;
-	double seconds = extras[EXTRA_SECONDS], error = extras[EXTRA_STEP] / 2;
-
-	reader_set_seconds(reader, likwid->time, seconds);
-	/* LIKWID prints four decimals or more; a spreadsheet drops only those that are 0. */
-	error = fmin(error, 0.5e-4);
-	if (seconds > 0 && error > COARSE_TIME * seconds && reader_wants(reader, likwid->time) &&
-	    !likwid->noted_coarse_time) {
-		perfcntr_note("%s gives a runtime of %g s with so few digits that its rates may be "
-			      "%.0f%% off",
-			      reader->source.name, seconds, 100 * error / seconds);
-		likwid->noted_coarse_time = true;
-	}
-}
-
 static int likwid_next(struct reader *reader)
 {
-	struct likwid *likwid = (struct likwid *)reader;
-	int more = likwid->next_thread < likwid->threads.list.count ? 1 : read_result(likwid);
-	char name[2 * REGION_MAX];
-	const char *thread;
-	const double *values;
-
-	if (more <= 0)
-		return more;
-	values = values_of(likwid, likwid->next_thread);
-	thread = likwid->threads.list.at[likwid->next_thread++];
-	reader_set_all(reader, values);
-	put_time(likwid, values + reader->num_slots);
-	reader->block->row[reader->sample] = likwid->num_results - 1;
-	if (likwid->names_regions && *likwid->region) {
-		snprintf(name, sizeof(name), "%s, %s", likwid->region, thread);
-		thread = name;
-	}
-	return reader_set_scope(reader, thread, likwid->region) ? -1 : 1;
+	return likwid_results_next(&((struct likwid *)reader)->results, reader);
 }
 
 static void likwid_free(struct reader *reader)
@@ -380,15 +342,16 @@ static void likwid_free(struct reader *reader)
 	struct likwid *likwid = (struct likwid *)reader;
 
 	perfcntr_names_free(&likwid->threads);
-	perfcntr_names_free(&likwid->events);
+	name_cache_free(&likwid->events);
+	free(likwid->last_result.at);
+	free(likwid->runtimes.at);
 	cells_free(&likwid->cells);
-	free(likwid->values.at);
+	likwid_results_free(&likwid->results);
 }
 
 const struct reader_format likwid_format = {
 	.size = sizeof(struct likwid),
 	.open = likwid_open,
-	.start = likwid_start,
 	.next = likwid_next,
 	.free = likwid_free,
 };

@@ -13,7 +13,7 @@
 #define LEADING_CELLS 4
 #define MAX_GROUPS 256
 
-/* A timeline does not name the registers, which tell these from counts. */
+/* Events that are no counts. Tables show that by the register, which a timeline does not name. */
 #define READINGS "TEMP_CORE|VOLTAGE_CORE"
 
 struct group {
@@ -175,7 +175,7 @@ static int split_row(struct timeline *timeline, double numbers[3])
 
 static int parse_cell(struct timeline *timeline, size_t cell, double *value)
 {
-	return likwid_parse_number(timeline->reader.input, timeline->cells.at[cell].text,
+	return likwid_parse_number(timeline->reader.input, &timeline->cells.at[cell],
 				   &timeline->decimal, value);
 }
 
@@ -208,7 +208,10 @@ static int begin_row(struct timeline *timeline, const double numbers[3])
 	return 1;
 }
 
-/* Whether a line ends with as many numbers as a row. Losing a row would lengthen the next. */
+/*
+ * Whether a line ends with as many numbers as a row has. That is a row with other output before it,
+ * and skipping it would make the next interval seem twice as long.
+ */
 static bool ends_like_row(const struct timeline *timeline, const char *line)
 {
 	size_t numbers = 0;
@@ -241,7 +244,8 @@ static int read_row(struct timeline *timeline)
 		if (ends_like_row(timeline, input->line))
 			return input_fail(
 				input,
-				"the row does not start with its group; if other output got in, give likwid-perfctr -o FILE");
+				"the row does not start with its group; if other output got in, "
+				"give likwid-perfctr -o FILE");
 	}
 	if (!more && !timeline->num_rows)
 		return input_fail(input, "likwid-perfctr's timeline has headings but no rows; save "
