@@ -4,6 +4,8 @@
 #include "block.h"
 #include "containers.h"
 
+#define CACHE_LINE 64
+
 struct block {
 	struct perfcntr_block public;
 	VECTOR(char) names[]; /* for each sample, those of its scope */

@@ -5,8 +5,6 @@
 
 #include "internal.h"
 
-#define CACHE_LINE 64
-
 /* Copies the scope's names into the block. NULL stands for "". Returns 0 or -ENOMEM. */
 int perfcntr_block_set_scope(struct perfcntr_block *block, size_t sample,
 			     const struct perfcntr_scope *scope);

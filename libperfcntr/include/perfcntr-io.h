@@ -2,8 +2,8 @@
 /*
  * libperfcntr-io: recordings, other tools' files, writers and comparisons. It keeps the rules of
  * <perfcntr.h>, and is apart only because it needs more libraries. A recording is written by a
- * thread of its own, and up to three more format a long file's rows as CSV or JSON. They take no
- * signals, call nothing of the caller's, and end when the query is freed.
+ * thread of its own. Up to three more parse a long CSV file, and as many format a long file's rows.
+ * They take no signals, call nothing of the caller's, and end with their query or source.
  */
 #ifndef PERFCNTR_IO_H
 #define PERFCNTR_IO_H

@@ -1,4 +1,4 @@
-io_sources = files('formats.c', 'open.c')
+io_sources = files('formats.c', 'open.c', 'threads.c')
 io_sources += files('compare/diff.c', 'compare/gate.c', 'compare/names.c', 'compare/side.c',
   'compare/write.c')
 io_sources += files('compare/budget.c', 'write/digest.c')
@@ -10,12 +10,14 @@ io_sources += files('read/cells.c', 'read/csv.c', 'read/csv_own.c', 'read/csv_pl
   'read/number.c', 'read/object.c', 'read/ovr.c', 'read/own.c', 'read/passes.c', 'read/perf.c',
   'read/perf_json.c', 'read/perf_lines.c', 'read/qualcomm.c', 'read/reader.c', 'read/rocm.c',
   'read/rocm_device.c', 'read/rocm_files.c', 'read/rocm_repeat.c', 'read/rocm_tables.c',
-  'read/rocm_wide.c', 'read/scratch.c', 'read/spool.c', 'read/table.c', 'read/unread.c')
-io_sources += files('write/bar.c', 'write/buffer.c', 'write/csv.c', 'write/details.c',
+  'read/rocm_wide.c', 'read/scratch.c', 'read/spool.c', 'read/table.c', 'read/unread.c',
+  'read/read_ahead.c')
+io_sources += files('write/bar.c', 'write/batches.c',
+  'write/buffer.c', 'write/csv.c', 'write/details.c',
   'write/grid.c', 'write/html.c', 'write/json.c', 'write/layout.c', 'write/listing.c',
   'write/number.c', 'write/output.c', 'write/packets.c', 'write/perfetto.c', 'write/protobuf.c',
   'write/shortest.cpp', 'write/statistics.c', 'write/summary.c', 'write/table.c', 'write/text.c',
-  'write/workers.c', 'write/writer.c')
+  'write/writer.c')
 io_sources += files('report/findings.c', 'report/gaps.c', 'report/page.c', 'report/points.c',
   'report/report.c', 'report/scopes.c', 'report/subtotals.c')
 # The scripts are joined in this order.

@@ -123,6 +123,7 @@ static int split_simple(struct cells *cells, const struct input *input, char del
 	}
 	*cell++ = (struct cell){ start, text + length - start };
 	cells->count = cell - cells->at;
+	cells->text.count = length + 1;
 	if (num_quotes && unquote(cells) != num_quotes)
 		return 0;
 	for (size_t i = 0; blanks && i < cells->count; i++)

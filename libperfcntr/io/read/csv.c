@@ -10,33 +10,48 @@ int csv_add_column(struct csv *csv, int cell, const char *name, enum quantity qu
 	return column;
 }
 
-int csv_take_row(struct csv *csv)
+static int read_values(struct csv *csv)
 {
 	struct reader *reader = &csv->reader;
 	/* Copies, since the compiler would read each again after every store of a status. */
-	const struct wanted_cell *wanted = csv->wanted, *end = wanted + csv->num_wanted;
-	const struct cell *cells = csv->table.row.at;
+	const int *cells = csv->wanted_cells, *slots = csv->wanted_slots;
+	const struct split_row row = csv->table.row;
 	double *values = reader->block->values + reader->sample;
 	uint8_t *status = reader->block->status + reader->sample;
-	size_t capacity = reader->block->capacity;
+	size_t capacity = reader->block->capacity, count = csv->num_wanted;
 
-	for (; wanted < end; wanted++) {
-		size_t at = wanted->slot * capacity;
-		double number;
-		int found;
-
-		if (cell_digits(&cells[wanted->cell], &values[at])) {
-			status[at] = PERFCNTR_OK;
-			continue;
+	if (row.numbers &&
+	    (!row.needs_point || decimal_known(&csv->table.decimal) == DECIMAL_POINT)) {
+		for (size_t i = 0; i < count; i++) {
+			values[slots[i] * capacity] = row.numbers[i];
+			status[slots[i] * capacity] =
+				isnan(row.numbers[i]) ? PERFCNTR_MISSING_INPUT : PERFCNTR_OK;
 		}
-		found = table_number(&csv->table, wanted->cell, &number);
+		return 0;
+	}
+	for (size_t i = 0; i < count; i++) {
+		double value;
+		int found = cell_digits(&row.at[cells[i]], &value) ?
+				    1 :
+				    table_number(&csv->table, cells[i], &value);
+
 		if (found < 0)
 			return -1;
-		if (found)
-			reader_put(reader, wanted->slot, number, PERFCNTR_OK);
+		if (found) {
+			values[slots[i] * capacity] = value;
+			status[slots[i] * capacity] = PERFCNTR_OK;
+		}
 	}
-	return csv->scope < 0 ? 0 :
-				reader_set_scope(reader, table_text(&csv->table, csv->scope), NULL);
+	return 0;
+}
+
+int csv_take_row(struct csv *csv)
+{
+	if (read_values(csv))
+		return -1;
+	return csv->scope < 0 ?
+		       0 :
+		       reader_set_scope(&csv->reader, table_text(&csv->table, csv->scope), NULL);
 }
 
 int csv_next_row(struct csv *csv)
@@ -87,7 +102,8 @@ static int csv_open(struct reader *reader)
 				  scope);
 	}
 	if (!arena_array(&reader->source.arena, csv->bindings, csv->table.width) ||
-	    !arena_array(&reader->source.arena, csv->wanted, csv->table.width))
+	    !arena_array(&reader->source.arena, csv->wanted_cells, csv->table.width) ||
+	    !arena_array(&reader->source.arena, csv->wanted_slots, csv->table.width))
 		return -1;
 	csv->dialect = &plain_dialect;
 	for (size_t i = ARRAY_SIZE(dialects); i--;)
@@ -123,11 +139,15 @@ static int csv_start(struct reader *reader)
 			failed = input_fail(reader->input, "two columns are named %s; rename one",
 					    source_column(&reader->source, column));
 		bound[reader->slots[column]] = true;
-		csv->wanted[csv->num_wanted++] =
-			(struct wanted_cell){ csv->bindings[i].cell, reader->slots[column] };
+		csv->wanted_cells[csv->num_wanted] = csv->bindings[i].cell;
+		csv->wanted_slots[csv->num_wanted++] = reader->slots[column];
 	}
 	free(bound);
-	return failed;
+	/* A dialect that binds no column has read all of the file while opening. */
+	if (failed || !csv->num_bindings || csv->table.width > READ_AHEAD_MAX_WIDTH)
+		return failed;
+	return read_ahead_start(reader->input, csv->table.layout.delimiter, csv->wanted_cells,
+				csv->num_wanted, &csv->table.ahead);
 }
 
 static int csv_next(struct reader *reader)

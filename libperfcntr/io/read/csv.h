@@ -29,18 +29,14 @@ struct binding {
 	int cell, column;
 };
 
-/* One that the query reads, and its place in a block. */
-struct wanted_cell {
-	int cell, slot;
-};
-
 struct csv {
 	struct reader reader;
 	struct table table;
 	const struct csv_dialect *dialect;
 	void *state; /* the dialect's */
 	struct binding *bindings;
-	struct wanted_cell *wanted;
+	int *wanted_cells,
+		*wanted_slots; /* those that the query reads, and their places in a block */
 	size_t num_bindings, num_wanted;
 	int scope; /* a column of the table, or -1 */
 	uint64_t end_ns; /* of the last sample */

@@ -199,11 +199,10 @@ void input_unread(struct input *input)
 
 void input_rewind(struct input *input, bool last_pass)
 {
-	input->offset = 0;
+	input_seek(input, (struct position){ 0 });
 	input->number = 0;
 	input->num_undecoded = 0;
-	input->next = input->end = input->chunk;
-	input->again = input->after_cr = false;
+	input->again = false;
 	input->last_pass = last_pass;
 }
 
@@ -296,6 +295,15 @@ struct input *input_open_export(FILE *text, const char *name)
 	if (input)
 		input->exported = true;
 	return input;
+}
+
+struct input *input_open_again(const struct input *input)
+{
+	struct input *again = input_new(input->name, input->fd);
+
+	if (again)
+		again->start = input->start;
+	return again;
 }
 
 void input_close(struct input *input)

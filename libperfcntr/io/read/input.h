@@ -44,6 +44,9 @@ struct input *input_open(const char *path);
 
 /* Reads @text, which the caller has written and still closes, under the @name of its origin. */
 struct input *input_open_export(FILE *text, const char *name);
+
+/* For another thread to read the same bytes, if input_can_seek(). */
+struct input *input_open_again(const struct input *input);
 void input_close(struct input *input);
 
 /* Whether the bytes of an input that has not been read yet start with @magic. */
@@ -57,6 +60,30 @@ void input_unread(struct input *input);
 
 /* Goes back to line 1. After a rewind for the @last_pass, a pipe is no longer copied to disk. */
 void input_rewind(struct input *input, bool last_pass);
+
+/* Whether it can go to any byte. A pipe cannot, nor can text that is decoded on the way. */
+static inline bool input_can_seek(const struct input *input)
+{
+	return input->size > 0 && !input->utf16;
+}
+
+/* Where the next line starts. After a CR, it may start with the LF that is still to be skipped. */
+struct position {
+	off_t offset;
+	bool after_cr;
+};
+
+static inline struct position input_tell(const struct input *input)
+{
+	return (struct position){ input->offset - (input->end - input->next), input->after_cr };
+}
+
+static inline void input_seek(struct input *input, struct position position)
+{
+	input->offset = position.offset;
+	input->after_cr = position.after_cr;
+	input->next = input->end = input->chunk;
+}
 
 /* From 0 to 1; 0 for a pipe. */
 double input_progress(const struct input *input);

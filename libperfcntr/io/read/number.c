@@ -87,7 +87,7 @@ static bool parse_hex(const char *text, size_t length, double *value)
 
 enum cell_kind number_parse(const char *text, size_t length, struct decimal *decimal, double *value)
 {
-	unsigned int known = decimal->stated ? decimal->stated : decimal->seen;
+	unsigned int known = decimal_known(decimal);
 	bool point, comma;
 	double other;
 

@@ -24,6 +24,12 @@ struct decimal {
 	unsigned int stated; /* by the user */
 };
 
+/* The mark that numbers are read with, as DECIMAL_ bits. */
+static inline unsigned int decimal_known(const struct decimal *decimal)
+{
+	return decimal->stated ? decimal->stated : decimal->seen;
+}
+
 /* @text ends with a NUL, and has no space around it. */
 enum cell_kind number_parse(const char *text, size_t length, struct decimal *decimal,
 			    double *value);

@@ -164,7 +164,7 @@ static bool is_text(const struct table *table, size_t column)
 /* Whether a line is prose, and no row, whether sound or broken. */
 static bool is_prose(const struct table *table)
 {
-	const struct cells *row = &table->row;
+	const struct split_row *row = &table->row;
 	bool misplaced_text = false;
 
 	if (starts_like_number(row->at[0].text))
@@ -198,7 +198,7 @@ static bool is_total(const struct table *table)
 
 static int check_row(const struct table *table)
 {
-	const struct cells *row = &table->row;
+	const struct split_row *row = &table->row;
 
 	if (table->trailer_line) {
 		table->input->number = table->trailer_line;
@@ -222,12 +222,25 @@ static int check_row(const struct table *table)
 	return 1;
 }
 
+static inline int read_row(struct table *table)
+{
+	const struct split_row *ready = table->ahead ? read_ahead_next(table->ahead) : NULL;
+	struct cells *split = &table->splitter;
+	int more = ready ? 1 : cells_read(split, table->input, table->layout.delimiter);
+
+	table->row = ready ? *ready :
+			     (struct split_row){ .at = split->at,
+						 .count = split->count,
+						 .used = split->used };
+	return more;
+}
+
 int table_next(struct table *table)
 {
 	struct input *input = table->input;
 	int more;
 
-	while ((more = cells_read(&table->row, input, table->layout.delimiter)) > 0) {
+	while ((more = read_row(table)) > 0) {
 		bool is_header = repeats_header(table);
 
 		table->num_repeated_headers += is_header;
@@ -255,7 +268,7 @@ int table_rewind(struct table *table, bool last_pass)
 		if (more <= 0)
 			return more ? -1 : input_fail(table->input, "the file has changed");
 	}
-	return cells_read(&table->row, table->input, table->layout.delimiter) > 0 ? 0 : -1;
+	return read_row(table) > 0 ? 0 : -1;
 }
 
 static void survey_row(struct table *table)
@@ -275,7 +288,7 @@ static int survey(struct table *table)
 	struct lookahead seen = { 0 };
 	int more;
 
-	while ((more = cells_read(&table->row, table->input, table->layout.delimiter)) > 0) {
+	while ((more = read_row(table)) > 0) {
 		if (table->row.used && fits(table) && !repeats_header(table))
 			survey_row(table);
 		if (!look_further(&seen, table->input, SURVEY_BYTES))
@@ -308,5 +321,6 @@ int table_open(struct table *table, struct input *input, unsigned int decimal)
 void table_close(struct table *table)
 {
 	perfcntr_arena_free(&table->arena);
-	cells_free(&table->row);
+	read_ahead_free(table->ahead);
+	cells_free(&table->splitter);
 }

@@ -3,8 +3,8 @@
 #ifndef READ_TABLE_H
 #define READ_TABLE_H
 
-#include "cells.h"
 #include "number.h"
+#include "read_ahead.h"
 
 /* How far into a file its header, or the sign of its format, is looked for. */
 #define LOOKAHEAD_BYTES (1 << 20)
@@ -56,7 +56,9 @@ struct table {
 	struct layout layout;
 	struct column *columns;
 	size_t width;
-	struct cells row;
+	struct split_row row;
+	struct cells splitter;
+	struct read_ahead *ahead; /* may be set once the last pass has begun */
 	struct decimal decimal;
 	bool assumed_point; /* nothing showed the decimal mark when a number needed it */
 	unsigned long trailer_line; /* where the text below the rows starts, or 0 */

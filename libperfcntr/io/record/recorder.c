@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "io/thread.h"
+#include "io/threads.h"
 #include "record.h"
 
 /* How many samples may wait for the disk, unless they would hold more values than this. */

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
-#include "workers.h"
+#include "batches.h"
+#include "io/threads.h"
 
 /* Small enough to stay in the cache; but a live block should cost one system call. */
 #define SEND_AT (64 << 10)
 #define SEND_LIVE_AT (4 << 20)
 
 /* A shorter output would be done before a thread had started. */
-#define WORKERS_AFTER_VALUES 16384
+#define BATCHES_AFTER_VALUES 16384
 
 void *writer_add(struct perfcntr_query *query, struct perfcntr_output *output,
 		 const struct writer_format *format)
@@ -44,6 +45,14 @@ int writer_rows_done(struct writer *writer)
 	return query_is_live(writer->sink.query) ? writer_end(&writer->sink) : 0;
 }
 
+static bool is_long(const struct writer *writer)
+{
+	const struct perfcntr_query *query = writer->sink.query;
+
+	return !query_is_live(query) &&
+	       query->num_rows * num_metrics(writer) >= BATCHES_AFTER_VALUES;
+}
+
 int writer_lines(struct sink *sink, const struct perfcntr_block *rows)
 {
 	struct writer *writer = container_of(sink, struct writer, sink);
@@ -51,12 +60,11 @@ int writer_lines(struct sink *sink, const struct perfcntr_block *rows)
 	const struct perfcntr_query *query = sink->query;
 	int err = 0;
 
-	if (!writer->workers && !query_is_live(query) &&
-	    query->num_rows * num_metrics(writer) >= WORKERS_AFTER_VALUES)
+	if (!writer->batches && is_long(writer) && pool_spare_cpus())
 		err = output_send(writer->output, &writer->out) ?:
-			      workers_start(writer, &writer->workers);
-	if (writer->workers)
-		return workers_add(writer->workers, rows);
+			      batches_new(writer, &writer->batches);
+	if (writer->batches)
+		return batches_add(writer->batches, rows);
 	for (; !err && line.index < rows->num_samples; line.index++) {
 		line.first = !query->num_rows && !line.index;
 		writer->format->put_line(writer, &line);
@@ -70,8 +78,8 @@ int writer_end(struct sink *sink)
 	struct writer *writer = container_of(sink, struct writer, sink);
 
 	/* The output remembers a failure. */
-	if (writer->workers)
-		workers_flush(writer->workers);
+	if (writer->batches)
+		batches_flush(writer->batches);
 	output_send(writer->output, &writer->out);
 	return output_keep(writer->output);
 }
@@ -80,7 +88,7 @@ void writer_free(struct sink *sink)
 {
 	struct writer *writer = container_of(sink, struct writer, sink);
 
-	workers_free(writer->workers);
+	batches_free(writer->batches);
 	free(writer->out.at);
 	free(writer->scratch.at);
 	free(writer);

@@ -12,7 +12,7 @@ struct writer {
 	struct perfcntr_output *output;
 	const struct writer_format *format;
 	struct buffer out, scratch;
-	struct workers *workers; /* once the output has turned out to be long */
+	struct batches *batches; /* once the output has turned out to be long */
 };
 
 /* A row on its way to becoming a line of text. */

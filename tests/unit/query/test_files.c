@@ -8,7 +8,7 @@
 
 #include "../check.h"
 
-#define LONG_ROWS 50000
+#define LONG_ROWS 100000
 
 static char folder[] = "/tmp/test-files-XXXXXX";
 
