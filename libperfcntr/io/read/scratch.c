@@ -3,9 +3,9 @@
 
 #include "scratch.h"
 
-/* Small pages, so that a miss costs little more than reading one record would. */
-#define PAGE_BYTES 2048
-#define NUM_PAGES 256
+/* Larger pages would speed up records that come in order, and slow down shuffled ones. */
+#define PAGE_BYTES 8192
+#define NUM_PAGES 64
 
 struct page {
 	uint64_t number; /* from 1; 0 if the page is unused */
