@@ -72,7 +72,7 @@ static uint32_t intern(struct graph *graph, struct node node)
 
 uint32_t perfcntr_graph_absent(struct graph *graph, uint32_t why)
 {
-	return intern(graph, (struct node){ .op = OP_ABSENT, .a = why });
+	return intern(graph, (struct node){ .op = OP_ABSENT, .a = why, .number = NAN });
 }
 
 uint32_t perfcntr_graph_input(struct graph *graph, uint32_t column, uint32_t pass)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "program.h"
+#include "eval.h"
 
 #define MAX_VISITS (1 << 24)
 
@@ -157,8 +157,10 @@ static int find_percentages(struct builder *b, const struct program_spec *spec)
 		int index = perfcntr_catalog_match(catalog, spec->outputs[i % spec->num_outputs]);
 
 		if (index >= 0 && !strcmp(catalog->entries.at[index].unit, "percent") &&
-		    !strcmp(catalog->entries.at[index].file, PERFCNTR_BUILT_IN))
+		    !strcmp(catalog->entries.at[index].file, PERFCNTR_BUILT_IN)) {
 			program->percentages[program->num_percentages++] = i;
+			program->outputs[i].is_percentage = true;
+		}
 	}
 	return 0;
 }
@@ -183,9 +185,10 @@ static int build(struct builder *b, const struct program_spec *spec)
 	if (err)
 		return err;
 	if (!arena_array(arena, program->node_values, program->num_nodes) ||
-	    !arena_array(arena, program->node_status, program->num_nodes))
+	    !arena_array(arena, program->node_status, program->num_nodes) ||
+	    perfcntr_program_choose_steps(program))
 		return -ENOMEM;
-	return perfcntr_tape_build(program);
+	return perfcntr_sample_tape_build(program);
 }
 
 int perfcntr_program_build(const struct perfcntr_catalog *catalog, const struct program_spec *spec,

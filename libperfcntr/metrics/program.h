@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A program: a graph, and the tape of steps that evaluates it quickly. */
+/* A program: a graph, and the steps that evaluate it quickly. */
 #ifndef METRICS_PROGRAM_H
 #define METRICS_PROGRAM_H
 
@@ -11,56 +11,9 @@
 /* Counters are not read at one instant, and healthy chips give 100.06%. */
 #define PERCENT_TOLERANCE 1
 
-/* +0, which has no bit set and changes nothing that it is subtracted from; or else NaN. */
-#define ZERO_IF_FINITE(x) ((x) - (x))
-
-/* Without the second term, 1/(1/0) would be 0. */
-#define DIVIDE(a, b) ((a) / (b)-ZERO_IF_FINITE(b))
-
-/*
- * Name and result, where K is A if that is a constant. Fusing operations saves loads and stores,
- * and rounds no differently.
- */
-#define ARITHMETIC_STEPS(X)                        \
-	X(COPY, A)                                 \
-	X(ADD, A + B)                              \
-	X(SUB, A - B)                              \
-	X(MUL, (A * B))                            \
-	X(DIV, DIVIDE(A, B))                       \
-	X(SCALE, (K * B))                          \
-	X(ADD_ADD, A + B + C)                      \
-	X(ADD_MUL, (A + B) * C)                    \
-	X(DIV_MUL, DIVIDE(A, B) * C)               \
-	X(SCALE_ADD, (K * B) + C)                  \
-	X(SCALE_DIV, DIVIDE((K * B), C))           \
-	X(SCALE_DIV_MUL, DIVIDE((K * B), (C * D))) \
-	X(SCALE_DIV_ADD, DIVIDE((K * B), C + D))
-
-enum step_kind {
-#define X(name, result) STEP_##name,
-	ARITHMETIC_STEPS(X)
-#undef X
-	STEP_CALL, /* perfcntr_calculate(), with the operation in @d */
-};
-
-/*
- * Two independent steps of one kind, or the same one twice. Operands are slots: first the outputs,
- * then the inputs, the constants and the temporaries.
- */
-struct steps {
-	double k[2];
-	uint32_t to[2], a[2], b[2], c[2], d[2];
-};
-
-/* Steps of one kind, which cost one dispatch. */
-struct run {
-	const struct steps *first, *end;
-	enum step_kind kind;
-	bool delivers; /* nothing reads its results, so they go straight to the caller */
-};
-
 struct output {
 	uint32_t node;
+	bool is_percentage; /* it must lie between 0 and 100 */
 	size_t *needs;
 	size_t num_needs;
 };
@@ -75,29 +28,21 @@ struct perfcntr_program {
 	struct output *outputs;
 	uint8_t *least_status; /* of each output, whatever the inputs */
 
-	size_t *percentages; /* the outputs that must lie between 0 and 100 */
+	size_t *percentages; /* the outputs that are */
 	size_t num_percentages;
 	struct node *nodes; /* the inputs come first */
 	size_t num_nodes;
-	bool lenient;
+	bool lenient; /* some output has a sum from which terms may drop out */
 
-	struct run *runs;
+	struct fused_step *steps; /* each comes after those that it reads */
+	size_t num_steps;
 	const struct lanes *lanes;
-	size_t num_runs, num_constants, num_slots;
 
-	/* Room to work in. */
-	double *slots;
+	/* Evaluation writes to these, so a program serves one thread at a time. */
+	struct sample_tape *sample_tape;
+	struct block_tape *block_tape; /* made for the first block */
 	double *node_values;
 	uint8_t *node_status;
-	double **rows; /* for blocks: where each slot's values are */
-	size_t row_length;
-	bool *marked; /* for blocks: the inputs in which some sample has a status */
-};
-
-/* The loops of lanes.h, for one width of vector. */
-struct lanes {
-	bool (*all_finite)(const double *values, size_t count);
-	bool (*run_rows)(const struct perfcntr_program *program, size_t count);
 };
 
 /**
@@ -120,15 +65,29 @@ int perfcntr_program_build(const struct perfcntr_catalog *catalog, const struct 
 int perfcntr_compile(const struct columns *columns, const struct program_spec *spec,
 		     struct graph *graph, uint32_t *nodes);
 
-/* eval.c: the widest vectors that this CPU has. */
-const struct lanes *perfcntr_choose_lanes(void);
-
-/* tape.c */
-int perfcntr_tape_build(struct perfcntr_program *program);
+/* steps.c */
+int perfcntr_program_choose_steps(struct perfcntr_program *program);
 
 static inline bool all_ok(const uint8_t *status, size_t count)
 {
-	return !count || (!status[0] && !memcmp(status, status + 1, count - 1));
+	typedef uint64_t words __attribute__((vector_size(16), aligned(1), may_alias));
+	const uint8_t *end = status + count;
+	words any = { 0 };
+
+	if (count < sizeof(any)) {
+		while (status < end && !*status)
+			status++;
+		return status == end;
+	}
+	for (; (size_t)(end - status) >= 4 * sizeof(any); status += 4 * sizeof(any)) {
+		const words *four = (const words *)status;
+
+		any |= (four[0] | four[1]) | (four[2] | four[3]);
+	}
+	for (; (size_t)(end - status) > sizeof(any); status += sizeof(any))
+		any |= *(const words *)status;
+	any |= *(const words *)(end - sizeof(any));
+	return !(any[0] | any[1]);
 }
 
 /* An input's status, once its value is taken into account. */

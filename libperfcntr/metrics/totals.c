@@ -5,6 +5,7 @@
  * usually the whole block at once.
  */
 #include "base/block.h"
+#include "eval.h"
 #include "totals.h"
 
 /* Keeps what rounding loses, so that a hundred samples of 0.01 s make 1 s. */
@@ -206,7 +207,7 @@ static size_t measure_stretch(struct perfcntr_totals *totals, const struct perfc
 		size_t alike = 1;
 
 		if (!wanted && all_ok(status, length) &&
-		    totals->program->lanes->all_finite(values, length))
+		    totals->program->lanes->surely_finite(values, length))
 			alike = length;
 		while (alike < length && input_status_of(values[alike], status[alike]) == wanted)
 			alike++;

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* Random formulas: the fused tape and the vector loops equal a plain walk of the tree. */
+/* Random formulas: the fused steps and the vector loops equal a plain walk of the tree. */
 #include "fixture.h"
 
 #define NUM_COLUMNS 5
 #define NUM_METRICS 12
-#define MAX_SAMPLES 150
+#define NUM_OUTPUTS 75 /* the metrics, over and over */
+#define MAX_SAMPLES 300
 #define MAX_DEPTH 4
 
 struct tree {
@@ -15,12 +16,14 @@ struct tree {
 };
 
 static const char *const columns[] = { "c0", "c1", "c2", "c3", "c4", NULL };
-static const char *const metrics[] = { "m0", "m1", "m2", "m3",	"m4",  "m5", "m6",
-				       "m7", "m8", "m9", "m10", "m11", NULL };
+static const char *const metrics[] = { "m0", "m1", "m2", "m3", "m4",  "m5",
+				       "m6", "m7", "m8", "m9", "m10", "m11" };
+static bool is_percentage[NUM_METRICS];
+static size_t num_outputs;
 static struct tree pool[NUM_METRICS << (MAX_DEPTH + 1)], *unused;
 static const struct tree *roots[NUM_METRICS];
 static unsigned short seed[3];
-static size_t seen[PERFCNTR_MISSING_INPUT + 1];
+static size_t seen[PERFCNTR_OUT_OF_RANGE + 1];
 
 static int below(int limit)
 {
@@ -105,10 +108,15 @@ static struct result walk(const struct tree *tree, const struct result *sample)
 				a.status > b.status ? a.status : b.status };
 }
 
-static void assert_same(struct result wanted, double value, uint8_t status)
+static void assert_output(size_t output, const struct result *sample, double value, uint8_t status)
 {
+	struct result wanted = walk(roots[output % NUM_METRICS], sample);
+
 	if (wanted.status <= PERFCNTR_PARTIAL && isnan(wanted.value))
 		wanted.status = PERFCNTR_DIVIDE_BY_ZERO;
+	if (wanted.status <= PERFCNTR_PARTIAL && is_percentage[output % NUM_METRICS] &&
+	    (wanted.value < -1 || wanted.value > 101))
+		wanted.status = PERFCNTR_OUT_OF_RANGE;
 	seen[wanted.status]++;
 	assert_int_equal(status, wanted.status);
 	if (status > PERFCNTR_PARTIAL)
@@ -122,6 +130,8 @@ static struct result random_cell(int trouble)
 	static const double odd[] = { 0, -0.0, -3, 1e300, 1e-310, NAN, INFINITY };
 	struct result cell = { (double)nrand48(seed) / (1 + below(1000)), PERFCNTR_OK };
 
+	if (below(2))
+		cell.value = 1 + below(110);
 	if (trouble >= 1 && !below(20))
 		cell.value = odd[below(7)];
 	if (trouble >= 2 && !below(20))
@@ -131,16 +141,29 @@ static struct result random_cell(int trouble)
 
 static void make_program(void)
 {
+	const char *outputs[NUM_OUTPUTS + 1] = { 0 };
+
 	unused = pool;
 	for (int i = 0; i < NUM_METRICS; i++) {
 		char formula[4096];
 		FILE *text = fmemopen(formula, sizeof(formula), "w");
+		struct perfcntr_metric_info info = {
+			.size = sizeof(info),
+			.name = metrics[i],
+			.formula = formula,
+			.file = PERFCNTR_BUILT_IN,
+		};
 
 		roots[i] = grow(text, 1 + below(MAX_DEPTH), i);
 		fclose(text);
-		assert_ok(define(metrics[i], formula));
+		is_percentage[i] = !below(3);
+		info.unit = is_percentage[i] ? "percent" : "";
+		assert_ok(perfcntr_catalog_define(catalog, &info));
 	}
-	assert_ok(compile(metrics, columns, false));
+	num_outputs = below(4) ? NUM_METRICS : 1 + below(NUM_OUTPUTS);
+	for (size_t i = 0; i < num_outputs; i++)
+		outputs[i] = metrics[i % NUM_METRICS];
+	assert_ok(compile(outputs, columns, false));
 }
 
 static void check_samples(struct perfcntr_block *inputs, struct perfcntr_block *outputs)
@@ -150,8 +173,8 @@ static void check_samples(struct perfcntr_block *inputs, struct perfcntr_block *
 
 	inputs->num_samples = 1 + below(MAX_SAMPLES);
 	for (size_t i = 0; i < inputs->num_samples; i++) {
-		uint8_t input_status[NUM_COLUMNS], status[NUM_METRICS];
-		double sample[NUM_COLUMNS], values[NUM_METRICS];
+		uint8_t input_status[NUM_COLUMNS], status[NUM_OUTPUTS];
+		double sample[NUM_COLUMNS], values[NUM_OUTPUTS];
 
 		for (size_t j = 0; j < NUM_COLUMNS; j++)
 			samples[i][j] = random_cell(trouble);
@@ -164,16 +187,15 @@ static void check_samples(struct perfcntr_block *inputs, struct perfcntr_block *
 		inputs->row[i] = i;
 		perfcntr_program_eval(program, sample, trouble == 2 ? input_status : NULL, values,
 				      status);
-		for (size_t j = 0; j < NUM_METRICS; j++)
-			assert_same(walk(roots[j], samples[i]), values[j], status[j]);
+		for (size_t j = 0; j < num_outputs; j++)
+			assert_output(j, samples[i], values[j], status[j]);
 	}
 	assert_ok(perfcntr_program_eval_block(program, inputs, outputs));
 	assert_int_equal(outputs->num_samples, inputs->num_samples);
 	for (size_t i = 0; i < inputs->num_samples; i++) {
 		assert_int_equal(outputs->row[i], i);
-		for (size_t j = 0, at = i; j < NUM_METRICS; j++, at += outputs->capacity)
-			assert_same(walk(roots[j], samples[i]), outputs->values[at],
-				    outputs->status[at]);
+		for (size_t j = 0, at = i; j < num_outputs; j++, at += outputs->capacity)
+			assert_output(j, samples[i], outputs->values[at], outputs->status[at]);
 	}
 }
 
@@ -183,13 +205,13 @@ static void every_vector_width_equals_the_tree(void **state)
 	struct perfcntr_block *inputs, *outputs;
 
 	assert_ok(perfcntr_block_new(NUM_COLUMNS, MAX_SAMPLES + 1, &inputs));
-	assert_ok(perfcntr_block_new(NUM_METRICS, MAX_SAMPLES + 5, &outputs));
+	assert_ok(perfcntr_block_new(NUM_OUTPUTS, MAX_SAMPLES + 5, &outputs));
 	for (int round = 0; round < 600; round++) {
 		setenv("PERFCNTR_VECTOR_BITS", widths[round % 3], 1);
 		make_program();
 		check_samples(inputs, outputs);
 	}
-	for (size_t status = 0; status <= PERFCNTR_MISSING_INPUT; status++)
+	for (size_t status = 0; status <= PERFCNTR_OUT_OF_RANGE; status++)
 		assert_true(seen[status] > 100);
 	assert_int_equal(perfcntr_program_eval_block(program, outputs, inputs), -EINVAL);
 	perfcntr_block_free(inputs);
