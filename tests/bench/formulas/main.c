@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
- * bench_formulas CHIP|FILE SECTION [PEER.so...]
+ * bench_formulas CHIP|FILE SECTION [COUNTS ROUNDS [PEER.so...]]
  *
- * Times each metric that has arithmetic in it, and prints lines of a name and a figure. Peers get
- * the same formulas with other metrics written out, and must agree on the results.
+ * Times each metric that has arithmetic in it, and prints lines of a name and a figure. COUNTS is
+ * "random" or a simulated device. Peers get the same formulas with other metrics written out, and
+ * must agree on the results. Without COUNTS, it prints those formulas.
  */
 #include <ctype.h>
 #include <dlfcn.h>
@@ -20,7 +21,7 @@
 #define MAX_NAMES 512
 #define MAX_PEERS 4
 #define SAMPLES 256
-#define ROUNDS 300
+#define SAMPLE_NS 10000000
 
 static struct perfcntr_catalog *catalog;
 static struct perfcntr_program *program;
@@ -131,18 +132,54 @@ static void choose_metrics(void)
 	}
 }
 
-static void make_samples(void)
+/* The simulator repeats itself, so columns that are read in turn belong to the same samples. */
+static void simulate_column(const char *device, const char *name, double *values)
+{
+	struct perfcntr_query_opts opts = { .size = sizeof(opts), .interval_ns = SAMPLE_NS };
+	struct perfcntr_source *simulator;
+	struct perfcntr_query *query = NULL;
+	const struct perfcntr_row *row;
+
+	check(perfcntr_source_open(device, &simulator));
+	/* It lacks the bus counters, which stay random. */
+	if (perfcntr_catalog_match(perfcntr_source_catalog(simulator), name) >= 0 ||
+	    !strcmp(name, PERFCNTR_TIME))
+		check(perfcntr_query_new(simulator, name, &opts, &query));
+	for (size_t i = 0; query && i < SAMPLES; i++) {
+		check(perfcntr_query_read(query, &row, -1) != 1);
+		values[i] = row->values[0];
+	}
+	perfcntr_query_free(query);
+	perfcntr_source_close(simulator);
+}
+
+static void make_samples(const char *counts)
 {
 	unsigned short seed[3] = { 1, 2, 3 };
 
 	samples = calloc(SAMPLES, (num_columns + 1) * sizeof(*samples));
 	check(perfcntr_block_new(num_columns, SAMPLES, &block));
 	check(perfcntr_block_new(num_metrics, SAMPLES, &results));
-	for (size_t i = 0; i < SAMPLES; i++)
-		for (size_t j = 0; j < num_columns; j++)
-			samples[i * num_columns + j] = block->values[j * SAMPLES + i] =
-				1 + (double)nrand48(seed);
+	for (size_t j = 0; j < num_columns; j++) {
+		double *column = &block->values[j * SAMPLES];
+
+		for (size_t i = 0; i < SAMPLES; i++)
+			column[i] = 1 + (double)nrand48(seed);
+		if (strcmp(counts, "random") != 0)
+			simulate_column(counts, columns[j], column);
+		for (size_t i = 0; i < SAMPLES; i++)
+			samples[i * num_columns + j] = column[i];
+	}
 	block->num_samples = SAMPLES;
+}
+
+static double percent_with_status(enum perfcntr_status status)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < num_metrics * SAMPLES; i++)
+		count += results->status[i] == status;
+	return 100.0 * (double)count / (double)(num_metrics * SAMPLES);
 }
 
 static void run_samples(const struct contender *contender)
@@ -155,6 +192,18 @@ static void run_samples(const struct contender *contender)
 static void run_block(const struct contender *contender)
 {
 	check(perfcntr_program_eval_block(program, block, results));
+}
+
+/* What any evaluator of blocks must do: fetch each input, and write each result. */
+static void run_memory(const struct contender *contender)
+{
+	static double row[SAMPLES];
+	void *(*volatile copy)(void *, const void *, size_t) = memcpy;
+
+	for (size_t i = 0; i < num_columns; i++)
+		copy(row, &block->values[i * SAMPLES], sizeof(row));
+	for (size_t i = 0; i < num_metrics; i++)
+		copy(&results->values[i * SAMPLES], row, sizeof(row));
 }
 
 static void run_totals(const struct contender *contender)
@@ -189,8 +238,8 @@ static void check_last_sample(const struct contender *contender)
 	for (size_t i = 0; i < num_metrics; i++) {
 		double ours = results->values[i * SAMPLES + SAMPLES - 1];
 
-		/* Random counts make some built-in percentages impossible, which peers cannot tell. */
-		if (results->status[i * SAMPLES + SAMPLES - 1] == PERFCNTR_OUT_OF_RANGE)
+		/* Peers have no statuses. */
+		if (results->status[i * SAMPLES + SAMPLES - 1] != PERFCNTR_OK)
 			continue;
 		if (!(fabs(outputs[i] - ours) <= 1e-9 * fabs(ours)))
 			errx(1, "%s: %s is %g, not %g", contender->name, metrics[i], outputs[i],
@@ -237,32 +286,39 @@ static void time_round(struct contender *contender)
 
 int main(int argc, char **argv)
 {
-	struct contender contenders[5 + MAX_PEERS] = {
+	struct contender contenders[6 + MAX_PEERS] = {
 		{ "sample", run_samples, SAMPLES, NULL, 0 },
 		{ "block", run_block, SAMPLES, NULL, 0 },
+		{ "memory", run_memory, SAMPLES, NULL, 0 },
 		{ "totals", run_totals, SAMPLES, NULL, 0 },
 		{ "load", run_load, 1, NULL, 0 },
 		{ "compile", run_compile, 1, NULL, 0 },
 	};
-	size_t count = 5;
+	size_t count = 6;
 
-	if (argc < 3 || argc > 3 + MAX_PEERS)
-		errx(2, "usage: bench_formulas CHIP|FILE SECTION [PEER.so...]");
+	if (argc < 3 || argc == 4 || argc > 5 + MAX_PEERS)
+		errx(2, "usage: bench_formulas CHIP|FILE SECTION [COUNTS ROUNDS [PEER.so...]]");
 	source = argv[1];
 	section = argv[2];
 	catalog = load();
 	choose_metrics();
+	for (size_t i = 0; argc == 3 && i < num_metrics; i++)
+		puts(formulas[i]);
+	if (argc == 3)
+		return 0;
 	program = compile();
 	check(perfcntr_totals_new(program, NULL, &totals));
-	make_samples();
+	make_samples(argv[3]);
 	check_last_sample(&contenders[0]);
-	for (int i = 3; i < argc; i++)
+	for (int i = 5; i < argc; i++)
 		contenders[count++] = open_peer(argv[i]);
 
-	for (int round = 0; round < ROUNDS; round++)
+	for (long round = strtol(argv[4], NULL, 10); round > 0; round--)
 		for (size_t i = 0; i < count; i++)
 			time_round(&contenders[i]);
 	printf("metrics %zu\ninputs %zu\n", num_metrics, num_columns);
+	printf("out_of_range %.1f\n", percent_with_status(PERFCNTR_OUT_OF_RANGE));
+	printf("divide_by_zero %.1f\n", percent_with_status(PERFCNTR_DIVIDE_BY_ZERO));
 	for (size_t i = 0; i < count; i++)
 		printf("%s %.1f\n", contenders[i].name, contenders[i].best_ns);
 	return 0;

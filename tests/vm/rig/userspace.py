@@ -16,7 +16,7 @@ SYSROOT_PACKAGES = [
 # Enough to link a graphics program. What these depend on includes all of Mesa, so it is left out.
 LINK_ONLY_PACKAGES = ["libvulkan-dev", "libvulkan1", "libegl-dev", "libegl1", "libgles-dev",
                       "libgles2", "libgl-dev", "libglvnd0"]
-PROGRAM_FOLDERS = ["tools", "tests/vm", "libperfcntr/examples"]
+PROGRAM_FOLDERS = ["tools", "tests/vm", "tests/bench/formulas", "libperfcntr/examples"]
 
 CROSS_FILE = """\
 [binaries]
