@@ -105,7 +105,8 @@ static int read_table(struct perfcntr_events *table, const char *folder, const c
 	if (!table->events.count)
 		return perfcntr_fail(EINVAL, "%s: holds no events", path ? path : folder);
 	table->general_slots = general_slots(table);
-	return perfcntr_groups_complete(table, folder);
+	err = perfcntr_events_index(table);
+	return err ? err : perfcntr_groups_complete(table, folder);
 }
 
 static char *folder_of(const char *path)
@@ -141,6 +142,7 @@ void perfcntr_events_free(struct perfcntr_events *events)
 	perfcntr_names_free(&events->files);
 	free(events->texts.at);
 	free(events->events.at);
+	free(events->keys.at);
 	free(events->masks.at);
 	free(events->entries.at);
 	free(events);

@@ -61,6 +61,55 @@ static bool has_suffix(const struct perfcntr_event *event)
 	return event->name[event->bare_length];
 }
 
+static int compare_names(const struct perfcntr_event_key *a, const struct perfcntr_event_key *b)
+{
+	if (a->length != b->length)
+		return a->length < b->length ? -1 : 1;
+	return strncasecmp(a->name, b->name, a->length);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+	const struct perfcntr_event_key *a = left, *b = right;
+	int order = compare_names(a, b);
+
+	return order ? order : (a->event > b->event) - (a->event < b->event);
+}
+
+int perfcntr_events_index(struct perfcntr_events *table)
+{
+	if (vector_reserve(&table->keys, 2 * table->events.count + 1))
+		return -ENOMEM;
+	for (size_t i = 0; i < table->events.count; i++) {
+		const struct perfcntr_event *event = &table->events.at[i];
+		struct perfcntr_event_key key = { event->name, strlen(event->name), i };
+
+		table->keys.at[table->keys.count++] = key;
+		key.length = event->bare_length;
+		if (has_suffix(event))
+			table->keys.at[table->keys.count++] = key;
+	}
+	qsort(table->keys.at, table->keys.count, sizeof(*table->keys.at), compare_keys);
+	return 0;
+}
+
+/* The first key that does not sort before @wanted. */
+static size_t first_key(const struct perfcntr_events *table,
+			const struct perfcntr_event_key *wanted)
+{
+	size_t low = 0, high = table->keys.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (compare_names(&table->keys.at[middle], wanted) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 struct search {
 	const char *name;
 	size_t *indices;
@@ -69,24 +118,24 @@ struct search {
 };
 
 /* A repeated name means its first event, as in OProfile; in a group, it is a choice of counters. */
-static int collect(const struct perfcntr_events *table, struct search *search,
-		   int (*compare)(const char *a, const char *b, size_t length))
+static int collect(const struct perfcntr_events *table, struct search *search, bool any_case)
 {
-	size_t length = strlen(search->name), count = 0;
+	const struct perfcntr_event_key wanted = { search->name, strlen(search->name), 0 };
+	const struct perfcntr_event_key *key = table->keys.at + first_key(table, &wanted);
 	bool have_plain = false;
+	size_t count = 0;
 
-	for (size_t i = 0; i < table->events.count; i++) {
-		const struct perfcntr_event *event = &table->events.at[i];
+	for (; key < table->keys.at + table->keys.count && !compare_names(key, &wanted); key++) {
+		const struct perfcntr_event *event = &table->events.at[key->event];
 
-		if (compare(event->name, search->name, length) != 0 ||
-		    (event->name[length] && event->bare_length != length) ||
+		if ((!any_case && strncmp(key->name, wanted.name, wanted.length) != 0) ||
 		    (have_plain && !has_suffix(event)))
 			continue;
 		have_plain |= !has_suffix(event);
 		if (!count)
 			search->first = event;
 		if (count < search->room)
-			search->indices[count] = i;
+			search->indices[count] = key->event;
 		count++;
 	}
 	return count;
@@ -137,9 +186,9 @@ int perfcntr_events_match(const struct perfcntr_events *events, const char *name
 
 	if (!copy)
 		return perfcntr_no_memory();
-	count = collect(events, &search, strncmp);
+	count = collect(events, &search, false);
 	if (!count)
-		count = collect(events, &search, strncasecmp);
+		count = collect(events, &search, true);
 	err = search.first ? check_qualifiers(events, &search, rest) :
 			     no_such_event(events, search.name);
 	free(copy);

@@ -40,11 +40,18 @@ struct perfcntr_event {
 	size_t num_masks;
 };
 
+/* An event can be asked for by its name, and by that without _GRPn. */
+struct perfcntr_event_key {
+	const char *name;
+	size_t length, event;
+};
+
 struct perfcntr_events {
 	VECTOR(char *) texts; /* the files, which every string points into */
 	VECTOR(struct perfcntr_event) events;
 	VECTOR(struct perfcntr_unit_mask) masks;
 	VECTOR(struct perfcntr_mask_entry) entries;
+	VECTOR(struct perfcntr_event_key) keys; /* by name in any case, then by event */
 	struct names files;
 	size_t bytes_read;
 	uint64_t general_slots; /* for events that list none */
@@ -89,6 +96,9 @@ int perfcntr_masks_attach(const struct perfcntr_events *table, struct perfcntr_t
 			  char *names, struct perfcntr_event *event);
 bool perfcntr_masks_allow(const struct perfcntr_events *table, const struct perfcntr_event *event,
 			  const char *choice);
+
+/* query.c: makes the keys, once all events are read. */
+int perfcntr_events_index(struct perfcntr_events *table);
 
 /* groups.c */
 void perfcntr_group_from_name(struct perfcntr_event *event);

@@ -16,6 +16,7 @@ struct planner {
 	struct perfcntr_request request;
 	size_t *matches; /* room for the whole table */
 	size_t *firsts; /* for each name, the first that is the same */
+	struct names by_name;
 	struct mode *modes;
 };
 
@@ -69,16 +70,15 @@ static int find_modes(struct planner *planner, size_t input)
 	return min(count, 0);
 }
 
-static void describe_input(struct planner *planner, size_t input)
+static int describe_input(struct planner *planner, size_t input)
 {
 	struct perfcntr_problem *problem = &planner->request.problem;
 	unsigned int flags = flags_of(planner->names[input]);
-	size_t *first = &planner->firsts[input];
+	int first = perfcntr_names_find(&planner->by_name, planner->names[input]);
 	int count = match(planner, input);
 
-	while (strcmp(planner->names[*first], planner->names[input]) != 0)
-		++*first;
-	problem->demands[input] = (struct perfcntr_demand){ first, 1 };
+	planner->firsts[input] = first < 0 ? input : (size_t)first;
+	problem->demands[input] = (struct perfcntr_demand){ &planner->firsts[input], 1 };
 	for (int i = 0; i < count; i++) {
 		struct perfcntr_event_info event = matched(planner, i);
 
@@ -86,6 +86,9 @@ static void describe_input(struct planner *planner, size_t input)
 			if (in_mode(&planner->modes[mode], event.group, flags))
 				problem->slots[input * problem->num_modes + mode] |= event.slots;
 	}
+	return first < 0 ?
+		       perfcntr_names_set(&planner->by_name, planner->names[input], (int)input) :
+		       0;
 }
 
 static int label(const void *context, struct perfcntr_placement *placement)
@@ -121,10 +124,10 @@ static int plan_events(struct planner *planner, struct perfcntr_plan *plan)
 	problem->num_modes = max(problem->num_modes, 1);
 	if (!err)
 		err = perfcntr_problem_alloc(problem);
+	for (size_t i = 0; i < plan->num_outputs && !err; i++)
+		err = describe_input(planner, i);
 	if (err)
 		return err;
-	for (size_t i = 0; i < plan->num_outputs; i++)
-		describe_input(planner, i);
 	err = perfcntr_plan_solve(plan, &planner->request);
 	if (err == -E2BIG)
 		return perfcntr_fail(E2BIG, "the table lists no counter that can take %s",
@@ -159,6 +162,7 @@ int perfcntr_plan_new_for_events(const struct perfcntr_events *events, const cha
 	free(planner.matches);
 	free(planner.firsts);
 	free(planner.modes);
+	perfcntr_names_free(&planner.by_name);
 	if (err)
 		perfcntr_plan_free(made);
 	else

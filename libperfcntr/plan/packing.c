@@ -4,8 +4,8 @@
 
 #include "solver.h"
 
-struct perfcntr_shelf {
-	size_t count;
+struct bank_state {
+	size_t count; /* of its counters in this pass */
 	size_t mode; /* the latest that worked */
 };
 
@@ -32,6 +32,15 @@ void perfcntr_problem_release(struct perfcntr_problem *problem)
 	free(problem->banks);
 	free(problem->slots);
 	free(problem->demands);
+}
+
+size_t perfcntr_problem_size(const struct perfcntr_problem *problem)
+{
+	size_t size = 0;
+
+	for (size_t i = 0; i < problem->num_demands; i++)
+		size += problem->demands[i].count;
+	return size;
 }
 
 u64 perfcntr_reach(const struct perfcntr_problem *problem, size_t counter)
@@ -63,8 +72,8 @@ static bool take_slot(struct matching *matching, u8 member)
 	return false;
 }
 
-static bool seat_in_mode(const struct perfcntr_problem *problem, const size_t *counters,
-			 size_t count, size_t mode, struct matching *matching)
+static bool assign_in_mode(const struct perfcntr_problem *problem, const size_t *counters,
+			   size_t count, size_t mode, struct matching *matching)
 {
 	/* The newest is the likeliest to lack this mode. */
 	for (size_t i = count; i--;) {
@@ -81,15 +90,15 @@ static bool seat_in_mode(const struct perfcntr_problem *problem, const size_t *c
 	return true;
 }
 
-bool perfcntr_seat(const struct perfcntr_problem *problem, const size_t *counters, size_t count,
-		   size_t *mode, u8 *slots)
+bool perfcntr_assign_slots(const struct perfcntr_problem *problem, const size_t *counters,
+			   size_t count, size_t *mode, u8 *slots)
 {
 	struct matching matching;
 	size_t next = *mode;
 
 	matching.slots = slots;
 	do {
-		if (seat_in_mode(problem, counters, count, next, &matching)) {
+		if (assign_in_mode(problem, counters, count, next, &matching)) {
 			*mode = next;
 			return true;
 		}
@@ -105,10 +114,10 @@ int perfcntr_packing_init(struct perfcntr_packing *packing, const struct perfcnt
 
 	*packing = (struct perfcntr_packing){
 		.problem = problem,
-		.shelves = calloc(passes, banks * sizeof(*packing->shelves)),
+		.states = calloc(passes, banks * sizeof(*packing->states)),
 		.offsets = calloc(banks + 1, sizeof(*packing->offsets)),
 	};
-	if (!reach || !packing->shelves || !packing->offsets) {
+	if (!reach || !packing->states || !packing->offsets) {
 		free(reach);
 		return perfcntr_no_memory();
 	}
@@ -126,7 +135,7 @@ int perfcntr_packing_init(struct perfcntr_packing *packing, const struct perfcnt
 
 void perfcntr_packing_release(struct perfcntr_packing *packing)
 {
-	free(packing->shelves);
+	free(packing->states);
 	free(packing->offsets);
 	free(packing->counters);
 	free(packing->uses);
@@ -134,13 +143,13 @@ void perfcntr_packing_release(struct perfcntr_packing *packing)
 
 void perfcntr_packing_clear(struct perfcntr_packing *packing, unsigned int num_passes)
 {
-	memset(packing->shelves, 0,
-	       num_passes * packing->problem->num_banks * sizeof(*packing->shelves));
+	memset(packing->states, 0,
+	       num_passes * packing->problem->num_banks * sizeof(*packing->states));
 }
 
-/* Where a counter is on its shelf, or would go. */
+/* Where a counter is among those of its bank, or would go. */
 struct position {
-	struct perfcntr_shelf *shelf;
+	struct bank_state *state;
 	size_t *counters;
 	size_t *uses;
 	size_t index;
@@ -153,13 +162,13 @@ static inline struct position locate(struct perfcntr_packing *packing, unsigned 
 	size_t banks = packing->problem->num_banks, bank = packing->problem->banks[counter];
 	size_t first = pass * packing->offsets[banks] + packing->offsets[bank];
 	struct position at = {
-		.shelf = &packing->shelves[pass * banks + bank],
+		.state = &packing->states[pass * banks + bank],
 		.counters = &packing->counters[first],
 		.uses = &packing->uses[first],
 		.room = packing->offsets[bank + 1] - packing->offsets[bank],
 	};
 
-	while (at.index < at.shelf->count && at.counters[at.index] != counter)
+	while (at.index < at.state->count && at.counters[at.index] != counter)
 		at.index++;
 	packing->work++;
 	return at;
@@ -175,7 +184,7 @@ size_t perfcntr_packing_lacks(struct perfcntr_packing *packing, unsigned int pas
 
 		if (at.index == at.room)
 			return SIZE_MAX;
-		lacks += at.index == at.shelf->count;
+		lacks += at.index == at.state->count;
 	}
 	return lacks;
 }
@@ -187,13 +196,13 @@ static bool add_counter(struct perfcntr_packing *packing, unsigned int pass, siz
 
 	if (at.index == at.room)
 		return false;
-	if (at.index == at.shelf->count) {
+	if (at.index == at.state->count) {
 		at.counters[at.index] = counter;
 		packing->work += (at.index + packing->problem->num_modes / 2) / 2;
-		if (!perfcntr_seat(packing->problem, at.counters, at.index + 1, &at.shelf->mode,
-				   slots))
+		if (!perfcntr_assign_slots(packing->problem, at.counters, at.index + 1,
+					   &at.state->mode, slots))
 			return false;
-		at.uses[at.shelf->count++] = 0;
+		at.uses[at.state->count++] = 0;
 	}
 	at.uses[at.index]++;
 	return true;
@@ -207,9 +216,9 @@ static void remove_counters(struct perfcntr_packing *packing, unsigned int pass,
 
 		if (--at.uses[at.index])
 			continue;
-		at.shelf->count--;
-		at.counters[at.index] = at.counters[at.shelf->count];
-		at.uses[at.index] = at.uses[at.shelf->count];
+		at.state->count--;
+		at.counters[at.index] = at.counters[at.state->count];
+		at.uses[at.index] = at.uses[at.state->count];
 	}
 }
 

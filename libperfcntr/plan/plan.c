@@ -45,18 +45,58 @@ void perfcntr_plan_free(struct perfcntr_plan *plan)
 	free(plan);
 }
 
-static int place_bank(const struct perfcntr_request *request, const bool *wanted, size_t bank,
+/* A counter that a pass must measure. */
+struct need {
+	size_t pass, bank, counter;
+};
+
+static int compare_needs(const void *left, const void *right)
+{
+	const struct need *a = left, *b = right;
+
+	if (a->pass != b->pass)
+		return a->pass < b->pass ? -1 : 1;
+	if (a->bank != b->bank)
+		return a->bank < b->bank ? -1 : 1;
+	return a->counter < b->counter ? -1 : a->counter > b->counter;
+}
+
+/* Gives each need once, sorted. Returns NULL if memory runs out. */
+static struct need *list_needs(const struct perfcntr_plan *plan,
+			       const struct perfcntr_problem *problem, const unsigned int *solution,
+			       size_t *count)
+{
+	size_t total = perfcntr_problem_size(problem);
+	struct need *needs = perfcntr_alloc(total, sizeof(*needs));
+
+	if (!needs)
+		return NULL;
+	total = 0;
+	for (size_t i = 0; i < problem->num_demands; i++) {
+		for (size_t j = 0; j < problem->demands[i].count; j++) {
+			size_t counter = problem->demands[i].counters[j];
+
+			if (perfcntr_plan_counts(plan, counter))
+				needs[total++] = (struct need){ solution[i],
+								problem->banks[counter], counter };
+		}
+	}
+	qsort(needs, total, sizeof(*needs), compare_needs);
+	*count = 0;
+	for (size_t i = 0; i < total; i++)
+		if (!*count || compare_needs(&needs[i], &needs[*count - 1]))
+			needs[(*count)++] = needs[i];
+	return needs;
+}
+
+static int place_bank(const struct perfcntr_request *request, const size_t *counters, size_t count,
 		      struct perfcntr_pass *pass)
 {
-	const struct perfcntr_problem *problem = &request->problem;
-	size_t counters[PERFCNTR_BANK_SLOTS], count = 0, mode = 0;
 	u8 slots[PERFCNTR_BANK_SLOTS];
+	size_t mode = 0;
 	int err = 0;
 
-	for (size_t i = 0; i < problem->num_counters; i++)
-		if (wanted[i] && problem->banks[i] == bank)
-			counters[count++] = i;
-	if (!count || !perfcntr_seat(problem, counters, count, &mode, slots))
+	if (!perfcntr_assign_slots(&request->problem, counters, count, &mode, slots))
 		return 0;
 	for (size_t i = 0; i < count && !err; i++) {
 		struct perfcntr_placement *placement = &pass->counters[pass->count++];
@@ -69,48 +109,58 @@ static int place_bank(const struct perfcntr_request *request, const bool *wanted
 	return err;
 }
 
-static int place_pass(const struct perfcntr_plan *plan, const struct perfcntr_request *request,
-		      const unsigned int *solution, unsigned int number, struct perfcntr_pass *pass)
+static int place_pass(const struct perfcntr_request *request, const struct need *needs,
+		      size_t count, struct perfcntr_pass *pass)
 {
-	const struct perfcntr_problem *problem = &request->problem;
-	bool *wanted = calloc(problem->num_counters + 1, sizeof(*wanted));
-	size_t count = 0;
+	size_t counters[PERFCNTR_BANK_SLOTS], in_bank = 0;
 	int err = 0;
 
-	if (!wanted)
-		return perfcntr_no_memory();
-	for (size_t i = 0; i < problem->num_demands; i++) {
-		for (size_t j = 0; solution[i] == number && j < problem->demands[i].count; j++) {
-			size_t input = problem->demands[i].counters[j];
-
-			count += !wanted[input];
-			wanted[input] = perfcntr_plan_counts(plan, input);
+	pass->counters = perfcntr_alloc(count, sizeof(*pass->counters));
+	if (!pass->counters)
+		return -ENOMEM;
+	for (size_t i = 0; i < count && !err; i++) {
+		counters[in_bank++] = needs[i].counter;
+		if (i + 1 == count || needs[i + 1].bank != needs[i].bank) {
+			err = place_bank(request, counters, in_bank, pass);
+			in_bank = 0;
 		}
 	}
-	pass->counters = calloc(count + 1, sizeof(*pass->counters));
-	if (!pass->counters)
-		err = perfcntr_no_memory();
-	for (size_t bank = 0; bank < problem->num_banks && !err; bank++)
-		err = place_bank(request, wanted, bank, pass);
-	free(wanted);
 	return err;
 }
 
+static int place_passes(const struct perfcntr_plan *plan, const struct perfcntr_request *request,
+			const unsigned int *solution, struct perfcntr_pass *passes,
+			unsigned int num_passes)
+{
+	size_t count = 0, end = 0;
+	struct need *needs = list_needs(plan, &request->problem, solution, &count);
+	int err = needs ? 0 : -ENOMEM;
+
+	for (unsigned int pass = 0; pass < num_passes && !err; pass++) {
+		size_t first = end;
+
+		while (end < count && needs[end].pass == pass)
+			end++;
+		err = place_pass(request, needs + first, end - first, &passes[pass]);
+	}
+	free(needs);
+	return err;
+}
+
+/* Replaces the plan's passes, from the request's first on, by the @count of a solution. */
 static int adopt(struct perfcntr_plan *plan, const struct perfcntr_request *request,
 		 const unsigned int *solution, unsigned int count)
 {
 	unsigned int first = request->first_pass;
-	struct perfcntr_pass *passes = calloc(first + count, sizeof(*passes));
+	struct perfcntr_pass *passes = perfcntr_alloc(first + count, sizeof(*passes));
+	int err;
 
 	if (!passes)
-		return perfcntr_no_memory();
-	for (unsigned int i = 0; i < count; i++) {
-		int err = place_pass(plan, request, solution, i, &passes[first + i]);
-
-		if (err) {
-			free_passes(passes, first, first + count);
-			return err;
-		}
+		return -ENOMEM;
+	err = place_passes(plan, request, solution, passes + first, count);
+	if (err) {
+		free_passes(passes, first, first + count);
+		return err;
 	}
 	for (unsigned int i = 0; i < first; i++)
 		passes[i] = plan->passes[i];

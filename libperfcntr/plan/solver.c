@@ -15,9 +15,16 @@
 #define EXHAUSTIVE_ITEMS 40
 #define UNPLACED UINT_MAX
 
+/* These keep the time for very large problems linear. */
+#define MIN_WINDOW 64 /* passes among which an item seeks its best fit */
+#define WINDOW_WORK (1 << 20) /* for all items together, where that allows more */
+#define NUM_CLASSES 1024
+#define MAX_COVERS_TRIED 64
+
 struct item {
 	size_t demand;
 	double weight; /* the fewer places its counters have, the more */
+	u32 class; /* the same for demands whose counters can take the same slots */
 	u32 rank; /* in the next order, before the weight */
 	unsigned int pass;
 };
@@ -32,7 +39,17 @@ struct solver {
 	unsigned int *best;
 	unsigned int num_best;
 	unsigned int bound;
+	unsigned int windows[NUM_CLASSES]; /* the first pass that each class still tries */
 	u64 random;
+};
+
+/* For each counter, a list of the items that have it, from the latest back. */
+struct counter_lists {
+	size_t *heads; /* links; 0 ends a list */
+	struct link {
+		size_t demand, next;
+	} * links;
+	size_t num_links;
 };
 
 static u32 next_random(struct solver *solver)
@@ -52,19 +69,25 @@ static int compare_items(const void *left, const void *right)
 	return a->demand < b->demand ? -1 : 1;
 }
 
-static double weigh(const struct perfcntr_problem *problem, const struct perfcntr_demand *demand)
+static struct item make_item(const struct perfcntr_problem *problem, size_t index)
 {
-	double weight = 0;
+	const struct perfcntr_demand *demand = &problem->demands[index];
+	struct item item = { .demand = index, .rank = demand->count < 2 };
+	u64 hash = 0;
 
 	for (size_t i = 0; i < demand->count; i++) {
 		const u64 *masks = &problem->slots[demand->counters[i] * problem->num_modes];
 		size_t places = 0;
 
-		for (size_t mode = 0; mode < problem->num_modes; mode++)
+		hash = hash_mix(hash, problem->banks[demand->counters[i]]);
+		for (size_t mode = 0; mode < problem->num_modes; mode++) {
 			places += __builtin_popcountll(masks[mode]);
-		weight += 1.0 / (double)places;
+			hash = hash_mix(hash, masks[mode]);
+		}
+		item.weight += 1.0 / (double)places;
 	}
-	return weight;
+	item.class = hash % NUM_CLASSES;
+	return item;
 }
 
 static bool covers(const struct perfcntr_demand *outer, const struct perfcntr_demand *inner)
@@ -79,30 +102,59 @@ static bool covers(const struct perfcntr_demand *outer, const struct perfcntr_de
 	return found == inner->count;
 }
 
-/* Makes an item of each demand that is not part of a larger one, heaviest first. */
-static void choose_items(struct solver *solver)
+/* The heaviest listed demand that has all the counters of this one, or else this one. */
+static size_t find_cover(const struct perfcntr_problem *problem, const struct counter_lists *lists,
+			 size_t demand)
 {
-	const struct perfcntr_demand *demands = solver->problem->demands;
-	size_t count = solver->problem->num_demands, num_large = 0;
+	const struct perfcntr_demand *inner = &problem->demands[demand];
+	size_t cover = demand, at;
+
+	if (!inner->count)
+		return lists->num_links ? lists->links[1].demand : demand;
+	at = lists->heads[inner->counters[0]];
+	for (int i = 0; at && i < MAX_COVERS_TRIED; i++, at = lists->links[at].next)
+		if (covers(&problem->demands[lists->links[at].demand], inner))
+			cover = lists->links[at].demand;
+	return cover;
+}
+
+static void add_to_lists(struct counter_lists *lists, const struct perfcntr_demand *demand,
+			 size_t index)
+{
+	for (size_t i = 0; i < demand->count; i++) {
+		size_t *head = &lists->heads[demand->counters[i]];
+
+		lists->links[++lists->num_links] = (struct link){ index, *head };
+		*head = lists->num_links;
+	}
+}
+
+/* Makes an item of each demand that is not part of a larger one, heaviest first. */
+static int choose_items(struct solver *solver)
+{
+	const struct perfcntr_problem *problem = solver->problem;
+	struct counter_lists lists = {
+		.heads = perfcntr_alloc(problem->num_counters, sizeof(*lists.heads)),
+		.links = perfcntr_alloc(perfcntr_problem_size(problem) + 1, sizeof(*lists.links)),
+	};
+	int err = lists.heads && lists.links ? 0 : -ENOMEM;
 	struct item *items = solver->items;
 
-	for (size_t i = 0; i < count; i++)
-		items[i] = (struct item){ .demand = i,
-					  .weight = weigh(solver->problem, &demands[i]),
-					  .rank = demands[i].count < 2 };
-	qsort(items, count, sizeof(*items), compare_items);
-	for (size_t i = 0; i < count; i++) {
-		size_t demand = items[i].demand, large = 0;
+	for (size_t i = 0; i < problem->num_demands; i++)
+		items[i] = make_item(problem, i);
+	qsort(items, problem->num_demands, sizeof(*items), compare_items);
+	for (size_t i = 0; !err && i < problem->num_demands; i++) {
+		size_t demand = items[i].demand;
 
-		while (large < num_large &&
-		       !covers(&demands[items[large].demand], &demands[demand]))
-			large++;
-		solver->covered_by[demand] = large < num_large ? items[large].demand : demand;
-		if (large == num_large) {
-			num_large += demands[demand].count >= 2;
+		solver->covered_by[demand] = find_cover(problem, &lists, demand);
+		if (solver->covered_by[demand] == demand) {
+			add_to_lists(&lists, &problem->demands[demand], demand);
 			items[solver->num_items++] = items[i];
 		}
 	}
+	free(lists.heads);
+	free(lists.links);
+	return err;
 }
 
 /* Counters that are confined to a set of slots need their number over its size. */
@@ -144,16 +196,28 @@ static void keep_if_best(struct solver *solver, unsigned int num_passes)
 		solver->best[solver->items[i].demand] = solver->items[i].pass;
 }
 
-/* Adds a demand to the pass that already has most of its counters, or else to a new one. */
-static unsigned int add_to_best_fit(struct perfcntr_packing *packing, size_t demand,
+/*
+ * Adds an item to the pass that already has most of its counters, or else to a new one. It looks in
+ * its class's window of passes, and moves that forward while none of them has room.
+ */
+static unsigned int add_to_best_fit(struct solver *solver, const struct item *item,
 				    unsigned int num_passes)
 {
+	size_t width = max(WINDOW_WORK / solver->num_items, MIN_WINDOW), demand = item->demand;
+	unsigned int *window = &solver->windows[item->class];
+	struct perfcntr_packing *packing = &solver->packing;
 	unsigned int chosen = num_passes;
 	size_t least = SIZE_MAX;
 
-	for (unsigned int pass = 0; pass < num_passes && least; pass++) {
-		size_t lacks = perfcntr_packing_lacks(packing, pass, demand);
+	for (unsigned int pass = *window; pass < num_passes && least; pass++) {
+		size_t lacks;
 
+		if (pass - *window == width) {
+			if (chosen < num_passes)
+				break;
+			++*window;
+		}
+		lacks = perfcntr_packing_lacks(packing, pass, demand);
 		if (lacks >= least || !perfcntr_packing_add(packing, pass, demand))
 			continue;
 		if (chosen < num_passes)
@@ -170,11 +234,12 @@ static void pack_in_order(struct solver *solver)
 {
 	unsigned int num_passes = 0;
 
+	memset(solver->windows, 0, sizeof(solver->windows));
 	qsort(solver->items, solver->num_items, sizeof(*solver->items), compare_items);
 	for (size_t i = 0; i < solver->num_items; i++) {
 		struct item *item = &solver->items[i];
 
-		item->pass = add_to_best_fit(&solver->packing, item->demand, num_passes);
+		item->pass = add_to_best_fit(solver, item, num_passes);
 		num_passes += item->pass == num_passes;
 	}
 	keep_if_best(solver, num_passes);
@@ -287,9 +352,10 @@ static int solve(struct solver *solver, struct perfcntr_misfit *misfit)
 		perfcntr_packing_remove(&solver->packing, 0, i);
 	}
 	err = find_bound(solver);
+	if (!err)
+		err = choose_items(solver);
 	if (err)
 		return err;
-	choose_items(solver);
 	pack_in_order(solver);
 	improve(solver);
 	finish(solver);

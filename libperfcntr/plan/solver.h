@@ -3,7 +3,7 @@
 #ifndef PERFCNTR_SOLVER_H
 #define PERFCNTR_SOLVER_H
 
-#include "base/internal.h"
+#include "base/containers.h"
 
 #define PERFCNTR_BANK_SLOTS 64
 
@@ -42,6 +42,9 @@ struct perfcntr_misfit {
 int perfcntr_problem_alloc(struct perfcntr_problem *problem);
 void perfcntr_problem_release(struct perfcntr_problem *problem);
 
+/* The counters of all demands, counted each time. */
+size_t perfcntr_problem_size(const struct perfcntr_problem *problem);
+
 /* Gives each demand a pass. Returns how many there are, -ENOMEM, or -E2BIG with no message. */
 int perfcntr_solve(const struct perfcntr_problem *problem, unsigned int *passes,
 		   struct perfcntr_misfit *misfit);
@@ -50,13 +53,13 @@ int perfcntr_solve(const struct perfcntr_problem *problem, unsigned int *passes,
  * Gives counters of one bank their slots, each in turn the highest that is free. Modes are tried
  * from *@mode on, which receives the one that works.
  */
-bool perfcntr_seat(const struct perfcntr_problem *problem, const size_t *counters, size_t count,
-		   size_t *mode, u8 *slots);
+bool perfcntr_assign_slots(const struct perfcntr_problem *problem, const size_t *counters,
+			   size_t count, size_t *mode, u8 *slots);
 
-/* Passes being filled. A shelf is one bank in one pass. */
+/* Passes being filled. */
 struct perfcntr_packing {
 	const struct perfcntr_problem *problem;
-	struct perfcntr_shelf *shelves;
+	struct bank_state *states; /* for each pass and bank */
 	size_t *offsets; /* of each bank's room within a pass; the last is a pass's room */
 	size_t *counters;
 	size_t *uses; /* for each of @counters, the demands that need it */

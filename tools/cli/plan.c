@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* plan: which passes a selection takes, on a device or in an OProfile table. */
 #include <jansson.h>
+#include <stdlib.h>
 
 #include "cli.h"
+
+#define NO_METRIC SIZE_MAX
 
 static const char *events_path;
 static bool replay;
@@ -11,7 +14,8 @@ static bool replay;
 struct shown {
 	const struct perfcntr_plan *plan;
 	const struct perfcntr_query *query;
-	size_t num_outputs;
+	/* Each pass's metrics are a list of outputs, which ends with NO_METRIC. */
+	size_t *first_metric, *next_metric;
 };
 
 static struct perfcntr_planned_counter counter_at(const struct shown *shown, unsigned int pass,
@@ -23,12 +27,30 @@ static struct perfcntr_planned_counter counter_at(const struct shown *shown, uns
 	return counter;
 }
 
-static const char *metric_at(const struct shown *shown, unsigned int pass, size_t output)
+static const char *metric_name(const struct shown *shown, size_t output)
 {
-	const struct perfcntr_metric_info *info = perfcntr_query_metric(shown->query, output);
-	bool here = perfcntr_plan_output_pass(shown->plan, output) == (int)pass;
+	return perfcntr_query_metric(shown->query, output)->name;
+}
 
-	return here && info->kind != PERFCNTR_METRIC_COUNTER ? info->name : NULL;
+static void sort_metrics_into_passes(struct shown *shown)
+{
+	unsigned int num_passes = perfcntr_plan_num_passes(shown->plan);
+	size_t count = 0;
+
+	while (shown->query && perfcntr_query_metric(shown->query, count))
+		count++;
+	shown->first_metric = xcalloc(num_passes, sizeof(*shown->first_metric));
+	shown->next_metric = xcalloc(count + 1, sizeof(*shown->next_metric));
+	for (unsigned int pass = 0; pass < num_passes; pass++)
+		shown->first_metric[pass] = NO_METRIC;
+	while (count--) {
+		size_t *first = &shown->first_metric[perfcntr_plan_output_pass(shown->plan, count)];
+
+		if (perfcntr_query_metric(shown->query, count)->kind != PERFCNTR_METRIC_COUNTER) {
+			shown->next_metric[count] = *first;
+			*first = count;
+		}
+	}
 }
 
 static int write_json(const struct shown *shown, unsigned int pass, FILE *file)
@@ -45,10 +67,8 @@ static int write_json(const struct shown *shown, unsigned int pass, FILE *file)
 							  "group", counter.group, "slot",
 							  counter.slot, "shared", counter.shared));
 	}
-	for (size_t i = 0; i < shown->num_outputs; i++)
-		if (metric_at(shown, pass, i))
-			failed |= json_array_append_new(metrics,
-							json_string(metric_at(shown, pass, i)));
+	for (size_t i = shown->first_metric[pass]; i != NO_METRIC; i = shown->next_metric[i])
+		failed |= json_array_append_new(metrics, json_string(metric_name(shown, i)));
 	line = json_pack("{si so so}", "pass", pass, "counters", counters, "metrics", metrics);
 	text = failed ? NULL : json_dumps(line, JSON_COMPACT);
 	failed = !text;
@@ -71,18 +91,16 @@ static void list_pass(const struct shown *shown, unsigned int pass,
 		perfcntr_listing_integer(listing, counter.slot);
 		perfcntr_listing_text(listing, counter.name);
 	}
-	for (size_t i = 0; i < shown->num_outputs; i++) {
-		if (!metric_at(shown, pass, i))
-			continue;
+	for (size_t i = shown->first_metric[pass]; i != NO_METRIC; i = shown->next_metric[i]) {
 		perfcntr_listing_integer(listing, pass);
 		perfcntr_listing_text(listing, "metric");
 		perfcntr_listing_text(listing, NULL);
 		perfcntr_listing_text(listing, NULL);
-		perfcntr_listing_text(listing, metric_at(shown, pass, i));
+		perfcntr_listing_text(listing, metric_name(shown, i));
 	}
 }
 
-static int show(const struct shown *shown, const struct options *options)
+static int show(struct shown *shown, const struct options *options)
 {
 	static const char *const keys[] = { "pass", "kind", "group", "slot", "name" };
 	unsigned int num_passes = perfcntr_plan_num_passes(shown->plan);
@@ -91,12 +109,15 @@ static int show(const struct shown *shown, const struct options *options)
 
 	if (status)
 		return status;
+	sort_metrics_into_passes(shown);
 	for (unsigned int pass = 0; !status && pass < num_passes; pass++) {
 		if (options->format == PERFCNTR_FORMAT_JSON)
 			status = write_json(shown, pass, perfcntr_output_stream(list.output));
 		else
 			list_pass(shown, pass, list.cells);
 	}
+	free(shown->first_metric);
+	free(shown->next_metric);
 	return close_list(&list, status);
 }
 
@@ -115,13 +136,8 @@ static int plan_for_device(const struct options *options)
 		status = perfcntr_query_new(source, NULL, &opts, &query) ? fail_library() : 0;
 	}
 	if (!status) {
-		struct shown shown = { .query = query };
-
 		perfcntr_query_describe(query, &info);
-		shown.plan = info.plan;
-		while (perfcntr_query_metric(query, shown.num_outputs))
-			shown.num_outputs++;
-		status = show(&shown, options);
+		status = show(&(struct shown){ .plan = info.plan, .query = query }, options);
 	}
 	perfcntr_query_free(query);
 	perfcntr_source_close(source);
