@@ -10,12 +10,13 @@ static int put_entry(struct perfcntr_catalog *catalog, const struct entry *entry
 	if (perfcntr_catalog_broken(catalog, entry->name) &&
 	    perfcntr_names_set(&catalog->broken, entry->name, -1))
 		return -ENOMEM;
-	if (index < 0) {
-		if (vector_push(&catalog->entries, *entry))
-			return -ENOMEM;
+	if (index < 0 && vector_push(&catalog->entries, *entry))
+		return -ENOMEM;
+	if (entry->kind == PERFCNTR_METRIC_COUNTER)
+		catalog->counters_end = catalog->entries.count;
+	if (index < 0)
 		return perfcntr_names_set(&catalog->by_name, entry->name,
 					  (int)catalog->entries.count - 1);
-	}
 	if (entry->kind == PERFCNTR_METRIC_CONSTANT ||
 	    catalog->entries.at[index].kind != PERFCNTR_METRIC_CONSTANT)
 		catalog->entries.at[index] = *entry;

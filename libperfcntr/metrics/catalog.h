@@ -18,6 +18,7 @@ struct entry {
 struct perfcntr_catalog {
 	const struct perfcntr_chip *chip;
 	unsigned int num_chip_counters; /* the first entries, in the chip's order */
+	size_t counters_end; /* no entry from here on is a counter */
 	struct arena arena;
 	VECTOR(struct entry) entries;
 	struct names by_name;

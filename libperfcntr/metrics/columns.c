@@ -61,11 +61,11 @@ static int offer_counters(struct columns *columns)
 	const struct perfcntr_catalog *catalog = columns->catalog;
 	const char **names;
 
-	columns->names = arena_array(&columns->arena, names, catalog->entries.count + 2);
+	columns->names = arena_array(&columns->arena, names, catalog->counters_end + 2);
 	if (!names)
 		return -ENOMEM;
 	columns->count = 0;
-	for (size_t i = 0; i < catalog->entries.count; i++)
+	for (size_t i = 0; i < catalog->counters_end; i++)
 		if (catalog->entries.at[i].kind == PERFCNTR_METRIC_COUNTER)
 			names[columns->count++] = catalog->entries.at[i].name;
 	names[columns->count++] = PERFCNTR_TIME;

@@ -6,6 +6,11 @@
 #define MAX_CHAIN 200
 #define MAX_DEPTH 500 /* metrics and reductions together */
 #define MAX_WORK (1 << 22)
+
+/* A search for a like name is slow, so these keep many errors from taking quadratic time. */
+#define MAX_SUGGESTIONS 50 /* in one compilation */
+#define SUGGESTION_REACH 1024 /* entries on each side of the metric that has the error */
+
 #define WHOLE UINT32_MAX /* not one instance, but their sum */
 
 /* What the body of a reduction has come across. */
@@ -14,8 +19,9 @@ struct shape {
 	const char *sum; /* a column that is already a sum of instances */
 };
 
+/* A metric that has been compiled. It has one for the whole, and one for the latest instance. */
 struct memo {
-	bool known;
+	int entry;
 	uint32_t instance, node;
 	struct shape shape;
 };
@@ -39,12 +45,13 @@ struct compiler {
 	const struct perfcntr_catalog *catalog;
 	const struct columns *columns;
 	struct graph *graph;
-	struct memo (*memos)[2]; /* for each entry: the whole, and the latest instance */
+	VECTOR(struct memo) memos;
+	struct hash_table memo_table;
 	bool *named; /* for each column: a formula reads it, so it holds no metric of a like name */
 	VECTOR(uint32_t) stack;
 	VECTOR(struct absence) absences;
 	int chain[MAX_CHAIN];
-	unsigned int chain_length, depth;
+	unsigned int chain_length, depth, num_suggestions;
 	size_t work;
 	bool seeks_cycles; /* so one that is broken already is still followed */
 	bool recomputes; /* stored ratios, from their counts */
@@ -212,23 +219,64 @@ static uint32_t compile_formula(struct compiler *c, int index)
 	return input(c, stored);
 }
 
+static uint32_t hash_of_memo(const struct compiler *c, int entry)
+{
+	return hash_mix(c->instance == WHOLE, (uint64_t)entry << 1);
+}
+
+static int find_memo(const struct compiler *c, int entry)
+{
+	size_t step = 0;
+	int at;
+
+	while ((at = perfcntr_hash_next(&c->memo_table, hash_of_memo(c, entry), &step)) >= 0)
+		if (c->memos.at[at].entry == entry &&
+		    (c->memos.at[at].instance == WHOLE) == (c->instance == WHOLE))
+			break;
+	return at;
+}
+
+/* Replaces the memo @at, or with -1 adds one. */
+static int keep_memo(struct compiler *c, int at, const struct memo *memo)
+{
+	if (at >= 0) {
+		c->memos.at[at] = *memo;
+		return 0;
+	}
+	if (vector_push(&c->memos, *memo))
+		return -ENOMEM;
+	return perfcntr_hash_add(&c->memo_table, hash_of_memo(c, memo->entry), c->memos.count - 1);
+}
+
+static void forget_memos(struct compiler *c)
+{
+	free(c->memo_table.slots);
+	c->memo_table = (struct hash_table){ 0 };
+	c->memos.count = 0;
+}
+
 static uint32_t compile_metric(struct compiler *c, int index)
 {
-	struct memo *memo = &c->memos[index][c->instance != WHOLE];
+	int at = find_memo(c, index);
+	struct memo memo;
 
-	if (!memo->known || memo->instance != c->instance) {
+	if (at >= 0 && c->memos.at[at].instance == c->instance) {
+		memo = c->memos.at[at];
+	} else {
 		struct shape outer = c->shape;
 		uint32_t node;
 
 		c->shape = (struct shape){ 0 };
 		node = compile_formula(c, index);
-		*memo = (struct memo){ !c->graph->err, c->instance, node, c->shape };
+		memo = (struct memo){ index, c->instance, node, c->shape };
 		c->shape = outer;
+		if (!c->graph->err)
+			c->graph->err = keep_memo(c, at, &memo);
 	}
-	c->shape.width = max(c->shape.width, memo->shape.width);
-	if (memo->shape.sum)
-		c->shape.sum = memo->shape.sum;
-	return memo->node;
+	c->shape.width = max(c->shape.width, memo.shape.width);
+	if (memo.shape.sum)
+		c->shape.sum = memo.shape.sum;
+	return memo.node;
 }
 
 /* Formulas must spell a metric exactly: in another case it may be a count that the metric uses. */
@@ -328,18 +376,33 @@ static uint32_t compile_tokens(struct compiler *c, const struct token *tokens, s
 	return c->graph->err ? 0 : c->stack.at[--c->stack.count];
 }
 
-static int fail_not_offered(const struct compiler *c, const char *output, const char *name)
+static void suggest_name(const struct compiler *c, const char *output,
+			 struct perfcntr_suggestion *suggestion)
+{
+	const struct perfcntr_catalog *catalog = c->catalog;
+	int own = perfcntr_names_find(&catalog->by_name, output);
+
+	for (size_t i = 0; i < c->columns->count; i++)
+		perfcntr_suggest(suggestion, c->columns->names[i]);
+	for (int i = 0; i < (int)catalog->entries.count; i++) {
+		if (own >= 0 && i >= (int)catalog->num_chip_counters)
+			i = max(i, own - SUGGESTION_REACH);
+		if (own >= 0 && i > own + SUGGESTION_REACH)
+			break;
+		if (i != own)
+			perfcntr_suggest(suggestion, catalog->entries.at[i].name);
+	}
+}
+
+static int fail_not_offered(struct compiler *c, const char *output, const char *name)
 {
 	struct perfcntr_suggestion suggestion = { .wanted = name };
 	const char *verdict = "is not among the inputs";
 
 	if (find_entry(c, name) < 0) {
 		verdict = "is not a metric, an input or a constant";
-		for (size_t i = 0; i < c->columns->count; i++)
-			perfcntr_suggest(&suggestion, c->columns->names[i]);
-		for (size_t i = 0; i < c->catalog->entries.count; i++)
-			if (strcmp(c->catalog->entries.at[i].name, output) != 0)
-				perfcntr_suggest(&suggestion, c->catalog->entries.at[i].name);
+		if (c->num_suggestions++ < MAX_SUGGESTIONS)
+			suggest_name(c, output, &suggestion);
 		if (c->catalog->chip)
 			perfcntr_bus_hint(&suggestion);
 	}
@@ -358,7 +421,7 @@ static int fail_refused(const struct compiler *c, const char *output, const char
 				  name, column.refusal);
 }
 
-static int fail_absent(const struct compiler *c, const char *output, uint32_t node)
+static int fail_absent(struct compiler *c, const char *output, uint32_t node)
 {
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an absent node has its reason */
 	struct absence absence = c->absences.at[c->graph->nodes.at[node].a];
@@ -397,18 +460,18 @@ static void compiler_init(struct compiler *c, const struct columns *columns, str
 		.catalog = columns->catalog,
 		.columns = columns,
 		.graph = graph,
-		.memos = calloc(columns->catalog->entries.count + 1, sizeof(*c->memos)),
 		.named = calloc(columns->count + 1, sizeof(*c->named)),
 		.instance = WHOLE,
 	};
-	if (!c->memos || !c->named)
+	if (!c->named)
 		graph->err = perfcntr_no_memory();
 	perfcntr_graph_number(graph, 0); /* makes node 0 */
 }
 
 static void compiler_free(struct compiler *c)
 {
-	free(c->memos);
+	free(c->memos.at);
+	free(c->memo_table.slots);
 	free(c->named);
 	free(c->stack.at);
 	free(c->absences.at);
@@ -424,12 +487,16 @@ int perfcntr_compile(const struct columns *columns, const struct program_spec *s
 	for (size_t i = 0; i < count && !graph->err; i++) {
 		nodes[i] =
 			within_one_pass(&c, spec->outputs[i], compile_name(&c, spec->outputs[i]));
-		if (!graph->err && !spec->allow_missing && is_absent(graph, nodes[i]))
+		if (graph->err || !is_absent(graph, nodes[i]))
+			continue;
+		if (!spec->allow_missing)
 			graph->err = fail_absent(&c, spec->outputs[i], nodes[i]);
+		else if (spec->on_missing && fail_absent(&c, spec->outputs[i], nodes[i]))
+			spec->on_missing(spec->context, i);
 	}
 	if (spec->with_recomputed && !graph->err) {
 		c.recomputes = true;
-		memset(c.memos, 0, c.catalog->entries.count * sizeof(*c.memos));
+		forget_memos(&c);
 		for (size_t i = 0; i < count && !graph->err; i++)
 			nodes[count + i] = within_one_pass(&c, spec->outputs[i],
 							   compile_name(&c, spec->outputs[i]));

@@ -49,6 +49,9 @@ struct perfcntr_program {
  * struct program_spec - What perfcntr_program_new() takes, with the columns declared.
  * @with_recomputed: Compile each output a second time, after the last, with stored results
  *		     replaced by their formulas where those are known and their counts on offer.
+ * @on_missing: Optional. Called for each output that @allow_missing lets through, with the error
+ *		that it would have given as the last error.
+ * @context: For @on_missing.
  */
 struct program_spec {
 	struct offer offer;
@@ -56,6 +59,8 @@ struct program_spec {
 	size_t num_outputs;
 	bool allow_missing;
 	bool with_recomputed;
+	void (*on_missing)(void *context, size_t output);
+	void *context;
 };
 
 int perfcntr_program_build(const struct perfcntr_catalog *catalog, const struct program_spec *spec,

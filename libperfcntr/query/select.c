@@ -62,7 +62,12 @@ static int choose_each(struct selector *s, const char *const *names, size_t coun
 static int compile(const struct selector *s, const struct offer *offer, const char *const *names,
 		   size_t count, bool allow_missing, struct perfcntr_program **program)
 {
-	const struct program_spec spec = { *offer, names, count, allow_missing, false };
+	const struct program_spec spec = {
+		.offer = *offer,
+		.outputs = names,
+		.num_outputs = count,
+		.allow_missing = allow_missing,
+	};
 
 	return perfcntr_program_build(s->catalog, &spec, program);
 }

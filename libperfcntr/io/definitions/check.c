@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "metrics/program.h"
 #include "definitions.h"
 
 /* Sections share metrics, so each name and each error is kept once. */
@@ -50,29 +51,67 @@ static const struct perfcntr_chip *chip_of(const char *section)
 	return found;
 }
 
-/*
- * Only on an Adreno is every input known: ROCm's formulas take theirs from other files. There the
- * metrics are compiled together, and a list that fails is halved until the culprits stand alone.
- */
+/* Metrics that are compiled together. */
+struct batch {
+	struct check *check;
+	const struct perfcntr_catalog *catalog;
+	const char *const *names;
+	bool *is_rejected;
+	size_t count;
+};
+
+static void reject_metric(void *context, size_t index)
+{
+	const struct batch *batch = context;
+	const struct perfcntr_catalog *catalog = batch->catalog;
+	const struct entry *entry =
+		&catalog->entries.at[perfcntr_names_find(&catalog->by_name, batch->names[index])];
+
+	if (batch->is_rejected[index]) /* in a larger batch */
+		return;
+	perfcntr_set_error("%s:%u: %s", entry->file, entry->line, perfcntr_last_error());
+	add_last_error(batch->check);
+	batch->is_rejected[index] = true;
+}
+
+/* A batch that is too large to compile is halved, until the culprits stand alone. */
+static void compile_batch(struct batch batch)
+{
+	const struct program_spec spec = {
+		.outputs = batch.names,
+		.num_outputs = batch.count,
+		.allow_missing = true,
+		.on_missing = reject_metric,
+		.context = &batch,
+	};
+	struct perfcntr_program *program;
+	size_t half = batch.count / 2;
+
+	if (!perfcntr_program_build(batch.catalog, &spec, &program)) {
+		perfcntr_program_free(program);
+	} else if (half) {
+		compile_batch((struct batch){ batch.check, batch.catalog, batch.names,
+					      batch.is_rejected, half });
+		compile_batch((struct batch){ batch.check, batch.catalog, batch.names + half,
+					      batch.is_rejected + half, batch.count - half });
+	} else {
+		reject_metric(&batch, 0);
+	}
+}
+
+/* Only on an Adreno is every input known: ROCm's formulas take theirs from other files. */
 static void add_metrics(struct check *check, const struct perfcntr_catalog *catalog,
 			const char *const *names, size_t count)
 {
-	struct perfcntr_program *program = NULL;
+	bool *is_rejected = perfcntr_alloc(count, sizeof(*is_rejected));
 
-	if (!catalog->chip || !perfcntr_program_new(catalog, names, count, NULL, &program)) {
-		perfcntr_program_free(program);
-		for (size_t i = 0; i < count; i++)
+	check->out_of_memory |= !is_rejected;
+	if (is_rejected && catalog->chip)
+		compile_batch((struct batch){ check, catalog, names, is_rejected, count });
+	for (size_t i = 0; is_rejected && i < count; i++)
+		if (!is_rejected[i])
 			add_to(check, &check->metrics, names[i]);
-	} else if (count > 1) {
-		add_metrics(check, catalog, names, count / 2);
-		add_metrics(check, catalog, names + count / 2, count - count / 2);
-	} else {
-		const struct entry *entry =
-			&catalog->entries.at[perfcntr_names_find(&catalog->by_name, names[0])];
-
-		perfcntr_set_error("%s:%u: %s", entry->file, entry->line, perfcntr_last_error());
-		add_last_error(check);
-	}
+	free(is_rejected);
 }
 
 static void collect(struct check *check, const struct perfcntr_catalog *catalog)

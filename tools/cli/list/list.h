@@ -24,7 +24,10 @@ int list_open_keys(const struct list_context *context, const char *const *keys, 
 /* search.c: whether each word is in one of @texts, or is a glob for the first, which is the name. */
 bool search_finds(const struct list_context *context, const char *const *texts, size_t count);
 
-/* Fails if there are words, and none of @count items is wanted. */
+/* For an empty list: fails if there are words. */
+int search_fail(const struct list_context *context);
+
+/* The same if none of @count items is wanted. */
 int search_check(const struct list_context *context, size_t count,
 		 bool (*is_wanted)(const struct list_context *context, size_t index));
 

@@ -1,43 +1,81 @@
 // SPDX-License-Identifier: MIT
 /* The built-in metrics, and those of definition files. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "list.h"
 
 #define TEXT_WIDTH 96
 
-static bool reads_wanted_group(const struct list_context *context,
-			       const struct perfcntr_catalog *catalog, const char *name)
+static bool is_in_wanted_group(const struct list_context *context, const char *name)
 {
-	const struct perfcntr_program_opts opts = { .size = sizeof(opts), .allow_missing = true };
 	struct perfcntr_counter_info info = { .size = sizeof(info) };
-	struct perfcntr_program *program;
-	bool found = false;
+	int counter = perfcntr_chip_match_counter(context->chip, name);
 
-	if (perfcntr_program_new(catalog, &name, 1, &opts, &program))
-		return false;
-	for (size_t i = 0; i < perfcntr_program_num_inputs(program); i++) {
-		int counter = perfcntr_chip_match_counter(context->chip,
-							  perfcntr_program_input_name(program, i));
-
-		if (counter >= 0 && !perfcntr_chip_describe_counter(context->chip, counter, &info))
-			found |= context->groups >> info.group & 1;
-	}
-	perfcntr_program_free(program);
-	return found;
+	return counter >= 0 && !perfcntr_chip_describe_counter(context->chip, counter, &info) &&
+	       context->groups >> info.group & 1;
 }
 
-static bool is_wanted_metric(const struct list_context *context, size_t index)
+static bool reads_wanted_group(const struct list_context *context,
+			       const struct perfcntr_program *program, size_t output)
 {
-	const struct perfcntr_catalog *catalog = context->catalog;
-	struct perfcntr_metric_info info = catalog_entry(catalog, (int)index);
-	const char *const texts[] = { info.name, info.description, info.formula, info.category };
+	const size_t *needs;
+	size_t count = perfcntr_program_needs(program, output, &needs);
+
+	for (size_t i = 0; i < count; i++)
+		if (is_in_wanted_group(context, perfcntr_program_input_name(program, needs[i])))
+			return true;
+	return false;
+}
+
+/*
+ * Puts NULL in place of each metric that reads none of the wanted groups. They are compiled
+ * together, and in halves if that is too large.
+ */
+static void drop_other_groups(const struct list_context *context, const char **names, size_t count)
+{
+	const struct perfcntr_program_opts opts = { .size = sizeof(opts), .allow_missing = true };
+	struct perfcntr_program *program = NULL;
+
+	if (perfcntr_program_new(context->catalog, names, count, &opts, &program) && count > 1) {
+		drop_other_groups(context, names, count / 2);
+		drop_other_groups(context, names + count / 2, count - count / 2);
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		if (!program || !reads_wanted_group(context, program, i))
+			names[i] = NULL;
+	perfcntr_program_free(program);
+}
+
+static bool is_found(const struct list_context *context, const struct perfcntr_metric_info *info)
+{
+	const char *const texts[] = { info->name, info->description, info->formula,
+				      info->category };
 
 	/* A broken definition has an entry, but cannot be found. */
-	return info.kind == PERFCNTR_METRIC_DERIVED &&
-	       perfcntr_catalog_match(catalog, info.name) >= 0 &&
-	       search_finds(context, texts, ARRAY_SIZE(texts)) &&
-	       (!context->group_names->count || reads_wanted_group(context, catalog, info.name));
+	return info->kind == PERFCNTR_METRIC_DERIVED &&
+	       perfcntr_catalog_match(context->catalog, info->name) >= 0 &&
+	       search_finds(context, texts, ARRAY_SIZE(texts));
+}
+
+/* @names has room for the whole catalog. Returns how many it receives. */
+static size_t choose_metrics(const struct list_context *context, const char **names)
+{
+	size_t count = 0, kept = 0;
+
+	for (size_t i = 0; i < perfcntr_catalog_count(context->catalog); i++) {
+		struct perfcntr_metric_info info = catalog_entry(context->catalog, (int)i);
+
+		if (is_found(context, &info))
+			names[count++] = info.name;
+	}
+	if (context->group_names->count)
+		drop_other_groups(context, names, count);
+	for (size_t i = 0; i < count; i++)
+		if (names[i])
+			names[kept++] = names[i];
+	return kept;
 }
 
 /* Indented, and broken at spaces. */
@@ -129,15 +167,16 @@ int list_metrics(const struct list_context *context)
 	const struct perfcntr_catalog *catalog = context->catalog;
 	struct perfcntr_listing *listing = NULL;
 	const char *category = "";
-	int status = search_check(context, perfcntr_catalog_count(catalog), is_wanted_metric);
+	const char **names = xcalloc(perfcntr_catalog_count(catalog) + 1, sizeof(*names));
+	size_t count = choose_metrics(context, names);
+	int status = count ? 0 : search_fail(context);
 
 	if (!status && context->options->format != PERFCNTR_FORMAT_TABLE)
 		status = list_open(context, keys, &listing);
-	for (size_t i = 0; i < perfcntr_catalog_count(catalog) && !status; i++) {
-		struct perfcntr_metric_info info = catalog_entry(catalog, i);
+	for (size_t i = 0; i < count && !status; i++) {
+		struct perfcntr_metric_info info =
+			catalog_entry(catalog, perfcntr_catalog_match(catalog, names[i]));
 
-		if (!is_wanted_metric(context, i))
-			continue;
 		if (listing)
 			metric_row(listing, &info);
 		else
@@ -145,5 +184,6 @@ int list_metrics(const struct list_context *context)
 	}
 	if (listing)
 		perfcntr_listing_end(listing);
+	free(names);
 	return status;
 }

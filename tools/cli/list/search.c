@@ -23,16 +23,21 @@ bool search_finds(const struct list_context *context, const char *const *texts, 
 	return true;
 }
 
-int search_check(const struct list_context *context, size_t count,
-		 bool (*is_wanted)(const struct list_context *context, size_t index))
+int search_fail(const struct list_context *context)
 {
 	const struct strings *operands = &context->options->operands;
 
 	if (operands->count == 1)
 		return 0;
+	return fail("none of the %s matches '%s'%s", operands->items[0], operands->items[1],
+		    operands->count > 2 ? " and the other words" : "");
+}
+
+int search_check(const struct list_context *context, size_t count,
+		 bool (*is_wanted)(const struct list_context *context, size_t index))
+{
 	for (size_t i = 0; i < count; i++)
 		if (is_wanted(context, i))
 			return 0;
-	return fail("none of the %s matches '%s'%s", operands->items[0], operands->items[1],
-		    operands->count > 2 ? " and the other words" : "");
+	return search_fail(context);
 }
