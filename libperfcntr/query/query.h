@@ -124,10 +124,10 @@ void perfcntr_query_wake(struct perfcntr_query *query);
 int perfcntr_query_declare(struct perfcntr_query *query,
 			   const struct perfcntr_selection *selection);
 
-/* select.c: splits a selection at its commas, and lists the counters that its globs stand for. */
+/* select_expand.c: splits a selection at its commas, and expands its globs of counters. */
 int perfcntr_query_expand(struct perfcntr_query *query, struct perfcntr_selection *selection);
 
-/* Fills in the outputs' names and needs. */
+/* select.c: fills in the outputs' names and needs. */
 int perfcntr_query_select(struct perfcntr_query *query, const char *names,
 			  const struct perfcntr_selection *selection);
 int perfcntr_query_select_exact(struct perfcntr_query *query, const struct strings *names);
