@@ -23,12 +23,12 @@ struct perfcntr_catalog {
 	VECTOR(struct entry) entries;
 	struct names by_name;
 	VECTOR(const char *) problems;
-	struct names broken; /* for each metric whose latest definition is, its problem */
+	struct names broken; /* metrics whose latest definition is broken, with its problem */
 	VECTOR(const char *) sections;
 	struct names categories, files;
 	struct names counts; /* names that are declared to be counts, though they have no entry */
 	const char *default_section; /* the one that a source suggests, or NULL */
-	bool with_user; /* its source has handed it over */
+	bool with_user; /* from now on, definitions are the user's and not the source's */
 };
 
 /* The index of the chip's counter that @name stands for, or -1. */
@@ -51,10 +51,16 @@ int perfcntr_catalog_reject_cycles(struct perfcntr_catalog *catalog);
 struct fingerprint {
 	uint64_t hash; /* equal for equal formulas, whatever the constants' values; never 0 */
 	bool user_constant; /* it uses a constant that the user has set */
+	unsigned int round; /* in which it was taken */
 };
 
 struct fingerprint perfcntr_catalog_fingerprint(const struct perfcntr_catalog *catalog, int index,
 						struct fingerprint *memos);
+
+/* The same for a catalog that changes: memos count only in the @round that made them. */
+struct fingerprint perfcntr_catalog_fingerprint_anew(const struct perfcntr_catalog *catalog,
+						     int index, struct fingerprint *memos,
+						     unsigned int round);
 
 /* Gives @to the definition of @name in @from, with the metrics that it uses. */
 int perfcntr_catalog_import(struct perfcntr_catalog *to, const struct perfcntr_catalog *from,

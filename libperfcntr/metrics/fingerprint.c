@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Telling whether two runs mean the same by a metric, and making them. */
+/* Tells whether two catalogs define a metric alike, and copies definitions from one to another. */
 #include "catalog.h"
 
 /* Deeper than any chain that compiles. */
@@ -20,15 +20,15 @@ static int entry_of(const struct perfcntr_catalog *catalog, const char *name)
 }
 
 static struct fingerprint walk(const struct perfcntr_catalog *catalog, int index,
-			       struct fingerprint *memos, unsigned int depth)
+			       struct fingerprint *memos, unsigned int round, unsigned int depth)
 {
 	const struct entry *entry = &catalog->entries.at[index];
-	struct fingerprint print = { .hash = perfcntr_hash_name(entry->name) | 1 };
+	struct fingerprint print = { .hash = perfcntr_hash_name(entry->name) | 1, .round = round };
 
 	print.user_constant = entry->kind == PERFCNTR_METRIC_CONSTANT && entry->by_user;
-	if (memos[index].hash)
+	if (memos[index].hash && memos[index].round == round)
 		return memos[index];
-	/* What a cycle finds on coming back. */
+	/* So that a cycle ends here. */
 	memos[index] = print;
 	if (!entry->formula.count || depth == MAX_DEPTH)
 		return print;
@@ -40,7 +40,7 @@ static struct fingerprint walk(const struct perfcntr_catalog *catalog, int index
 		struct fingerprint part = { 0 };
 
 		if (used >= 0)
-			part = walk(catalog, used, memos, depth + 1);
+			part = walk(catalog, used, memos, round, depth + 1);
 		else if (has_name(token))
 			part.hash = perfcntr_hash_name(token->name) | 1;
 		else if (token->kind == TOKEN_NUMBER)
@@ -57,7 +57,14 @@ static struct fingerprint walk(const struct perfcntr_catalog *catalog, int index
 struct fingerprint perfcntr_catalog_fingerprint(const struct perfcntr_catalog *catalog, int index,
 						struct fingerprint *memos)
 {
-	return walk(catalog, index, memos, 0);
+	return walk(catalog, index, memos, 0, 0);
+}
+
+struct fingerprint perfcntr_catalog_fingerprint_anew(const struct perfcntr_catalog *catalog,
+						     int index, struct fingerprint *memos,
+						     unsigned int round)
+{
+	return walk(catalog, index, memos, round, 0);
 }
 
 /* @done is the work list too, so that a long chain takes no stack. */

@@ -6,7 +6,7 @@
 #include "io/write/statistics.h"
 #include "query/query.h"
 
-/* Long rows are the likeliest to be marked, so what is left of them looks better than it was. */
+/* Long rows are the likeliest to have a status, so the rest look better than the run was. */
 #define MAX_MARKED_PERCENT 5.0
 
 enum measure {
@@ -85,7 +85,7 @@ static int budgets_rows(struct sink *sink, const struct perfcntr_block *rows)
 				 rows->num_samples, 1);
 }
 
-/* No more may be marked than lie beyond the percentile, or they alone could decide it. */
+/* If more rows have a status than lie beyond the percentile, they alone could decide it. */
 static double marked_limit(const struct budget *budget)
 {
 	if (budget->measure != BY_PERCENTILE)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The change of each metric between two runs, in terms of what stayed the same. */
+/* The change of each metric between two runs: per second, per row, per frame or in all. */
 #include "diff.h"
 
 /* In percent: a smaller change is not called better or worse. */
@@ -69,8 +69,8 @@ static bool is_length_of_time(const struct side *side, size_t index)
 	       side->figures[index].output->behaviour.grows;
 }
 
-static void choose_terms(const struct perfcntr_diff *diff, size_t index,
-			 struct perfcntr_change *change)
+static void choose_per_and_direction(const struct perfcntr_diff *diff, size_t index,
+				     struct perfcntr_change *change)
 {
 	const struct figure *a = &diff->sides[0].figures[index],
 			    *b = &diff->sides[1].figures[index];
@@ -145,7 +145,7 @@ static struct compared compare(const struct perfcntr_diff *diff, size_t index)
 		.share = fmin(covered(a), covered(b)),
 	};
 
-	choose_terms(diff, index, &change);
+	choose_per_and_direction(diff, index, &change);
 	change.a = figure_value(a, change.per);
 	change.b = figure_value(b, change.per);
 	change.a_spread = figure_spread(a, change.per);

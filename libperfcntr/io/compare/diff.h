@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Two runs, each boiled down to a figure for each metric, and the changes between them. */
+/* Two runs, each reduced to a figure for each metric, and the changes between them. */
 #ifndef COMPARE_DIFF_H
 #define COMPARE_DIFF_H
 
@@ -41,16 +41,17 @@ double figure_spread(const struct figure *figure, enum perfcntr_per per);
 
 /* A metric of either run. */
 struct subject {
-	bool selected; /* so a general threshold watches it */
-	bool added; /* by us, and shown only if both runs have it */
-	bool hidden; /* only for a remark */
-	uint64_t definitions[2]; /* that each run's values must have, if they differed; else 0 */
+	bool selected; /* so a threshold without a name applies to it */
+	bool added; /* though neither run shows it; listed only if both have it */
+	bool hidden; /* measured only for a note, as the clock is */
+	uint64_t definitions
+		[2]; /* fingerprints that the runs must match, if they differed; else 0 */
 };
 
 struct compared {
 	struct perfcntr_change change;
 	bool selected;
-	bool never_had_value; /* rightly, as when neither run drew anything to divide by */
+	bool never_had_value; /* which is no failure, as when both runs divide by zero */
 };
 
 struct perfcntr_diff {
@@ -68,7 +69,7 @@ struct perfcntr_diff {
 /* names.c: what to compare, and by which definitions. Leaves each side with its query. */
 int diff_choose(struct perfcntr_diff *diff);
 
-/* What stayed the same between the runs, going by the kinds of their rows. */
+/* What amounts are compared per (second, row, frame or run), going by the kinds of rows. */
 enum perfcntr_per diff_default_per(const struct perfcntr_diff *diff);
 
 /* gate.c: sets each change's failure. */

@@ -42,7 +42,7 @@ static int apply(struct arena *arena, const struct perfcntr_threshold *threshold
 	return change->failure ? 0 : -ENOMEM;
 }
 
-static bool names(const struct perfcntr_threshold *threshold, const struct compared *compared)
+static bool is_named_by(const struct compared *compared, const struct perfcntr_threshold *threshold)
 {
 	return threshold->name && !strcasecmp(threshold->name, compared->change.name);
 }
@@ -55,9 +55,9 @@ static int gate(struct perfcntr_diff *diff, struct compared *compared)
 	int err = 0;
 
 	for (size_t i = 0; i < diff->opts.num_thresholds; i++)
-		has_own |= names(&thresholds[i], compared);
+		has_own |= is_named_by(compared, &thresholds[i]);
 	for (size_t i = 0; !err && i < diff->opts.num_thresholds; i++)
-		if (has_own ? names(&thresholds[i], compared) :
+		if (has_own ? is_named_by(compared, &thresholds[i]) :
 			      !thresholds[i].name && compared->selected)
 			err = apply(&diff->arena, &thresholds[i], compared);
 	return err;
@@ -72,7 +72,7 @@ int diff_apply_thresholds(struct perfcntr_diff *diff)
 		bool found = !threshold->name;
 
 		for (size_t m = 0; !found && m < diff->changes.count; m++)
-			found = names(threshold, &diff->changes.at[m]);
+			found = is_named_by(&diff->changes.at[m], threshold);
 		if (!found)
 			return perfcntr_fail(ESRCH, "a threshold names %s, which is not compared",
 					     threshold->name);

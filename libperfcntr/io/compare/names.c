@@ -85,26 +85,30 @@ static int make_queries(struct perfcntr_diff *diff)
 struct donors {
 	struct perfcntr_catalog *built_in[2]; /* today's, for each run's chip */
 	struct names done[2];
+	VECTOR(struct fingerprint) memos;
+	unsigned int round;
 };
 
-static int give(struct perfcntr_diff *diff, struct donors *donors, int side,
-		const struct perfcntr_catalog *from, size_t index)
+static int impose_definition(struct perfcntr_diff *diff, struct donors *donors, int side,
+			     const struct perfcntr_catalog *from, size_t index)
 {
 	const char *name = diff->names.list.at[index];
 	int entry = perfcntr_names_find(&from->by_name, name);
 	struct perfcntr_catalog *to = diff->sides[side].source->catalog;
-	struct fingerprint *memos = perfcntr_alloc(from->entries.count, sizeof(*memos));
+	uint64_t *wanted = &diff->subjects.at[index].definitions[side];
 
-	if (!memos)
-		return -ENOMEM;
-	/* With no definition to be had, no run's values have the right one. */
-	diff->subjects.at[index].definitions[side] =
-		entry < 0 ? UINT64_MAX : perfcntr_catalog_fingerprint(from, entry, memos).hash;
-	free(memos);
+	while (donors->memos.count < from->entries.count)
+		if (vector_push(&donors->memos, (struct fingerprint){ 0 }))
+			return -ENOMEM;
+	*wanted = UINT64_MAX; /* without a definition, no run's values have the right one */
+	if (entry >= 0)
+		*wanted = perfcntr_catalog_fingerprint_anew(from, entry, donors->memos.at,
+							    ++donors->round)
+				  .hash;
 	return to == from ? 0 : perfcntr_catalog_import(to, from, name, &donors->done[side]);
 }
 
-/* A built-in metric means the same on every chip, by each chip's own formula of today. */
+/* A built-in metric gets each chip's current formula; any other, preferably the second run's. */
 static int unify(struct perfcntr_diff *diff, struct donors *donors, size_t index)
 {
 	const struct query_output *outputs[2];
@@ -121,10 +125,10 @@ static int unify(struct perfcntr_diff *diff, struct donors *donors, size_t index
 			err = perfcntr_catalog_new(diff->sides[side].source->chip,
 						   &donors->built_in[side]);
 		if (!err)
-			err = give(diff, donors, side,
-				   built_in ? donors->built_in[side] :
-					      diff->sides[donor].source->catalog,
-				   index);
+			err = impose_definition(diff, donors, side,
+						built_in ? donors->built_in[side] :
+							   diff->sides[donor].source->catalog,
+						index);
 	}
 	return err;
 }
@@ -148,6 +152,7 @@ static int unify_definitions(struct perfcntr_diff *diff)
 		perfcntr_catalog_free(donors.built_in[side]);
 		perfcntr_names_free(&donors.done[side]);
 	}
+	free(donors.memos.at);
 	return err ? err : count;
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Reads one of the two runs, and keeps each metric's total and the statistics of its rows. */
 #include "diff.h"
 
 struct side_sink {
