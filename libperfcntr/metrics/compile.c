@@ -13,7 +13,7 @@
 
 #define WHOLE UINT32_MAX /* not one instance, but their sum */
 
-/* What the body of a reduction has come across. */
+/* The instances among the names that a reduction's body uses. */
 struct shape {
 	uint32_t width; /* the most instances of any name */
 	const char *sum; /* a column that is already a sum of instances */
@@ -47,13 +47,13 @@ struct compiler {
 	struct graph *graph;
 	VECTOR(struct memo) memos;
 	struct hash_table memo_table;
-	bool *named; /* for each column: a formula reads it, so it holds no metric of a like name */
+	bool *named; /* for each column: a formula reads it as an input, so it is no stored metric */
 	VECTOR(uint32_t) stack;
 	VECTOR(struct absence) absences;
 	int chain[MAX_CHAIN];
 	unsigned int chain_length, depth, num_suggestions;
 	size_t work;
-	bool seeks_cycles; /* so one that is broken already is still followed */
+	bool seeks_cycles; /* so metrics that are known to be broken are still followed */
 	bool recomputes; /* stored ratios, from their counts */
 	uint32_t instance;
 	struct shape shape;
@@ -229,6 +229,8 @@ static int find_memo(const struct compiler *c, int entry)
 	size_t step = 0;
 	int at;
 
+	if (!c->memos.count)
+		return -1;
 	while ((at = perfcntr_hash_next(&c->memo_table, hash_of_memo(c, entry), &step)) >= 0)
 		if (c->memos.at[at].entry == entry &&
 		    (c->memos.at[at].instance == WHOLE) == (c->instance == WHOLE))

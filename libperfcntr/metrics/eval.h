@@ -49,7 +49,14 @@ struct cells {
 	size_t stride;
 };
 
-/* lenient.c: redoes the outputs that lack an input, if terms may drop out of their sums. */
+/* walk.c: puts the nodes that an output depends on in @program->node_list, rising. */
+size_t perfcntr_program_list_nodes(struct perfcntr_program *program, size_t output);
+
+/* Evaluates one output, reading only the inputs that it needs. Returns its status. */
+uint8_t perfcntr_walk_output(struct perfcntr_program *program, size_t output, struct cells inputs,
+			     double *value);
+
+/* Redoes the outputs that lack an input, if terms may drop out of their sums. */
 void perfcntr_drop_missing_terms(struct perfcntr_program *program, struct cells inputs,
 				 struct cells outputs);
 

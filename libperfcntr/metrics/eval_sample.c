@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Evaluates one sample. Steps are sorted into runs of one kind, which cost one dispatch, and done
- * two at a time, which halves the time for divisions. Wider vectors cost more to fill than they save.
+ * two at a time, which halves the time for divisions. Filling wider vectors costs too much.
  */
 #include <float.h>
 

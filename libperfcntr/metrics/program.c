@@ -3,7 +3,7 @@
 
 #define MAX_VISITS (1 << 24)
 
-/* Memory for the time of the build. */
+/* What is needed only while a program is built. */
 struct builder {
 	struct perfcntr_program *program;
 	struct arena arena;
@@ -87,57 +87,26 @@ static int add_nodes(struct builder *b)
 	return 0;
 }
 
-static int compare_sizes(const void *a, const void *b)
+static int describe_outputs(struct perfcntr_program *program)
 {
-	return (*(const size_t *)a > *(const size_t *)b) -
-	       (*(const size_t *)a < *(const size_t *)b);
-}
+	size_t visits = 0;
 
-/* Puts the nodes that an output depends on in @queue, and marks each in @seen. */
-static size_t gather(const struct perfcntr_program *program, size_t output, size_t *queue,
-		     size_t *seen)
-{
-	size_t count = 1;
-
-	queue[0] = program->outputs[output].node;
-	for (size_t i = 0; i < count; i++) {
-		const struct node *node = &program->nodes[queue[i]];
-
-		for (int side = 0; side < 2 && has_operands(node); side++) {
-			uint32_t operand = side ? node->b : node->a;
-
-			if (seen[operand] != output + 1)
-				queue[count++] = operand;
-			seen[operand] = output + 1;
-		}
-	}
-	return count;
-}
-
-static int describe_outputs(struct builder *b)
-{
-	struct perfcntr_program *program = b->program;
-	size_t *queue, *seen, visits = 0;
-
-	if (!arena_array(&b->arena, queue, program->num_nodes) ||
-	    !arena_array(&b->arena, seen, program->num_nodes))
-		return -ENOMEM;
 	for (size_t i = 0; i < program->num_outputs; i++) {
 		struct output *output = &program->outputs[i];
 		const struct node *node = &program->nodes[output->node];
-		size_t count = gather(program, i, queue, seen);
+		size_t count = perfcntr_program_list_nodes(program, i);
 
 		visits += count;
 		if (visits > MAX_VISITS)
 			return perfcntr_fail(E2BIG, "the metrics add up to more than %d operations",
 					     MAX_VISITS);
-		for (size_t j = 0; j < count; j++)
-			if (queue[j] < program->num_inputs)
-				queue[output->num_needs++] = queue[j];
-		qsort(queue, output->num_needs, sizeof(*queue), compare_sizes);
+		while (output->num_needs < count &&
+		       program->node_list[output->num_needs] < program->num_inputs)
+			output->num_needs++;
 		if (!arena_array(&program->arena, output->needs, output->num_needs))
 			return -ENOMEM;
-		memcpy(output->needs, queue, output->num_needs * sizeof(*queue));
+		for (size_t j = 0; j < output->num_needs; j++)
+			output->needs[j] = program->node_list[j];
 		program->lenient |= node->lenient;
 		program->least_status[i] = node->op == OP_ABSENT ? PERFCNTR_MISSING_INPUT :
 					   node->partial	 ? PERFCNTR_PARTIAL :
@@ -178,17 +147,19 @@ static int build(struct builder *b, const struct program_spec *spec)
 	err = perfcntr_compile(&b->columns, spec, &b->graph, b->roots);
 	if (!err)
 		err = add_nodes(b);
-	if (!err)
-		err = describe_outputs(b);
-	if (!err)
-		err = find_percentages(b, spec);
 	if (err)
 		return err;
 	if (!arena_array(arena, program->node_values, program->num_nodes) ||
 	    !arena_array(arena, program->node_status, program->num_nodes) ||
-	    perfcntr_program_choose_steps(program))
+	    !arena_array(arena, program->node_list, program->num_nodes) ||
+	    !arena_array(arena, program->node_is_listed, program->num_nodes))
 		return -ENOMEM;
-	return perfcntr_sample_tape_build(program);
+	err = describe_outputs(program);
+	if (!err)
+		err = find_percentages(b, spec);
+	if (!err)
+		err = perfcntr_program_choose_steps(program);
+	return err ? err : perfcntr_sample_tape_build(program);
 }
 
 int perfcntr_program_build(const struct perfcntr_catalog *catalog, const struct program_spec *spec,

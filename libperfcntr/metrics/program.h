@@ -43,6 +43,8 @@ struct perfcntr_program {
 	struct block_tape *block_tape; /* made for the first block */
 	double *node_values;
 	uint8_t *node_status;
+	uint32_t *node_list;
+	bool *node_is_listed;
 };
 
 /**

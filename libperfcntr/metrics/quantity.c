@@ -20,7 +20,7 @@ struct term {
 	bool has_level; /* a FORM_MEAN with a level in it */
 	bool needs_steady_levels;
 	bool undeclared;
-	bool shared, own; /* it has inputs of each sort */
+	bool shared, own; /* it has inputs that parallel scopes share, or that each has alone */
 };
 
 const char *perfcntr_quantity_name(enum quantity quantity)
@@ -54,7 +54,7 @@ static struct term input_term(const struct declaration *input, bool is_time)
 	return term;
 }
 
-/* 0 has any degree. So has the 1 of max(A,1), which only keeps a count from being a zero divisor. */
+/* 0 has any degree. So has the 1 of max(A,1), which only guards a divisor. */
 static bool fits_any_degree(enum op op, const struct node *node)
 {
 	return node->op == OP_NUMBER &&

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What a column's numbers are, and so what many of them come to. It is declared, never guessed. */
+/* A column's quantity says whether its total is a sum or a mean. It is declared, never guessed. */
 #ifndef METRICS_QUANTITY_H
 #define METRICS_QUANTITY_H
 
@@ -16,7 +16,7 @@ enum quantity {
 	QUANTITY_OTHER, /* any other result: no total */
 };
 
-/* From here on, a pass is a column's own: it is not known to share its stretches with any. */
+/* A column whose pass is unknown gets one of its own, from this number on. */
 #define FIRST_UNKNOWN_PASS (1U << 31)
 
 /**
@@ -43,7 +43,7 @@ struct declaration {
 };
 
 /**
- * struct behaviour - What a formula does over a longer run, going by its graph.
+ * struct behaviour - How a formula's value changes with the length of the run.
  * @quantity: What its results are, once they are stored without their inputs.
  * @has_total: It is an amount or a ratio, so that its value over summed inputs means the same.
  * @grows: It is an amount: twice the work gives twice the value.

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * In a lenient sum, OP_ADD_MEASURED, a term that was not measured drops out and leaves the result
- * partial. Steps cannot do that, so such outputs are redone node by node.
+ * Evaluates node by node, with a status for each. That is slower than running the steps, but can
+ * do one output alone, and can drop a term that was not measured from a sum.
  */
 #include "eval.h"
 
@@ -26,32 +26,80 @@ static void walk_node(struct perfcntr_program *program, size_t index)
 	}
 }
 
-static void walk_graph(struct perfcntr_program *program, struct cells inputs)
+static int compare_nodes(const void *a, const void *b)
 {
-	for (size_t i = 0; i < program->num_inputs; i++) {
-		program->node_values[i] = inputs.values[i * inputs.stride];
-		program->node_status[i] = status_in(inputs, i);
+	return (*(const uint32_t *)a > *(const uint32_t *)b) -
+	       (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+size_t perfcntr_program_list_nodes(struct perfcntr_program *program, size_t output)
+{
+	uint32_t *list = program->node_list;
+	bool *listed = program->node_is_listed;
+	size_t count = 1;
+
+	list[0] = program->outputs[output].node;
+	for (size_t i = 0; i < count; i++) {
+		const struct node *node = &program->nodes[list[i]];
+
+		for (int side = 0; side < 2 && has_operands(node); side++) {
+			uint32_t operand = side ? node->b : node->a;
+
+			if (!listed[operand])
+				list[count++] = operand;
+			listed[operand] = true;
+		}
 	}
-	for (size_t i = program->num_inputs; i < program->num_nodes; i++)
-		walk_node(program, i);
+	for (size_t i = 0; i < count; i++)
+		listed[list[i]] = false;
+	qsort(list, count, sizeof(*list), compare_nodes);
+	return count;
+}
+
+static void visit(struct perfcntr_program *program, struct cells inputs, size_t index)
+{
+	if (index < program->num_inputs) {
+		program->node_values[index] = inputs.values[index * inputs.stride];
+		program->node_status[index] = status_in(inputs, index);
+	} else {
+		walk_node(program, index);
+	}
+}
+
+static uint8_t take_result(const struct perfcntr_program *program, size_t index, double *value)
+{
+	const struct output *output = &program->outputs[index];
+	uint8_t status = max(program->node_status[output->node], program->least_status[index]);
+
+	*value = program->node_values[output->node];
+	status = conclude(value, status);
+	if (output->is_percentage)
+		check_percentage(value, &status);
+	return status;
+}
+
+uint8_t perfcntr_walk_output(struct perfcntr_program *program, size_t output, struct cells inputs,
+			     double *value)
+{
+	size_t count = perfcntr_program_list_nodes(program, output);
+
+	for (size_t i = 0; i < count; i++)
+		visit(program, inputs, program->node_list[i]);
+	return take_result(program, output, value);
 }
 
 void perfcntr_drop_missing_terms(struct perfcntr_program *program, struct cells inputs,
 				 struct cells outputs)
 {
-	bool walked = false;
+	size_t visited = 0;
 
 	for (size_t i = 0, at = 0; i < program->num_outputs; i++, at += outputs.stride) {
 		uint32_t node = program->outputs[i].node;
 
 		if (outputs.status[at] != PERFCNTR_MISSING_INPUT || !program->nodes[node].lenient)
 			continue;
-		if (!walked)
-			walk_graph(program, inputs);
-		walked = true;
-		outputs.values[at] = program->node_values[node];
-		outputs.status[at] = conclude(&outputs.values[at], program->node_status[node]);
-		if (program->outputs[i].is_percentage)
-			check_percentage(&outputs.values[at], &outputs.status[at]);
+		while (visited <= node)
+			visit(program, inputs, visited++);
+		outputs.status[at] = take_result(program, i, &outputs.values[at]);
 	}
 }

@@ -170,6 +170,42 @@ static void gaps_of_unknown_length_still_lower_the_share(void **state)
 	assert_true(shares[RATIO] == 0.25);
 }
 
+/* Count i lacks sample i, so no two ratios have the same sum of B. */
+static void each_of_many_gaps_leaves_its_own_total(void **state)
+{
+	enum {
+		MANY = 40
+	};
+	const char *outputs[MANY + 1] = { 0 }, *columns[MANY + 2] = { [MANY] = "B" };
+	char names[MANY][8], formulas[MANY][16];
+	struct perfcntr_totals *totals;
+	struct perfcntr_block *samples;
+	double results[MANY];
+	uint8_t status[MANY];
+
+	assert_ok(perfcntr_block_new(MANY + 1, MANY, &samples));
+	for (int i = 0; i < MANY; i++) {
+		sprintf(names[i], "m%d", i);
+		sprintf(formulas[i], "1/B*A%d", i);
+		assert_ok(define(names[i], formulas[i]));
+		outputs[i] = names[i];
+		columns[i] = strchr(formulas[i], 'A');
+		for (int j = 0; j < MANY; j++)
+			samples->values[i * MANY + j] = i == j ? NAN : 3;
+		samples->values[MANY * MANY + i] = i;
+		samples->row[i] = i;
+	}
+	assert_ok(compile(outputs, columns, false));
+	assert_ok(perfcntr_totals_new(program, NULL, &totals));
+	assert_ok(perfcntr_totals_add(totals, samples, 0, MANY));
+	perfcntr_totals_get(totals, results, status, NULL);
+	for (int i = 0; i < MANY; i++)
+		assert_result(((struct result){ results[i], status[i] }),
+			      1 / (MANY * (MANY - 1) / 2.0 - i) * (3 * (MANY - 1)), "partial");
+	perfcntr_totals_free(totals);
+	perfcntr_block_free(samples);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -182,6 +218,7 @@ int main(void)
 		TEST(empty_cells_spoil_only_what_needs_them),
 		TEST(channel_that_is_never_measured_drops_out),
 		TEST(gaps_of_unknown_length_still_lower_the_share),
+		TEST(each_of_many_gaps_leaves_its_own_total),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -21,7 +21,7 @@ int list_open_keys(const struct list_context *context, const char *const *keys, 
 		   struct perfcntr_listing **listing);
 #define list_open(context, keys, listing) list_open_keys(context, keys, ARRAY_SIZE(keys), listing)
 
-/* search.c: whether each word is in one of @texts, or is a glob for the first, which is the name. */
+/* search.c: whether each word is in one of @texts, or is a glob for the first, the name. */
 bool search_finds(const struct list_context *context, const char *const *texts, size_t count);
 
 /* For an empty list: fails if there are words. */
