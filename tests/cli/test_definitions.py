@@ -205,6 +205,16 @@ def test_check_knows_the_names_on_an_adreno():
     assert check("group", "--arch", "a630", status=1)[0]["metrics"] == 1
 
 
+def test_check_reports_every_unknown_name_and_suggests_for_the_first():
+    write("defs", "<a6xx>\n" + "".join(f"<metric name=m{i} expr=SP_BUSY_CYCL{'E' * (i % 2)}S/>\n"
+                                       for i in range(3000)) + "</a6xx>")
+    [report] = check("defs", status=1)
+    assert report["metrics"] == 1500
+    assert [error.split(" needs ")[0] for error in report["errors"]] == [
+        f"defs:{i + 2}: m{i}" for i in range(0, 3000, 2)]
+    assert ["did you mean" in error for error in report["errors"]] == [True] * 50 + [False] * 1450
+
+
 def test_check_takes_a_chip_for_its_generations_section():
     write("defs", "<a6xx></a6xx><a7xx><metric name=m expr=SP_PIXELS/></a7xx>")
     assert check("defs", "--arch", "a740")[0]["metrics"] == 1

@@ -241,6 +241,32 @@ static void many_fixed_groups_stay_near_the_best(void **state)
 	compare_with_planted(plant_fixed_groups, MAX_MODES, 6);
 }
 
+/* Each counter is tied to one of four slots, so the best plan fills every slot of every pass. */
+static void passes_are_filled_however_many_there_are(void **state)
+{
+	enum {
+		COUNT = 8000,
+		SLOTS = 4
+	};
+	struct perfcntr_problem large = { 1, 1, COUNT, COUNT, NULL, NULL, NULL };
+	static unsigned int solution[COUNT], taken[COUNT];
+	static size_t counters[COUNT];
+	struct perfcntr_misfit misfit;
+
+	assert_ok(perfcntr_problem_alloc(&large));
+	for (size_t i = 0; i < COUNT; i++) {
+		counters[i] = i;
+		large.slots[i] = 1ULL << (i / (COUNT / SLOTS));
+		large.demands[i] = (struct perfcntr_demand){ &counters[i], 1 };
+	}
+	assert_int_equal(perfcntr_solve(&large, solution, &misfit), COUNT / SLOTS);
+	for (size_t i = 0; i < COUNT; i++) {
+		assert_false(taken[solution[i]] & large.slots[i]);
+		taken[solution[i]] |= large.slots[i];
+	}
+	perfcntr_problem_release(&large);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -250,6 +276,7 @@ int main(void)
 		cmocka_unit_test(many_formulas_stay_near_the_best),
 		cmocka_unit_test(many_slot_lists_stay_near_the_best),
 		cmocka_unit_test(many_fixed_groups_stay_near_the_best),
+		cmocka_unit_test(passes_are_filled_however_many_there_are),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
