@@ -5,7 +5,7 @@
 
 #define PATH "no/such/folder/file"
 #define MAX_OUTPUTS 16
-#define NUM_SAMPLES 9 /* a vector, and one more */
+#define NUM_SAMPLES 17 /* the shortest row of the vector loops, and one more */
 
 static const char *const columns[] = {
 	"A", "B", "X[0]", "X[1]", "X[3]", "A_ACCUM", "EV", "EV@PMC1", "time",
