@@ -6,9 +6,9 @@
 #define BLOCK_CELLS 65536
 #define MIN_BLOCK_SAMPLES 16
 /* With a power of two, the values of one sample would all compete for the same cache lines. */
-#define MAX_BLOCK_SAMPLES 264
+#define MAX_BLOCK_SAMPLES 240
 /* For the row that was open before a block's samples came. More than one keeps columns aligned. */
-#define SPARE_ROWS 16
+#define SPARE_ROWS 8
 #define MAX_SCOPE_TOTALS 1000000
 
 static int totals_new(const struct perfcntr_query *query, struct perfcntr_totals **totals)
