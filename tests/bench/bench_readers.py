@@ -60,8 +60,7 @@ def plain_csv(rows: Rows) -> Iterator[str]:
 
 
 def quoted_csv(rows: Rows) -> Iterator[str]:
-    for cells in (NAMES, *rows):
-        yield joined(*(f'"{cell}"' for cell in cells), delimiter=";")
+    yield from ('"' + line.replace(",", '";"') + '"' for line in plain_csv(rows))
 
 
 def own_csv(rows: Rows) -> Iterator[str]:
@@ -284,7 +283,8 @@ def ask_duckdb(prefix: Path, query: str, path: Path) -> Command:
 def check_total(path: Path, rows: Rows) -> None:
     lines = subprocess.run([*evaluate(path), "--format=json"], check=True, text=True,
                            capture_output=True).stdout.splitlines()
-    assert [json.loads(line)["values"]["x"] for line in lines] == list(map(sum, rows)), path
+    totals = [json.loads(line)["values"]["x"] for line in lines]
+    assert totals == [sum(counts) for counts in rows], path
 
 
 def write_pair(form: Format, rows: Rows) -> list[Path]:
@@ -301,7 +301,7 @@ def compare(form: Format, rows: Rows, plain: list[Path], duckdb: Path | None) ->
     commands = [*map(evaluate, paths + plain), *map(form.floor, paths)]
     if duckdb and form.duckdb:
         commands += [ask_duckdb(duckdb, form.duckdb, path) for path in paths]
-        assert math.isclose(float(output(commands[-1])), sum(map(sum, rows)))
+        assert math.isclose(float(output(commands[-1])), sum(sum(counts) for counts in rows))
     seconds = best_of(3, *(partial(cpu_time, command) for command in commands))
     ours, baseline, floor, *peer = ((large - small) * 1e9 / (9 * ROWS * len(NAMES))
                                     for small, large in zip(seconds[::2], seconds[1::2]))
