@@ -67,8 +67,9 @@ def write_counts(table: Table) -> None:
 
 
 def our_command(table: Table) -> Command:
-    return [CLI, "eval", COUNTS, *(f"--expr={name}={text}" for name, text in table.formulas.items()),
-            *["--scope=kernel"] * table.kernels, "--force", "-o", OURS]
+    return [CLI, "eval", COUNTS, *["--scope=kernel"] * table.kernels,
+            *(f"--expr={name}={text}" for name, text in table.formulas.items()),
+            "--force", "-o", OURS]
 
 
 def duckdb_command(program: Path, table: Table, threads: int) -> Command:
@@ -123,7 +124,8 @@ def compare_memory(table: Table) -> None:
     for rows in (table.rows // 10, table.rows):
         write_counts(replace(table, rows=rows))
         peaks.append(peak_megabytes(our_command(table)))
-    report("  peak memory, at a tenth of the rows and at all", f"{peaks[0]:.1f} and {peaks[1]:.1f} MB",
+    report("  peak memory, at a tenth of the rows and at all",
+           f"{peaks[0]:.1f} and {peaks[1]:.1f} MB",
            "under 64 MB and flat", peaks[1] < min(64, peaks[0] + 1))
 
 

@@ -180,8 +180,8 @@ def test_whole_numbers_of_any_length_at_any_place_in_a_line(delimiter, padding):
 
 def test_quotes_at_any_place_in_a_line():
     rng = random.Random(1)
-    names = ["k" + "".join(rng.choices(rng.choice(["a,", 'a,"', "a,\n"]), k=rng.randrange(150))) + "z"
-             for _ in range(400)]
+    names = ["k" + "".join(rng.choices(rng.choice(["a,", 'a,"', "a,\n"]), k=rng.randrange(150)))
+             + "z" for _ in range(400)]
     text = io.StringIO()
     csv.writer(text).writerow(["A", "kernel", "B"])
     for number, name in enumerate(names):

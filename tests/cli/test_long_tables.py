@@ -13,7 +13,7 @@ FILLER = "x" * 100
 
 
 def name_of(rng):
-    """Some hold lines that look like rows, and a few are longer than a thread's part of the file."""
+    """Some hold lines that look like rows, and a few are longer than a thread's part."""
     if rng.random() < 0.0005:
         return "long" + "\n7,fake,7,x" * 15000
     return rng.choice(["plain", "f(a, b)", 'say "so"', "two\n1,fake,2,x\nlines", 'a\n1,"b,2,x\nc'])
