@@ -46,6 +46,7 @@ static int place_row(struct perfcntr_query *query, size_t i)
 	const struct perfcntr_block *samples = query->samples;
 	uint64_t middle_ns = samples->time_ns[i] - samples->duration_ns[i] / 2, interval;
 	struct window *window = &query->window;
+	bool too_late;
 
 	if (!window->started)
 		window->origin_ns = samples->time_ns[i] - samples->duration_ns[i];
@@ -56,10 +57,12 @@ static int place_row(struct perfcntr_query *query, size_t i)
 	if ((int64_t)middle_ns < 0)
 		return perfcntr_fail(EINVAL, "%s: time runs backwards at row %llu",
 				     query->source->name, (u64)query->numbers[i]);
+	too_late = opts->to_ns && middle_ns >= opts->to_ns;
 	window->started = true;
 	window->ordinal = samples->row[i];
-	window->ended = opts->to_ns && middle_ns >= opts->to_ns;
-	window->inside = middle_ns >= opts->from_ns && !window->ended;
+	window->inside = middle_ns >= opts->from_ns && !too_late;
+	/* An outer label, or another process's frame, may come later and still lie inside. */
+	window->ended = too_late && !has_program_rows(query);
 	if (!window->inside)
 		return 0;
 	interval = opts->interval_ns ? (middle_ns - opts->from_ns) / opts->interval_ns : 0;

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: MIT
+"""A program's rows, which nest and overlap: cutting them by time, and adding them up."""
+
+import json
+import re
+
+import pytest
+
+from cli.test_frames import VIRTUAL
+from cli.test_run import CYCLES, LAP, client
+from support import cli, cli_json
+
+
+def saved(tmp_path, kind, *rows):
+    """Each row is its name after its parent's, its process, its start and end in s, and its A."""
+    run = {"kind": kind, "own_work": True,
+           "columns": {"A": {"is": "count"}, "gpu_busy": {"is": "level"}}}
+    path = tmp_path / "rows.json"
+    path.write_text("".join(json.dumps({
+        "row": row, "kind": kind, "scope": name.rpartition("/")[2],
+        "parent": name.rpartition("/")[0], "pid": pid, "chip": "a630", "simulated": True,
+        "time_ns": (10 + end) * 10**9, "duration_ns": (end - start) * 10**9,
+        "values": {"A": count, "gpu_busy": 100}, "status": {}, **({} if row else {"run": run})
+    }) + "\n" for row, (name, pid, start, end, count) in enumerate(rows)))
+    return path
+
+
+def counts(*arguments):
+    return [row["values"]["A"] for row in cli_json("eval", *arguments)]
+
+
+def test_a_cut_keeps_a_long_row_that_ends_after_a_later_one(tmp_path):
+    frames = saved(tmp_path, "frame", ("frame", 1, 0, 2, 1), ("frame", 1, 2, 5, 2),
+                   ("frame", 2, 0, 5, 4))
+    assert (counts(frames, "--to=3s"), counts(frames, "--from=3s")) == ([1, 4], [2])
+    labels = saved(tmp_path, "label", ("o/a", 1, 0, 1, 1), ("o/b", 1, 3, 4, 2), ("o", 1, 0, 4, 4))
+    assert (counts(labels, "--to=3s"), counts(labels, "--from=3s")) == ([1, 4], [2])
