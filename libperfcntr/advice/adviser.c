@@ -109,6 +109,8 @@ static int add_by_name(struct perfcntr_adviser *adviser, size_t i)
 	int index = perfcntr_names_find(&adviser->names, scope->name);
 	struct open_part part;
 
+	if (is_inside_namesake(scope))
+		return 0;
 	if (index < 0 && adviser->named.count == MAX_NAMES) {
 		adviser->too_many_names = true;
 		return 0;

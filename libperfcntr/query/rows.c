@@ -129,7 +129,7 @@ static int add_to_scope(struct perfcntr_query *query, size_t i)
 			return -ENOMEM;
 		}
 	}
-	if (query->samples->flags[i] & PERFCNTR_SUPERSEDED)
+	if (!is_counted_under_name(query->samples, i))
 		return 0;
 	return perfcntr_totals_add(query->scope_totals.at[scope], query->samples, i, 1);
 }

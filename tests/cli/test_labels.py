@@ -35,3 +35,11 @@ def test_a_cut_keeps_a_long_row_that_ends_after_a_later_one(tmp_path):
     assert (counts(frames, "--to=3s"), counts(frames, "--from=3s")) == ([1, 4], [2])
     labels = saved(tmp_path, "label", ("o/a", 1, 0, 1, 1), ("o/b", 1, 3, 4, 2), ("o", 1, 0, 4, 4))
     assert (counts(labels, "--to=3s"), counts(labels, "--from=3s")) == ([1, 4], [2])
+
+
+def test_a_label_inside_its_namesake_counts_once_under_that_name(tmp_path):
+    path = saved(tmp_path, "label", ("o/o", 1, 0, 1, 1), ("o", 1, 0, 4, 4))
+    assert cli_json("eval", path, "--summary", "--by=label", "--metric=A")[0]["total"] == 4
+    assert [part["gpu_ns"] for part in cli_json("explain", path)] == [4e9]
+    page = cli("eval", path, "--format=html").stdout
+    assert '"name":"o","rows":2,"durationNs":4000000000,"lost":0,"values":[4,' in page
