@@ -308,7 +308,13 @@ const struct perfcntr_verdict *perfcntr_adviser_whole(struct perfcntr_adviser *a
 {
 	struct part part = sum_up(adviser, &adviser->whole);
 
-	return perfcntr_verdict_of(adviser, &part);
+	perfcntr_verdict_of(adviser, &part);
+	/* Parts would have too large a share of a whole that lacks some of them. */
+	if (adviser->sink.query->nesting.uncounted_ns) {
+		adviser->verdict.gpu_ns = 0;
+		adviser->verdict.has_gpu_time = false;
+	}
+	return &adviser->verdict;
 }
 
 const struct perfcntr_verdict *perfcntr_adviser_row(struct perfcntr_adviser *adviser,

@@ -1,2 +1,2 @@
-lib_sources += files('declare.c', 'device.c', 'program.c', 'query.c', 'read.c', 'rows.c', 'select.c', 'source.c',
-  'window.c')
+lib_sources += files('declare.c', 'device.c', 'nesting.c', 'program.c', 'query.c', 'read.c', 'rows.c', 'select.c',
+  'source.c', 'window.c')

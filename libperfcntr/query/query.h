@@ -68,6 +68,18 @@ struct window {
 	bool started, inside, ended;
 };
 
+/* A label whose row has not come yet, though rows inside it have. */
+struct awaited_label {
+	char *name;
+	int32_t pid;
+	uint64_t inner_ns;
+};
+
+struct nesting {
+	VECTOR(struct awaited_label) awaited;
+	uint64_t uncounted_ns; /* of nested labels that no outermost label's row holds */
+};
+
 struct perfcntr_query {
 	struct perfcntr_source *source;
 	struct perfcntr_query_opts opts;
@@ -81,6 +93,7 @@ struct perfcntr_query {
 	struct perfcntr_program *program; /* for a device, the plan's */
 	struct device_feed device;
 	struct window window;
+	struct nesting nesting;
 	VECTOR(struct sink *) sinks;
 
 	/* While samples are at hand, their rows count the source's rows from 1, and @numbers has those shown. */
@@ -154,6 +167,11 @@ void perfcntr_program_feed_free(struct perfcntr_query *query);
 int perfcntr_window_check(struct perfcntr_query *query);
 int perfcntr_window_apply(struct perfcntr_query *query);
 int perfcntr_window_end(const struct perfcntr_query *query);
+
+/* nesting.c: takes each sample, @kept or cut out, and marks the totals that lack a label's work. */
+int perfcntr_nesting_add(struct perfcntr_query *query, size_t i, bool kept);
+void perfcntr_nesting_mark(const struct perfcntr_query *query, struct perfcntr_block *totals);
+void perfcntr_nesting_free(struct nesting *nesting);
 
 /* rows.c: from the samples at hand to rows and totals. */
 int perfcntr_rows_prepare(struct perfcntr_query *query);

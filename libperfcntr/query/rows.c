@@ -45,6 +45,7 @@ void perfcntr_rows_free(struct perfcntr_query *query)
 		perfcntr_totals_free(query->scope_totals.at[i]);
 	free(query->scope_totals.at);
 	perfcntr_names_free(&query->scope_names);
+	perfcntr_nesting_free(&query->nesting);
 	perfcntr_totals_free(query->totals);
 	perfcntr_totals_free(query->open_row);
 	perfcntr_block_free(query->samples);
@@ -297,6 +298,8 @@ const struct perfcntr_row *perfcntr_rows_totals(struct perfcntr_query *query, si
 
 	result->flags[0] = 0;
 	result->row[0] = put_totals(query, totals, result, 0).num_rows;
+	if (!index)
+		perfcntr_nesting_mark(query, result);
 	result->scopes[0] = (struct perfcntr_scope){
 		.kind = query->shape.kind,
 		.name = index ? query->scope_names.list.at[index - 1] : "",

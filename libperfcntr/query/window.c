@@ -90,13 +90,20 @@ int perfcntr_window_apply(struct perfcntr_query *query)
 {
 	struct perfcntr_block *samples = query->samples;
 	struct window *window = &query->window;
+	bool has_labels = query->shape.kind == PERFCNTR_SCOPE_LABEL;
 	size_t kept = 0;
 
-	if (query->source->device || (!is_cut(&query->opts) && !query->opts.interval_ns))
+	if (query->source->device || (!is_cut(&query->opts) && !query->opts.interval_ns)) {
+		for (size_t i = 0; has_labels && i < samples->num_samples; i++)
+			if (perfcntr_nesting_add(query, i, true))
+				return -ENOMEM;
 		return 0;
+	}
 	for (size_t i = 0; i < samples->num_samples && !window->ended; i++) {
 		if (samples->row[i] != window->ordinal && place_row(query, i))
 			return -EINVAL;
+		if (has_labels && perfcntr_nesting_add(query, i, window->inside))
+			return -ENOMEM;
 		if (!window->inside)
 			continue;
 		if (kept != i)

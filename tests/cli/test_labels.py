@@ -43,3 +43,20 @@ def test_a_label_inside_its_namesake_counts_once_under_that_name(tmp_path):
     assert [part["gpu_ns"] for part in cli_json("explain", path)] == [4e9]
     page = cli("eval", path, "--format=html").stdout
     assert '"name":"o","rows":2,"durationNs":4000000000,"lost":0,"values":[4,' in page
+
+
+@pytest.mark.parametrize("cut, total, status, share", [
+    ([], 4 + 16, "partial", 8 / 10), (["--to=10s"], 4 + 16, "ok", 1),
+    (["--from=3s", "--to=10s"], 16, "partial", 4 / 5)])
+def test_a_total_says_that_an_outer_label_has_no_row(tmp_path, cut, total, status, share):
+    path = saved(tmp_path, "label", ("m/a", 1, 0, 1, 1), ("m/b", 1, 3, 4, 2), ("o/m", 1, 0, 4, 3),
+                 ("o", 1, 0, 4, 4), ("o/a", 2, 10, 12, 32), ("o/a", 1, 5, 6, 8), ("o", 1, 5, 9, 16))
+    [line] = cli_json("eval", path, "--summary", "--metric=A", *cut)
+    assert (line["total"], line["status"], line["share"]) == (total, status, pytest.approx(share))
+    assert ("of GPU time (" in cli("explain", path, *cut).stdout) == (status == "ok")
+
+
+def test_a_run_that_stops_inside_a_label_has_a_partial_total():
+    table = cli("run", *VIRTUAL, *CYCLES, "--by=label", "--count=3", "--", *client("gl", 2)).stdout
+    total, share = re.search(r"Totals.*CP_ALWAYS_COUNT +([\d,]+) \*(\d+)%", table, re.S).groups()
+    assert (int(total.replace(",", "")), share) == (pytest.approx(3 * LAP, abs=6), "75")
