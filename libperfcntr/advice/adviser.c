@@ -111,6 +111,8 @@ static int add_by_name(struct perfcntr_adviser *adviser, size_t i)
 
 	if (is_inside_namesake(scope))
 		return 0;
+	if (!*scope->name)
+		return perfcntr_part_add(adviser, &adviser->nameless, i, i + 1);
 	if (index < 0 && adviser->named.count == MAX_NAMES) {
 		adviser->too_many_names = true;
 		return 0;
@@ -146,7 +148,7 @@ static enum division choose_division(const struct run_shape *shape,
 {
 	if (shape->kind == PERFCNTR_SCOPE_FRAME)
 		return INTO_ROWS;
-	if (*first->name || runs_side_by_side(first->kind))
+	if (runs_side_by_side(first->kind))
 		return BY_NAME;
 	if (shape->timed && !shape->replayed && shape->kind <= PERFCNTR_SCOPE_COMMAND)
 		return INTO_PHASES;
@@ -186,11 +188,31 @@ static int add_to_whole(struct perfcntr_adviser *adviser, size_t first)
 	return err;
 }
 
+/* The first name may come after rows without one, which then become a single part. */
+static int look_for_names(struct perfcntr_adviser *adviser, size_t first)
+{
+	const struct perfcntr_block *waiting = adviser->waiting;
+	size_t end = first;
+
+	if (adviser->division == BY_NAME || adviser->sink.query->shape.kind == PERFCNTR_SCOPE_FRAME)
+		return 0;
+	while (end < waiting->num_samples && !*waiting->scopes[end].name)
+		end++;
+	if (end == waiting->num_samples)
+		return perfcntr_part_add(adviser, &adviser->nameless, first, end);
+	adviser->division = BY_NAME;
+	adviser->phases = (struct phases){ .scratch = adviser->phases.scratch };
+	adviser->open.has_samples = false;
+	adviser->num_parts = adviser->parts.count = 0;
+	return 0;
+}
+
 static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *samples,
 		size_t first, size_t count)
 {
 	const struct perfcntr_query *query = adviser->sink.query;
 	struct perfcntr_block *waiting = adviser->waiting;
+	size_t fresh;
 	int err = 0;
 
 	if (!adviser->begun) {
@@ -205,11 +227,14 @@ static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *s
 		return err;
 	perfcntr_waiting_copy(adviser, waiting->num_samples, samples, first, count,
 			      adviser->program->input_columns);
+	fresh = waiting->num_samples;
 	waiting->num_samples += count;
-	err = add_to_whole(adviser, waiting->num_samples - count);
+	err = add_to_whole(adviser, fresh);
+	if (!err)
+		err = look_for_names(adviser, fresh);
 	if (adviser->division == INTO_PHASES)
 		return err ? err : perfcntr_phases_advance(adviser);
-	for (size_t i = 0; !err && i < count; i++)
+	for (size_t i = fresh; !err && i < waiting->num_samples; i++)
 		err = adviser->division == BY_NAME ? add_by_name(adviser, i) :
 						     add_by_row(adviser, i);
 	waiting->num_samples = 0;
@@ -239,6 +264,10 @@ static int adviser_end(struct sink *sink)
 		err = perfcntr_part_close(adviser, &adviser->open);
 	for (size_t i = 0; !err && i < adviser->named.count; i++)
 		err = perfcntr_part_close(adviser, &adviser->named.at[i]);
+	if (!err && adviser->division == BY_NAME) {
+		adviser->nameless.scope.name = adviser->named.count ? "(no name)" : "";
+		err = perfcntr_part_close(adviser, &adviser->nameless);
+	}
 	rank(adviser, adviser->num_parts > adviser->parts.count);
 	if (adviser->num_parts > adviser->parts.count)
 		perfcntr_note("only the %zu with the most GPU time are explained, of %llu",
@@ -257,6 +286,7 @@ static void adviser_free(struct sink *sink)
 		perfcntr_totals_free(adviser->named.at[i].totals);
 	perfcntr_totals_free(adviser->whole.totals);
 	perfcntr_totals_free(adviser->open.totals);
+	perfcntr_totals_free(adviser->nameless.totals);
 	perfcntr_totals_free(adviser->phases.scratch);
 	perfcntr_block_free(adviser->waiting);
 	perfcntr_program_free(adviser->program);
@@ -284,6 +314,7 @@ int perfcntr_query_advise(struct perfcntr_query *query, struct perfcntr_adviser 
 	made->sink = (struct sink){ &adviser_ops, query };
 	err = perfcntr_figures_compile(made, query);
 	if (!err && (part_init(made, &made->whole) || part_init(made, &made->open) ||
+		     part_init(made, &made->nameless) ||
 		     perfcntr_figures_totals_new(made, &made->phases.scratch) ||
 		     perfcntr_block_new(made->program->num_inputs, MAX_WAITING, &made->waiting)))
 		err = -ENOMEM;

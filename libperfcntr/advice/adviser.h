@@ -63,7 +63,7 @@ struct perfcntr_adviser {
 	struct perfcntr_block *waiting; /* samples of @program's inputs that are in no part yet */
 	enum division division;
 	uint64_t origin_ns;
-	struct open_part whole, open;
+	struct open_part whole, open, nameless;
 	struct phases phases;
 	struct names names;
 	VECTOR(struct open_part) named;
