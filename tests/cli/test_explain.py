@@ -275,7 +275,7 @@ def test_a_nested_label_is_counted_once_in_the_whole(tmp_path):
 def test_names_are_parts_even_if_the_first_row_has_none(tmp_path):
     path = table(tmp_path / "passes.csv", [
         {"pass": name} | counts(seconds) for name, seconds in
-        [("", 1), ("blur", 2), ("light", 4), ("blur", 8), ("", 16)]])
+        [("", 1), ("blur", 8), ("light", 4), ("blur", 2), ("", 16)]])
     rows = cli_json("explain", path, "--arch=a630", "--scope=pass")
     assert [(row["scope"], row["gpu_ns"]) for row in rows] == [
         ("(no name)", 17e9), ("blur", 10e9), ("light", 4e9)]

@@ -58,5 +58,5 @@ def test_a_total_says_that_an_outer_label_has_no_row(tmp_path, cut, total, statu
 
 def test_a_run_that_stops_inside_a_label_has_a_partial_total():
     table = cli("run", *VIRTUAL, *CYCLES, "--by=label", "--count=3", "--", *client("gl", 2)).stdout
-    total, share = re.search(r"Totals.*CP_ALWAYS_COUNT +([\d,]+) \*(\d+)%", table, re.S).groups()
+    total, share = re.search(r"([\d,]+) +cycles +partial: covers (\d+)%", table).groups()
     assert (int(total.replace(",", "")), share) == (pytest.approx(3 * LAP, abs=6), "75")
