@@ -103,7 +103,10 @@ static void nest(const struct scopes *scopes, size_t count, struct span *span)
 		if (outer->kind == PERFCNTR_SCOPE_SUBMIT ||
 		    (is_submit ? !may_belong(track, outer) : track != outer->track))
 			continue;
-		span->scope.parent = outer->name;
+		/* Totals would look for this work in the parent's row, which the warm-up lacks. */
+		if (span->scope.kind != PERFCNTR_SCOPE_LABEL || !outer->sum->weight ||
+		    outer->sum->start_ns >= scopes->rules->from_ns)
+			span->scope.parent = outer->name;
 		span->track = outer->track;
 		span->depth++;
 	}

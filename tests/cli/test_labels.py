@@ -60,3 +60,11 @@ def test_a_run_that_stops_inside_a_label_has_a_partial_total():
     table = cli("run", *VIRTUAL, *CYCLES, "--by=label", "--count=3", "--", *client("gl", 2)).stdout
     total, share = re.search(r"([\d,]+) +cycles +partial: covers (\d+)%", table).groups()
     assert (int(total.replace(",", "")), share) == (pytest.approx(3 * LAP, abs=6), "75")
+
+
+def test_a_label_whose_parent_began_in_the_warm_up_is_in_the_total(tmp_path):
+    """The first scene begins at 0 ms, and the group inside it one lap later."""
+    path = tmp_path / "run.json"
+    cli("run", *VIRTUAL, *CYCLES, "--by=label", "--from=10ms", "-o", path, "--", *client("gl", 2))
+    [line] = cli_json("eval", path, "--summary", *CYCLES)
+    assert (line["rows"], line["total"]) == (3, pytest.approx(4 * LAP, abs=6))
