@@ -329,6 +329,17 @@ const char *perfcntr_rows_scope_name(const struct perfcntr_query *query, size_t 
 	return scope_of(query, i).name;
 }
 
+static const char *why_withheld(const struct perfcntr_query *query,
+				const struct query_output *output)
+{
+	if (query->source->shape.joins_passes && !query->source->device && !*output->info.formula &&
+	    is_summed(output->behaviour.quantity))
+		return "a saved row does not say how a gap fell among its counter passes, "
+		       "as a recording does";
+	return "only amounts and ratios have one, and a ratio needs its counts, "
+	       "which a recording keeps";
+}
+
 void perfcntr_rows_explain(struct perfcntr_query *query)
 {
 	const struct query_output *first[2] = { 0 };
@@ -349,10 +360,9 @@ void perfcntr_rows_explain(struct perfcntr_query *query)
 			     first[true]->info.name, count[true] > 1 ? " and others" : "",
 			     query->source->name);
 	if (first[false])
-		perfcntr_note(
-			"no total for %s%s: only amounts and ratios have one, and a ratio needs "
-			"its counts, which a recording keeps",
-			first[false]->info.name, count[false] > 1 ? " and others" : "");
+		perfcntr_note("no total for %s%s: %s", first[false]->info.name,
+			      count[false] > 1 ? " and others" : "",
+			      why_withheld(query, first[false]));
 	query->explained |= first[true] || first[false];
 }
 

@@ -119,3 +119,11 @@ def test_diff_does_not_divide_a_lone_result_by_its_time(tmp_path):
     (tmp_path / "b").write_text("time,score\n1,0.5\n")
     [row] = cli_json("diff", tmp_path / "a", tmp_path / "b")
     assert [row[key] for key in ("per", "a", "b")] == ["row", 0.5, 0.5]
+
+
+def test_a_saved_count_with_no_total_is_not_called_a_ratio(tmp_path):
+    path = tmp_path / "passes.csv"
+    cli("stat", "--device=sim:a630,clock=virtual,at=1500ms:reset", "--group=VSC", "--all",
+        "--interval=1s", "--count=2", "-o", path)
+    note = cli("eval", path, "--summary").stderr
+    assert "VSC_BUSY_CYCLES" in note and "gap" in note and "ratio" not in note
