@@ -34,13 +34,10 @@ void scopes_free(struct scopes *scopes)
 
 static int add_name(struct report *report, const char *name)
 {
-	const struct perfcntr_query *query = report->sink.query;
-	const struct perfcntr_totals_opts opts = { .size = sizeof(opts),
-						   .replayed = query->shape.replayed };
 	struct scopes *scopes = &report->scopes;
 	struct perfcntr_totals *totals = NULL;
 
-	if (perfcntr_totals_new(query->program, &opts, &totals) ||
+	if (perfcntr_rows_totals_new(report->sink.query, &totals) ||
 	    vector_push(&scopes->totals, totals)) {
 		perfcntr_totals_free(totals);
 		return -ENOMEM;

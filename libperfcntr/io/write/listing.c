@@ -143,44 +143,42 @@ void perfcntr_listing_bool(struct perfcntr_listing *listing, bool value)
 	add_plain(listing, value ? "yes" : "no", value ? "true" : "false", ALIGN_LEFT);
 }
 
-void perfcntr_listing_texts(struct perfcntr_listing *listing, const char *const *texts,
-			    size_t count)
+/* One cell of @names, each with its number if there are @values. */
+static void add_list(struct perfcntr_listing *listing, const char *const *names,
+		     const double *values, size_t count, const char brackets[2])
 {
 	bool json = listing->format == PERFCNTR_FORMAT_JSON;
 	struct buffer *joined = &listing->text;
 
 	joined->count = 0;
-	put_text(joined, json ? "[" : "");
+	if (json)
+		put_char(joined, brackets[0]);
 	for (size_t i = 0; i < count; i++) {
 		put_text(joined, i ? ", " : "");
-		(json ? put_json_string : put_text)(joined, texts[i]);
+		(json ? put_json_string : put_text)(joined, names[i]);
+		if (values) {
+			put_char(joined, json ? ':' : '=');
+			put_number(joined, values[i], json ? "null" : "");
+		}
 	}
-	put_text(joined, json ? "]" : "");
-	if (json)
+	if (json) {
+		put_char(joined, brackets[1]);
 		add_plain(listing, "", buffer_string(joined, &listing->out), ALIGN_LEFT);
-	else
+	} else {
 		perfcntr_listing_text(listing, buffer_string(joined, &listing->out));
+	}
+}
+
+void perfcntr_listing_texts(struct perfcntr_listing *listing, const char *const *texts,
+			    size_t count)
+{
+	add_list(listing, texts, NULL, count, "[]");
 }
 
 void perfcntr_listing_named_numbers(struct perfcntr_listing *listing, const char *const *names,
 				    const double *values, size_t count)
 {
-	bool json = listing->format == PERFCNTR_FORMAT_JSON;
-	struct buffer *joined = &listing->text;
-
-	joined->count = 0;
-	put_text(joined, json ? "{" : "");
-	for (size_t i = 0; i < count; i++) {
-		put_text(joined, i ? ", " : "");
-		(json ? put_json_string : put_text)(joined, names[i]);
-		put_char(joined, json ? ':' : '=');
-		put_number(joined, values[i], json ? "null" : "");
-	}
-	put_text(joined, json ? "}" : "");
-	if (json)
-		add_plain(listing, "", buffer_string(joined, &listing->out), ALIGN_LEFT);
-	else
-		perfcntr_listing_text(listing, buffer_string(joined, &listing->out));
+	add_list(listing, names, values, count, "{}");
 }
 
 int perfcntr_listing_end(struct perfcntr_listing *listing)

@@ -37,8 +37,8 @@ struct perfetto {
 	size_t num_lanes;
 	uint64_t start_ns, end_ns;
 	struct buffer text, detail;
-	uint64_t
-		known_tracks[KNOWN_TRACKS]; /* of spans; one that is forgotten is described again */
+	/* Of spans. One that is forgotten is described again. */
+	uint64_t known_tracks[KNOWN_TRACKS];
 };
 
 static const char *name_in_lane(struct perfetto *trace, const char *name, size_t lane)
