@@ -68,6 +68,18 @@ struct window {
 	bool started, inside, ended;
 };
 
+/* A label whose row has not come yet, though rows inside it have. */
+struct awaited_label {
+	char *name;
+	int32_t pid;
+	uint64_t inner_ns;
+};
+
+struct nesting {
+	VECTOR(struct awaited_label) awaited;
+	uint64_t uncounted_ns; /* of nested labels that no outermost label's row holds */
+};
+
 struct perfcntr_query {
 	struct perfcntr_source *source;
 	struct perfcntr_query_opts opts;
@@ -81,6 +93,7 @@ struct perfcntr_query {
 	struct perfcntr_program *program; /* for a device, the plan's */
 	struct device_feed device;
 	struct window window;
+	struct nesting nesting;
 	VECTOR(struct sink *) sinks;
 
 	/* While samples are at hand, their rows count the source's rows from 1, and @numbers has those shown. */
@@ -155,6 +168,11 @@ int perfcntr_window_check(struct perfcntr_query *query);
 int perfcntr_window_apply(struct perfcntr_query *query);
 int perfcntr_window_end(const struct perfcntr_query *query);
 
+/* nesting.c: takes each sample, @kept or cut out, and marks the totals that lack a label's work. */
+int perfcntr_nesting_add(struct perfcntr_query *query, size_t i, bool kept);
+void perfcntr_nesting_mark(const struct perfcntr_query *query, struct perfcntr_block *totals);
+void perfcntr_nesting_free(struct nesting *nesting);
+
 /* rows.c: from the samples at hand to rows and totals. */
 int perfcntr_rows_prepare(struct perfcntr_query *query);
 int perfcntr_rows_number(struct perfcntr_query *query);
@@ -167,7 +185,8 @@ const struct perfcntr_row *perfcntr_rows_totals(struct perfcntr_query *query, si
 const struct perfcntr_row *perfcntr_rows_view(struct perfcntr_query *query,
 					      const struct perfcntr_block *rows, size_t index);
 
-/* For a sink with totals of its own: the same, and which of the program's outputs gave a metric's. */
+/* For a sink with totals of its own: new ones, a view, and which output gave a metric's total. */
+int perfcntr_rows_totals_new(const struct perfcntr_query *query, struct perfcntr_totals **totals);
 const struct perfcntr_row *perfcntr_rows_view_totals(struct perfcntr_query *query,
 						     struct perfcntr_totals *totals);
 size_t perfcntr_rows_total_output(struct perfcntr_query *query, size_t metric);

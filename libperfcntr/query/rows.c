@@ -11,7 +11,7 @@
 #define SPARE_ROWS 8
 #define MAX_SCOPE_TOTALS 1000000
 
-static int totals_new(const struct perfcntr_query *query, struct perfcntr_totals **totals)
+int perfcntr_rows_totals_new(const struct perfcntr_query *query, struct perfcntr_totals **totals)
 {
 	const struct perfcntr_totals_opts opts = {
 		.size = sizeof(opts),
@@ -35,7 +35,7 @@ int perfcntr_rows_prepare(struct perfcntr_query *query)
 	    !arena_array(&query->arena, query->numbers, capacity))
 		return -ENOMEM;
 	return query->opts.totals || query->opts.totals_by_scope ?
-		       totals_new(query, &query->totals) :
+		       perfcntr_rows_totals_new(query, &query->totals) :
 		       0;
 }
 
@@ -45,6 +45,7 @@ void perfcntr_rows_free(struct perfcntr_query *query)
 		perfcntr_totals_free(query->scope_totals.at[i]);
 	free(query->scope_totals.at);
 	perfcntr_names_free(&query->scope_names);
+	perfcntr_nesting_free(&query->nesting);
 	perfcntr_totals_free(query->totals);
 	perfcntr_totals_free(query->open_row);
 	perfcntr_block_free(query->samples);
@@ -124,12 +125,13 @@ static int add_to_scope(struct perfcntr_query *query, size_t i)
 			return perfcntr_fail(
 				E2BIG, "%s has more scopes times metrics than the limit of %d",
 				query->source->name, MAX_SCOPE_TOTALS);
-		if (totals_new(query, &totals) || vector_push(&query->scope_totals, totals)) {
+		if (perfcntr_rows_totals_new(query, &totals) ||
+		    vector_push(&query->scope_totals, totals)) {
 			perfcntr_totals_free(totals);
 			return -ENOMEM;
 		}
 	}
-	if (query->samples->flags[i] & PERFCNTR_SUPERSEDED)
+	if (!is_counted_under_name(query->samples, i))
 		return 0;
 	return perfcntr_totals_add(query->scope_totals.at[scope], query->samples, i, 1);
 }
@@ -219,7 +221,7 @@ static bool is_continued(const struct perfcntr_query *query, size_t i)
 static int merge(struct perfcntr_query *query)
 {
 	struct perfcntr_block *samples = query->samples, *labels = query->open_labels;
-	int err = query->open_row ? 0 : totals_new(query, &query->open_row);
+	int err = query->open_row ? 0 : perfcntr_rows_totals_new(query, &query->open_row);
 
 	for (size_t first = 0, last; !err && first < samples->num_samples; first = last + 1) {
 		struct perfcntr_scope scope = scope_of(query, first);
@@ -297,6 +299,8 @@ const struct perfcntr_row *perfcntr_rows_totals(struct perfcntr_query *query, si
 
 	result->flags[0] = 0;
 	result->row[0] = put_totals(query, totals, result, 0).num_rows;
+	if (!index)
+		perfcntr_nesting_mark(query, result);
 	result->scopes[0] = (struct perfcntr_scope){
 		.kind = query->shape.kind,
 		.name = index ? query->scope_names.list.at[index - 1] : "",
@@ -326,6 +330,17 @@ const char *perfcntr_rows_scope_name(const struct perfcntr_query *query, size_t 
 	return scope_of(query, i).name;
 }
 
+static const char *why_withheld(const struct perfcntr_query *query,
+				const struct query_output *output)
+{
+	if (query->source->shape.joins_passes && !query->source->device && !*output->info.formula &&
+	    is_summed(output->behaviour.quantity))
+		return "a saved row does not say how a gap fell among its counter passes, "
+		       "as a recording does";
+	return "only amounts and ratios have one, and a ratio needs its counts, "
+	       "which a recording keeps";
+}
+
 void perfcntr_rows_explain(struct perfcntr_query *query)
 {
 	const struct query_output *first[2] = { 0 };
@@ -346,10 +361,9 @@ void perfcntr_rows_explain(struct perfcntr_query *query)
 			     first[true]->info.name, count[true] > 1 ? " and others" : "",
 			     query->source->name);
 	if (first[false])
-		perfcntr_note(
-			"no total for %s%s: only amounts and ratios have one, and a ratio needs "
-			"its counts, which a recording keeps",
-			first[false]->info.name, count[false] > 1 ? " and others" : "");
+		perfcntr_note("no total for %s%s: %s", first[false]->info.name,
+			      count[false] > 1 ? " and others" : "",
+			      why_withheld(query, first[false]));
 	query->explained |= first[true] || first[false];
 }
 

@@ -34,13 +34,10 @@ void scopes_free(struct scopes *scopes)
 
 static int add_name(struct report *report, const char *name)
 {
-	const struct perfcntr_query *query = report->sink.query;
-	const struct perfcntr_totals_opts opts = { .size = sizeof(opts),
-						   .replayed = query->shape.replayed };
 	struct scopes *scopes = &report->scopes;
 	struct perfcntr_totals *totals = NULL;
 
-	if (perfcntr_totals_new(query->program, &opts, &totals) ||
+	if (perfcntr_rows_totals_new(report->sink.query, &totals) ||
 	    vector_push(&scopes->totals, totals)) {
 		perfcntr_totals_free(totals);
 		return -ENOMEM;
@@ -67,7 +64,7 @@ int scopes_add_sample(struct report *report, size_t i)
 		scope = add_name(report, name);
 	if (scope < 0)
 		return scope;
-	if (query->samples->flags[i] & PERFCNTR_SUPERSEDED)
+	if (!is_counted_under_name(query->samples, i))
 		return 0;
 	return perfcntr_totals_add(scopes->totals.at[scope], query->samples, i, 1);
 }
