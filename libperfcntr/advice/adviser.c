@@ -109,8 +109,6 @@ static int add_by_name(struct perfcntr_adviser *adviser, size_t i)
 	int index = perfcntr_names_find(&adviser->names, scope->name);
 	struct open_part part;
 
-	if (is_inside_namesake(scope))
-		return 0;
 	if (!*scope->name)
 		return perfcntr_part_add(adviser, &adviser->nameless, i, i + 1);
 	if (index < 0 && adviser->named.count == MAX_NAMES) {

@@ -48,19 +48,6 @@ static inline bool is_counted_elsewhere(const struct perfcntr_block *block, size
 		*block->scopes[sample].parent);
 }
 
-/* The outer one holds its work, so the totals of their name must leave it out. */
-static inline bool is_inside_namesake(const struct perfcntr_scope *scope)
-{
-	return scope->kind == PERFCNTR_SCOPE_LABEL && *scope->parent &&
-	       !strcmp(scope->name, scope->parent);
-}
-
-static inline bool is_counted_under_name(const struct perfcntr_block *block, size_t sample)
-{
-	return !(block->flags[sample] & PERFCNTR_SUPERSEDED) &&
-	       !is_inside_namesake(&block->scopes[sample]);
-}
-
 static inline bool runs_side_by_side(enum perfcntr_scope_kind kind)
 {
 	return kind == PERFCNTR_SCOPE_UNIT || kind == PERFCNTR_SCOPE_THREAD;

@@ -230,6 +230,23 @@ static enum perfcntr_scope_kind kind_of(const struct capture_event *mark)
 	return mark->scope == CAPTURE_SUBMITS ? PERFCNTR_SCOPE_SUBMIT : PERFCNTR_SCOPE_LABEL;
 }
 
+/* "draw" inside "draw" is "draw'2", as in Callgrind. Under one name, its work would count twice. */
+static void name_recursion(const struct scopes *scopes, struct open_scope *label)
+{
+	unsigned int depth = 1;
+
+	for (size_t i = 0; i < scopes->open.count; i++) {
+		const struct open_scope *outer = &scopes->open.at[i];
+
+		depth += outer->kind == label->kind && outer->track == label->track &&
+			 outer->length == label->length &&
+			 !memcmp(outer->name, label->name, label->length);
+	}
+	if (depth > 1)
+		snprintf(label->name + label->length, sizeof(label->name) - label->length, "'%u",
+			 depth);
+}
+
 static int open_scope(struct scopes *scopes, const struct capture_event *mark, u64 next_ns)
 {
 	struct open_scope scope = { .kind = kind_of(mark), .track = mark->track };
@@ -240,6 +257,9 @@ static int open_scope(struct scopes *scopes, const struct capture_event *mark, u
 	}
 	/* A label's parent tells that it is nested, so none may be nameless. */
 	snprintf(scope.name, sizeof(scope.name), "%s", *mark->name ? mark->name : "unnamed");
+	scope.length = strlen(scope.name);
+	if (scope.kind == PERFCNTR_SCOPE_LABEL)
+		name_recursion(scopes, &scope);
 	scope.sum = perfcntr_work_new(&scopes->rules->plan);
 	if (!scope.sum)
 		return -ENOMEM;

@@ -38,7 +38,8 @@ struct open_scope {
 	enum perfcntr_scope_kind kind;
 	u64 track, start_ns;
 	struct work *sum;
-	char name[CAPTURE_NAME_MAX];
+	size_t length; /* of the name that the program gave */
+	char name[CAPTURE_NAME_MAX + sizeof("'256")];
 };
 
 struct scopes {

@@ -131,7 +131,7 @@ static int add_to_scope(struct perfcntr_query *query, size_t i)
 			return -ENOMEM;
 		}
 	}
-	if (!is_counted_under_name(query->samples, i))
+	if (query->samples->flags[i] & PERFCNTR_SUPERSEDED)
 		return 0;
 	return perfcntr_totals_add(query->scope_totals.at[scope], query->samples, i, 1);
 }

@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: MIT
-"""Programs to be measured, which look up their functions as engines do: clients.py gl|cl ROUNDS."""
+"""Programs to be measured, which look up their functions as engines do.
+
+clients.py gl ROUNDS [GROUP...]
+clients.py cl ROUNDS
+"""
 
 import ctypes
 import sys
@@ -16,8 +20,9 @@ def ints(*values):
     return (c_int * len(values))(*values)
 
 
-def gl(rounds):
-    """Frames that each hold the group "scene", with the group "shadöws" inside it."""
+def gl(rounds, *groups):
+    """Frames that each hold these groups, each inside the last."""
+    groups = groups or ("scene", "shadöws")
     egl, gles = ctypes.CDLL("libEGL.so.1"), ctypes.CDLL("libGLESv2.so.2")
     surfaceless, none = 0x31dd, 0x3038
     display, config = call(egl, "eglGetPlatformDisplay", surfaceless, None, None), c_void_p()
@@ -28,11 +33,11 @@ def gl(rounds):
     context = call(egl, "eglCreateContext", display, config, None, ints(0x3098, 3, none))
     assert egl.eglMakeCurrent(display, surface, surface, context)
     for _ in range(rounds):
-        for name in ("scene", "shadöws"):
+        for name in groups:
             gles.glPushDebugGroup(0x824a, 0, -1, name.encode())
             gles.glClear(0x4000)
-        gles.glPopDebugGroup()
-        gles.glPopDebugGroup()
+        for _ in groups:
+            gles.glPopDebugGroup()
         assert egl.eglSwapBuffers(display, surface)
     assert not gles.glGetError()
 
@@ -61,4 +66,4 @@ def cl(rounds):
 
 
 if __name__ == "__main__":
-    {"gl": gl, "cl": cl}[sys.argv[1]](int(sys.argv[2]))
+    {"gl": gl, "cl": cl}[sys.argv[1]](int(sys.argv[2]), *sys.argv[3:])

@@ -37,12 +37,12 @@ def test_a_cut_keeps_a_long_row_that_ends_after_a_later_one(tmp_path):
     assert (counts(labels, "--to=3s"), counts(labels, "--from=3s")) == ([1, 4], [2])
 
 
-def test_a_label_inside_its_namesake_counts_once_under_that_name(tmp_path):
-    path = saved(tmp_path, "label", ("o/o", 1, 0, 1, 1), ("o", 1, 0, 4, 4))
-    assert cli_json("eval", path, "--summary", "--by=label", "--metric=A")[0]["total"] == 4
-    assert [part["gpu_ns"] for part in cli_json("explain", path)] == [4e9]
-    page = cli("eval", path, "--format=html").stdout
-    assert '"name":"o","rows":2,"durationNs":4000000000,"lost":0,"values":[4,' in page
+def test_a_label_inside_its_namesake_counts_once_under_that_name():
+    """The virtual clock moves a lap from each mark to the next, and there are eight marks."""
+    lines = cli_json("run", *VIRTUAL, *CYCLES, "--by=label", "--summary", "--", *client("gl", 1),
+                     "a", "b", "a", "a")
+    assert {line["scope"]: round(line["total"] / LAP) for line in lines
+            if line["name"] == "CP_ALWAYS_COUNT"} == {"a": 7, "b": 5, "a'2": 3, "a'3": 1}
 
 
 @pytest.mark.parametrize("cut, total, status, share", [

@@ -64,7 +64,7 @@ int scopes_add_sample(struct report *report, size_t i)
 		scope = add_name(report, name);
 	if (scope < 0)
 		return scope;
-	if (!is_counted_under_name(query->samples, i))
+	if (query->samples->flags[i] & PERFCNTR_SUPERSEDED)
 		return 0;
 	return perfcntr_totals_add(scopes->totals.at[scope], query->samples, i, 1);
 }

@@ -69,8 +69,6 @@ static int add_cost(struct digest *digest, const struct span *span)
 	int index = perfcntr_names_find(&digest->names, span->scope.name);
 	struct cost *cost;
 
-	if (is_inside_namesake(&span->scope))
-		return 0;
 	if (index < 0 && digest->costs.count == MAX_NAMES) {
 		digest->overflowed = true;
 		return 0;
