@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """What the Python tests share: where things are, and how to run the CLI and a guest."""
 
+import contextlib
 import importlib.util
 import json
 import os
@@ -8,6 +9,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -48,6 +50,20 @@ def run(*command, status=0, timeout=120, text=True, **options):
                             timeout=timeout, **options)
     assert status is None or result.returncode == status, f"{result.stdout}\n{result.stderr}"
     return result
+
+
+@contextlib.contextmanager
+def background(command, **options):
+    """Popen, but the process is killed if the test fails or takes too long, which ends any read."""
+    with subprocess.Popen(command, **options) as process:
+        watchdog = threading.Timer(180, process.kill)
+        watchdog.start()
+        try:
+            yield process
+            process.wait()
+        finally:
+            watchdog.cancel()
+            process.kill()
 
 
 def cli(*args, **options):

@@ -11,7 +11,7 @@ import subprocess
 import pytest
 
 from cli.outputs import SCENE, record
-from support import CLI, cli, cli_json, run
+from support import CLI, background, cli, cli_json, run
 
 ONE_CPU = ("taskset", "-c", min(os.sched_getaffinity(0)), CLI)
 
@@ -81,8 +81,8 @@ def test_a_failed_write_is_an_error_however_late(long_table, tmp_path, missing_b
 
 
 def test_a_reader_that_leaves_ends_the_command(long_table):
-    with subprocess.Popen([CLI, "eval", long_table, "--format=csv"], stdout=subprocess.PIPE,
-                          stderr=subprocess.PIPE) as process:
+    with background([CLI, "eval", long_table, "--format=csv"], stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE) as process:
         assert len(process.stdout.read(1000000)) == 1000000
         process.stdout.close()
         process.wait(timeout=60)

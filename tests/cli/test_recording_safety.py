@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 from cli.outputs import IDLE, SCENE, SUDO_USER, owner, record, sql, sudo_home
 from cli.test_frames import cube, env  # noqa: F401
-from support import CLI, cli, cli_json, need_program, run
+from support import CLI, background, cli, cli_json, need_program, run
 
 CYCLES = ("--counter", "CP_ALWAYS_COUNT")
 CYCLES_PER_ROW = 6_000_000  # 600 MHz for 10 ms
@@ -117,8 +117,8 @@ def test_a_killed_recording_opens_and_is_not_changed_by_reading(tmp_path, device
 @pytest.mark.parametrize("selection", [CYCLES, ("--group", "VSC", "--all")])
 def test_a_kill_loses_under_a_second_of_a_long_interval(tmp_path, selection):
     path = tmp_path / "run.db"
-    with subprocess.Popen([CLI, "record", "--device", "sim:a630", *selection, "--interval=1h",
-                           "-o", path]) as process:
+    with background([CLI, "record", "--device", "sim:a630", *selection, "--interval=1h",
+                     "-o", path]) as process:
         wait_for_samples(path, 1)
         time.sleep(2)
         process.kill()

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support import CLI, ROOT, cli, cli_json, json_lines, need_program, run
+from support import CLI, ROOT, background, cli, cli_json, json_lines, need_program, run
 
 A630 = ("--device", "sim:a630,clock=virtual")
 QUIET = "sim:a630,clock=virtual,workload=none"
@@ -124,8 +124,8 @@ def test_a_group_for_other_hardware_is_an_error(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("selection", [("--group", "VSC"), THREE_PASSES])
 def test_a_signal_ends_with_the_totals(number, selection):
-    with subprocess.Popen([CLI, "--device", "sim:a630", *selection, "--interval", "5ms"],
-                          stdout=subprocess.PIPE, text=True) as process:
+    with background([CLI, "--device", "sim:a630", *selection, "--interval", "5ms"],
+                    stdout=subprocess.PIPE, text=True) as process:
         for _ in range(30):
             process.stdout.readline()
         process.send_signal(number)

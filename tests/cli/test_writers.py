@@ -16,7 +16,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
 from cli.outputs import HOSTILE, IDLE, SCENE, on_terminal, record_hostile, write_csv
-from support import CLI, cli, cli_json, run
+from support import CLI, background, cli, cli_json, run
 
 CYCLES = ("--device", IDLE, "--counter", "CP_ALWAYS_COUNT")
 TWO_PASSES = ("--device", SCENE, "--group", "VSC", "--all")
@@ -301,9 +301,9 @@ def test_a_failed_write_is_one_error(format):
 
 @pytest.mark.parametrize("handling", [signal.SIG_DFL, signal.SIG_IGN])
 def test_a_closed_pipe_ends_quietly(handling):
-    with subprocess.Popen([CLI, *CYCLES, "--interval=1ms"], stdout=subprocess.PIPE,
-                          stderr=subprocess.PIPE,
-                          preexec_fn=lambda: signal.signal(signal.SIGPIPE, handling)) as process:
+    with background([CLI, *CYCLES, "--interval=1ms"], stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    preexec_fn=lambda: signal.signal(signal.SIGPIPE, handling)) as process:
         process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
