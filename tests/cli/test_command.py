@@ -9,7 +9,7 @@ import termios
 
 import pytest
 
-from support import CLI, cli, cli_json, json_lines, run
+from support import CLI, cli, cli_json, json_lines, need_program, run
 
 SIM = ("--device", "sim:a630", "--counter", "CP_ALWAYS_COUNT")
 THREE_PASSES = ("--device", "sim:a630", "--group", "VSC", "--all")
@@ -91,6 +91,25 @@ def test_a_signal_reaches_the_command_and_the_totals_are_printed(number, send):
         send(process.pid, number)
         assert len(json_lines(process.stdout.read())) == 1
     assert process.returncode == 128 + number
+
+
+def with_fault(calls, fault, tmp_path, *command, status=0):
+    """Measures a command while strace tampers with the first of some calls. Returns the trace."""
+    run(need_program("strace"), "-o", tmp_path / "trace", f"--trace={calls}",
+        f"--inject={calls}:{fault}:when=1", CLI, *SIM, "--", *command, status=status,
+        env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})  # that check needs ptrace itself
+    return (tmp_path / "trace").read_text()
+
+
+def test_a_signal_just_before_the_fork_stops_the_command_from_starting(tmp_path):
+    with_fault("pipe2", "signal=TERM", tmp_path, "touch", tmp_path / "ran",
+               status=128 + signal.SIGTERM)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_signal_does_not_end_the_wait_that_keeps_the_gpu_awake_until_the_exec(tmp_path):
+    trace = with_fault("/^p?poll$", "error=EINTR", tmp_path, "true")
+    assert "POLLHUP" in trace.partition("(INJECTED)")[2]
 
 
 def test_replay_runs_the_command_for_each_pass_and_scales_nothing(tmp_path):

@@ -197,8 +197,13 @@ static void await_exec(int report, struct perfcntr_device *device)
 {
 	struct pollfd done = { .fd = report, .events = POLLIN };
 
-	while (device && !poll(&done, 1, KEEP_AWAKE_MS))
+	while (device) {
+		int ready = poll(&done, 1, KEEP_AWAKE_MS);
+
+		if (ready > 0 || (ready < 0 && errno != EINTR))
+			return;
 		perfcntr_device_sleep_until(device, 0);
+	}
 }
 
 int command_start(char **argv, const char *const *settings, struct perfcntr_device *device)
@@ -209,13 +214,17 @@ int command_start(char **argv, const char *const *settings, struct perfcntr_devi
 	pid_t pid;
 
 	signals_catch();
-	if (end_wanted)
-		return 128 + end_wanted;
 	if (pipe2(report, O_CLOEXEC))
 		return refuse_command(argv[0], errno);
 	/* The handler must not run before it knows the child, or in the child. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &mask);
+	if (end_wanted) {
+		sigprocmask(SIG_SETMASK, &mask, NULL);
+		close(report[0]);
+		close(report[1]);
+		return 128 + end_wanted;
+	}
 	pid = fork();
 	if (!pid) {
 		status = become_command(argv, settings);
