@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: MIT
 """perfcntr-cli top, in a terminal played by tmux."""
 
+import os
 import re
 import shlex
 import time
 
 import pytest
 
-from support import CLI, cli, cli_json, need_program, run
+from support import CLI, background, cli, cli_json, need_program, run
 
 
 class Terminal:
@@ -100,6 +101,16 @@ def test_large_values_get_si_prefixes(terminal):
     assert re.search(r"nearly +1\.00 M ", screen)
 
 
+def test_a_unit_is_shown_whole_or_not_at_all(terminal, tmp_path):
+    (tmp_path / "defs.xml").write_text(
+        '<a5xx><metric name="fill" expr="2e6" unit="pixels/s"></metric>'
+        '<metric name="cost" expr="3" unit="bytes/s/core"></metric>'
+        '<metric name="few" expr="5" unit="pixels/s"></metric></a5xx>')
+    terminal.start("--device", "sim", "--defs", str(tmp_path / "defs.xml"))
+    screen = terminal.wait_for(r"fill +2\.00 M[\s\S]*cost +3[\s\S]*few +5 pixels/s")
+    assert set(re.findall(r"(?:pixels|bytes)[a-z/]*", screen)) <= {"pixels/s", "bytes/s/core"}
+
+
 def test_shows_the_verdict_on_the_latest_row(terminal):
     terminal.start("--device", "sim:a740,clock=virtual", "--interval", "250ms")
     terminal.wait_for(r"^Limited by vertex work: vertex_fetch_stall 4\d\.\d%")
@@ -129,6 +140,19 @@ def test_leaving_restores_the_terminal(terminal, key):
     terminal.wait_for("overview")
     terminal.press(key)
     assert terminal.wait_for("restored").split() == ["before", "exit", "0", "restored"]
+
+
+def test_ends_when_its_terminal_goes_without_a_signal():
+    """Only the session that a terminal controls gets SIGHUP, and nohup ignores even that."""
+    ours, theirs = os.openpty()
+    with background([CLI, "top", "--device", "sim"], stdin=theirs, stdout=theirs,
+                    env={**os.environ, "TERM": "xterm"}) as process:
+        os.close(theirs)
+        with open(ours, "rb", buffering=0) as terminal:
+            shown = b""
+            while b"overview" not in shown:
+                shown += terminal.read(4096)
+        assert process.wait(30) in (0, 1)
 
 
 def test_refuses_a_pipe():

@@ -10,7 +10,8 @@
 #define FIRST_LINE 3
 #define MAX_PROCESSES 5
 #define VALUE_WIDTH 16
-#define UNIT_WIDTH 9
+#define MIN_UNIT_WIDTH 9
+#define MAX_UNIT_WIDTH 20
 #define LEVELS 8
 
 enum {
@@ -220,7 +221,23 @@ static const char *take_prefix(double *value)
 	return prefixes[i];
 }
 
-static void add_unit(const char *unit, bool prefixed)
+/* The cells for a unit, with a prefix such as "M " before it and a space after it. */
+static int unit_column_width(const struct view *view)
+{
+	size_t width = MIN_UNIT_WIDTH;
+
+	for (size_t i = 0; i < view->num_lines; i++) {
+		const char *unit = view->lines[i].info.unit;
+		size_t needed = strlen("M ") + strlen(unit) + 1;
+
+		if (needed > width && needed <= MAX_UNIT_WIDTH && strcmp(unit, "percent") != 0)
+			width = needed;
+	}
+	return (int)width;
+}
+
+/* Whole or not at all: "pixels/s" cut to "pixels" would be another unit. */
+static void add_unit(const char *unit, bool prefixed, int width)
 {
 	static const char *const symbols[][2] = {
 		{ "Hz", "Hz" },
@@ -237,11 +254,15 @@ static void add_unit(const char *unit, bool prefixed)
 	}
 	if (prefixed)
 		addch(' ');
-	add_text(strcmp(unit, "percent") ? unit : "%", UNIT_WIDTH - 1 - 2 * prefixed, A_DIM);
+	if (!strcmp(unit, "percent"))
+		unit = "%";
+	if ((int)strlen(unit) + 2 * prefixed < width)
+		add_text(unit, width, A_DIM);
 }
 
 /* A number is shown whole or not at all: a clipped one would be wrong. */
-static void draw_value(const struct view *view, const struct line *line, int y, int x)
+static void draw_value(const struct view *view, const struct line *line, int y, int x,
+		       int unit_width)
 {
 	char number[PERFCNTR_NUMBER_MAX], text[PERFCNTR_NUMBER_MAX + 1];
 	double value = past_value(view, line, 0);
@@ -264,20 +285,21 @@ static void draw_value(const struct view *view, const struct line *line, int y, 
 		 VALUE_WIDTH)
 		snprintf(text, sizeof(text), "%s%.6g", mark, value);
 	mvprintw(y, x, "%*s %s", VALUE_WIDTH, text, prefix);
-	if (x + VALUE_WIDTH + UNIT_WIDTH < COLS)
-		add_unit(line->info.unit, *prefix);
+	if (x + VALUE_WIDTH + unit_width < COLS)
+		add_unit(line->info.unit, *prefix, unit_width);
 }
 
-static void draw_line(const struct view *view, size_t index, int y, int name_width, bool selected)
+static void draw_line(const struct view *view, size_t index, int y, int name_width, int unit_width,
+		      bool selected)
 {
 	const struct line *line = &view->lines[index];
-	int x = name_width + 2 + VALUE_WIDTH + 1 + UNIT_WIDTH, room = COLS - 2 - x;
+	int x = name_width + 2 + VALUE_WIDTH + 1 + unit_width, room = COLS - 2 - x;
 	int bar_width = room / 3 < 20 ? room / 3 : 20, history_width = room - bar_width;
 	double scale = full_scale(view, line, history_width);
 
 	mvaddch(y, 0, selected ? '>' : ' ');
 	add_text(line->info.name, name_width, selected ? A_REVERSE : A_NORMAL);
-	draw_value(view, line, y, name_width + 2);
+	draw_value(view, line, y, name_width + 2, unit_width);
 	if (room < 6)
 		return;
 	move(y, x);
@@ -288,8 +310,8 @@ static void draw_line(const struct view *view, size_t index, int y, int name_wid
 
 static void draw_lines(const struct view *view, struct screen *screen, int height)
 {
-	int name_width = 0,
-	    most = COLS - VALUE_WIDTH - 4 < COLS / 2 ? COLS - VALUE_WIDTH - 4 : COLS / 2;
+	int name_width = 0, unit_width = unit_column_width(view);
+	int most = COLS - VALUE_WIDTH - 4 < COLS / 2 ? COLS - VALUE_WIDTH - 4 : COLS / 2;
 
 	for (size_t i = 0; i < view->num_lines; i++)
 		if ((int)strlen(view->lines[i].info.name) > name_width)
@@ -302,7 +324,7 @@ static void draw_lines(const struct view *view, struct screen *screen, int heigh
 	if (screen->selected >= screen->scrolled + height)
 		screen->scrolled = screen->selected + 1 - height;
 	for (size_t i = screen->scrolled; i < view->num_lines && i < screen->scrolled + height; i++)
-		draw_line(view, i, FIRST_LINE + (int)(i - screen->scrolled), name_width,
+		draw_line(view, i, FIRST_LINE + (int)(i - screen->scrolled), name_width, unit_width,
 			  i == screen->selected);
 }
 
@@ -345,7 +367,7 @@ static void draw_process(const struct perfcntr_process *process, int y)
 		add_whole(" (shares a file)", A_DIM);
 }
 
-/* As draw_help(). */
+/* Draws nothing from line @end on. Returns the line after the list. */
 static int draw_processes(const struct perfcntr_processes *processes, int y, int end)
 {
 	const struct perfcntr_process *process;
@@ -388,7 +410,8 @@ static void draw_keys(const struct view *view)
 
 void draw(const struct view *view, struct screen *screen)
 {
-	int room = LINES - FIRST_LINE - 1, pane = draw_pane(view, screen, 0, 0);
+	int room = LINES - FIRST_LINE - 1;
+	int pane = draw_pane(view, screen, 0, 0); /* with no lines to draw on, this only measures */
 	/* The selected line stays in view, and the processes take no more than half. */
 	int most = screen->help ? room - 1 : room / 2;
 	int height = room - (pane < most ? pane : most);

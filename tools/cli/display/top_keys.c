@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* top's main loop. */
 #include <curses.h>
+#include <poll.h>
+#include <unistd.h>
 
 #include "top.h"
 
@@ -82,6 +84,14 @@ static int next_key(struct view *view, bool *changed)
 	return getch();
 }
 
+/* SIGHUP may never come, as under nohup, and getch() takes a hang-up for "no key". */
+static bool terminal_is_gone(void)
+{
+	struct pollfd terminal = { .fd = STDIN_FILENO };
+
+	return poll(&terminal, 1, 0) > 0;
+}
+
 int top_interact(struct view *view)
 {
 	struct screen screen = { 0 };
@@ -100,7 +110,7 @@ int top_interact(struct view *view)
 	curs_set(0);
 	draw_init();
 
-	while (key != 'q' && !signals_want_end()) {
+	while (key != 'q' && !signals_want_end() && !terminal_is_gone()) {
 		handle_key(view, &screen, key);
 		if (changed || key != ERR)
 			draw(view, &screen);
