@@ -54,7 +54,7 @@ def check_generation(gen: Generation) -> None:
 def group_arrays(gen: Generation, group: Group) -> Iterator[str]:
     yield c_array(f"static const struct perfcntr_slot_regs {gen.name}_{group.name}_slots",
                   (c_struct(select=slot["select"], lo=slot["lo"], hi=slot["hi"],
-                            slice_select="{ " + ", ".join(slot.get("slice_select", "0")) + " }")
+                            slice_select="{ " + ", ".join(slot.get("slice_select", ["0"])) + " }")
                    for slot in group.data["slots"]))
     if not group.twin:
         countables = sorted(group.countables.items(), key=lambda countable: countable[1])

@@ -11,6 +11,7 @@
 
 /* Holds "BACKEND:..." from perfcntr_device_share(); the rest is the back end's own. */
 #define PERFCNTR_SHARED_ENV "PERFCNTR_SHARED"
+#define PERFCNTR_SHARED_MODULE "module:"
 
 /* A back end embeds this, and fills in all but the lock. */
 struct perfcntr_device {
@@ -48,7 +49,8 @@ struct perfcntr_counters {
  * @next_record: Take the oldest record without waiting. Returns 1, or 0 if there is none. The first
  *		 record is the baseline.
  * @stop_stream: Add a last record and stop.
- * @now: Optional, with @sleep_until: a clock other than CLOCK_BOOTTIME.
+ * @now: Optional. A clock other than CLOCK_BOOTTIME.
+ * @sleep_until: Optional. Wait on that clock, or keep the GPU awake while waiting.
  * @share: Optional. Clear close-on-exec, and write NAME=VALUE into the device's @shared.
  * @inject: Optional.
  *
@@ -77,6 +79,7 @@ struct perfcntr_backend {
 int perfcntr_sim_open(const char *spec, struct perfcntr_device **device);
 int perfcntr_module_open(const char *path, const struct perfcntr_open_opts *opts,
 			 struct perfcntr_device **device);
+/* @shared starts with PERFCNTR_SHARED_MODULE. */
 int perfcntr_module_open_shared(const char *shared, struct perfcntr_device **device);
 
 /* device.c */

@@ -81,6 +81,7 @@ void perfcntr_arena_free(struct arena *arena)
 		arena->page = page->previous;
 		free(page);
 	}
+	*arena = (struct arena){ 0 };
 }
 
 bool perfcntr_vector_grow(void *at, size_t *room, size_t wanted, size_t size)

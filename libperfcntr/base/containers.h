@@ -18,7 +18,7 @@ struct arena {
 void *perfcntr_arena_alloc(struct arena *arena, size_t count, size_t size); /* zeroed */
 char *perfcntr_arena_text(struct arena *arena, const char *text, size_t length);
 char *perfcntr_arena_printf(struct arena *arena, const char *format, ...) __printf(2, 3);
-void perfcntr_arena_free(struct arena *arena);
+void perfcntr_arena_free(struct arena *arena); /* leaves it empty */
 
 #define arena_string(arena, text) perfcntr_arena_text(arena, text, strlen(text))
 #define arena_array(arena, pointer, count) \

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* From a device's name, or its absence, to the back end that serves it. */
+#include "base/text.h"
 #include "probe.h"
 
 static const char *environment(const char *name)
@@ -14,11 +15,11 @@ static int open_any(const char *spec, const struct perfcntr_open_opts *opts,
 {
 	const char *shared = spec ? NULL : environment(PERFCNTR_SHARED_ENV);
 
-	if (shared && !strncmp(shared, "module:", strlen("module:")))
+	if (shared && starts_with(shared, PERFCNTR_SHARED_MODULE))
 		return perfcntr_module_open_shared(shared, device);
 	if (!spec)
 		spec = shared ? shared : environment("PERFCNTR_DEVICE");
-	if (spec && !strncmp(spec, "sim", 3) && strchr(":,", spec[3]))
+	if (spec && starts_with(spec, "sim") && strchr(":,", spec[3]))
 		return perfcntr_sim_open(spec, device);
 	return perfcntr_open_node(spec, opts, device);
 }

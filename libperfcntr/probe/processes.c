@@ -203,7 +203,6 @@ int perfcntr_processes_update(struct perfcntr_processes *processes)
 	processes->clients = spare;
 	processes->clients.count = processes->list.count = processes->num_hidden = 0;
 	perfcntr_arena_free(&processes->names);
-	processes->names = (struct arena){ 0 };
 	err = scan(processes);
 	if (err)
 		processes->clients.count = processes->list.count = 0;

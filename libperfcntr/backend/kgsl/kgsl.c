@@ -53,10 +53,11 @@ static const struct perfcntr_group_table *table_of(const struct perfcntr_device 
  * KGSL gives a7xx's VPC slot 2 the select register of slot 1, so neither counts what was asked for.
  * It hands out the highest free slot, which puts slot 0 out of reach too.
  */
-static u32 first_sound_slot(const struct perfcntr_device *device, u32 group)
+static u32 first_usable_slot(const struct perfcntr_device *device, u32 group)
 {
-	return device->chip->gen->number == 7 && !strcmp(table_of(device, group)->name, "VPC") ? 3 :
-												 0;
+	if (device->chip->gen->number == 7 && !strcmp(table_of(device, group)->name, "VPC"))
+		return 3;
+	return 0;
 }
 
 static int query(const struct perfcntr_device *device, u32 group, struct kgsl_slots *slots)
@@ -97,7 +98,7 @@ static void put(const struct perfcntr_device *device, const struct perfcntr_ioc_
 	call(device, KGSL_IOCTL_PUT, &request);
 }
 
-/* Return: 0 if a sound slot counts it, or with @or_free could; else -EBUSY or another error. */
+/* Return: 0 if a usable slot counts it, or with @or_free could; else -EBUSY or another error. */
 static int check_slot(const struct perfcntr_device *device,
 		      const struct perfcntr_ioc_counter *counter, bool or_free)
 {
@@ -109,7 +110,7 @@ static int check_slot(const struct perfcntr_device *device,
 	slot = highest_slot(&slots, counter->countable);
 	if (slot < 0 && or_free)
 		slot = highest_slot(&slots, KGSL_SLOT_FREE);
-	return slot >= (int)first_sound_slot(device, counter->group) ? 0 : -EBUSY;
+	return slot >= (int)first_usable_slot(device, counter->group) ? 0 : -EBUSY;
 }
 
 static int get(const struct perfcntr_device *device, const struct perfcntr_ioc_counter *counter)
@@ -133,7 +134,8 @@ static int get(const struct perfcntr_device *device, const struct perfcntr_ioc_c
 	return err;
 }
 
-static void put_first(struct perfcntr_counters *counters, u32 count)
+/* Gives back the first @count counters, and frees the claim. */
+static void drop_claim(struct perfcntr_counters *counters, u32 count)
 {
 	for (u32 i = 0; i < count; i++)
 		put(counters->device, &counters->counters[i]);
@@ -160,7 +162,7 @@ static int kgsl_claim(struct perfcntr_counters *counters, u32 *failed)
 
 		if (err) {
 			*failed = i;
-			put_first(counters, i);
+			drop_claim(counters, i);
 			return err;
 		}
 		claim->has_bus |= is_on_bus(counters, i);
@@ -176,7 +178,7 @@ static void kgsl_release(struct perfcntr_counters *counters)
 
 	__atomic_fetch_sub(&kgsl_of(counters->device)->bus_claims, claim->has_bus,
 			   __ATOMIC_RELAXED);
-	put_first(counters, counters->count);
+	drop_claim(counters, counters->count);
 }
 
 static int switched_off(void)
@@ -334,7 +336,7 @@ static int kgsl_describe_slot(struct perfcntr_device *device, u32 group, u32 slo
 		return err;
 	if (slot >= slots.count)
 		holder = "absent under KGSL";
-	else if (slot < first_sound_slot(device, group) ||
+	else if (slot < first_usable_slot(device, group) ||
 		 slots.countables[slot] == KGSL_SLOT_BROKEN)
 		holder = "unusable under KGSL";
 	else if (slots.countables[slot] == KGSL_SLOT_FREE)

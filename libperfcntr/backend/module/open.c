@@ -7,8 +7,6 @@
 
 #include "module.h"
 
-#define SHARED_PREFIX "module:"
-
 int perfcntr_module_fail(const struct perfcntr_device *device, int err, const char *what)
 {
 	if (err == -ENODEV)
@@ -54,8 +52,9 @@ static int share(struct perfcntr_device *device)
 	if (fcntl(module->fd, F_SETFD, 0) || (drm_fd >= 0 && fcntl(drm_fd, F_SETFD, 0)))
 		return perfcntr_fail_errno("cannot share %s", device->path);
 	snprintf(device->shared, sizeof(device->shared),
-		 PERFCNTR_SHARED_ENV "=" SHARED_PREFIX "%d,%llu,%d,%llu,%.200s", module->fd,
-		 device_number(module->fd), drm_fd, device_number(drm_fd), device->path);
+		 PERFCNTR_SHARED_ENV "=" PERFCNTR_SHARED_MODULE "%d,%llu,%d,%llu,%.200s",
+		 module->fd, device_number(module->fd), drm_fd, device_number(drm_fd),
+		 device->path);
 	return 0;
 }
 
@@ -213,12 +212,10 @@ int perfcntr_module_open_shared(const char *shared, struct perfcntr_device **dev
 {
 	long long their_fd, number, their_drm_fd, drm_number;
 	struct perfcntr_module *module;
-	const char *text = shared;
+	const char *text = shared + strlen(PERFCNTR_SHARED_MODULE);
 	int err, fd;
 	u32 flags;
 
-	if (!strncmp(text, SHARED_PREFIX, strlen(SHARED_PREFIX)))
-		text += strlen(SHARED_PREFIX);
 	if (!take_number(&text, &their_fd) || !take_number(&text, &number) ||
 	    !take_number(&text, &their_drm_fd) || !take_number(&text, &drm_number))
 		return perfcntr_fail(EINVAL, PERFCNTR_SHARED_ENV " is malformed: %s", shared);

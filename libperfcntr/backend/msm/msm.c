@@ -228,11 +228,6 @@ static int msm_stop_stream(struct perfcntr_counters *counters)
 	return unlock(msm, err);
 }
 
-static u64 msm_now(struct perfcntr_device *device)
-{
-	return perfcntr_boottime();
-}
-
 /* A caller who waits here finds neither a suspended GPU nor a full buffer afterwards. */
 static int msm_sleep_until(struct perfcntr_device *device, u64 time_ns)
 {
@@ -306,7 +301,6 @@ static const struct perfcntr_backend msm_backend = {
 	.wait_stream = msm_wait_stream,
 	.next_record = msm_next_record,
 	.stop_stream = msm_stop_stream,
-	.now = msm_now,
 	.sleep_until = msm_sleep_until,
 };
 
