@@ -54,13 +54,13 @@ struct perfcntr_slot {
 	u64 ahead; /* what reads of lo alone have added since: not yet checked */
 	u64 sampled_in; /* the round in which lo was last read */
 	u64 checked_in;
-	u64 pending_since; /* the core's epoch, against late commits */
+	u64 pending_since; /* the epoch then; a commit with an older token does not count */
 	const struct perfcntr_group_table *group;
 	const struct perfcntr_slot_regs *regs;
 	enum perfcntr_slot_state state;
 	u32 countable;
 	u32 last_lo;
-	u32 doubts; /* how often unchecked samples turned out wrong */
+	u32 doubts; /* how often a full read showed that reads of lo alone were wrong */
 	u32 users;
 	u32 cpu_users; /* those that cannot program it through the ring */
 	bool missed; /* the latest write through the ring did not read back */
@@ -79,8 +79,8 @@ struct perfcntr_core {
 	u32 num_streams;
 	struct perfcntr_power power;
 	u64 cycles; /* the driver's cycle counter, which shows when all counters were zeroed */
-	u64 epoch;
-	u64 round; /* within one, no slot is read twice */
+	u64 epoch; /* rises whenever a slot becomes pending */
+	u64 round; /* numbers each batch of reads; streams that share a slot share its read */
 	u64 tick_ns;
 	u64 next_tick;
 };
@@ -106,7 +106,7 @@ struct perfcntr_core_stream {
 	u64 due;
 	u64 lost; /* since the latest record */
 	u64 unchecked; /* samples, lost ones included, that the unpublished records stand for */
-	u64 doubts; /* of all its slots, when it last published */
+	u64 doubts; /* the sum of its slots' doubts, when it last published */
 	u32 capacity;
 	u32 watermark;
 	u32 head; /* records published */

@@ -159,7 +159,8 @@ static bool block_answers(struct perfcntr_core *core, const struct perfcntr_slot
 
 /*
  * Whole jobs can run between a write through the ring and this read, so a rival could win every
- * time. It takes two misses running, and a block that shows no other select either, to clear it.
+ * time. So a select counts as unreadable, not stolen, only after two misses running in a block
+ * whose other selects do not answer either.
  */
 static bool ring_write_holds(struct perfcntr_core *core, struct perfcntr_slot *slot)
 {
@@ -293,7 +294,7 @@ void perfcntr_core_check(struct perfcntr_core *core, struct perfcntr_slot *const
 	}
 }
 
-/* Reads lo alone. What it adds to a slot's ahead is a guess until the next check. */
+/* Reads only the low halves, into slot->ahead. The next full read confirms or rejects that. */
 void perfcntr_core_sample(struct perfcntr_core *core, struct perfcntr_slot *const *slots, u32 count,
 			  u64 now)
 {

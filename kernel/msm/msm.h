@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Living beside msm. It drives one GPU at most, and its tracepoints name none: so do we. */
+/* Living beside msm. Its tracepoints do not say which GPU they mean, so we attach to one only. */
 #ifndef PERFCNTR_MSM_H
 #define PERFCNTR_MSM_H
 

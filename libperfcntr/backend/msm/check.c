@@ -86,19 +86,19 @@ const struct msm_held *perfcntr_check_take(struct msm_check *check)
 	return check->taken < check->judged ? record_at(check, check->taken++) : NULL;
 }
 
-enum perfcntr_status perfcntr_check_doubt(const struct msm_check *check, u32 column)
+enum perfcntr_status perfcntr_check_status(const struct msm_check *check, u32 column)
 {
 	const struct msm_column *state = &check->columns[column];
 
-	return check->taken <= state->doubted_before ? state->cause : PERFCNTR_OK;
+	return check->taken <= state->first_trusted ? state->cause : PERFCNTR_OK;
 }
 
-static void doubt_all(struct msm_check *check, u64 before, enum perfcntr_status cause)
+static void distrust_all(struct msm_check *check, u64 before, enum perfcntr_status cause)
 {
 	for (u32 i = 0; i < check->num_columns; i++) {
-		if (check->columns[i].doubted_before >= before)
+		if (check->columns[i].first_trusted >= before)
 			continue;
-		check->columns[i].doubted_before = before;
+		check->columns[i].first_trusted = before;
 		check->columns[i].cause = cause;
 	}
 }
@@ -106,7 +106,7 @@ static void doubt_all(struct msm_check *check, u64 before, enum perfcntr_status 
 void perfcntr_check_give_up(struct msm_check *check)
 {
 	if (check->judged < check->received)
-		doubt_all(check, check->received, PERFCNTR_LOST);
+		distrust_all(check, check->received, PERFCNTR_LOST);
 	check->judged = check->received;
 }
 
@@ -171,10 +171,10 @@ static void judge_column(const struct msm_check *check, struct msm_column *colum
 		column->stolen = false;
 		column->unverifiable = !intact;
 		/* msm may have been in the middle of one more record when the job ran. */
-		column->doubted_before = check->received + 1;
+		column->first_trusted = check->received + 1;
 	} else if (!intact && (column->has_read_back || !column->unverifiable)) {
 		column->stolen = true;
-		column->doubted_before = U64_MAX;
+		column->first_trusted = U64_MAX;
 		column->cause = PERFCNTR_STOLEN;
 	}
 }
@@ -183,12 +183,12 @@ static void judge_job(struct msm_check *check)
 {
 	/* msm writes the selects afresh after a suspend, which hides any theft before it. */
 	if (check->slept)
-		doubt_all(check, check->last_gap, PERFCNTR_ASLEEP);
+		distrust_all(check, check->last_gap, PERFCNTR_ASLEEP);
 	check->slept = false;
 
 	/* The last value is the last to be stored. Hang recovery can drop a job half way. */
 	if (check->found[check->num_columns - 1] == PERFCNTR_DRM_UNREAD)
-		doubt_all(check, check->covered, PERFCNTR_LOST);
+		distrust_all(check, check->covered, PERFCNTR_LOST);
 	else
 		for (u32 i = 0; i < check->num_columns; i++)
 			judge_column(check, &check->columns[i], check->found[i]);

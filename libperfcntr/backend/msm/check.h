@@ -9,7 +9,7 @@
 #include "backend/drm/drm.h"
 #include "decoder.h"
 
-/* A record, as it waits. */
+/* A record that waits for its selects to be checked. */
 struct msm_held {
 	u64 time_ns;
 	enum perfcntr_status gap;
@@ -18,7 +18,7 @@ struct msm_held {
 
 struct msm_column {
 	struct perfcntr_ioc_write select;
-	u64 doubted_before; /* the number of the first record that may be trusted again */
+	u64 first_trusted; /* the number of the first record that may be trusted again */
 	enum perfcntr_status cause;
 	bool stolen; /* the next job writes the select before it reads it */
 	bool has_read_back;
@@ -60,8 +60,8 @@ int perfcntr_check_init(struct msm_check *check, struct perfcntr_drm *drm,
 void perfcntr_check_destroy(struct msm_check *check);
 
 /*
- * One round is: poll, hold every record that the kernel has by then, and judge. Then a job may be
- * submitted. It is when records have waited long enough, or one is later than @wanted_after_ns.
+ * One round is: poll, hold every record that the kernel has by then, judge, and submit. The last
+ * starts a job only if records have waited long enough, or one is later than @wanted_after_ns.
  */
 int perfcntr_check_poll(struct msm_check *check, u64 timeout_ns);
 int perfcntr_check_hold(struct msm_check *check, const struct perfcntr_decoded *decoded);
@@ -71,10 +71,10 @@ int perfcntr_check_submit(struct msm_check *check, u64 wanted_after_ns); /* 1 if
 /* Stop waiting: all that is held comes out as lost. */
 void perfcntr_check_give_up(struct msm_check *check);
 
-/* Return: the next judged record, or NULL. It lasts until the next call on @check that holds one. */
+/* Return: the next judged record, or NULL. It lasts until the next perfcntr_check_hold(). */
 const struct msm_held *perfcntr_check_take(struct msm_check *check);
 
 /* Return: why a value of the record last taken cannot be trusted, or PERFCNTR_OK. */
-enum perfcntr_status perfcntr_check_doubt(const struct msm_check *check, u32 column);
+enum perfcntr_status perfcntr_check_status(const struct msm_check *check, u32 column);
 
 #endif

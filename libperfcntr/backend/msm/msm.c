@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The ops. They wait by sleeping, as a poll() would keep a stream open that another thread ends. */
+/*
+ * The msm back end's ops. They wait by sleeping: a poll() would keep the stream's file open after
+ * another thread had closed it, and msm allows only one.
+ */
 #include <stdlib.h>
 
 #include "backend/node.h"
@@ -59,7 +62,8 @@ static int await_record(struct msm_device *msm, struct msm_set *set)
 		/*
 		 * An untrusted reading would spoil the next interval too, as that one's baseline.
 		 */
-		bool may_recover = set->doubted && !msm->overdue && msm->check.jobs_done < last_job;
+		bool may_recover =
+			set->has_untrusted && !msm->overdue && msm->check.jobs_done < last_job;
 
 		if (err)
 			return err;

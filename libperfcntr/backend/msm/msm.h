@@ -51,7 +51,7 @@ struct msm_set {
 	const struct perfcntr_counters *counters;
 	u16 columns[PERFCNTR_IOC_MAX_COUNTERS]; /* where each counter is in a record */
 	u64 time_ns; /* of the tally */
-	bool doubted; /* the tally's latest record had a value that cannot be trusted */
+	bool has_untrusted; /* the tally's latest record had a value that cannot be trusted */
 	struct perfcntr_tally tally;
 	struct msm_queue queue;
 };

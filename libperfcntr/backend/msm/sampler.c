@@ -70,15 +70,15 @@ static void advance(const struct msm_device *msm, struct msm_set *set, u64 time_
 		queue->lost++;
 }
 
-static void stop_doubted(const struct msm_device *msm, struct msm_set *set)
+static void stop_untrusted(const struct msm_device *msm, struct msm_set *set)
 {
-	set->doubted = false;
+	set->has_untrusted = false;
 	for (u32 i = 0; i < set->tally.count; i++) {
-		enum perfcntr_status cause = perfcntr_check_doubt(&msm->check, set->columns[i]);
+		enum perfcntr_status cause = perfcntr_check_status(&msm->check, set->columns[i]);
 
 		if (cause)
 			perfcntr_tally_stop(&set->tally, i, cause);
-		set->doubted |= cause != PERFCNTR_OK;
+		set->has_untrusted |= cause != PERFCNTR_OK;
 	}
 }
 
@@ -92,9 +92,9 @@ static void deliver(struct msm_device *msm, const struct msm_held *record)
 		if (record->gap)
 			perfcntr_tally_stop_all(&set->tally, record->gap);
 		/* A value that cannot be trusted neither ends an interval nor starts one. */
-		stop_doubted(msm, set);
+		stop_untrusted(msm, set);
 		perfcntr_tally_update(&set->tally, raw);
-		stop_doubted(msm, set);
+		stop_untrusted(msm, set);
 		advance(msm, set, record->time_ns);
 	}
 }
