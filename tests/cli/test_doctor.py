@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from support import cli
+from support import CLI, cli
 
 
 def self_test(spec, status):
@@ -21,6 +21,12 @@ def self_test(spec, status):
 @pytest.mark.parametrize("chip", ["a530", "a630", "a740", "a840"])
 def test_a_sound_gpu_passes(chip):
     assert self_test(f"sim:{chip}", 0) == {}
+
+
+def test_under_share_it_examines_the_device_that_other_commands_would_use():
+    text = cli("--device", "sim:a740", "--share", "-o", os.devnull, "--", CLI, "doctor",
+               env={**os.environ, "PERFCNTR_DEVICE": "sim:a630"}).stdout
+    assert "Using sim:a740" in text
 
 
 # On a virtual clock, the clock check takes 250 ms, each of a530's 15 groups 20 ms, and sharing 40.

@@ -121,18 +121,24 @@ static bool is_simulator(const char *spec)
 	return spec && !strncmp(spec, "sim", 3) && strchr(":,", spec[3]);
 }
 
+static const char *unless_empty(const char *text)
+{
+	return text && *text ? text : NULL;
+}
+
 static int run_doctor(const struct options *options)
 {
-	const char *spec = options->device ? options->device : getenv("PERFCNTR_DEVICE");
+	/* The library prefers a device that a parent shares, which has no node to examine. */
+	bool shared = !options->device && unless_empty(getenv("PERFCNTR_SHARED"));
+	const char *spec =
+		shared ? NULL : unless_empty(options->device ?: getenv("PERFCNTR_DEVICE"));
 	struct perfcntr_device_info info = { .size = sizeof(info) };
 	struct perfcntr_device *device;
 	bool usable = true;
 	int status;
 
-	if (spec && !*spec)
-		spec = NULL;
 	print_system();
-	status = is_simulator(spec) ? 0 : print_candidates(spec, &usable);
+	status = shared || is_simulator(spec) ? 0 : print_candidates(spec, &usable);
 	if (status || !usable)
 		return EXIT_FAILURE;
 	if (perfcntr_device_open(spec, NULL, &device))
@@ -140,7 +146,7 @@ static int run_doctor(const struct options *options)
 	perfcntr_device_describe(device, &info);
 	print_choice(&info);
 	if (wants_self_test)
-		status = self_test(device, &info);
+		status = self_test(device, &info, shared ? NULL : info.path);
 	perfcntr_device_close(device);
 	return status;
 }

@@ -298,7 +298,7 @@ static void compare_clients(struct test *test, struct perfcntr_device *other)
 	client_free(&first);
 }
 
-static void check_sharing(struct test *test)
+static void check_sharing(struct test *test, const char *spec)
 {
 	struct perfcntr_device *other = NULL;
 
@@ -306,7 +306,7 @@ static void check_sharing(struct test *test)
 	/* Each opening of the library's simulator is a GPU of its own. */
 	if (!(test->info->capabilities & PERFCNTR_CAN_SHARE) || !strcmp(test->info->backend, "sim"))
 		compare_clients(test, test->device);
-	else if (succeeds(test, perfcntr_device_open(test->info->path, NULL, &other)))
+	else if (succeeds(test, perfcntr_device_open(spec, NULL, &other)))
 		compare_clients(test, other);
 	perfcntr_device_close(other);
 }
@@ -373,7 +373,8 @@ static void check_stream(struct test *test)
 	client_free(&around);
 }
 
-int self_test(struct perfcntr_device *device, const struct perfcntr_device_info *info)
+int self_test(struct perfcntr_device *device, const struct perfcntr_device_info *info,
+	      const char *spec)
 {
 	struct perfcntr_chip_info chip = { .size = sizeof(chip) };
 	struct test test = { .device = device, .info = info };
@@ -383,7 +384,7 @@ int self_test(struct perfcntr_device *device, const struct perfcntr_device_info 
 	check_clock(&test);
 	for (unsigned int group = 0; group < chip.num_groups; group++)
 		check_group(&test, group);
-	check_sharing(&test);
+	check_sharing(&test, spec);
 	check_stream(&test);
 
 	say("\n%u passed, %u failed, %u skipped.\n", test.outcomes[PASSED], test.outcomes[FAILED],
