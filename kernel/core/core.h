@@ -60,7 +60,7 @@ struct perfcntr_slot {
 	enum perfcntr_slot_state state;
 	u32 countable;
 	u32 last_lo;
-	u32 doubts; /* how often a full read showed that reads of lo alone were wrong */
+	u32 doubts; /* how often a gap, or a wrap of lo, spoiled the reads of lo alone */
 	u32 users;
 	u32 cpu_users; /* those that cannot program it through the ring */
 	bool missed; /* the latest write through the ring did not read back */
