@@ -53,7 +53,7 @@ STEPS = {
     "stopped": """
         stream stopped --counter VSC_EOT_NUM --interval 20ms
         kill -STOP $!; sleep 3.5; echo count VSC 3 555 > $FAULTS; sleep 0.2; kill -CONT $!
-        sleep 0.5; kill $!; wait
+        await 'grep -Eq "lost.: *[0-9]{2}" stopped'; kill $!; wait
         cat stopped""",
     "sudo": """
         { cat /etc/group; echo render:x:105:user; } > group; mount --bind group /etc/group

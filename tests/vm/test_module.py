@@ -26,15 +26,16 @@ STEPS = {
     "perf_list": "perf list pmu | grep -i adreno/SP_ALU_WORKING",
     # Each of the three marks the moment from which it counts, and runs until told to stop.
     "three_clients": """
-        mkfifo /tmp/counting /tmp/stop; exec 3<>/tmp/counting 4<>/tmp/stop
-        hold="echo >&3; read _ <&4"
+        touch /tmp/counting; mkfifo /tmp/stop; exec 4<>/tmp/stop
+        trap 'for _ in 1 2 3; do echo >&4; done' EXIT
+        hold="echo >> /tmp/counting; read _ <&4"
         for period in 1ms 7ms; do
             perfcntr-cli --counter SP_ALU_WORKING_CYCLES --interval $period --format json \\
                 -o /tmp/$period -- sh -c "$hold" &
         done
         perf stat -a -x, -o /tmp/perf -e adreno/SP_ALU_WORKING_CYCLES/,adreno/GAPS/ \\
             -- sh -c "$hold" &
-        for _ in 1 2 3; do read _ <&3; done
+        await '[ $(wc -l < /tmp/counting) = 3 ]'
         perfcntr-cli list slots --group SP --format json
         echo count SP 1 5000000123 > $P/inject
         sleep 0.5; for _ in 1 2 3; do echo >&4; done; wait

@@ -91,9 +91,10 @@ def test_opening_fails_when_sysprof_is_refused(out):
 END
     mkfifo -m 666 /tmp/ask /tmp/done
     for step in 'gpu-model burst 1000' "$HANG" 'gpu-model burst 1000'; do
-        cat /tmp/ask; sh -c "$step"; : >/tmp/done
+        cat /tmp/ask; sh -c "$step" || touch /tmp/step-failed; : >/tmp/done
     done &
     SUDO_UID=1000 SUDO_GID=1000 perfcntr-cli --counter CP_ALWAYS_COUNT --share -- sh /tmp/child
+    test ! -e /tmp/step-failed
 """)
 def test_unprivileged_child_measures_and_repairs_a_shared_device(out):
     assert out.figures["uid"] == [1000]
