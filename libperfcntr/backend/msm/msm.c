@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The ops. They wait by sleeping, as a poll() would keep a stream open that another thread ends. */
+/*
+ * The msm back end's ops. They wait by sleeping: a poll() would keep the stream's file open after
+ * another thread had closed it, and msm allows only one.
+ */
 #include <stdlib.h>
 
 #include "backend/node.h"
@@ -59,7 +62,8 @@ static int await_record(struct msm_device *msm, struct msm_set *set)
 		/*
 		 * An untrusted reading would spoil the next interval too, as that one's baseline.
 		 */
-		bool may_recover = set->doubted && !msm->overdue && msm->check.jobs_done < last_job;
+		bool may_recover =
+			set->has_untrusted && !msm->overdue && msm->check.jobs_done < last_job;
 
 		if (err)
 			return err;
@@ -228,11 +232,6 @@ static int msm_stop_stream(struct perfcntr_counters *counters)
 	return unlock(msm, err);
 }
 
-static u64 msm_now(struct perfcntr_device *device)
-{
-	return perfcntr_boottime();
-}
-
 /* A caller who waits here finds neither a suspended GPU nor a full buffer afterwards. */
 static int msm_sleep_until(struct perfcntr_device *device, u64 time_ns)
 {
@@ -306,7 +305,6 @@ static const struct perfcntr_backend msm_backend = {
 	.wait_stream = msm_wait_stream,
 	.next_record = msm_next_record,
 	.stop_stream = msm_stop_stream,
-	.now = msm_now,
 	.sleep_until = msm_sleep_until,
 };
 
