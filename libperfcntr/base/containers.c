@@ -3,6 +3,7 @@
 
 #include "containers.h"
 #include "text.h"
+#include "word.h"
 
 /* Pages double, so that a small arena stays small. */
 #define FIRST_PAGE 512
@@ -143,14 +144,25 @@ int perfcntr_hash_next(const struct hash_table *table, uint32_t hash, size_t *st
 	return -1;
 }
 
-/* FNV-1a. Names that differ only in case share a hash, so one table serves both searches. */
-uint64_t perfcntr_hash_name(const char *name)
+/* Each sum sets a byte's top bit if its low seven bits are at least 'a', or are past 'z'. */
+static uint64_t in_upper_case(uint64_t word)
 {
-	uint64_t hash = 0xcbf29ce484222325ULL;
+	uint64_t low = word & 0x7f * EACH_BYTE;
+	uint64_t from_a = low + (0x80 - 'a') * EACH_BYTE, past_z = low + (0x7f - 'z') * EACH_BYTE;
 
-	while (*name)
-		hash = (hash ^ (unsigned char)to_upper(*name++)) * 0x100000001b3ULL;
-	return hash ^ hash >> 32;
+	return word ^ (from_a & ~past_z & ~word & 0x80 * EACH_BYTE) >> 2;
+}
+
+/* Names that differ only in case share a hash, so one table serves both searches. */
+uint64_t perfcntr_hash_text(const char *text, size_t length)
+{
+	uint64_t hash = hash_mix(0, length), word;
+
+	for (; length >= sizeof(word); text += sizeof(word), length -= sizeof(word))
+		hash = hash_mix(hash, in_upper_case(word_at(text)));
+	for (word = 0; length--;)
+		word = word << 8 | (unsigned char)text[length];
+	return hash_mix(hash, in_upper_case(word));
 }
 
 static bool same_in_any_case(const char *a, const char *b)
@@ -174,7 +186,7 @@ static int place_of(const struct names *names, const char *name, uint32_t hash)
 
 int perfcntr_names_set(struct names *names, const char *name, int value)
 {
-	uint32_t hash = perfcntr_hash_name(name);
+	uint32_t hash = hash_name(name);
 	int at = place_of(names, name, hash);
 	size_t count = names->list.count;
 
@@ -203,14 +215,14 @@ int perfcntr_names_add(struct names *names, const char *name)
 
 int perfcntr_names_find(const struct names *names, const char *name)
 {
-	int at = place_of(names, name, perfcntr_hash_name(name));
+	int at = place_of(names, name, hash_name(name));
 
 	return at < 0 ? -1 : names->values.at[at];
 }
 
 int perfcntr_names_find_any_case(const struct names *names, const char *name)
 {
-	uint32_t hash = perfcntr_hash_name(name);
+	uint32_t hash = hash_name(name);
 	int found = -1, matches = 0, at;
 	size_t step = 0;
 

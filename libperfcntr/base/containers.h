@@ -66,7 +66,12 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
 	return hash ^ hash >> 32;
 }
 
-uint64_t perfcntr_hash_name(const char *name); /* the same in any case */
+uint64_t perfcntr_hash_text(const char *text, size_t length); /* the same in any case */
+
+static inline uint64_t hash_name(const char *name)
+{
+	return perfcntr_hash_text(name, strlen(name));
+}
 
 /* Maps names to numbers from 0. A search gives -1 where there is none. */
 struct names {

@@ -485,7 +485,8 @@ struct perfcntr_processes;
 /**
  * struct perfcntr_process - It lasts until the next update. Members may be added.
  * @gpu_ns: What the finished jobs of its open files took, if @has_gpu_time.
- * @busy: The share of the time between the last two updates that its jobs took; or NaN.
+ * @busy: The share of the time between the last two updates that its jobs took; or NaN, as when
+ *	  the earlier update did not see one of its clients.
  * @has_gpu_time: False before a6xx, where msm does not keep it.
  * @shared: Another process holds one of its files. The time counts for one of them, by a guess.
  */

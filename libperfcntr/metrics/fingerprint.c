@@ -23,7 +23,7 @@ static struct fingerprint walk(const struct perfcntr_catalog *catalog, int index
 			       struct fingerprint *memos, unsigned int round, unsigned int depth)
 {
 	const struct entry *entry = &catalog->entries.at[index];
-	struct fingerprint print = { .hash = perfcntr_hash_name(entry->name) | 1, .round = round };
+	struct fingerprint print = { .hash = hash_name(entry->name) | 1, .round = round };
 
 	print.user_constant = entry->kind == PERFCNTR_METRIC_CONSTANT && entry->by_user;
 	if (memos[index].hash && memos[index].round == round)
@@ -42,7 +42,7 @@ static struct fingerprint walk(const struct perfcntr_catalog *catalog, int index
 		if (used >= 0)
 			part = walk(catalog, used, memos, round, depth + 1);
 		else if (has_name(token))
-			part.hash = perfcntr_hash_name(token->name) | 1;
+			part.hash = hash_name(token->name) | 1;
 		else if (token->kind == TOKEN_NUMBER)
 			part.hash = bits_of(token->number);
 		print.hash = hash_mix(print.hash,

@@ -169,8 +169,12 @@ static void add_up(struct perfcntr_processes *processes, uint64_t elapsed_ns)
 		struct perfcntr_process *owner = &processes->list.at[client->owner];
 
 		owner->gpu_ns += client->gpu_ns;
-		owner->busy +=
-			(double)(client->gpu_ns - min(before ? before->gpu_ns : 0, client->gpu_ns));
+		/* A client that the last scan missed need not be new, so its time may be of any age. */
+		if (before)
+			owner->busy +=
+				(double)(client->gpu_ns - min(before->gpu_ns, client->gpu_ns));
+		else if (client->gpu_ns)
+			owner->busy = NAN;
 		processes->timed |= client->gpu_ns != 0;
 	}
 	for (size_t i = 0; i < processes->list.count; i++) {
@@ -186,6 +190,8 @@ static int compare_processes(const void *first, const void *second)
 {
 	const struct perfcntr_process *a = first, *b = second;
 
+	if (!isnan(a->busy) != !isnan(b->busy))
+		return isnan(a->busy) ? 1 : -1;
 	if (islessgreater(a->busy, b->busy))
 		return a->busy > b->busy ? -1 : 1;
 	if (a->gpu_ns != b->gpu_ns)

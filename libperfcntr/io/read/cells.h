@@ -4,9 +4,8 @@
 #define READ_CELLS_H
 
 #include <csv.h>
-#include <endian.h>
-#include <string.h>
 
+#include "base/word.h"
 #include "input.h"
 
 #define MAX_CELLS 100000
@@ -29,11 +28,9 @@ struct cells {
 /* Reads 1 to 8 digits at once, with no branch on their number. */
 static inline bool read_digits(const char *text, size_t length, uint32_t *value)
 {
-	uint64_t word;
+	uint64_t word = (word_at(text) ^ '0' * EACH_BYTE) << (8 * (sizeof(word) - length));
 
-	memcpy(&word, text, sizeof(word));
-	word = (le64toh(word) ^ 0x3030303030303030) << (8 * (sizeof(word) - length));
-	if ((word | (word + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0)
+	if ((word | (word + 6 * EACH_BYTE)) & 0xf0 * EACH_BYTE)
 		return false;
 	word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
 	word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;

@@ -1,28 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "name_cache.h"
-#include "word.h"
 
 #define MAX_NAMES 100000
-
-/* Each sum sets a byte's top bit if its low seven bits are at least 'a', or are past 'z'. */
-static uint64_t in_upper_case(uint64_t word)
-{
-	uint64_t low = word & 0x7f * EACH_BYTE;
-	uint64_t from_a = low + (0x80 - 'a') * EACH_BYTE, past_z = low + (0x7f - 'z') * EACH_BYTE;
-
-	return word ^ (from_a & ~past_z & ~word & 0x80 * EACH_BYTE) >> 2;
-}
-
-uint64_t hash_text(const char *text, size_t length)
-{
-	uint64_t hash = hash_mix(0, length), word;
-
-	for (; length >= sizeof(word); text += sizeof(word), length -= sizeof(word))
-		hash = hash_mix(hash, in_upper_case(word_at(text)));
-	for (word = 0; length--;)
-		word = word << 8 | (unsigned char)text[length];
-	return hash_mix(hash, in_upper_case(word));
-}
 
 static void follow(struct name_cache *cache, struct cached_name *name)
 {
@@ -33,7 +12,7 @@ static void follow(struct name_cache *cache, struct cached_name *name)
 
 const void *name_cache_search(struct name_cache *cache, const char *text, size_t length)
 {
-	uint32_t hash = hash_text(text, length);
+	uint32_t hash = perfcntr_hash_text(text, length);
 	size_t step = 0;
 	int at;
 
@@ -59,7 +38,8 @@ int name_cache_add(struct name_cache *cache, const char *text, size_t length, co
 	if (name)
 		name->meaning = perfcntr_arena_alloc(&cache->arena, 1, size);
 	if (!name || !name->meaning || vector_push(&cache->names, name) ||
-	    perfcntr_hash_add(&cache->table, hash_text(text, length), cache->names.count - 1))
+	    perfcntr_hash_add(&cache->table, perfcntr_hash_text(text, length),
+			      cache->names.count - 1))
 		return -1;
 	name->length = length;
 	memcpy(name->text, text, length);

@@ -43,13 +43,12 @@ int name_cache_add(struct name_cache *cache, const char *text, size_t length, co
 
 void name_cache_free(struct name_cache *cache);
 
-/* The same in any case, like perfcntr_hash_name(), but it takes eight bytes at a time. */
-uint64_t hash_text(const char *text, size_t length);
-
 /* @column may be -1. */
 static inline uint64_t hash_cell(const struct table *table, int column)
 {
-	return column < 0 ? 0 : hash_text(table->row.at[column].text, table->row.at[column].length);
+	return column < 0 ?
+		       0 :
+		       perfcntr_hash_text(table->row.at[column].text, table->row.at[column].length);
 }
 
 #endif

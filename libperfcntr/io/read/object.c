@@ -7,9 +7,9 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "base/word.h"
 #include "number.h"
 #include "object.h"
-#include "word.h"
 
 #define MAX_INTEGER_DIGITS 19
 

@@ -131,8 +131,8 @@ static off_t flush(struct buffer *lines, FILE *text)
 static bool is_in_order(struct database *database, sqlite3_stmt *query, bool first)
 {
 	const char *guid = (const char *)sqlite3_column_text(query, COLUMN_GUID);
-	uint64_t process = hash_mix(guid ? hash_text(guid, strlen(guid)) : 0,
-				    sqlite3_column_int64(query, COLUMN_PID));
+	uint64_t process =
+		hash_mix(guid ? hash_name(guid) : 0, sqlite3_column_int64(query, COLUMN_PID));
 	int64_t dispatch = sqlite3_column_int64(query, COLUMN_DISPATCH);
 	bool follows = process == database->process && dispatch >= database->dispatch;
 

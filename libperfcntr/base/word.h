@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Eight bytes of text at a time, in one word whose lowest byte is the first. */
-#ifndef READ_WORD_H
-#define READ_WORD_H
+#ifndef PERFCNTR_WORD_H
+#define PERFCNTR_WORD_H
 
 #include <endian.h>
 #include <stdint.h>
