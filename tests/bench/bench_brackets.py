@@ -1,17 +1,32 @@
 # SPDX-License-Identifier: MIT
 """What a bracket adds to a submit, beside what Turnip's own query adds for the same counters.
 
-Both run on the modelled a740, in a guest where each instruction takes a nanosecond.
+Each frame records one dispatch, submits it and waits, on the modelled a740. Both sides then have
+its counts added to totals: Turnip's resets, records and fetches a query, and ours has perfcntr-cli
+read the bracket. tests/vm/capture/cost.h says how the instructions are counted.
 """
 
 import re
 import shutil
+from typing import NamedTuple
 
 from benchlib import CLI, ROOT, output, report, skip
 
 ROUNDS = 1000
 SELECTIONS = {"SP_BUSY_CYCLES": "--counter SP_BUSY_CYCLES", "--group SP": "--group SP",
               "the overview": "--preset overview"}
+RUN = "perfcntr-cli run --by process -o /dev/null --force"
+
+
+class Cost(NamedTuple):
+    """For one submit. The guest's instructions include the thread's and the reader's."""
+    thread: float
+    reader: float
+    guest: float
+    words: float
+
+    def beyond(self, base: "Cost") -> "Cost":
+        return Cost(*(mine - other for mine, other in zip(self, base)))
 
 
 def counters_of(selection: str) -> list[str]:
@@ -20,35 +35,46 @@ def counters_of(selection: str) -> list[str]:
     return re.findall(r"^ +0 +counter +(?!BV_|CP )\w+ +\d+ +(\w+)$", plan, re.M)
 
 
-def costs(commands: list[str]) -> list[tuple[float, float]]:
-    """Instructions and command words for each submit."""
+def costs(commands: list[str]) -> list[Cost]:
     words = "gpu-model stats | grep buffer_words"
     script = f"{words}\n" + "".join(f"{command} 2>&1\n{words}\n" for command in commands)
     text = output([ROOT / "tests/vm/run", "--msm", "a740", "--mesa", "--icount", "--", script])
-    ns, rounds, totals = ([int(number) for number in re.findall(rf"^{key} (\d+)$", text, re.M)]
-                          for key in ("ns", "rounds", "buffer_words"))
-    assert len(ns) == len(commands), text
-    return [(ns[i], (totals[i + 1] - totals[i]) / rounds[i]) for i in range(len(commands))]
+    thread, guest, parent, rounds, totals = (
+        [int(number) for number in re.findall(rf"^{key} (\d+)$", text, re.M)]
+        for key in ("cost thread", "cost guest", "cost parent", "cost rounds", "buffer_words"))
+    assert len(rounds) == len(commands) and "marked" not in text, text
+    return [Cost(thread[i], parent[i], guest[i] + parent[i],
+                 (totals[i + 1] - totals[i]) / rounds[i]) for i in range(len(commands))]
+
+
+def compare(what: str, ours: float, theirs: float, note: str = "") -> None:
+    report(what, f"{ours:+,.0f}{note}; Turnip's query {theirs:+,.0f}", "at most half",
+           ours <= theirs / 2)
 
 
 def main() -> None:
     if not shutil.which("qemu-system-aarch64"):
         skip("brackets", "needs qemu-system-aarch64")
         return
-    client = f"with-mesa vk-cost {ROUNDS}"
+    client, raw = f"with-mesa vk-cost {ROUNDS}", f"submit-cost {ROUNDS}"
     chosen = {name: counters_of(selection) for name, selection in SELECTIONS.items()}
-    commands = [client]
+    commands = [client, raw, f"{raw} padded", f"{RUN} --counter SP_BUSY_CYCLES -- {raw}"]
     for names in chosen.values():
         options = " ".join(f"--counter {name}" for name in names)
-        commands += [f"perfcntr-cli run --by process -o /dev/null --force {options} -- {client}",
+        commands += [f"{RUN} {options} -- {client}",
                      f"TU_DEBUG=perfcraw {client} {' '.join(f'PERF_{name}' for name in names)}"]
-    plain, *others = costs(commands)
+    plain, bare, padded, outside, *others = costs(commands)
+    report("a bare frame", f"{plain.guest:,.0f} instructions, {plain.thread:,.0f} on its thread; "
+           f"{plain.words:,.0f} command words")
+    for what, cost in [("the floor: two more empty commands and a buffer", padded.beyond(bare)),
+                       ("a bracket for one counter outside Vulkan", outside.beyond(bare))]:
+        report(what, f"{cost.guest:+,.0f} instructions, {cost.thread:+,.0f} on its thread")
     for (name, names), bracket, query in zip(chosen.items(), others[::2], others[1::2]):
-        for i, unit in enumerate(("instructions", "command words")):
-            ours, theirs = bracket[i] - plain[i], query[i] - plain[i]
-            report(f"a bracket for {name} ({len(names)}), in {unit}",
-                   f"{ours:+,.0f}; Turnip's query {theirs:+,.0f}; a bare submit {plain[i]:,.0f}",
-                   "at most half", ours <= theirs / 2)
+        ours, theirs, what = bracket.beyond(plain), query.beyond(plain), f"{name} ({len(names)})"
+        compare(f"{what}: instructions of the program's thread", ours.thread, theirs.thread)
+        compare(f"{what}: instructions of the whole guest", ours.guest, theirs.guest,
+                f", of which {ours.reader:,.0f} in perfcntr-cli")
+        compare(f"{what}: command words", ours.words, theirs.words)
 
 
 if __name__ == "__main__":

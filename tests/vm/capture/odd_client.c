@@ -1,38 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* Submits straight to msm, in the ways that could trip up a bracket. Any failure ends it. */
-#include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "backend/drm/drm_abi.h"
-#include "backend/drm/packets.h"
+#include "raw_gpu.h"
 
 #define CP_EXEC_CS 0x33
 #define THREADS 4
-#define MUST(holds) ((holds) ? (void)0 : err(1, "line %d", __LINE__))
-
-struct gpu {
-	int fd;
-	u32 handle, *words;
-};
-
-static struct gpu open_gpu(void)
-{
-	struct gpu gpu = { .fd = open("/dev/dri/renderD128", O_RDWR | O_CLOEXEC) };
-	struct msm_gem_new buffer = { .size = 4096, .flags = MSM_BO_WC };
-	struct msm_gem_info info = { .info = MSM_INFO_GET_OFFSET };
-
-	MUST(!ioctl(gpu.fd, MSM_IOCTL_GEM_NEW, &buffer));
-	gpu.handle = info.handle = buffer.handle;
-	MUST(!ioctl(gpu.fd, MSM_IOCTL_GEM_INFO, &info));
-	gpu.words = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, gpu.fd, (off_t)info.value);
-	MUST(gpu.words != MAP_FAILED);
-	return gpu;
-}
 
 static struct msm_submit request_for(u64 entry, u64 command)
 {
@@ -52,14 +29,12 @@ static int try_submit(const struct gpu *gpu, u32 handle, u32 ticks)
 		.size = 5 * sizeof(u32),
 	};
 	struct msm_submit submit = request_for((uintptr_t)&entry, (uintptr_t)&command);
-	struct msm_wait_fence wait = { .timeout_s = INT32_MAX };
 
 	memcpy(gpu->words + ticks * ARRAY_SIZE(words), words, sizeof(words));
 	if (ioctl(gpu->fd, MSM_IOCTL_GEM_SUBMIT, &submit))
 		return errno;
 	MUST(submit.fence && submit.nr_cmds == 1 && submit.cmds == (uintptr_t)&command);
-	wait.fence = submit.fence;
-	MUST(!ioctl(gpu->fd, MSM_IOCTL_WAIT_FENCE, &wait));
+	await_fence(gpu, submit.fence);
 	return 0;
 }
 

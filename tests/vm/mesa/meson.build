@@ -4,16 +4,13 @@ egl = cc.find_library('EGL', has_headers: 'EGL/egl.h', required: false)
 gles = cc.find_library('GLESv2', has_headers: 'GLES2/gl2.h', required: false)
 
 if vulkan_loader.found()
-  executable('vk-client', 'vk_client.c', 'vk_device.c', 'vk_draw.c', 'vk_present.c', 'vk_query.c',
-    'vk_shader.c', dependencies: vulkan_loader)
-  executable('vk-cost', 'vk_cost.c', 'vk_device.c', 'vk_shader.c', dependencies: vulkan_loader)
+  vk_parts = declare_dependency(dependencies: vulkan_loader,
+    link_with: static_library('vk-parts', 'vk_counters.c', 'vk_device.c', 'vk_draw.c', 'vk_shader.c'))
+  executable('vk-client', 'vk_client.c', 'vk_present.c', 'vk_query.c', dependencies: vk_parts)
+  executable('vk-cost', 'vk_cost.c', cost_source, dependencies: vk_parts)
+  executable('vk-metrics', 'vk_metrics.c', dependencies: vk_parts)
+  executable('vk-passes', 'vk_passes.c', dependencies: vk_parts)
 endif
 if egl.found() and gles.found()
   executable('gles-client', 'gles_client.c', 'gles_query.c', dependencies: [egl, gles])
-endif
-if vulkan_loader.found()
-  executable('vk-passes', 'vk_passes.c', 'vk_device.c', 'vk_draw.c', 'vk_shader.c',
-    dependencies: vulkan_loader)
-  executable('vk-metrics', 'vk_metrics.c', 'vk_device.c', 'vk_draw.c', 'vk_shader.c',
-    dependencies: vulkan_loader)
 endif

@@ -48,6 +48,30 @@ void draw_repeatedly(const struct gpu *gpu, uint32_t vertices, uint32_t submits)
 /* vk_present.c */
 void present_frames(const struct gpu *gpu, uint32_t workgroups, uint32_t frames);
 
+/* vk_counters.c */
+#define MAX_COUNTERS 2048
+
+struct counter_list {
+	uint32_t count;
+	VkPerformanceCounterKHR counters[MAX_COUNTERS];
+	VkPerformanceCounterDescriptionKHR texts[MAX_COUNTERS];
+};
+
+struct counter_pool {
+	VkQueryPool handle;
+	uint32_t passes;
+};
+
+const struct counter_list *list_counters(const struct gpu *gpu);
+void lock_profiling(const struct gpu *gpu);
+/* Its queries are reset, and ready to begin. */
+struct counter_pool make_counter_pool(const struct gpu *gpu, const uint32_t *indices,
+				      uint32_t count, uint32_t queries);
+void submit_each_pass(const struct gpu *gpu, struct counter_pool pool);
+/* Records a dispatch inside the pool's first query, runs it, and fetches @size bytes of results. */
+void count_dispatch(const struct gpu *gpu, struct counter_pool pool, uint32_t workgroups,
+		    VkPerformanceCounterResultKHR *results, size_t size);
+
 /* vk_query.c: @prefix chooses counters by name. */
 void query_counters(const struct gpu *gpu, uint32_t workgroups, const char *prefix);
 
