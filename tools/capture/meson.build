@@ -5,7 +5,7 @@ endif
 capture_sources = files('buffer.c', 'gl.c', 'gl_settle.c', 'ioctl.c', 'link.c', 'symbols.c')
 has_vulkan = cc.has_header('vulkan/vk_layer.h', required: get_option('vulkan'))
 if has_vulkan
-  capture_sources += files('vk_chain.c', 'vulkan.c')
+  capture_sources += files('layer_core.c', 'vulkan.c')
 endif
 if cc.has_header('CL/cl_layer.h', required: get_option('opencl'))
   capture_sources += files('opencl.c')
@@ -23,12 +23,12 @@ shared_module('perfcntr-capture', capture_sources, bracket_source,
   gnu_symbol_visibility: 'hidden',
   install: true, install_dir: get_option('libdir') / 'perfcntr')
 
+# Each layer has a manifest beside it in the build folder, and one that is installed.
+layer_core = files('layer_core.c')
+manifest_template = files('manifest.json.in')
+layers = [{'layer': 'frames', 'library': 'capture',
+  'description': 'Marks frames, labels and submits for perfcntr-cli run'}]
 if has_vulkan
-  # Paths are relative to the manifest, so an installation can be moved.
-  configure_file(input: 'manifest.json.in', output: 'VkLayer_perfcntr_frames.json',
-    configuration: {'folder': '.'})
-  install_data(
-    configure_file(input: 'manifest.json.in', output: 'manifest.installed',
-      configuration: {'folder': '../../..' / get_option('libdir') / 'perfcntr'}),
-    rename: 'VkLayer_perfcntr_frames.json', install_dir: 'share/vulkan/explicit_layer.d')
+  configure_file(input: manifest_template, output: 'VkLayer_perfcntr_frames.json',
+    configuration: layers[-1] + {'folder': '.'})
 endif

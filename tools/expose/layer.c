@@ -3,111 +3,38 @@
  * VK_LAYER_PERFCNTR_expose: VK_KHR_performance_query lists our metrics in place of Turnip's raw
  * counters. The driver's own queries do the measuring, so only lists, pools and results change.
  */
-#include "tools/capture/link.h"
-#include "tools/capture/vk_chain.h"
 #include "turnip.h"
 
-#define DISPATCH_KEY(handle) (*(void **)(handle))
+struct gpu {
+	VkPhysicalDevice handle;
+	struct turnip *turnip; /* NULL where the driver is left alone */
+};
 
-/* What the layer knows of an instance, a GPU, a device or a pool. */
-struct record {
-	const void *key; /* a dispatch table, which an object shares with its children; or a GPU */
-	VkQueryPool pool; /* for a pool, the key is its device's */
-	VkInstance instance;
-	PFN_vkGetInstanceProcAddr instance_proc;
-	PFN_vkDestroyInstance destroy_instance;
+struct instance {
+	struct layer_object base;
 	PFN_vkEnumerateDeviceExtensionProperties list_extensions;
-	PFN_vkGetDeviceProcAddr device_proc;
 	struct turnip_driver driver;
-	struct turnip *turnip; /* a GPU's own; NULL where the driver is left alone */
+	VECTOR(struct gpu) gpus; /* those that have been asked about */
+};
+
+struct pool {
+	struct pool *next;
+	VkQueryPool handle;
 	struct turnip_request request;
 	pthread_mutex_t evaluating;
 };
 
-#define BELOW(record, name) ((PFN_##name)(record)->instance_proc((record)->instance, #name))
-#define BELOW_DEVICE(device, name) ((PFN_##name)record_of(device)->device_proc(device, #name))
+struct device {
+	struct layer_object base;
+	PFN_vkGetQueryPoolResults get_results;
+	struct turnip *turnip; /* its GPU's */
+	struct pool *pools;
+};
 
-static pthread_mutex_t lock;
-static VECTOR(struct record *) records;
+/* For the lists of GPUs and of pools. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* A GPU's record is made, and an instance's are freed, with the lock already held. */
-__attribute__((constructor)) static void make_lock(void)
-{
-	pthread_mutexattr_t attributes;
-
-	pthread_mutexattr_init(&attributes);
-	pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
-	pthread_mutex_init(&lock, &attributes);
-	pthread_mutexattr_destroy(&attributes);
-}
-
-static struct record *find(const void *key, VkQueryPool pool)
-{
-	struct record *found = NULL;
-
-	pthread_mutex_lock(&lock);
-	for (size_t i = 0; !found && i < records.count; i++)
-		if (records.at[i]->key == key && records.at[i]->pool == pool)
-			found = records.at[i];
-	pthread_mutex_unlock(&lock);
-	return found;
-}
-
-static struct record *record_of(void *handle)
-{
-	return find(DISPATCH_KEY(handle), VK_NULL_HANDLE);
-}
-
-/* It is made before its object, which then need never be undone. No key matches until one is set. */
-static struct record *record_new(const struct record *parent)
-{
-	struct record *record = perfcntr_alloc(1, sizeof(*record));
-
-	if (!record)
-		return NULL;
-	if (parent) {
-		record->instance = parent->instance;
-		record->instance_proc = parent->instance_proc;
-		record->turnip = parent->turnip;
-	}
-	pthread_mutex_init(&record->evaluating, NULL);
-	pthread_mutex_lock(&lock);
-	if (vector_push(&records, record)) {
-		free(record);
-		record = NULL;
-	}
-	pthread_mutex_unlock(&lock);
-	return record;
-}
-
-static void record_free(struct record *record)
-{
-	pthread_mutex_lock(&lock);
-	for (size_t i = 0; i < records.count; i++)
-		if (records.at[i] == record)
-			records.at[i] = records.at[--records.count];
-	pthread_mutex_unlock(&lock);
-	if (record->driver.gpu)
-		turnip_free(record->turnip);
-	turnip_request_release(&record->request);
-	free(record);
-}
-
-static VkResult record_finish(struct record *record, VkResult result, const void *key,
-			      VkQueryPool pool)
-{
-	if (result != VK_SUCCESS) {
-		record_free(record);
-		return result;
-	}
-	pthread_mutex_lock(&lock);
-	record->key = key;
-	record->pool = pool;
-	pthread_mutex_unlock(&lock);
-	return result;
-}
-
-static bool has_queries(const struct record *instance, VkPhysicalDevice gpu)
+static bool has_queries(const struct instance *instance, VkPhysicalDevice gpu)
 {
 	PFN_vkEnumerateDeviceExtensionProperties list = instance->list_extensions;
 	VkExtensionProperties *extensions;
@@ -125,105 +52,99 @@ static bool has_queries(const struct record *instance, VkPhysicalDevice gpu)
 	return found;
 }
 
+static struct turnip *survey(const struct instance *instance, VkPhysicalDevice gpu)
+{
+	struct turnip_driver driver = instance->driver;
+
+	driver.gpu = gpu;
+	if (has_queries(instance, gpu))
+		return turnip_new(&driver);
+	if (offer_get())
+		perfcntr_note("no counters are offered to Vulkan: the driver has none");
+	return NULL;
+}
+
 static struct turnip *turnip_of(VkPhysicalDevice gpu)
 {
-	const struct record *instance = record_of(gpu);
-	struct record *record;
+	struct instance *instance = layer_record(gpu);
+	struct turnip *turnip = NULL;
+	size_t i = 0;
 
 	pthread_mutex_lock(&lock);
-	record = find(gpu, VK_NULL_HANDLE);
-	if (!record) {
-		record = record_new(instance);
-		if (record) {
-			record->key = gpu;
-			record->driver = instance->driver;
-			record->driver.gpu = gpu;
-			if (has_queries(instance, gpu))
-				record->turnip = turnip_new(&record->driver);
-			else if (offer_get())
-				perfcntr_note(
-					"no counters are offered to Vulkan: the driver has none");
-		}
-	}
+	while (i < instance->gpus.count && instance->gpus.at[i].handle != gpu)
+		i++;
+	if (i < instance->gpus.count)
+		turnip = instance->gpus.at[i].turnip;
+	else if (!vector_push(&instance->gpus, (struct gpu){ .handle = gpu }))
+		turnip = instance->gpus.at[i].turnip = survey(instance, gpu);
 	pthread_mutex_unlock(&lock);
-	return record ? record->turnip : NULL;
+	return turnip;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
-						      const VkAllocationCallbacks *allocator,
-						      VkInstance *instance)
+static const struct turnip_driver *driver_of(VkPhysicalDevice gpu)
 {
-	struct record *record = record_new(NULL);
-	VkLayerInstanceCreateInfo *link =
-		chain_find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+	const struct instance *instance = layer_record(gpu);
+
+	return &instance->driver;
+}
+
+static void init_instance(void *record)
+{
+	struct instance *instance = record;
+
+	instance->driver = turnip_driver_below(&instance->base);
+	instance->list_extensions = NEXT_INSTANCE(instance, vkEnumerateDeviceExtensionProperties);
+}
+
+static void release_instance(void *record)
+{
+	struct instance *instance = record;
+
+	for (size_t i = 0; i < instance->gpus.count; i++)
+		turnip_free(instance->gpus.at[i].turnip);
+	free(instance->gpus.at);
+}
+
+static VkResult create_device(void *record, const struct device_request *request)
+{
+	struct device *device = record;
 	VkResult result;
 
-	if (!record)
-		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	record->instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-	link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-	result = BELOW(record, vkCreateInstance)(info, allocator, instance);
-	if (result != VK_SUCCESS)
-		return record_finish(record, result, NULL, VK_NULL_HANDLE);
-	/* Later, the loader would answer with the top of the chain, which is us. */
-	record->instance = *instance;
-	record->driver = (struct turnip_driver){
-		NULL,
-		BELOW(record, vkGetPhysicalDeviceProperties),
-		BELOW(record, vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR),
-		BELOW(record, vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR),
-	};
-	record->destroy_instance = BELOW(record, vkDestroyInstance);
-	record->list_extensions = BELOW(record, vkEnumerateDeviceExtensionProperties);
-	return record_finish(record, result, DISPATCH_KEY(*instance), VK_NULL_HANDLE);
+	device->turnip = turnip_of(request->gpu);
+	result = layer_create_device(request, request->info);
+	if (result == VK_SUCCESS)
+		device->get_results = NEXT_DEVICE(device, vkGetQueryPoolResults);
+	return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance instance,
-						   const VkAllocationCallbacks *allocator)
+/* NULL for a pool that is the driver's alone. */
+static struct pool *find_pool(struct device *device, VkQueryPool handle, bool forget)
 {
-	PFN_vkDestroyInstance destroy;
+	struct pool **link = &device->pools, *found;
 
-	if (!instance)
-		return;
-	destroy = record_of(instance)->destroy_instance;
 	pthread_mutex_lock(&lock);
-	for (size_t i = records.count; i--;)
-		if (records.at[i]->instance == instance)
-			record_free(records.at[i]);
+	while (*link && (*link)->handle != handle)
+		link = &(*link)->next;
+	found = *link;
+	if (found && forget)
+		*link = found->next;
 	pthread_mutex_unlock(&lock);
-	destroy(instance, allocator);
+	return found;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice gpu,
-						    const VkDeviceCreateInfo *info,
-						    const VkAllocationCallbacks *allocator,
-						    VkDevice *device)
+static void free_pool(struct pool *pool)
 {
-	struct record *record = record_new(record_of(gpu));
-	VkLayerDeviceCreateInfo *link =
-		chain_find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-	VkResult result;
-
-	if (!record)
-		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	record->turnip = turnip_of(gpu);
-	record->instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-	record->device_proc = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-	link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-	result = BELOW(record, vkCreateDevice)(gpu, info, allocator, device);
-	return record_finish(record, result, result ? NULL : DISPATCH_KEY(*device), VK_NULL_HANDLE);
+	if (pool)
+		turnip_request_release(&pool->request);
+	free(pool);
 }
 
-static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice device,
-						 const VkAllocationCallbacks *allocator)
+static void release_device(void *record)
 {
-	PFN_vkDestroyDevice destroy;
+	struct device *device = record;
 
-	if (!device)
-		return;
-	destroy = BELOW_DEVICE(device, vkDestroyDevice);
-	record_free(record_of(device));
-	destroy(device, allocator);
+	while (device->pools)
+		free_pool(find_pool(device, device->pools->handle, true));
 }
 
 static VkPerformanceCounterUnitKHR unit_of(const struct perfcntr_metric_info *metric)
@@ -260,7 +181,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL list_counters(VkPhysicalDevice gpu, uint32
 						    VkPerformanceCounterKHR *counters,
 						    VkPerformanceCounterDescriptionKHR *texts)
 {
-	const struct turnip_driver *driver = &record_of(gpu)->driver;
+	const struct turnip_driver *driver = driver_of(gpu);
 	const struct turnip *turnip = turnip_of(gpu);
 	u32 total = 0;
 
@@ -296,119 +217,108 @@ static VKAPI_ATTR void VKAPI_CALL count_passes(VkPhysicalDevice gpu,
 	if (turnip)
 		*passes = make_request(&request, turnip, info) ? 0 : request.plan->num_passes;
 	else
-		record_of(gpu)->driver.count_passes(gpu, info, passes);
+		driver_of(gpu)->count_passes(gpu, info, passes);
 	turnip_request_release(&request);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice device,
-						  const VkQueryPoolCreateInfo *info,
+static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice owner, const VkQueryPoolCreateInfo *info,
 						  const VkAllocationCallbacks *allocator,
-						  VkQueryPool *pool)
+						  VkQueryPool *handle)
 {
-	const VkQueryPoolPerformanceCreateInfoKHR *chosen =
-		chain_find(info->pNext, VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR);
-	VkQueryPoolPerformanceCreateInfoKHR raw;
-	VkQueryPoolCreateInfo ours = *info;
-	struct record *record;
-	VkResult result;
+	const VkQueryPoolPerformanceCreateInfoKHR *chosen = layer_find_struct(
+		info->pNext, VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR);
+	struct device *device = layer_record(owner);
+	PFN_vkCreateQueryPool create = NEXT_DEVICE(device, vkCreateQueryPool);
+	VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+	struct pool *pool;
 
-	if (!chosen || info->queryType != VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR)
-		return BELOW_DEVICE(device, vkCreateQueryPool)(device, info, allocator, pool);
-	record = record_new(record_of(device));
-	if (!record)
-		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	if (make_request(&record->request, record->turnip, chosen))
-		return record_finish(record, VK_ERROR_OUT_OF_HOST_MEMORY, NULL, VK_NULL_HANDLE);
-	raw = *chosen;
-	raw.counterIndexCount = record->request.raw.count;
-	raw.pCounterIndices = record->request.raw.at;
-	ours.pNext = &raw;
-	result = BELOW_DEVICE(device, vkCreateQueryPool)(device, &ours, allocator, pool);
-	return record_finish(record, result, DISPATCH_KEY(device), result ? VK_NULL_HANDLE : *pool);
+	if (!device->turnip || !chosen || info->queryType != VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR)
+		return create(owner, info, allocator, handle);
+	pool = perfcntr_alloc(1, sizeof(*pool));
+	if (pool && !make_request(&pool->request, device->turnip, chosen)) {
+		VkQueryPoolPerformanceCreateInfoKHR raw = *chosen;
+		VkQueryPoolCreateInfo ours = *info;
+
+		raw.counterIndexCount = pool->request.raw.count;
+		raw.pCounterIndices = pool->request.raw.at;
+		ours.pNext = &raw;
+		result = create(owner, &ours, allocator, handle);
+	}
+	if (!pool || result != VK_SUCCESS) {
+		free_pool(pool);
+		return result;
+	}
+	pool->handle = *handle;
+	pthread_mutex_init(&pool->evaluating, NULL);
+	pthread_mutex_lock(&lock);
+	pool->next = device->pools;
+	device->pools = pool;
+	pthread_mutex_unlock(&lock);
+	return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice device, VkQueryPool pool,
+static VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice owner, VkQueryPool handle,
 					       const VkAllocationCallbacks *allocator)
 {
-	struct record *record = pool ? find(DISPATCH_KEY(device), pool) : NULL;
+	struct device *device = layer_record(owner);
 
-	if (record)
-		record_free(record);
-	BELOW_DEVICE(device, vkDestroyQueryPool)(device, pool, allocator);
+	free_pool(find_pool(device, handle, true));
+	NEXT_DEVICE(device, vkDestroyQueryPool)(owner, handle, allocator);
 }
 
 /* One query at a time, since one that is not ready must leave its place untouched. */
-static VKAPI_ATTR VkResult VKAPI_CALL get_results(VkDevice device, VkQueryPool pool, uint32_t first,
-						  uint32_t count, size_t size, void *data,
-						  VkDeviceSize stride, VkQueryResultFlags flags)
+static VKAPI_ATTR VkResult VKAPI_CALL get_results(VkDevice owner, VkQueryPool handle,
+						  uint32_t first, uint32_t count, size_t size,
+						  void *data, VkDeviceSize stride,
+						  VkQueryResultFlags flags)
 {
-	PFN_vkGetQueryPoolResults get = BELOW_DEVICE(device, vkGetQueryPoolResults);
-	struct record *record = find(DISPATCH_KEY(device), pool);
+	struct device *device = layer_record(owner);
+	struct pool *pool = find_pool(device, handle, false);
 	VkPerformanceCounterResultKHR *raw;
 	VkResult worst = VK_SUCCESS;
 
-	if (!record)
-		return get(device, pool, first, count, size, data, stride, flags);
-	size = record->request.raw.count * sizeof(*raw);
+	if (!pool)
+		return device->get_results(owner, handle, first, count, size, data, stride, flags);
+	size = pool->request.raw.count * sizeof(*raw);
 	raw = perfcntr_alloc(1, size);
 	if (!raw)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
 	for (u32 i = 0; worst >= 0 && i < count; i++) {
-		VkResult result = get(device, pool, first + i, 1, size, raw, size,
-				      flags & VK_QUERY_RESULT_WAIT_BIT);
+		VkResult result = device->get_results(owner, handle, first + i, 1, size, raw, size,
+						      flags & VK_QUERY_RESULT_WAIT_BIT);
 
 		if (result != VK_SUCCESS) {
 			worst = result;
 			continue;
 		}
-		pthread_mutex_lock(&record->evaluating);
-		turnip_request_evaluate(&record->request, raw, (char *)data + i * stride);
-		pthread_mutex_unlock(&record->evaluating);
+		pthread_mutex_lock(&pool->evaluating);
+		turnip_request_evaluate(&pool->request, raw, (char *)data + i * stride);
+		pthread_mutex_unlock(&pool->evaluating);
 	}
 	free(raw);
 	return worst;
 }
 
-#define IF_NAMED(wanted, function)                        \
-	if (!strcmp(name, #wanted))                       \
-		return (PFN_vkVoidFunction)(PFN_##wanted) \
-		{                                         \
-			function                          \
-		}
+static const struct layer_wrapper instance_wrappers[] = {
+	WRAPPER(vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR, list_counters),
+	WRAPPER(vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR, count_passes),
+	{ 0 },
+};
 
-static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_proc(VkDevice device, const char *name)
-{
-	const struct record *record = record_of(device);
+static const struct layer_wrapper device_wrappers[] = {
+	WRAPPER(vkCreateQueryPool, create_pool),
+	WRAPPER(vkDestroyQueryPool, destroy_pool),
+	WRAPPER(vkGetQueryPoolResults, get_results),
+	{ 0 },
+};
 
-	IF_NAMED(vkGetDeviceProcAddr, device_proc);
-	IF_NAMED(vkDestroyDevice, destroy_device);
-	if (record->turnip) {
-		IF_NAMED(vkCreateQueryPool, create_pool);
-		IF_NAMED(vkDestroyQueryPool, destroy_pool);
-		IF_NAMED(vkGetQueryPoolResults, get_results);
-	}
-	return record->device_proc(device, name);
-}
-
-static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL instance_proc(VkInstance instance, const char *name)
-{
-	IF_NAMED(vkGetInstanceProcAddr, instance_proc);
-	IF_NAMED(vkGetDeviceProcAddr, device_proc);
-	IF_NAMED(vkCreateInstance, create_instance);
-	IF_NAMED(vkDestroyInstance, destroy_instance);
-	IF_NAMED(vkCreateDevice, create_device);
-	IF_NAMED(vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR, list_counters);
-	IF_NAMED(vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR, count_passes);
-	return instance ? record_of(instance)->instance_proc(instance, name) : NULL;
-}
-
-EXPORTED VKAPI_ATTR VkResult VKAPI_CALL
-vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
-{
-	if (pVersionStruct->loaderLayerInterfaceVersion < 2)
-		return VK_ERROR_INITIALIZATION_FAILED;
-	*pVersionStruct =
-		(VkNegotiateLayerInterface){ pVersionStruct->sType, pVersionStruct->pNext, 2,
-					     instance_proc,	    device_proc,	   NULL };
-	return VK_SUCCESS;
-}
+const struct layer this_layer = {
+	.instance_size = sizeof(struct instance),
+	.device_size = sizeof(struct device),
+	.init_instance = init_instance,
+	.release_instance = release_instance,
+	.create_device = create_device,
+	.release_device = release_device,
+	.instance_wrappers = instance_wrappers,
+	.device_wrappers = device_wrappers,
+};

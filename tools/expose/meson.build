@@ -14,13 +14,11 @@ interposers = static_library('interposers',
 expose_sources = files('gl_amd.c', 'gl_hooks.c', 'gl_intel.c', 'gl_query.c', 'offer.c',
   'own_submits.c')
 if has_vulkan
-  expose_sources += files('layer.c', 'turnip.c', 'turnip_raw.c', '../capture/vk_chain.c')
-  configure_file(input: 'manifest.json.in', output: 'VkLayer_perfcntr_expose.json',
-    configuration: {'folder': '.'})
-  install_data(
-    configure_file(input: 'manifest.json.in', output: 'manifest.installed',
-      configuration: {'folder': '../../..' / get_option('libdir') / 'perfcntr'}),
-    rename: 'VkLayer_perfcntr_expose.json', install_dir: 'share/vulkan/explicit_layer.d')
+  expose_sources += files('layer.c', 'turnip.c', 'turnip_raw.c') + layer_core
+  layers += {'layer': 'expose', 'library': 'expose',
+    'description': 'Offers metrics through VK_KHR_performance_query, for perfcntr-cli expose'}
+  configure_file(input: manifest_template, output: 'VkLayer_perfcntr_expose.json',
+    configuration: layers[-1] + {'folder': '.'})
 endif
 
 # Its copy of libperfcntr is hidden, since the debugger may be linked against another.

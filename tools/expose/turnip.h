@@ -3,10 +3,9 @@
 #ifndef EXPOSE_TURNIP_H
 #define EXPOSE_TURNIP_H
 
-#include <vulkan/vulkan.h>
-
 #include "backend/backend.h"
 #include "offer.h"
+#include "tools/capture/layer_core.h"
 
 /* The driver's own, below the layer. */
 struct turnip_driver {
@@ -15,6 +14,9 @@ struct turnip_driver {
 	PFN_vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR list_counters;
 	PFN_vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR count_passes;
 };
+
+/* All but the GPU. Call it while the layer's instance is being made. */
+struct turnip_driver turnip_driver_below(const struct layer_object *instance);
 
 struct turnip {
 	struct perfcntr_device device; /* for the planner: its free slots are those of the driver */

@@ -142,3 +142,15 @@ void turnip_free(struct turnip *turnip)
 	free(turnip->metrics.at);
 	free(turnip);
 }
+
+#define BELOW(name) ((PFN_##name)instance->instance_proc(instance->instance, #name))
+
+struct turnip_driver turnip_driver_below(const struct layer_object *instance)
+{
+	return (struct turnip_driver){
+		NULL,
+		BELOW(vkGetPhysicalDeviceProperties),
+		BELOW(vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR),
+		BELOW(vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR),
+	};
+}

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* VK_LAYER_PERFCNTR_passes: puts one of Turnip's raw queries around each render pass and dispatch. */
 #include "commands.h"
-#include "tools/capture/vk_chain.h"
+#include "tools/capture/layer_core.h"
 
 /* Each has a wrapper of its own name, which also serves its KHR alias. */
 /* clang-format off */
 #define WRAPPED(X) \
-	X(DestroyDevice) X(AllocateCommandBuffers) X(FreeCommandBuffers) X(BeginCommandBuffer) \
+	X(AllocateCommandBuffers) X(FreeCommandBuffers) X(BeginCommandBuffer) \
 	X(ResetCommandBuffer) X(ResetCommandPool) X(DestroyCommandPool) X(CmdExecuteCommands) \
 	X(CmdBeginRenderPass) X(CmdBeginRenderPass2) X(CmdBeginRendering) \
 	X(CmdEndRenderPass) X(CmdEndRenderPass2) X(CmdEndRendering) \
@@ -17,75 +17,42 @@
 /* clang-format on */
 #define MEMBER(name) PFN_vk##name name;
 
-/* An instance or a device, and the next layer's entry points for it. */
-struct object {
-	struct chain_entry entry;
-	VkInstance instance;
-	PFN_vkGetInstanceProcAddr instance_proc;
-	PFN_vkDestroyInstance destroy_instance;
+struct instance {
+	struct layer_object base;
 	struct turnip_driver driver;
-	PFN_vkGetDeviceProcAddr device_proc;
+};
+
+/* A device, and the next layer's entry points for it. */
+struct object {
+	struct layer_object base;
 	struct commands *commands; /* NULL for a device that is left alone */
-	void (*end_rendering2)(VkCommandBuffer buffer,
-			       const void *info); /* newer than our headers */
+	/* Newer than our headers. */
+	void (*end_rendering2)(VkCommandBuffer buffer, const void *info);
 	WRAPPED(MEMBER)
 };
 
-#define NEXT_INSTANCE(object, name) ((PFN_##name)(object)->instance_proc((object)->instance, #name))
-
-static struct object *look_up(void *handle, bool forget)
+static struct object *record_of(void *handle)
 {
-	return chain_look_up(handle, forget);
+	return layer_record(handle);
 }
 
-static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *heap,
-			       VkInstance *instance)
+static void init_instance(void *record)
 {
-	VkLayerInstanceCreateInfo *link =
-		chain_find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
-	struct object *object = calloc(1, sizeof(*object));
-	VkResult result;
+	struct instance *instance = record;
 
-	if (!object)
-		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	object->instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-	link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-	result = NEXT_INSTANCE(object, vkCreateInstance)(info, heap, instance);
-	if (result) {
-		free(object);
-		return result;
-	}
-	object->instance = *instance;
-	object->destroy_instance = NEXT_INSTANCE(object, vkDestroyInstance);
-	object->driver = (struct turnip_driver){
-		NULL,
-		NEXT_INSTANCE(object, vkGetPhysicalDeviceProperties),
-		NEXT_INSTANCE(object,
-			      vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR),
-		NEXT_INSTANCE(object, vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR),
-	};
-	chain_remember(&object->entry, *instance);
-	return result;
-}
-
-static void DestroyInstance(VkInstance instance, const VkAllocationCallbacks *heap)
-{
-	struct object *object = instance ? look_up(instance, true) : NULL;
-
-	if (object)
-		object->destroy_instance(instance, heap);
-	free(object);
+	instance->driver = turnip_driver_below(&instance->base);
 }
 
 static struct turnip *survey(VkPhysicalDevice gpu)
 {
 	struct turnip *turnip = link_wants(CAPTURE_PASSES) ? calloc(1, sizeof(*turnip)) : NULL;
+	const struct instance *instance = layer_record(gpu);
 	struct perfcntr_device device = { 0 };
 
 	if (!turnip)
 		return NULL;
 	link_start_work();
-	turnip->driver = look_up(gpu, false)->driver;
+	turnip->driver = instance->driver;
 	turnip->driver.gpu = gpu;
 	if (!perfcntr_chip_find(link_setup->chip, &device.chip) && !turnip_survey(turnip, &device))
 		return turnip;
@@ -94,18 +61,9 @@ static struct turnip *survey(VkPhysicalDevice gpu)
 	return NULL;
 }
 
-static bool enables(const VkDeviceCreateInfo *info, const char *extension)
+static VkResult create_with_queries(const struct device_request *request)
 {
-	for (u32 i = 0; i < info->enabledExtensionCount; i++)
-		if (!strcmp(info->ppEnabledExtensionNames[i], extension))
-			return true;
-	return false;
-}
-
-static VkResult create_with_queries(PFN_vkCreateDevice create, VkPhysicalDevice gpu,
-				    const VkDeviceCreateInfo *info,
-				    const VkAllocationCallbacks *heap, VkDevice *device)
-{
+	const VkDeviceCreateInfo *info = request->info;
 	VkPhysicalDeviceHostQueryResetFeatures reset = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES,
 		.hostQueryReset = VK_TRUE,
@@ -123,27 +81,29 @@ static VkResult create_with_queries(PFN_vkCreateDevice create, VkPhysicalDevice 
 	for (u32 i = 0; i < info->enabledExtensionCount; i++)
 		names[i] = info->ppEnabledExtensionNames[i];
 	names[ours.enabledExtensionCount++] = VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME;
-	if (!enables(info, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME))
+	if (!layer_enables(info, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME))
 		names[ours.enabledExtensionCount++] = VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME;
 	ours.ppEnabledExtensionNames = names;
 	/* The program's own structs are not ours to change. Turnip works whatever they say. */
-	if (!chain_find(info->pNext, reset.sType) &&
-	    !chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
+	if (!layer_find_struct(info->pNext, reset.sType) &&
+	    !layer_find_struct(info->pNext,
+			       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
 		reset.pNext = (void *)ours.pNext;
 		ours.pNext = &reset;
 	}
-	if (!chain_find(info->pNext, pools.sType)) {
+	if (!layer_find_struct(info->pNext, pools.sType)) {
 		pools.pNext = (void *)ours.pNext;
 		ours.pNext = &pools;
 	}
-	result = create(gpu, &ours, heap, device);
+	result = layer_create_device(request, &ours);
 	free(names);
 	return result;
 }
 
-static void find_next(struct object *object, VkDevice device)
+static void find_next(struct object *object)
 {
-	PFN_vkGetDeviceProcAddr proc = object->device_proc;
+	PFN_vkGetDeviceProcAddr proc = object->base.device_proc;
+	VkDevice device = object->base.device;
 
 #define FIND(name) \
 	object->name = (PFN_vk##name)(proc(device, "vk" #name) ?: proc(device, "vk" #name "KHR"));
@@ -152,61 +112,34 @@ static void find_next(struct object *object, VkDevice device)
 						  proc(device, "vkCmdEndRendering2EXT"));
 }
 
-static VkResult CreateDevice(VkPhysicalDevice gpu, const VkDeviceCreateInfo *info,
-			     const VkAllocationCallbacks *heap, VkDevice *device)
+static VkResult create_device(void *record, const struct device_request *request)
 {
-	VkLayerDeviceCreateInfo *link =
-		chain_find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-	bool has_own = enables(info, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME), ours = false;
-	struct object *object = calloc(1, sizeof(*object));
-	VkLayerDeviceLink *below = link->u.pLayerInfo;
-	VkResult result = VK_SUCCESS;
-	PFN_vkCreateDevice create;
-	struct turnip *turnip;
+	bool has_own = layer_enables(request->info, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME);
+	struct turnip *turnip = survey(request->gpu);
+	bool ours = turnip && !has_own && !create_with_queries(request);
+	VkResult result = ours ? VK_SUCCESS : layer_create_device(request, request->info);
+	struct object *object = record;
 
-	if (!object)
-		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	object->instance = look_up(gpu, false)->instance;
-	object->instance_proc = below->pfnNextGetInstanceProcAddr;
-	object->device_proc = below->pfnNextGetDeviceProcAddr;
-	create = NEXT_INSTANCE(object, vkCreateDevice);
-	turnip = survey(gpu);
-	if (turnip && !has_own) {
-		link->u.pLayerInfo = below->pNext;
-		ours = !create_with_queries(create, gpu, info, heap, device);
-	}
-	if (!ours) {
-		link->u.pLayerInfo = below->pNext;
-		result = create(gpu, info, heap, device);
-	}
-	if (result) {
-		free(object);
-	} else {
-		find_next(object, *device);
-		if (ours || (turnip && has_own))
-			object->commands = commands_new(
-				queries_new(*device, object->device_proc, ours ? turnip : NULL));
-		chain_remember(&object->entry, *device);
-	}
+	if (!result)
+		find_next(object);
+	if (!result && (ours || (turnip && has_own)))
+		object->commands = commands_new(queries_new(
+			object->base.device, object->base.device_proc, ours ? turnip : NULL));
 	turnip_free(turnip);
 	return result;
 }
 
-static void DestroyDevice(VkDevice device, const VkAllocationCallbacks *heap)
+static void release_device(void *record)
 {
-	struct object *object = device ? look_up(device, true) : NULL;
+	struct object *object = record;
 
-	if (!object)
-		return;
 	commands_free(object->commands);
-	object->DestroyDevice(device, heap);
-	free(object);
 }
 
 static VkResult AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo *info,
 				       VkCommandBuffer *buffers)
 {
-	struct object *object = look_up(device, false);
+	struct object *object = record_of(device);
 	VkResult result = object->AllocateCommandBuffers(device, info, buffers);
 
 	for (u32 i = 0; !result && i < info->commandBufferCount; i++)
@@ -217,7 +150,7 @@ static VkResult AllocateCommandBuffers(VkDevice device, const VkCommandBufferAll
 static void FreeCommandBuffers(VkDevice device, VkCommandPool pool, u32 count,
 			       const VkCommandBuffer *buffers)
 {
-	struct object *object = look_up(device, false);
+	struct object *object = record_of(device);
 
 	for (u32 i = 0; i < count; i++)
 		commands_reset(object->commands, buffers[i], true);
@@ -226,7 +159,7 @@ static void FreeCommandBuffers(VkDevice device, VkCommandPool pool, u32 count,
 
 static VkResult BeginCommandBuffer(VkCommandBuffer buffer, const VkCommandBufferBeginInfo *info)
 {
-	struct object *object = look_up(buffer, false);
+	struct object *object = record_of(buffer);
 
 	commands_reset(object->commands, buffer, false);
 	return object->BeginCommandBuffer(buffer, info);
@@ -234,7 +167,7 @@ static VkResult BeginCommandBuffer(VkCommandBuffer buffer, const VkCommandBuffer
 
 static VkResult ResetCommandBuffer(VkCommandBuffer buffer, VkCommandBufferResetFlags flags)
 {
-	struct object *object = look_up(buffer, false);
+	struct object *object = record_of(buffer);
 
 	commands_reset(object->commands, buffer, false);
 	return object->ResetCommandBuffer(buffer, flags);
@@ -242,7 +175,7 @@ static VkResult ResetCommandBuffer(VkCommandBuffer buffer, VkCommandBufferResetF
 
 static VkResult ResetCommandPool(VkDevice device, VkCommandPool pool, VkCommandPoolResetFlags flags)
 {
-	struct object *object = look_up(device, false);
+	struct object *object = record_of(device);
 
 	commands_reset_pool(object->commands, pool, false);
 	return object->ResetCommandPool(device, pool, flags);
@@ -251,7 +184,7 @@ static VkResult ResetCommandPool(VkDevice device, VkCommandPool pool, VkCommandP
 static void DestroyCommandPool(VkDevice device, VkCommandPool pool,
 			       const VkAllocationCallbacks *heap)
 {
-	struct object *object = look_up(device, false);
+	struct object *object = record_of(device);
 
 	commands_reset_pool(object->commands, pool, true);
 	object->DestroyCommandPool(device, pool, heap);
@@ -260,7 +193,7 @@ static void DestroyCommandPool(VkDevice device, VkCommandPool pool,
 static void CmdExecuteCommands(VkCommandBuffer buffer, u32 count,
 			       const VkCommandBuffer *secondaries)
 {
-	struct object *object = look_up(buffer, false);
+	struct object *object = record_of(buffer);
 
 	for (u32 i = 0; i < count; i++)
 		commands_execute(object->commands, buffer, secondaries[i]);
@@ -270,7 +203,7 @@ static void CmdExecuteCommands(VkCommandBuffer buffer, u32 count,
 /* A query goes around a render pass, so that it holds the binning and every tile. */
 static struct object *begin_pass(VkCommandBuffer buffer, const char *kind, VkRenderingFlags flags)
 {
-	struct object *object = look_up(buffer, false);
+	struct object *object = record_of(buffer);
 
 	commands_begin_pass(object->commands, buffer, kind, flags);
 	return object;
@@ -278,7 +211,7 @@ static struct object *begin_pass(VkCommandBuffer buffer, const char *kind, VkRen
 
 static void end_pass(VkCommandBuffer buffer)
 {
-	commands_end_pass(look_up(buffer, false)->commands, buffer);
+	commands_end_pass(record_of(buffer)->commands, buffer);
 }
 
 static void CmdBeginRenderPass(VkCommandBuffer buffer, const VkRenderPassBeginInfo *info,
@@ -300,25 +233,25 @@ static void CmdBeginRendering(VkCommandBuffer buffer, const VkRenderingInfo *inf
 
 static void CmdEndRenderPass(VkCommandBuffer buffer)
 {
-	look_up(buffer, false)->CmdEndRenderPass(buffer);
+	record_of(buffer)->CmdEndRenderPass(buffer);
 	end_pass(buffer);
 }
 
 static void CmdEndRenderPass2(VkCommandBuffer buffer, const VkSubpassEndInfo *info)
 {
-	look_up(buffer, false)->CmdEndRenderPass2(buffer, info);
+	record_of(buffer)->CmdEndRenderPass2(buffer, info);
 	end_pass(buffer);
 }
 
 static void CmdEndRendering(VkCommandBuffer buffer)
 {
-	look_up(buffer, false)->CmdEndRendering(buffer);
+	record_of(buffer)->CmdEndRendering(buffer);
 	end_pass(buffer);
 }
 
 static void CmdEndRendering2(VkCommandBuffer buffer, const void *info)
 {
-	look_up(buffer, false)->end_rendering2(buffer, info);
+	record_of(buffer)->end_rendering2(buffer, info);
 	end_pass(buffer);
 }
 
@@ -342,7 +275,7 @@ static void CmdDispatchIndirect(VkCommandBuffer buffer, VkBuffer sizes, VkDevice
 
 static void CmdBeginDebugUtilsLabelEXT(VkCommandBuffer buffer, const VkDebugUtilsLabelEXT *label)
 {
-	struct object *object = look_up(buffer, false);
+	struct object *object = record_of(buffer);
 
 	commands_label(object->commands, buffer, label->pLabelName ?: "");
 	if (object->CmdBeginDebugUtilsLabelEXT)
@@ -351,7 +284,7 @@ static void CmdBeginDebugUtilsLabelEXT(VkCommandBuffer buffer, const VkDebugUtil
 
 static void CmdEndDebugUtilsLabelEXT(VkCommandBuffer buffer)
 {
-	struct object *object = look_up(buffer, false);
+	struct object *object = record_of(buffer);
 
 	commands_label(object->commands, buffer, NULL);
 	if (object->CmdEndDebugUtilsLabelEXT)
@@ -360,7 +293,7 @@ static void CmdEndDebugUtilsLabelEXT(VkCommandBuffer buffer)
 
 static VkResult QueueSubmit(VkQueue queue, u32 count, const VkSubmitInfo *submits, VkFence fence)
 {
-	struct object *object = look_up(queue, false);
+	struct object *object = record_of(queue);
 	VkResult result;
 
 	commands_collect(object->commands);
@@ -374,7 +307,7 @@ static VkResult QueueSubmit(VkQueue queue, u32 count, const VkSubmitInfo *submit
 
 static VkResult QueueSubmit2(VkQueue queue, u32 count, const VkSubmitInfo2 *submits, VkFence fence)
 {
-	struct object *object = look_up(queue, false);
+	struct object *object = record_of(queue);
 	VkResult result;
 
 	commands_collect(object->commands);
@@ -390,83 +323,53 @@ static VkResult QueueSubmit2(VkQueue queue, u32 count, const VkSubmitInfo2 *subm
 /* A program may exit after any wait, without destroying its device. */
 static VkResult after_wait(void *handle, VkResult result)
 {
-	commands_collect(look_up(handle, false)->commands);
+	commands_collect(record_of(handle)->commands);
 	return result;
 }
 
 static VkResult QueueWaitIdle(VkQueue queue)
 {
-	return after_wait(queue, look_up(queue, false)->QueueWaitIdle(queue));
+	return after_wait(queue, record_of(queue)->QueueWaitIdle(queue));
 }
 
 static VkResult DeviceWaitIdle(VkDevice device)
 {
-	return after_wait(device, look_up(device, false)->DeviceWaitIdle(device));
+	return after_wait(device, record_of(device)->DeviceWaitIdle(device));
 }
 
 static VkResult WaitForFences(VkDevice device, u32 count, const VkFence *fences, VkBool32 all,
 			      uint64_t timeout)
 {
-	return after_wait(
-		device, look_up(device, false)->WaitForFences(device, count, fences, all, timeout));
+	return after_wait(device,
+			  record_of(device)->WaitForFences(device, count, fences, all, timeout));
 }
 
 static VkResult WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout)
 {
-	return after_wait(device, look_up(device, false)->WaitSemaphores(device, info, timeout));
+	return after_wait(device, record_of(device)->WaitSemaphores(device, info, timeout));
 }
 
-/* Wraps only what the next layer has. */
-static PFN_vkVoidFunction wrap(const char *name, PFN_vkVoidFunction next)
-{
-#define ENTRY(name) { "vk" #name, "vk" #name "KHR", (PFN_vkVoidFunction)(PFN_vk##name){ name } },
-	const struct {
-		const char *name, *alias;
-		PFN_vkVoidFunction function;
-	} wrappers[] = { { "vkCmdEndRendering2KHR", "vkCmdEndRendering2EXT",
-			   (PFN_vkVoidFunction)CmdEndRendering2 },
-			 WRAPPED(ENTRY) };
+/* Labels belong to an instance's extension, so the loader asks the instance for them too. */
+static const struct layer_wrapper instance_wrappers[] = {
+	WRAPPER(vkCmdBeginDebugUtilsLabelEXT, CmdBeginDebugUtilsLabelEXT),
+	WRAPPER(vkCmdEndDebugUtilsLabelEXT, CmdEndDebugUtilsLabelEXT),
+	{ 0 },
+};
 
-	for (size_t i = 0; next && i < ARRAY_SIZE(wrappers); i++)
-		if (!strcmp(name, wrappers[i].name) || !strcmp(name, wrappers[i].alias))
-			return wrappers[i].function;
-	return next;
-}
+#define WITH_ALIAS(name) WRAPPER(vk##name, name), { "vk" #name "KHR", (PFN_vkVoidFunction)(name) },
 
-static PFN_vkVoidFunction device_proc(VkDevice device, const char *name)
-{
-	if (!strcmp(name, "vkGetDeviceProcAddr"))
-		return (PFN_vkVoidFunction)device_proc;
-	return wrap(name, look_up(device, false)->device_proc(device, name));
-}
+static const struct layer_wrapper device_wrappers[] = {
+	{ "vkCmdEndRendering2KHR", (PFN_vkVoidFunction)CmdEndRendering2 },
+	{ "vkCmdEndRendering2EXT", (PFN_vkVoidFunction)CmdEndRendering2 },
+	WRAPPED(WITH_ALIAS){ 0 },
+};
 
-static PFN_vkVoidFunction instance_proc(VkInstance instance, const char *name)
-{
-	PFN_vkVoidFunction next;
-
-	if (!strcmp(name, "vkGetInstanceProcAddr"))
-		return (PFN_vkVoidFunction)instance_proc;
-	if (!strcmp(name, "vkGetDeviceProcAddr"))
-		return (PFN_vkVoidFunction)device_proc;
-	if (!strcmp(name, "vkCreateInstance"))
-		return (PFN_vkVoidFunction)CreateInstance;
-	if (!strcmp(name, "vkDestroyInstance"))
-		return (PFN_vkVoidFunction)DestroyInstance;
-	if (!strcmp(name, "vkCreateDevice"))
-		return (PFN_vkVoidFunction)CreateDevice;
-	next = instance ? look_up(instance, false)->instance_proc(instance, name) : NULL;
-	/* Labels belong to an instance's extension, so the loader asks the instance for them too. */
-	return strstr(name, "DebugUtilsLabel") ? wrap(name, next) : next;
-}
-
-EXPORTED VKAPI_ATTR VkResult VKAPI_CALL
-vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
-{
-	if (pVersionStruct->loaderLayerInterfaceVersion < 2)
-		return VK_ERROR_INITIALIZATION_FAILED;
-	pVersionStruct->loaderLayerInterfaceVersion = 2;
-	pVersionStruct->pfnGetInstanceProcAddr = instance_proc;
-	pVersionStruct->pfnGetDeviceProcAddr = device_proc;
-	pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
-	return VK_SUCCESS;
-}
+const struct layer this_layer = {
+	.instance_size = sizeof(struct instance),
+	.device_size = sizeof(struct object),
+	.init_instance = init_instance,
+	.create_device = create_device,
+	.release_device = release_device,
+	.instance_wrappers = instance_wrappers,
+	.device_wrappers = device_wrappers,
+};
