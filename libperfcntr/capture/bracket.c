@@ -147,16 +147,30 @@ static void encode_closing(struct encoder *e)
 	emit(e, 1);
 }
 
+/* By bisection, since the reader needs it for each submit. */
+static u32 count_before(const struct capture_setup *setup, u32 pass)
+{
+	u32 low = 0, high = setup->num_counters;
+
+	if (!pass || (high && setup->counters[high - 1].pass < pass))
+		return pass ? high : 0;
+	while (low < high) {
+		u32 middle = (low + high) / 2;
+
+		if (setup->counters[middle].pass < pass)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 struct bracket_pass perfcntr_bracket_pass(const struct capture_setup *setup, u32 pass)
 {
-	const struct capture_counter *end = setup->counters + setup->num_counters;
-	struct bracket_pass found = { .counters = setup->counters };
+	u32 first = count_before(setup, pass);
 
-	while (found.counters < end && found.counters->pass < pass)
-		found.counters++;
-	while (found.counters + found.count < end && found.counters[found.count].pass == pass)
-		found.count++;
-	return found;
+	return (struct bracket_pass){ setup->counters + first,
+				      count_before(setup, pass + 1) - first };
 }
 
 u32 perfcntr_bracket_encode(const struct capture_setup *setup, u32 pass, enum bracket_side side,

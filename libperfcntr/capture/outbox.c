@@ -96,13 +96,11 @@ static struct work_cell cell_of(const struct outbox *outbox, const struct perfcn
 	bool by_wall_clock = kind == PERFCNTR_SCOPE_FRAME || kind == PERFCNTR_SCOPE_PROCESS;
 	const struct work *work = sample->work;
 
-	if (input == program->rows_input)
-		return (struct work_cell){ 1, PERFCNTR_OK };
 	if (input == program->time_input)
 		return (struct work_cell){ (double)sample->duration_ns / NSEC_PER_SEC,
 					   by_wall_clock ? PERFCNTR_OK : work->time_status };
-	if (outbox->brackets && !strcmp(program->input_names[input], PERFCNTR_GPU_TIME_NS))
-		return (struct work_cell){ (double)work->busy_ns, work->time_status };
+	if (outbox->brackets || input == program->rows_input)
+		return perfcntr_work_input(work, program, input);
 	return work->cells[input];
 }
 

@@ -210,8 +210,13 @@ static void place_in_time(struct peer *peer, const struct capture_event *submit,
 {
 	u64 timer_ns = ticks_to_ns(results->timers[BRACKET_OPENING].always);
 	s64 earliest = (s64)(submit->time_ns - timer_ns);
-	s64 latest = (s64)(perfcntr_boottime() - work->busy_ns - timer_ns);
+	s64 latest = (s64)(peer->latest_ns - work->busy_ns - timer_ns);
 
+	/* One reading of the clock serves for all the submits that had ended by then. */
+	if (peer->clock_offset_ns > latest) {
+		peer->latest_ns = perfcntr_boottime();
+		latest = (s64)(peer->latest_ns - work->busy_ns - timer_ns);
+	}
 	if (!peer->clock_offset_ns || peer->clock_offset_ns < earliest ||
 	    peer->clock_offset_ns > latest)
 		peer->clock_offset_ns = earliest;

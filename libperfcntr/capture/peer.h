@@ -15,6 +15,7 @@ struct peer {
 	u32 calls; /* bytes that wait for an answer */
 	u64 gone_ns; /* when it was seen to end; or 0 */
 	u64 blocked_ns; /* since when the GPU has not finished the oldest submit; or 0 */
+	u64 latest_ns; /* the last reading of CLOCK_BOOTTIME */
 	s64 clock_offset_ns; /* from the GPU's timer to CLOCK_BOOTTIME */
 	const char *buffers[CAPTURE_MAX_BUFFERS];
 	struct bracket_layout layout;

@@ -298,8 +298,11 @@ static int serve(struct receiver *receiver, struct process *process, u64 trusted
 	return err;
 }
 
-/* With brackets a socket is watched only for its end: the files in it wait for their events. */
-static void await_events(struct receiver *receiver, u64 timeout_ns)
+/*
+ * With brackets a socket is watched only for its end: the files in it wait for their events.
+ * Returns false if the time ran out, and so no process waits to be accepted.
+ */
+static bool await_events(struct receiver *receiver, u64 timeout_ns)
 {
 	struct pollfd files[MAX_PROCESSES + 1];
 	const struct timespec timeout = { .tv_nsec = (long)min(timeout_ns, STEP_NS) };
@@ -314,7 +317,7 @@ static void await_events(struct receiver *receiver, u64 timeout_ns)
 			files[count++] = (struct pollfd){ peer->socket,
 							  has_brackets(receiver) ? 0 : POLLIN, 0 };
 	}
-	ppoll(files, count, &timeout, NULL);
+	return ppoll(files, count, &timeout, NULL) != 0;
 }
 
 static int watch_clock(struct receiver *receiver)
@@ -340,10 +343,10 @@ static int watch_clock(struct receiver *receiver)
 int perfcntr_receiver_step(struct receiver *receiver, u64 timeout_ns)
 {
 	u64 trusted_ns;
-	int err;
+	int err = 0;
 
-	await_events(receiver, timeout_ns);
-	err = accept_processes(receiver);
+	if (await_events(receiver, timeout_ns))
+		err = accept_processes(receiver);
 	trusted_ns = has_brackets(receiver) ? perfcntr_slots_watch(device_of(receiver)) : 0;
 	for (size_t i = 0; !err && i < receiver->processes.count;) {
 		struct process *process = receiver->processes.at[i];

@@ -154,7 +154,8 @@ int perfcntr_scopes_add(struct scopes *scopes, const struct work *work, u64 trac
 	};
 	int err = add_to_totals(scopes, work);
 
-	perfcntr_work_add(scopes->frame.sum, work);
+	if (scopes->in_frame)
+		perfcntr_work_add(scopes->frame.sum, work);
 	for (size_t i = 0; i < scopes->open.count; i++) {
 		struct open_scope *scope = &scopes->open.at[i];
 

@@ -18,6 +18,15 @@ struct work *perfcntr_work_new(const struct work_plan *plan)
 	return work;
 }
 
+static void count_nothing(struct work *work, u32 pass)
+{
+	size_t num_inputs = work->num_inputs;
+
+	*work = (struct work){ .pass = pass, .num_inputs = num_inputs };
+	for (size_t i = 0; i < num_inputs; i++)
+		work->cells[i] = (struct work_cell){ 0, PERFCNTR_MISSING_INPUT };
+}
+
 void perfcntr_work_clear(struct work *work, const struct work_plan *plan, u32 turn)
 {
 	const struct capture_setup *setup = plan->setup;
@@ -25,9 +34,7 @@ void perfcntr_work_clear(struct work *work, const struct work_plan *plan, u32 tu
 	const struct perfcntr_pass *planned = &plan->plan->passes[pass];
 	bool times_only = setup->generation && !setup->num_counters;
 
-	*work = (struct work){ .pass = pass, .num_inputs = work->num_inputs };
-	for (size_t i = 0; i < work->num_inputs; i++)
-		work->cells[i] = (struct work_cell){ 0, PERFCNTR_MISSING_INPUT };
+	count_nothing(work, pass);
 	for (size_t i = 0; !times_only && i < planned->count; i++)
 		work->cells[planned->counters[i].input].status = PERFCNTR_OK;
 }
@@ -47,7 +54,7 @@ void perfcntr_work_add(struct work *sum, const struct work *work)
 	sum->busy_ns += work->busy_ns;
 	sum->time_status = max(sum->time_status, work->time_status);
 	sum->spoiled |= work->spoiled;
-	for (size_t i = 0; i < sum->num_inputs; i++) {
+	for (size_t i = 0, count = sum->num_inputs; i < count; i++) {
 		sum->cells[i].value += work->cells[i].value;
 		sum->cells[i].status = max(sum->cells[i].status, work->cells[i].status);
 	}
@@ -83,25 +90,42 @@ void perfcntr_work_from_bracket(struct work *work, const struct work_plan *plan,
 				const struct bracket_results *results)
 {
 	const struct capture_setup *setup = plan->setup;
-	struct bracket_pass pass =
-		perfcntr_bracket_pass(setup, capture_pass(turn, setup->num_passes));
+	u32 number = capture_pass(turn, setup->num_passes);
+	struct bracket_pass pass = perfcntr_bracket_pass(setup, number);
 	const size_t *inputs = plan->inputs + (pass.counters - setup->counters);
 	const u64 *before = results->counts, *after = before + pass.count;
 	const u32 *selects = (const void *)(after + pass.count);
+	bool reset = false, stolen = false;
 
-	perfcntr_work_clear(work, plan, turn);
+	count_nothing(work, plan->first_pass + number);
 	work->weight = 1;
-	read_timers(work, setup->generation, results->timers);
 	for (u32 i = 0; i < pass.count; i++) {
 		u64 first = before[i], last = after[i];
 
 		if (last < first)
-			perfcntr_work_spoil_counts(work, PERFCNTR_RESET);
-		else if (pass.counters[i].select && selects[i] != pass.counters[i].countable)
-			perfcntr_work_spoil_counts(work, PERFCNTR_STOLEN);
-		else
-			work->cells[inputs[i]].value = (double)(last - first);
+			reset = true;
+		else if (selects[i] != pass.counters[i].countable && pass.counters[i].select)
+			stolen = true;
+		work->cells[inputs[i]] = (struct work_cell){ (double)(last - first), PERFCNTR_OK };
 	}
+	if (reset)
+		perfcntr_work_spoil_counts(work, PERFCNTR_RESET);
+	if (stolen)
+		perfcntr_work_spoil_counts(work, PERFCNTR_STOLEN);
+	read_timers(work, setup->generation, results->timers);
+}
+
+struct work_cell perfcntr_work_input(const struct work *work,
+				     const struct perfcntr_program *program, size_t input)
+{
+	if (input == program->rows_input)
+		return (struct work_cell){ 1, PERFCNTR_OK };
+	if (input == program->time_input)
+		return (struct work_cell){ (double)work->busy_ns / NSEC_PER_SEC,
+					   work->time_status };
+	if (!strcmp(program->input_names[input], PERFCNTR_GPU_TIME_NS))
+		return (struct work_cell){ (double)work->busy_ns, work->time_status };
+	return work->cells[input];
 }
 
 void perfcntr_work_from_sample(struct work *work, const struct perfcntr_block *block)

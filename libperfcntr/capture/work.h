@@ -46,6 +46,10 @@ void perfcntr_work_from_bracket(struct work *work, const struct work_plan *plan,
 				const struct bracket_results *results);
 void perfcntr_work_from_sample(struct work *work, const struct perfcntr_block *block);
 
+/* One input of the formulas, for work that brackets measured. Its time is the GPU's. */
+struct work_cell perfcntr_work_input(const struct work *work,
+				     const struct perfcntr_program *program, size_t input);
+
 static inline u64 ticks_to_ns(u32 ticks)
 {
 	return (u64)ticks * 625 / 12;

@@ -30,6 +30,7 @@ struct place {
 
 struct buffer {
 	int fd; /* where it was last seen */
+	u64 device; /* the link_thread.device that it was last seen with */
 	u32 handle; /* 0 if this entry is vacant */
 	u64 mmap_offset; /* which no other buffer of the device has, while this one is mapped */
 	u64 iova;
@@ -42,11 +43,16 @@ struct buffer {
 
 static struct buffer buffers[CAPTURE_MAX_BUFFERS];
 static struct bracket_layout layout;
+static u32 known_minor = UINT32_MAX;
+
+bool knows_msm(void)
+{
+	return READ_ONCE(known_minor) != UINT32_MAX;
+}
 
 /* Other drivers give their own meanings to the numbers of msm's requests. */
 bool is_msm(int fd)
 {
-	static u32 known_minor = UINT32_MAX;
 	char name[8] = "";
 	struct msm_version version = { .name = name, .name_len = sizeof(name) - 1 };
 	struct stat file;
@@ -212,6 +218,9 @@ static struct buffer *buffer_of(int fd)
 {
 	static struct buffer *latest = buffers;
 
+	/* This spares a system call on each submit. */
+	if (link_thread.device && latest->device == link_thread.device && latest->fd == fd)
+		return latest;
 	if (belongs_to(latest, fd))
 		return latest;
 	for (struct buffer *buffer = buffers; buffer < buffers + CAPTURE_MAX_BUFFERS; buffer++)
@@ -277,6 +286,7 @@ bool bracket_take(int fd, u32 pass, struct bracket *bracket)
 	if (!buffer || !buffer->places || buffer->generation != link_generation())
 		return false;
 	buffer->fd = fd;
+	buffer->device = link_thread.device;
 	for (int i = 0; i < TRIES; i++) {
 		u32 index = buffer->next;
 

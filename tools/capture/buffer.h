@@ -20,8 +20,9 @@ struct bracket {
 /* The C library's, or the next in line. */
 int next_ioctl(int fd, unsigned long request, void *argument);
 
-/* These two need no lock. */
+/* These three need no lock. */
 bool is_msm(int fd);
+bool knows_msm(void); /* whether is_msm() has ever been true */
 void buffer_hide_addresses(struct msm_param *reply);
 
 /* For a caller whose setup changes. Give the same @widest each time, which holds any pass. */

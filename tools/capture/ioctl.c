@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The front end for msm: it puts a bracket around each submit, whatever API that comes from. */
-#include <stdarg.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,16 +18,24 @@ union request {
 	char bytes[256];
 };
 
+/* Each ioctl of the program comes through here, so what is rare is kept out of its stack frame. */
+#define OUT_OF_LINE __attribute__((noinline))
+
+static int (*real_ioctl)(int fd, unsigned long request, ...);
+
+static OUT_OF_LINE int first_ioctl(int fd, unsigned long request, void *argument)
+{
+	int (*next)(int fd, unsigned long request, ...) = symbol_next("ioctl");
+
+	WRITE_ONCE(real_ioctl, next);
+	return next ? next(fd, request, argument) : (int)syscall(SYS_ioctl, fd, request, argument);
+}
+
 int next_ioctl(int fd, unsigned long request, void *argument)
 {
-	static int (*found)(int fd, unsigned long request, ...);
-	int (*next)(int fd, unsigned long request, ...) = READ_ONCE(found);
+	int (*next)(int fd, unsigned long request, ...) = READ_ONCE(real_ioctl);
 
-	if (!next) {
-		next = symbol_next("ioctl");
-		WRITE_ONCE(found, next);
-	}
-	return next ? next(fd, request, argument) : (int)syscall(SYS_ioctl, fd, request, argument);
+	return next ? next(fd, request, argument) : first_ioctl(fd, request, argument);
 }
 
 static bool is_submit(u32 request)
@@ -150,32 +157,57 @@ static int measure_submit(int fd, u32 request, struct msm_submit *submit)
 	return result;
 }
 
-static int get_param(int fd, struct msm_param *param)
+/* Turnip asks for its count of faults at each wait, so that must not cost an fstat. */
+static OUT_OF_LINE int get_param(int fd, struct msm_param *param)
 {
 	int result = next_ioctl(fd, MSM_IOCTL_GET_PARAM, param);
 
-	if (!result && is_msm(fd) && param->param == MSM_PARAM_VA_SIZE)
+	if (result || (param->param != MSM_PARAM_VA_SIZE && knows_msm()))
+		return result;
+	if (is_msm(fd) && param->param == MSM_PARAM_VA_SIZE)
 		buffer_hide_addresses(param);
 	return result;
 }
 
-/* C libraries differ in the type of the request, so <sys/ioctl.h> is left out. */
-EXPORTED int ioctl(int fd, unsigned long request, ...);
-
-int ioctl(int fd, unsigned long request, ...)
+static bool submits_to_msm(int fd)
 {
-	va_list arguments;
-	void *argument;
+	static __thread struct {
+		u64 device;
+		int fd;
+	} known __attribute__((tls_model("initial-exec")));
 
-	va_start(arguments, request);
-	argument = va_arg(arguments, void *);
-	va_end(arguments);
+	if (link_thread.device && known.device == link_thread.device && known.fd == fd)
+		return true;
+	if (!is_msm(fd))
+		return false;
+	known.device = link_thread.device;
+	known.fd = fd;
+	return true;
+}
+
+/* Turnip makes an empty submit for each vkQueueWaitIdle. It gets no bracket, whoever's file it is. */
+static OUT_OF_LINE int take_submit(int fd, u32 request, struct msm_submit *submit)
+{
+	bool is_empty = knows_msm() && !submit->nr_cmds;
+
+	if (!is_empty && !submits_to_msm(fd))
+		return next_ioctl(fd, request, submit);
+	link_thread.submits++;
+	return measure_submit(fd, request, submit);
+}
+
+/*
+ * C libraries differ in the type of the request, so <sys/ioctl.h> is left out. Linux passes a
+ * variadic pointer as it does any other, and a variadic function would save every register first.
+ */
+EXPORTED int ioctl(int fd, unsigned long request, void *argument);
+
+int ioctl(int fd, unsigned long request, void *argument)
+{
 	if (!link_has_brackets() || (uintptr_t)argument < FIRST_PAGE)
 		return next_ioctl(fd, request, argument);
 	if ((u32)request == MSM_IOCTL_GET_PARAM)
 		return get_param(fd, argument);
-	if (!is_submit(request) || !is_msm(fd))
-		return next_ioctl(fd, request, argument);
-	link_thread.submits++;
-	return measure_submit(fd, request, argument);
+	return is_submit(request) ? take_submit(fd, request, argument) :
+				    next_ioctl(fd, request, argument);
 }

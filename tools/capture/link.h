@@ -35,6 +35,11 @@ void link_log_pass(const char *name, u64 submit_ns, const u64 *values, bool stol
 /* What a front end knows about the submits that the driver makes on this thread. */
 struct link_thread {
 	u64 track;
+	/*
+	 * A number that only one Vulkan device ever has; 0 outside its submits. A device keeps its
+	 * files open, so for as long as this stays the same, a file's number means the same file.
+	 */
+	u64 device;
 	u32 submits;
 };
 

@@ -11,6 +11,7 @@
 /* A device, and the next layer's entry points for it. */
 struct device {
 	struct layer_object base;
+	u64 serial;
 	PFN_vkQueuePresentKHR present;
 	PFN_vkQueueSubmit submit;
 	PFN_vkQueueSubmit2 submit2;
@@ -28,9 +29,11 @@ static VkResult create_device(void *record, const struct device_request *request
 {
 	VkResult result = layer_create_device(request, request->info);
 	struct device *device = record;
+	static u64 num_devices;
 
 	if (result != VK_SUCCESS)
 		return result;
+	device->serial = __atomic_add_fetch(&num_devices, 1, __ATOMIC_RELAXED);
 	device->present = NEXT_DEVICE(device, vkQueuePresentKHR);
 	device->submit = NEXT_DEVICE(device, vkQueueSubmit);
 	device->submit2 =
@@ -129,7 +132,7 @@ static VKAPI_ATTR void VKAPI_CALL end_label(VkQueue queue)
 
 static void before_submit(struct device *device, VkQueue queue, bool has_commands)
 {
-	link_thread = (struct link_thread){ .track = (uintptr_t)queue };
+	link_thread = (struct link_thread){ .track = (uintptr_t)queue, .device = device->serial };
 	if (has_commands && !link_has_brackets())
 		mark(device, queue, CAPTURE_BEGIN, CAPTURE_SUBMITS, "submit");
 }
@@ -138,7 +141,7 @@ static void before_submit(struct device *device, VkQueue queue, bool has_command
 static VkResult after_submit(struct device *device, VkQueue queue, bool has_commands,
 			     VkResult result)
 {
-	link_thread.track = 0;
+	link_thread.track = link_thread.device = 0;
 	if (has_commands && !link_has_brackets())
 		mark(device, queue, CAPTURE_END, CAPTURE_SUBMITS, NULL);
 	else if (has_commands && result == VK_SUCCESS && !link_thread.submits)

@@ -187,17 +187,6 @@ static void await_submits(void)
 		perfcntr_work_spoil(sum, PERFCNTR_LOST);
 }
 
-static struct work_cell input_of(const struct perfcntr_program *program, size_t input)
-{
-	if (input == program->rows_input)
-		return (struct work_cell){ 1, PERFCNTR_OK };
-	if (input == program->time_input)
-		return (struct work_cell){ (double)sum->busy_ns / NSEC_PER_SEC, sum->time_status };
-	if (!strcmp(program->input_names[input], PERFCNTR_GPU_TIME_NS))
-		return (struct work_cell){ (double)sum->busy_ns, sum->time_status };
-	return sum->cells[input];
-}
-
 void own_submits_end(double *values, u8 *status)
 {
 	struct perfcntr_program *program = counted.plan->program;
@@ -209,8 +198,10 @@ void own_submits_end(double *values, u8 *status)
 		memset(status, PERFCNTR_LOST, counted.plan->num_outputs);
 	} else {
 		for (size_t i = 0; i < program->num_inputs; i++) {
-			block->values[i] = input_of(program, i).value;
-			block->status[i] = input_of(program, i).status;
+			struct work_cell cell = perfcntr_work_input(sum, program, i);
+
+			block->values[i] = cell.value;
+			block->status[i] = cell.status;
 		}
 		perfcntr_program_eval(program, block->values, block->status, values, status);
 	}
