@@ -101,6 +101,16 @@ class Builtins:
                     f"{self.gen.name}: {name} is both measured and unverified")
         require(not bases, f"{self.gen.name}: {', '.join(bases)} has a basis but no formula")
 
+    def in_brackets(self) -> Iterator[Metric]:
+        """The metrics that need another formula where only a program's own submits are counted."""
+        lists = model.load_json(model.FOLDER / "metrics/brackets.json")["metrics"]
+        for generations, metrics in lists.items():
+            for name, entry in metrics.items() if self.gen.name in generations.split() else []:
+                require(name in self.with_formulas,
+                        f"{self.gen.name}: {name} is in brackets.json but has no formula")
+                yield {**entry, "name": name,
+                       "expr": entry["expr"].format(formula=self.metrics[name]["expr"])}
+
     def defaults(self, group: Group) -> list[str]:
         """A twin with no list of its own takes as much of its base's as fits."""
         countables = (self.selections.get(group.name)

@@ -6,7 +6,7 @@ import json
 from typing import Iterator
 
 import model
-from definitions import Builtins, describe_counters
+from definitions import Builtins, Metric, describe_counters
 from model import c_array, c_struct
 
 
@@ -25,6 +25,12 @@ def preset(name: str, description: str, members: list[str]) -> str:
                     num_members=len(members))
 
 
+def bracket_formula(metric: Metric) -> str:
+    reason = metric.get("absent_by_pass")
+    return c_struct(name=json.dumps(metric["name"]), formula=json.dumps(metric["expr"]),
+                    absent_by_pass=json.dumps(reason) if reason else "NULL")
+
+
 def generation_tables(builtins: Builtins) -> Iterator[str]:
     name = builtins.gen.name
     yield c_array(f"static const struct perfcntr_preset {name}_presets",
@@ -33,6 +39,8 @@ def generation_tables(builtins: Builtins) -> Iterator[str]:
     yield c_array(f"static const struct perfcntr_preset {name}_groups",
                   (preset(group.name, f"The most useful counters of {group.name}",
                           builtins.defaults(group)) for group in builtins.gen.groups))
+    yield c_array(f"static const struct bracket_formula {name}_in_brackets",
+                  [*map(bracket_formula, builtins.in_brackets()), "{ 0 }"])
     lines = (json.dumps(line, ensure_ascii=False) for line in definitions_text(builtins))
     yield f"static const char {name}_definitions[] =\n\t" + "\n\t".join(lines) + ";\n"
 
@@ -43,6 +51,7 @@ def tables() -> Iterator[str]:
         yield from generation_tables(Builtins(gen))
     yield c_array("const struct perfcntr_builtins perfcntr_builtins",
                   (f"[{gen.number}] = " + c_struct(definitions=f"{gen.name}_definitions",
+                                                   in_brackets=f"{gen.name}_in_brackets",
                                                    groups=f"{gen.name}_groups",
                                                    presets=f"{gen.name}_presets",
                                                    num_presets=f"ARRAY_SIZE({gen.name}_presets)")

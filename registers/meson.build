@@ -7,7 +7,7 @@ lib_sources += custom_target('tables', input: 'gen_tables.py', output: 'tables.c
 
 metric_data = files('definitions.py', 'presets.json', 'metrics/common.xml', 'metrics/a5xx.xml',
   'metrics/a6xx.xml', 'metrics/a7xx.xml', 'metrics/a8xx.xml', 'metrics/basis.json',
-  'metrics/counters.json')
+  'metrics/brackets.json', 'metrics/counters.json')
 lib_sources += custom_target('builtins', input: 'gen_builtins.py', output: 'builtins.c',
   command: [python, '-B', '@INPUT@', '@OUTPUT@'],
   depend_files: [register_data, metric_data])

@@ -3,6 +3,7 @@
 #include "backend/node.h"
 #include "capture/receiver.h"
 #include "capture/slots.h"
+#include "chip/builtins.h"
 #include "query.h"
 
 #define WATCH_NS (5 * NSEC_PER_MSEC)
@@ -36,34 +37,26 @@ static const struct perfcntr_metric_info time_metrics[] = {
 	  .description = "Frames a second" },
 };
 
-/* Some built-in formulas take the always-running counter to run all the time. In brackets it cannot. */
-static int adapt_to_brackets(struct perfcntr_source *source, size_t index)
+static int replace_formula(struct perfcntr_source *source, const struct bracket_formula *entry)
 {
 	struct perfcntr_metric_info info = { .size = sizeof(info) };
-	const char *divisor;
-	bool is_clock;
+	int index = perfcntr_catalog_find(source->catalog, entry->name);
 
+	if (index < 0)
+		return index;
 	perfcntr_catalog_describe(source->catalog, index, &info);
-	divisor = strrchr(info.formula, '/');
-	is_clock = !strcmp(info.formula, "CP_ALWAYS_COUNT / time");
-	if (is_clock && source->shape.kind == PERFCNTR_SCOPE_PASS) {
+	info.formula = entry->formula;
+	if (entry->absent_by_pass && source->shape.kind == PERFCNTR_SCOPE_PASS) {
 		info.formula = "";
-		info.absent = "a pass's cycles are read outside its timestamps";
-	} else if (is_clock) {
-		info.formula = "1e9 * CP_ALWAYS_COUNT / " PERFCNTR_GPU_TIME_NS;
-	} else if (divisor && !strcmp(divisor, "/ CP_ALWAYS_COUNT") &&
-		   !strcmp(info.unit, "percent")) {
-		info.formula = perfcntr_arena_printf(
-			&source->arena, "(%s) * " PERFCNTR_GPU_TIME_NS " / (1e9 * time)",
-			info.formula);
-	} else {
-		return 0;
+		info.absent = entry->absent_by_pass;
 	}
-	return info.formula ? perfcntr_catalog_define(source->catalog, &info) : -ENOMEM;
+	return perfcntr_catalog_define(source->catalog, &info);
 }
 
 static int define_times(struct perfcntr_source *source)
 {
+	const struct bracket_formula *entry =
+		perfcntr_builtins[source->device->chip->gen->number].in_brackets;
 	int err = 0;
 
 	source->catalog->with_user = false;
@@ -78,9 +71,8 @@ static int define_times(struct perfcntr_source *source)
 		info.file = PERFCNTR_BUILT_IN;
 		err = perfcntr_catalog_define(source->catalog, &info);
 	}
-	for (size_t i = 0; !err && source->shape.own_work && i < source->catalog->entries.count;
-	     i++)
-		err = adapt_to_brackets(source, i);
+	for (; !err && source->shape.own_work && entry->name; entry++)
+		err = replace_formula(source, entry);
 	source->catalog->with_user = true;
 	return err;
 }
