@@ -8,8 +8,6 @@
 /* A buffer's brackets last this long even at 200,000 submits a second. */
 #define STEP_NS (5 * NSEC_PER_MSEC)
 #define SLICE_NS (10 * NSEC_PER_MSEC)
-/* A virtual clock knows nothing of the work's time. */
-#define VIRTUAL_LAP_NS (NSEC_PER_SEC / 60)
 #define MAX_PROCESSES 256
 #define MAX_UNREAD_ROWS 16384U
 
@@ -161,8 +159,7 @@ static int end_lap(struct receiver *receiver, u32 turn)
 	struct perfcntr_meter *meter = &receiver->meter;
 	int err;
 
-	if (device_of(receiver)->virtual_clock)
-		perfcntr_device_sleep_until(device_of(receiver), meter->lap_ns + VIRTUAL_LAP_NS);
+	perfcntr_pass_virtual_time(device_of(receiver), meter->lap_ns, VIRTUAL_FRAME_NS);
 	receiver->lap->num_samples = 0;
 	err = perfcntr_meter_lap(meter, receiver->lap);
 	if (err)

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "marks.h"
 
-/* A virtual clock knows nothing of the work's time, unless the caller has moved it. */
-#define VIRTUAL_SAMPLE_NS (NSEC_PER_SEC / 60)
-
 static unsigned int next_pass(const struct perfcntr_marks *marks)
 {
 	unsigned int passes = marks->meter.plan->num_passes;
@@ -22,7 +19,6 @@ int perfcntr_marks_begin(struct perfcntr_marks *marks)
 int perfcntr_marks_add(struct perfcntr_marks *marks, const struct perfcntr_scope *scope,
 		       uint32_t flags, struct perfcntr_block *block)
 {
-	struct perfcntr_device_info device = { .size = sizeof(device) };
 	struct perfcntr_meter *meter = &marks->meter;
 	size_t sample = block->num_samples;
 	int err;
@@ -31,9 +27,7 @@ int perfcntr_marks_add(struct perfcntr_marks *marks, const struct perfcntr_scope
 		return perfcntr_marks_begin(marks);
 	if (sample == block->capacity)
 		return perfcntr_fail(ENOBUFS, "%zu rows wait to be read", sample);
-	perfcntr_device_describe(meter->plan->device, &device);
-	if (device.virtual_clock && perfcntr_device_now(meter->plan->device) == meter->lap_ns)
-		perfcntr_device_sleep_until(meter->plan->device, meter->lap_ns + VIRTUAL_SAMPLE_NS);
+	perfcntr_pass_virtual_time(meter->plan->device, meter->lap_ns, VIRTUAL_FRAME_NS);
 	err = perfcntr_meter_lap(meter, block);
 	if (err)
 		return err;

@@ -140,3 +140,9 @@ int perfcntr_meter_lap(struct perfcntr_meter *meter, struct perfcntr_block *bloc
 	memcpy(meter->lap, readings, perfcntr_meter_count(meter) * sizeof(*readings));
 	return 0;
 }
+
+void perfcntr_pass_virtual_time(struct perfcntr_device *device, u64 start_ns, u64 length_ns)
+{
+	if (device->virtual_clock && perfcntr_device_now(device) == start_ns)
+		perfcntr_device_sleep_until(device, start_ns + length_ns);
+}

@@ -57,6 +57,15 @@ int perfcntr_meter_begin(struct perfcntr_meter *meter, unsigned int pass);
 /* Appends the lap as a sample, and begins the next with the very same reading. */
 int perfcntr_meter_lap(struct perfcntr_meter *meter, struct perfcntr_block *block);
 
+/* On a virtual clock, the time from one mark to the next. */
+#define VIRTUAL_FRAME_NS (NSEC_PER_SEC / 60)
+
+/*
+ * A virtual clock does not move while a program works. If it still stands at @start_ns, this moves
+ * it on by @length_ns, so that the work has counts. It does nothing to a real clock.
+ */
+void perfcntr_pass_virtual_time(struct perfcntr_device *device, u64 start_ns, u64 length_ns);
+
 /* The pass that opens a cycle of all of them. It varies, or one could fall in step with the frames. */
 static inline unsigned int perfcntr_opening_pass(u64 cycle, unsigned int num_passes)
 {

@@ -2,10 +2,11 @@
 /* Measuring the GL commands between two calls: by brackets, or else on the whole GPU. */
 #include "backend/backend.h"
 #include "gl.h"
+#include "measure/meter.h"
 #include "own_submits.h"
 #include "tools/capture/gl_settle.h"
 
-/* A virtual clock knows nothing of the work's time. */
+/* On a virtual clock, how long a query lasts. */
 #define VIRTUAL_QUERY_NS (NSEC_PER_SEC / 100)
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -48,8 +49,7 @@ static void whole_gpu_end(const struct perfcntr_plan *plan, double *values, u8 *
 {
 	struct perfcntr_device *device = plan->device;
 
-	if (device->virtual_clock)
-		perfcntr_device_sleep_until(device, perfcntr_device_now(device) + VIRTUAL_QUERY_NS);
+	perfcntr_pass_virtual_time(device, perfcntr_device_now(device), VIRTUAL_QUERY_NS);
 	if (perfcntr_ranges_end(ranges) || perfcntr_ranges_get(ranges, 0, values, status))
 		memset(status, PERFCNTR_LOST, plan->num_outputs);
 	perfcntr_ranges_free(ranges);
