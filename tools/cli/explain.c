@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* explain: the adviser's verdicts on a file or on a few seconds of a GPU. */
-#include <errno.h>
 #include <string.h>
 
 #include "display/progress.h"
 #include "display/verdict.h"
-#include "launch.h"
+#include "measure.h"
 
 #define LIVE_INTERVAL_NS 10000000
 #define LIVE_DURATION_NS (4 * NSEC_PER_SEC)
-#define WAIT_NS 250000000
 #define DEFAULT_SHOWN 10
 
 static const char *from, *to;
@@ -218,21 +216,18 @@ static void print_verdicts(const struct options *options, struct perfcntr_advise
 	fputs("The thresholds are fitted to a few published runs, and not validated.\n", file);
 }
 
-static int read_to_end(struct perfcntr_query *query, bool live)
+static int read_to_end(struct perfcntr_source *source, struct perfcntr_query *query)
 {
-	int result;
+	static const struct command_hooks no_command;
+	struct measurement m = { .source = source, .query = query };
+	int status = 0, result;
 
-	if (live)
+	if (perfcntr_source_device(source))
 		signals_catch();
 	progress_begin(NULL, PERFCNTR_FORMAT_TABLE);
-	do {
-		if (signals_want_end())
-			perfcntr_query_stop(query);
-		result = perfcntr_query_read_block(query, NULL, WAIT_NS);
-		progress_update(query);
-	} while (result > 0 || (live && (result == -EAGAIN || result == -EINTR)));
+	result = measurement_read(&m, &no_command, &status);
 	progress_clear();
-	return result ? fail_with(result) : 0;
+	return result ? fail_with(result) : status;
 }
 
 static int write_verdicts(const struct options *options, struct perfcntr_adviser *adviser,
@@ -271,7 +266,7 @@ static int explain(const struct options *options)
 	if (!status)
 		status = open_output(options, &output);
 	if (!status)
-		status = read_to_end(query, !path);
+		status = read_to_end(source, query);
 	if (!status)
 		status = write_verdicts(options, adviser, output);
 	perfcntr_query_free(query);

@@ -8,7 +8,7 @@
 #include "measure.h"
 #include "preload.h"
 
-#define WAIT_NS 20000000
+#define POLL_NS 20000000
 /* How long those that a launcher left behind get to start using the GPU: at first, and again. */
 #define FIRST_PATIENCE_NS (60 * NSEC_PER_SEC)
 #define LATER_PATIENCE_NS (2 * NSEC_PER_SEC)
@@ -32,9 +32,10 @@ struct run {
 	int over_budget; /* an exit status, but the output is complete */
 };
 
-static int start_program(struct run *run)
+static int start_program(void *context)
 {
 	const char *settings[PRELOAD_SETTINGS + 3] = { 0 };
+	struct run *run = context;
 	size_t count = 1;
 
 	if (perfcntr_query_setting(run->m.query, settings))
@@ -48,8 +49,9 @@ static int start_program(struct run *run)
 }
 
 /* A launcher may end and leave the game that it started running, or only some daemon. */
-static bool program_has_ended(struct run *run)
+static bool program_has_ended(void *context)
 {
+	struct run *run = context;
 	struct perfcntr_query_info info = { .size = sizeof(info) };
 	uint64_t now = monotonic_ns();
 	bool others = command_reap(&run->m.command_status);
@@ -67,24 +69,6 @@ static bool program_has_ended(struct run *run)
 		     run->options.command[0]);
 	run->warned = true;
 	return run->saw_process || now - run->active_ns > FIRST_PATIENCE_NS;
-}
-
-/* A run that failed did not do the same work. */
-static int run_again(struct run *run, unsigned int runs)
-{
-	int status = 0, err;
-
-	if (command_is_running())
-		run->m.command_status = command_wait();
-	if (!run->m.command_status && !signals_want_end()) {
-		err = perfcntr_query_start(run->m.query);
-		status = err ? fail_with(err) : start_program(run);
-		if (!status)
-			return 0;
-	}
-	note("stopped after run %u of the replay", runs);
-	perfcntr_query_stop(run->m.query);
-	return status;
 }
 
 static void suggest_submits(const struct run *run)
@@ -114,19 +98,10 @@ static int explain_nothing(const struct run *run)
 static int read_to_end(struct run *run)
 {
 	struct perfcntr_query_info info = { .size = sizeof(info) };
-	struct perfcntr_query *query = run->m.query;
-	unsigned int runs = 0;
-	int result, status = 0;
+	const struct command_hooks hooks = { program_has_ended, start_program, run, POLL_NS };
+	int status = 0, result = measurement_read(&run->m, &hooks, &status);
 
-	do {
-		if (signals_want_end() || program_has_ended(run))
-			perfcntr_query_stop(query);
-		result = perfcntr_query_read_block(query, NULL, WAIT_NS);
-		if (result == -EINPROGRESS)
-			status = run_again(run, ++runs);
-		progress_update(query);
-	} while (result > 0 || result == -EAGAIN || result == -EINTR || result == -EINPROGRESS);
-	perfcntr_query_describe(query, &info);
+	perfcntr_query_describe(run->m.query, &info);
 	if (!info.num_samples && !status && (!result || result == -ENODATA))
 		status = explain_nothing(run);
 	if (!result && !status)

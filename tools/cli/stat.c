@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* stat and record: one measurement, shown or kept. */
-#include <errno.h>
-
-#include "display/progress.h"
 #include "measure.h"
 
 #define RECORD_INTERVAL_NS 10000000
-/* A signal that comes just before a wait is noticed this much later. */
-#define WAIT_NS 250000000
 
 static bool replay, share;
 static bool open_ended; /* as record is, where stat stops after a second */
@@ -54,54 +49,44 @@ static struct perfcntr_query_opts choose_rows(const struct options *options, boo
 	return opts;
 }
 
-/* Counting starts before the command does. */
-static int start_run(struct measurement *m, char **command)
-{
-	const char *const settings[] = { m->shared, NULL };
-	int err = perfcntr_query_start(m->query);
+struct launch {
+	struct measurement *m;
+	char **command;
+};
 
-	if (err)
-		return fail_with(err);
-	if (command)
-		m->command_status =
-			command_start(command, settings, perfcntr_source_device(m->source));
+static int start_command(void *context)
+{
+	const struct launch *launch = context;
+	struct measurement *m = launch->m;
+	const char *const settings[] = { m->shared, NULL };
+
+	m->command_status =
+		command_start(launch->command, settings, perfcntr_source_device(m->source));
 	return m->command_status;
 }
 
-/* A run that failed did not do the same work. */
-static int run_again(struct measurement *m, char **command, unsigned int runs)
+static bool has_ended(void *context)
 {
-	struct perfcntr_query_info info = { .size = sizeof(info) };
-	int status = 0;
-
-	m->command_status = command_wait();
-	if (!m->command_status && !signals_want_end()) {
-		status = start_run(m, command);
-		if (!status)
-			return 0;
-	}
-	perfcntr_query_describe(m->query, &info);
-	note("stopped after pass %u of %u", runs, perfcntr_plan_num_passes(info.plan));
-	perfcntr_query_stop(m->query);
-	return status;
+	return command_has_ended();
 }
 
-static int read_to_end(struct measurement *m, char **command)
+static int measure(struct measurement *m, char **command)
 {
-	/* When a command ends has no meaning on a virtual clock. */
-	bool ends_with_command = !has_virtual_clock(m);
-	unsigned int runs = 0;
-	int result, status = 0;
+	struct launch launch = { m, command };
+	const struct command_hooks hooks = {
+		/* When a command ends has no meaning on a virtual clock. */
+		.has_ended = has_virtual_clock(m) ? NULL : has_ended,
+		.start = start_command,
+		.context = &launch,
+	};
+	/* Counting starts before the command does. */
+	int err = perfcntr_query_start(m->query), status = 0;
 
-	do {
-		if (signals_want_end() || (ends_with_command && command_has_ended()))
-			perfcntr_query_stop(m->query);
-		result = perfcntr_query_read_block(m->query, NULL, WAIT_NS);
-		if (result == -EINPROGRESS)
-			status = run_again(m, command, ++runs);
-		progress_update(m->query);
-	} while (result > 0 || result == -EAGAIN || result == -EINTR || result == -EINPROGRESS);
-	return result ? fail_with(result) : status;
+	if (!err && command)
+		status = start_command(&launch);
+	if (!err && !status)
+		err = measurement_read(m, &hooks, &status);
+	return err ? fail_with(err) : status;
 }
 
 static int run_stat(const struct options *options)
@@ -119,9 +104,7 @@ static int run_stat(const struct options *options)
 	if (!status)
 		status = measurement_open_output(&m, options);
 	if (!status)
-		status = start_run(&m, options->command);
-	if (!status)
-		status = read_to_end(&m, options->command);
+		status = measure(&m, options->command);
 	return measurement_end(&m, status);
 }
 
