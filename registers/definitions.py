@@ -101,15 +101,21 @@ class Builtins:
                     f"{self.gen.name}: {name} is both measured and unverified")
         require(not bases, f"{self.gen.name}: {', '.join(bases)} has a basis but no formula")
 
-    def in_brackets(self) -> Iterator[Metric]:
+    def in_brackets(self) -> list[Metric]:
         """The metrics that need another formula where only a program's own submits are counted."""
-        lists = model.load_json(model.FOLDER / "metrics/brackets.json")["metrics"]
-        for generations, metrics in lists.items():
-            for name, entry in metrics.items() if self.gen.name in generations.split() else []:
-                require(name in self.with_formulas,
-                        f"{self.gen.name}: {name} is in brackets.json but has no formula")
-                yield {**entry, "name": name,
-                       "expr": entry["expr"].format(formula=self.metrics[name]["expr"])}
+        lists = model.load_json(model.FOLDER / "metrics/brackets.json")
+        replaced = {name: entry for generations, entries in lists["metrics"].items()
+                    if self.gen.name in generations.split() for name, entry in entries.items()}
+        unchanged = {name for generations, names in lists["unchanged"].items()
+                     if self.gen.name in generations.split() for name in names}
+        clocked = {name for name in self.with_formulas
+                   if "CP_ALWAYS_COUNT" in self.metrics[name]["expr"]}
+        stray = clocked ^ {*replaced, *unchanged}
+        require(not stray, f"{self.gen.name}: brackets.json must list exactly the metrics that use "
+                f"CP_ALWAYS_COUNT; check {', '.join(sorted(stray))}")
+        return [{**entry, "name": name,
+                 "expr": entry["expr"].format(formula=self.metrics[name]["expr"])}
+                for name, entry in replaced.items()]
 
     def defaults(self, group: Group) -> list[str]:
         """A twin with no list of its own takes as much of its base's as fits."""
