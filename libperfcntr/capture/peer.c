@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "backend/backend.h"
@@ -11,6 +12,7 @@
 /* How long the GPU gets for the oldest submit, and for all that a process leaves behind. */
 #define SUBMIT_PATIENCE_NS (10ULL * NSEC_PER_SEC)
 #define LAST_PATIENCE_NS (2ULL * NSEC_PER_SEC)
+#define DMA_BUF_FILE_SYSTEM 0x444d4142 /* DMA_BUF_MAGIC, which older headers lack */
 
 int perfcntr_peer_listen(struct capture_setup *setup)
 {
@@ -68,13 +70,22 @@ static int receive_file(struct peer *peer)
 	return fds[0];
 }
 
-/* A dma-buf cannot shrink and has no seals. Any other file must be sealed, or a read could fault. */
-static void *map_file(int fd, size_t size, int protection)
+/* Reading a file that has shrunk would fault. A dma-buf cannot shrink; any other must be sealed. */
+static bool keeps_its_size(int fd)
 {
 	int seals = fcntl(fd, F_GET_SEALS);
+	struct statfs system;
+
+	if (seals >= 0)
+		return seals & F_SEAL_SHRINK;
+	return !fstatfs(fd, &system) && system.f_type == DMA_BUF_FILE_SYSTEM;
+}
+
+static void *map_file(int fd, size_t size, int protection)
+{
 	void *memory = MAP_FAILED;
 
-	if ((seals < 0 || seals & F_SEAL_SHRINK) && lseek(fd, 0, SEEK_END) >= (off_t)size)
+	if (keeps_its_size(fd) && lseek(fd, 0, SEEK_END) >= (off_t)size)
 		memory = mmap(NULL, size, protection, MAP_SHARED, fd, 0);
 	return memory == MAP_FAILED ? NULL : memory;
 }
