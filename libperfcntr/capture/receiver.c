@@ -339,12 +339,13 @@ static int watch_clock(struct receiver *receiver)
 
 int perfcntr_receiver_step(struct receiver *receiver, u64 timeout_ns)
 {
-	u64 trusted_ns;
+	u64 trusted_ns = 0;
 	int err = 0;
 
 	if (await_events(receiver, timeout_ns))
 		err = accept_processes(receiver);
-	trusted_ns = has_brackets(receiver) ? perfcntr_slots_watch(device_of(receiver)) : 0;
+	if (perfcntr_slots_is_device(device_of(receiver)))
+		trusted_ns = perfcntr_slots_watch(device_of(receiver));
 	for (size_t i = 0; !err && i < receiver->processes.count;) {
 		struct process *process = receiver->processes.at[i];
 
