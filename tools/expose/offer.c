@@ -2,6 +2,7 @@
 #include <locale.h>
 
 #include "capture/slots.h"
+#include "chip/bus.h"
 #include "query/source.h"
 #include "offer.h"
 #include "settings.h"
@@ -100,14 +101,35 @@ bool plan_needs(const struct perfcntr_plan *plan, const char *input)
 	return false;
 }
 
+int offer_group_of(const struct perfcntr_metric_info *metric)
+{
+	struct perfcntr_counter_info info = { .size = sizeof(info) };
+	const struct perfcntr_chip *chip = offer.device->chip;
+	int counter = perfcntr_chip_match_counter(chip, metric->name);
+
+	if (metric->kind != PERFCNTR_METRIC_COUNTER || counter < 0 ||
+	    perfcntr_chip_describe_counter(chip, counter, &info) ||
+	    &chip->gen->groups[info.group] == perfcntr_bus_group(chip))
+		return -1;
+	return (int)info.group;
+}
+
 static bool can_measure(const struct perfcntr_metric_info *info)
 {
+	static bool has_slot[PERFCNTR_MAX_GROUPS];
 	struct perfcntr_plan *plan = NULL;
-	bool can = !*info->absent &&
-		   !perfcntr_plan_new(offer.device, offer.catalog, &info->name, 1, NULL, &plan) &&
-		   (offer.own_work || !plan_needs(plan, PERFCNTR_GPU_TIME_NS));
+	int group = offer_group_of(info);
+	bool can;
 
+	if (*info->absent)
+		return false;
+	if (group >= 0 && has_slot[group])
+		return true;
+	can = !perfcntr_plan_new(offer.device, offer.catalog, &info->name, 1, NULL, &plan) &&
+	      (offer.own_work || !plan_needs(plan, PERFCNTR_GPU_TIME_NS));
 	perfcntr_plan_free(plan);
+	if (group >= 0)
+		has_slot[group] = can;
 	return can;
 }
 

@@ -45,11 +45,20 @@ static bool can_give(struct turnip *turnip, u32 metric)
 static int survey(struct turnip *turnip, const struct debugger_offer *offer)
 {
 	int err = turnip_survey(turnip, offer->device);
+	bool has_slot[PERFCNTR_MAX_GROUPS] = { false };
 
 	turnip->device.backend = &planning_backend;
-	for (u32 i = 0; !err && i < offer->metrics.count; i++)
-		if (can_give(turnip, i))
-			err = vector_push(&turnip->metrics, i);
+	for (u32 i = 0; !err && i < offer->metrics.count; i++) {
+		int group = offer_group_of(&offer->metrics.at[i]);
+
+		if (group >= 0 && raw_index(turnip, offer->metrics.at[i].name) < 0)
+			continue;
+		if ((group < 0 || !has_slot[group]) && !can_give(turnip, i))
+			continue;
+		if (group >= 0)
+			has_slot[group] = true;
+		err = vector_push(&turnip->metrics, i);
+	}
 	if (!err && !turnip->metrics.count)
 		return perfcntr_fail(ENOENT,
 				     "the driver's raw counters give nothing that is selected");
