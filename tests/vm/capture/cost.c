@@ -12,6 +12,8 @@
 
 /* More than a buffer has brackets, since the commands of each are written at its first use. */
 #define WARM_UP 1100
+/* Enough for many of a profiler's batches. */
+#define PARENT_ROUNDS 2000
 
 static int open_counter(pid_t pid, int cpu)
 {
@@ -76,22 +78,29 @@ static uint64_t cost_for(pid_t pid, int cpu, void (*round)(void), uint32_t round
 	return cost;
 }
 
+static uint64_t cost_for_parent(void (*round)(void), uint32_t rounds)
+{
+	int counter = open_counter(getppid(), -1);
+	uint64_t cost;
+
+	for (uint32_t i = 0; i < rounds; i++)
+		round();
+	cost = read_counter(counter) / rounds;
+	close(counter);
+	return cost;
+}
+
 void print_cost(void (*round)(void), uint32_t rounds)
 {
 	const struct sched_param first = { .sched_priority = 99 };
-	int parent;
 
+	for (uint32_t i = 0; i < WARM_UP; i++)
+		round();
+	fprintf(stderr, "cost parent %" PRIu64 "\n", cost_for_parent(round, PARENT_ROUNDS));
 	/* Otherwise the kernel's workers preempt some rounds and not others. */
 	if (sched_setscheduler(0, SCHED_FIFO, &first))
 		err(1, "cannot run before all other threads");
-	for (uint32_t i = 0; i < WARM_UP; i++)
-		round();
 	fprintf(stderr, "cost thread %" PRIu64 "\n", cost_for(0, -1, round, rounds));
 	fprintf(stderr, "cost guest %" PRIu64 "\n", cost_for(-1, 0, round, rounds));
-	parent = open_counter(getppid(), -1);
-	for (uint32_t i = 0; i < rounds; i++)
-		round();
-	fprintf(stderr, "cost parent %" PRIu64 "\n", read_counter(parent) / rounds);
-	fprintf(stderr, "cost rounds %u\n", WARM_UP + 3 * rounds);
-	close(parent);
+	fprintf(stderr, "cost rounds %u\n", WARM_UP + PARENT_ROUNDS + 2 * rounds);
 }

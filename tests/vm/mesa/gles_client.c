@@ -12,7 +12,8 @@
 
 static const char usage[] = "usage: gles-client draw VERTICES FRAMES\n"
 			    "       gles-client label VERTICES FRAMES\n"
-			    "       gles-client query VERTICES PREFIX";
+			    "       gles-client query VERTICES PREFIX\n"
+			    "       gles-client time QUERIES PREFIX";
 
 static void check_egl(int succeeded, const char *what)
 {
@@ -98,8 +99,7 @@ int main(int argc, char **argv)
 	GLsizei vertices;
 	GLenum error;
 
-	if (argc != 4 || (strcmp(argv[1], "draw") != 0 && strcmp(argv[1], "label") != 0 &&
-			  strcmp(argv[1], "query") != 0))
+	if (argc != 4)
 		errx(2, "%s", usage);
 	vertices = (GLsizei)parse_count(argv[2]);
 	display = eglGetDisplay(EGL_DEFAULT_DISPLAY);
@@ -109,8 +109,12 @@ int main(int argc, char **argv)
 		draw_frames(display, surface, vertices, parse_count(argv[3]));
 	else if (!strcmp(argv[1], "label"))
 		draw_in_groups(display, surface, vertices, parse_count(argv[3]));
-	else
+	else if (!strcmp(argv[1], "query"))
 		query_counters(vertices, argv[3]);
+	else if (!strcmp(argv[1], "time"))
+		time_queries(parse_count(argv[2]), argv[3]);
+	else
+		errx(2, "%s", usage);
 
 	error = glGetError();
 	if (error)

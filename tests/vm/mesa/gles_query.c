@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "gles_client.h"
+#include "stopwatch.h"
 
 #include <GLES2/gl2ext.h>
 
@@ -51,21 +52,30 @@ static void look_up_extension(void)
 	LOOK_UP(destroy, "glDeletePerfMonitorsAMD");
 }
 
+/* Returns how many bytes of results there are. */
+static GLint count_draw(GLuint monitor, GLsizei vertices, struct result results[MAX_SLOTS])
+{
+	GLint bytes = 0;
+
+	monitors.begin(monitor);
+	glDrawArrays(GL_POINTS, 0, vertices);
+	monitors.end(monitor);
+	glFinish();
+	monitors.results(monitor, GL_PERFMON_RESULT_AMD, MAX_SLOTS * sizeof(*results),
+			 (GLuint *)results, &bytes);
+	return bytes;
+}
+
 static void measure(GLsizei vertices, GLuint group, GLuint *counters, GLint count)
 {
 	char group_name[NAME_SIZE], name[NAME_SIZE];
 	struct result results[MAX_SLOTS];
 	GLuint monitor;
-	GLint bytes = 0;
+	GLint bytes;
 
 	monitors.create(1, &monitor);
 	monitors.select(monitor, GL_TRUE, group, count, counters);
-	monitors.begin(monitor);
-	glDrawArrays(GL_POINTS, 0, vertices);
-	monitors.end(monitor);
-	glFinish();
-	monitors.results(monitor, GL_PERFMON_RESULT_AMD, sizeof(results), (GLuint *)results,
-			 &bytes);
+	bytes = count_draw(monitor, vertices, results);
 	monitors.destroy(1, &monitor);
 
 	monitors.group_name(group, NAME_SIZE, NULL, group_name);
@@ -77,7 +87,28 @@ static void measure(GLsizei vertices, GLuint group, GLuint *counters, GLint coun
 	}
 }
 
-static void query_group(GLsizei vertices, GLuint group, const char *prefix)
+/* Times the first batch, and ignores the others. */
+static void time_batch(GLsizei queries, GLuint group, GLuint *counters, GLint count)
+{
+	struct result results[MAX_SLOTS];
+	static GLuint monitor;
+	double start_ns;
+
+	if (monitor)
+		return;
+	monitors.create(1, &monitor);
+	monitors.select(monitor, GL_TRUE, group, count, counters);
+	start_ns = now_ns();
+	for (GLsizei i = 0; i < queries; i++)
+		if ((size_t)count_draw(monitor, 1, results) != count * sizeof(*results))
+			errx(1, "a query has too few results");
+	print_time_of_each(start_ns, queries);
+}
+
+/* Takes as many counters of a group as it has slots. */
+typedef void (*batch_fn)(GLsizei size, GLuint group, GLuint *counters, GLint count);
+
+static void query_group(GLsizei size, GLuint group, const char *prefix, batch_fn take)
 {
 	GLuint counters[MAX_COUNTERS], batch[MAX_SLOTS];
 	GLint total, slots, count = 0;
@@ -91,13 +122,13 @@ static void query_group(GLsizei vertices, GLuint group, const char *prefix)
 		if (!strncmp(name, prefix, strlen(prefix)))
 			batch[count++] = counters[i];
 		if (count && (count == slots || i + 1 == total)) {
-			measure(vertices, group, batch, count);
+			take(size, group, batch, count);
 			count = 0;
 		}
 	}
 }
 
-void query_counters(GLsizei vertices, const char *prefix)
+static void query_groups(GLsizei size, const char *prefix, batch_fn take)
 {
 	GLuint groups[MAX_GROUPS];
 	GLint count;
@@ -105,5 +136,33 @@ void query_counters(GLsizei vertices, const char *prefix)
 	look_up_extension();
 	monitors.groups(&count, MAX_GROUPS, groups);
 	for (GLint i = 0; i < count && i < MAX_GROUPS; i++)
-		query_group(vertices, groups[i], prefix);
+		query_group(size, groups[i], prefix, take);
+}
+
+void query_counters(GLsizei vertices, const char *prefix)
+{
+	query_groups(vertices, prefix, measure);
+}
+
+static void draw_and_finish(uint32_t times)
+{
+	for (uint32_t i = 0; i < times; i++) {
+		glDrawArrays(GL_POINTS, 0, 1);
+		glFinish();
+	}
+}
+
+void time_queries(uint32_t queries, const char *prefix)
+{
+	double start_ns;
+
+	/* The first draw compiles the shaders. */
+	draw_and_finish(1);
+	if (strcmp(prefix, "-") != 0) {
+		query_groups((GLsizei)queries, prefix, time_batch);
+		return;
+	}
+	start_ns = now_ns();
+	draw_and_finish(queries);
+	print_time_of_each(start_ns, queries);
 }

@@ -74,5 +74,7 @@ void count_dispatch(const struct gpu *gpu, struct counter_pool pool, uint32_t wo
 
 /* vk_query.c: @prefix chooses counters by name. */
 void query_counters(const struct gpu *gpu, uint32_t workgroups, const char *prefix);
+/* Prints the time of a dispatch in a query, for the first counter with that prefix. */
+void time_queries(const struct gpu *gpu, uint32_t queries, const char *prefix);
 
 #endif
