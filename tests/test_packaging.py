@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from support import ROOT, guest, need_program, run
+from support import BUILD, ROOT, guest, json_lines, need_program, run
 from vm.rig.debian import mirror
 
 pytestmark = pytest.mark.deep
@@ -49,7 +49,13 @@ cd "$PREFIX"
 ls share/man/man1/perfcntr-cli.1* share/man/man3/libperfcntr.3* share/man/man4/perfcntr.4* \
     share/bash-completion/completions/perfcntr-cli include/linux/perfcntr.h
 cd share/vulkan/explicit_layer.d
-ls "$(grep -o '[^"]*\.so' VkLayer_perfcntr_frames.json)"
+for layer in frames expose passes; do
+    ls "$(grep -o '[^"]*\.so' VkLayer_perfcntr_$layer.json)"
+done
+# These show that the libraries load with no more than the packages depend on.
+LOADED='grep -o "libperfcntr-[a-z]*.so" /proc/$$/maps'
+"$PREFIX/bin/perfcntr-cli" frames --device sim -- sh -c "$LOADED"
+"$PREFIX/bin/perfcntr-cli" expose --device sim -- sh -c "$LOADED"
 """
 
 # Runs inside a minimal Debian, so that apt has to bring all that the packages depend on.
@@ -79,6 +85,35 @@ def make(*args):
 def assert_usable(text):
     assert re.search(r"SP_BUSY_CYCLES +[1-9]", text)
     assert f"shared {CYCLES_IN_A_MILLISECOND}static {CYCLES_IN_A_MILLISECOND}" in text
+    assert "libperfcntr-capture.so\n" in text and "libperfcntr-expose.so\n" in text
+
+
+def assert_measures_programs(prefix):
+    """Runs Vulkan and GL programs under the copy at prefix. The guests' tests try --by pass."""
+    env = {**os.environ, "EGL_PLATFORM": "surfaceless",
+           "VK_ICD_FILENAMES": f"/usr/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json"}
+    clients = BUILD / "tests/vm/mesa"
+
+    def cli(verb, *words, **settings):
+        return run(prefix / "bin/perfcntr-cli", verb, "--device", "sim:a740,clock=virtual", *words,
+                   cwd=prefix, env={**env, **settings}).stdout
+
+    for kind, *program in [("submit", "vk-client", "submit"), ("frame", "gles-client", "draw")]:
+        rows = json_lines(cli("run", "--by", kind, "--format", "json", "--",
+                              clients / program[0], program[1], 1, 3))
+        assert [row["kind"] for row in rows] == [kind] * 3
+    # On the virtual clock a GL query lasts 10 ms. The stand-in counts 1000 for each workgroup.
+    assert cli("expose", "--counter", "CP_ALWAYS_COUNT", "--", clients / "gles-client", "query", 1,
+               "CP_") == f"CP CP_ALWAYS_COUNT {10 * int(CYCLES_IN_A_MILLISECOND)}\n"
+    assert "VSC_BUSY_CYCLES 1000 2000 3000 4000" in cli(
+        "expose", "--counter", "VSC_BUSY_CYCLES", "--", clients / "vk-metrics", 1,
+        VK_ADD_LAYER_PATH=str(BUILD / "tests/debuggers"),
+        VK_INSTANCE_LAYERS="VK_LAYER_PERFCNTR_turnip_stand_in")
+    log = run(clients / "vk-passes", 1, env={
+        **env, "VK_ADD_LAYER_PATH": str(prefix / "share/vulkan/explicit_layer.d"),
+        "LD_PRELOAD": str(next(prefix.rglob("libperfcntr-passes.so"))),
+        "VK_INSTANCE_LAYERS": "VK_LAYER_PERFCNTR_passes", "VK_LOADER_DEBUG": "layer"}).stderr
+    assert 'Inserted device layer "VK_LAYER_PERFCNTR_passes"' in log
 
 
 def test_make_install_with_prefix_and_destdir(tmp_path):
@@ -90,6 +125,7 @@ def test_make_install_with_prefix_and_destdir(tmp_path):
     env = {**os.environ, "PREFIX": str(prefix), "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
            "LD_LIBRARY_PATH": f"{prefix}/lib"}
     assert_usable(run("sh", "-c", USE, cwd=tmp_path, env=env).stdout)
+    assert_measures_programs(prefix)
 
 
 def test_meson_subproject_from_a_git_url(tmp_path):
@@ -107,11 +143,23 @@ def test_meson_subproject_from_a_git_url(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """A folder with what LIFE_OF_THE_PACKAGES left, in a system that is then thrown away."""
+def packages():
     make("deb")
+    return list(ROOT.glob("build/deb/*.deb"))
+
+
+def test_the_package_of_the_tools_measures_programs(packages, tmp_path):
+    """Unpacked on the host, since the minimal system has no graphics drivers."""
+    [tools] = [package for package in packages if package.name.startswith("perfcntr-tools_")]
+    run("dpkg-deb", "--extract", tools, tmp_path)
+    assert_measures_programs(tmp_path / "usr")
+
+
+@pytest.fixture(scope="module")
+def installed(packages, tmp_path_factory):
+    """A folder with what LIFE_OF_THE_PACKAGES left, in a system that is then thrown away."""
     work, results = tmp_path_factory.mktemp("work"), tmp_path_factory.mktemp("results")
-    for package in ROOT.glob("build/deb/*.deb"):
+    for package in packages:
         shutil.copy(package, work)
     for name, text in {"main.c": PROGRAM, "use.sh": USE, "life.sh": LIFE_OF_THE_PACKAGES}.items():
         (work / name).write_text(text)

@@ -13,7 +13,7 @@
 #define SLOTS 2
 #define COUNTERS 4
 #define MAX_CHOSEN 64
-#define MAX_QUERIES 1024
+#define MAX_QUERIES 4096
 
 static const struct {
 	const char *name;

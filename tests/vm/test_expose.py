@@ -1,14 +1,19 @@
 # SPDX-License-Identifier: MIT
 """expose and run --by pass on real Mesa and msm, with no privilege, beside a busy program."""
 
+import json
+import shutil
 from functools import cache
+from pathlib import Path
 
 import pytest
 
-from support import EXHAUSTIVE, json_lines
+from support import EXHAUSTIVE, json_lines, run
 from vm.backends.steps import PATIENT_GPU, Steps
 from vm.msm import mesa
 from vm.msm.scenarios import weight
+from vm.rig import userspace
+from vm.rig.host import locked
 from vm.test_mesa import System
 
 pytestmark = pytest.mark.guest
@@ -62,6 +67,21 @@ def beside_rival(command, verb="expose"):
         kill $!"""
 
 
+def install_for_the_guest():
+    """Returns the prefix of an installed copy of the guest's build."""
+    userspace.programs("arm64")
+    build = userspace.build_folder("arm64")
+    stage = build.with_name("installed")
+    with locked(build):
+        files = map(Path, json.loads((build / "meson-info/intro-installed.json").read_text()))
+        run("ninja", "-C", build, *(file.relative_to(build) for file in files
+                                    if file.is_relative_to(build) and not file.exists()),
+            "tools/cli/perfcntr-cli", timeout=600)
+        shutil.rmtree(stage, ignore_errors=True)
+        run("meson", "install", "-C", build, "--no-rebuild", "--destdir", stage)
+    return stage / "usr/local"
+
+
 @cache
 def boot(system):
     every = "--all " + " ".join(f"--group {group}" for group in groups_of(system))
@@ -78,6 +98,11 @@ def boot(system):
             "pass_preempted": f"gpu-model preempt; {by_pass} {busy} -- vk-passes {SIZE} 2",
             "pass_replay": f"""{by_pass} --replay {counters(VSC)} \
                                    --counter BV_LRZ.LRZ_BUSY_CYCLES -- vk-passes {SIZE} 1""",
+            "pass_entry_points": f"{by_pass} {busy} -- vk-passes {SIZE}",
+            "pass_installed": f"""
+                mkdir /tmp/prefix; cp -r {install_for_the_guest()}/* /tmp/prefix
+                {USER} /tmp/prefix/bin/perfcntr-cli {BY_PASS} {busy} -- \
+                    sh -c 'echo "preloaded $LD_PRELOAD"; vk-client submit {SIZE} 2'""",
             "pass_count": f"{by_pass} {busy} --count 3 -- vk-passes {SIZE} 300",
             "pass_queries": f"{by_pass} {busy} -- vk-client query {SIZE} PERF_SP_BUSY_CYCLES",
             "pass_recording": f"""{USER} perfcntr-cli run --by pass -o /tmp/passes.db -- \
@@ -177,6 +202,20 @@ def test_a_program_keeps_its_own_queries_and_its_passes_are_marked(system):
     output = boot(system)("pass_queries")
     assert f"SP_BUSY_CYCLES {SIZE * weight('SP', 0)}\n" in output
     assert {row["status"]["SP_BUSY_CYCLES"] for row in pass_rows(output)} == {"stolen"}
+
+
+@on(A740)
+def test_passes_are_found_through_vulkans_other_entry_points(system):
+    # The model counts nothing for an indirect dispatch.
+    assert_passes(pass_rows(boot(system)("pass_entry_points")),
+                  [("render pass", 1), ("indirect", 0), ("dispatch", 2)])
+
+
+@on(A740)
+def test_an_installed_copy_measures_passes(system):
+    output = boot(system)("pass_installed")
+    assert "preloaded /tmp/prefix/lib/" in output
+    assert_passes(pass_rows(output), [("dispatch", 1)] * 2)
 
 
 @on(A740)

@@ -73,6 +73,9 @@ def boot(system, further):
                                  vk-client label 25 3 2> /dev/null
                              perfcntr-cli eval /tmp/labels.db --format json
                              perfcntr-cli eval /tmp/labels.db --format json --summary {BUSY}""",
+            "reopened": f"{run} --by submit {BUSY} -- vk-client reopen 4 2",
+            "other_driver": f"""LD_PRELOAD=$(which libother-driver.so) {run} --by submit {BUSY} -- \
+                                    odd-client other-driver""",
             "passes": f"{run} --by submit {PASSES} -- odd-client 1 100 400",
             "replay": f"{run} --replay {PASSES} -- odd-client 1 100 20",
             "pipes": f"""{run} --counter LRZ_BUSY_CYCLES --counter BV_LRZ.LRZ_STALL_CYCLES_VPC \
@@ -185,6 +188,16 @@ def test_vulkan_labels_nest_and_count_once_in_a_recording():
 def test_threads_forks_and_reused_files_pass_through(system):
     assert sorted(by_process(system, rows_of(system, "odd")), key=len) == [
         ["lost", 7], [1] * 100 + [2] * 20 + [3, 5, 8, 9, 10, 11]]
+
+
+def test_a_new_vulkan_device_is_not_taken_for_the_one_whose_numbers_it_has():
+    assert [ticks(QUICK, row) for row in rows_of(QUICK, "reopened")] == [4] * 4
+
+
+def test_another_drm_driver_gets_only_the_programs_own_requests():
+    assert [ticks(QUICK, row) for row in rows_of(QUICK, "other_driver")] == [12, 13]
+    assert re.findall("other driver: (.*)", output_of(QUICK, "other_driver")) == [
+        "request 0x40", "request 0x46", "1 commands"]
 
 
 def test_passes_do_not_fall_in_step_with_the_work():

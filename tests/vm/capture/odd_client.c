@@ -114,6 +114,23 @@ static void close_other_files(struct gpu *gpu)
 	MUST(read(ends[0], &byte, 1) < 0 && errno == EAGAIN);
 }
 
+/* With other_driver.c preloaded. That driver's file takes the number of one that had a bracket. */
+static void change_driver(struct gpu *gpu)
+{
+	struct msm_param size = { .param = MSM_PARAM_VA_SIZE, .value = UINT32_MAX };
+	struct msm_submit_cmd command = { 0 };
+	struct msm_submit_bo entry = { 0 };
+	struct msm_submit request = request_for((uintptr_t)&entry, (uintptr_t)&command);
+	int msm = dup(gpu->fd);
+
+	submit(gpu, 12);
+	MUST(dup2(open("/dev/zero", O_RDWR), gpu->fd) == gpu->fd);
+	MUST(!ioctl(gpu->fd, MSM_IOCTL_GET_PARAM, &size) && size.value == UINT32_MAX);
+	MUST(!ioctl(gpu->fd, MSM_IOCTL_GEM_SUBMIT, &request));
+	MUST(dup2(msm, gpu->fd) == gpu->fd);
+	submit(gpu, 13);
+}
+
 int main(int argc, char **argv)
 {
 	struct gpu gpu = open_gpu();
@@ -123,8 +140,12 @@ int main(int argc, char **argv)
 			submit(&gpu, strtoul(argv[1 + i % 2], NULL, 10) % 128);
 		return 0;
 	}
+	if (argc == 2 && !strcmp(argv[1], "other-driver")) {
+		change_driver(&gpu);
+		return 0;
+	}
 	if (argc != 1)
-		errx(2, "usage: odd-client [TICKS OTHER_TICKS SUBMITS]");
+		errx(2, "usage: odd-client [TICKS OTHER_TICKS SUBMITS | other-driver]");
 	use_threads(&gpu);
 	reuse_files(&gpu);
 	fail_to_submit(&gpu);

@@ -49,9 +49,10 @@ static void open_device(struct gpu *gpu, enum purpose purpose)
 		.pNext = &reset,
 		.performanceCounterQueryPools = VK_TRUE,
 	};
-	VkPhysicalDeviceDynamicRenderingFeatures rendering = {
-		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES,
+	VkPhysicalDeviceVulkan13Features newer = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
 		.dynamicRendering = VK_TRUE,
+		.synchronization2 = VK_TRUE,
 	};
 	float priority = 1;
 	VkDeviceQueueCreateInfo queue = {
@@ -69,7 +70,7 @@ static void open_device(struct gpu *gpu, enum purpose purpose)
 	};
 
 	if (purpose == FOR_PASSES)
-		info.pNext = &rendering;
+		info.pNext = &newer;
 	CHECK(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device));
 	vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queue);
 }

@@ -3,6 +3,9 @@
  * vk-passes SIZE SUBMITS records seven passes, of which the Nth has N times SIZE workgroups or
  * vertices, and submits them again and again. Then it records the same buffer anew, with one
  * secondary twice over, a suspended pass, and a last pass of 8 times SIZE.
+ *
+ * vk-passes SIZE uses Vulkan's other entry points instead, in one vkQueueSubmit2: a render pass of
+ * SIZE vertices, an indirect dispatch, and a dispatch of twice SIZE with a base.
  */
 #include <err.h>
 
@@ -116,6 +119,73 @@ static void record_oddities(uint32_t size)
 	CHECK(vkEndCommandBuffer(gpu.commands));
 }
 
+/* Returns the memory of @buffer, which holds the size of a dispatch. */
+static VkDeviceMemory make_indirect_buffer(VkBuffer *buffer)
+{
+	const VkBufferCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+		.size = sizeof(VkDispatchIndirectCommand),
+		.usage = VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
+	};
+	/* The first type of Turnip and of lavapipe is visible to the host, and coherent. */
+	VkMemoryAllocateInfo wanted = { .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO };
+	VkMemoryRequirements needs;
+	VkDeviceMemory memory;
+	void *size;
+
+	CHECK(vkCreateBuffer(gpu.device, &info, NULL, buffer));
+	vkGetBufferMemoryRequirements(gpu.device, *buffer, &needs);
+	wanted.allocationSize = needs.size;
+	CHECK(vkAllocateMemory(gpu.device, &wanted, NULL, &memory));
+	CHECK(vkBindBufferMemory(gpu.device, *buffer, memory, 0));
+	CHECK(vkMapMemory(gpu.device, memory, 0, VK_WHOLE_SIZE, 0, &size));
+	*(VkDispatchIndirectCommand *)size = (VkDispatchIndirectCommand){ 1, 1, 1 };
+	return memory;
+}
+
+static void use_other_entry_points(const VkRenderPassBeginInfo *pass, VkPipeline pipeline,
+				   uint32_t size)
+{
+	const VkSubpassBeginInfo begin = { .sType = VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO };
+	const VkSubpassEndInfo end = { .sType = VK_STRUCTURE_TYPE_SUBPASS_END_INFO };
+	const VkCommandBufferSubmitInfo commands = {
+		.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+		.commandBuffer = gpu.commands,
+	};
+	const VkSubmitInfo2 submit = {
+		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+		.commandBufferInfoCount = 1,
+		.pCommandBufferInfos = &commands,
+	};
+	VkBuffer indirect;
+	VkDeviceMemory memory = make_indirect_buffer(&indirect);
+
+	gpu_begin(&gpu);
+	vkCmdBeginRenderPass2(gpu.commands, pass, &begin);
+	draw(gpu.commands, pipeline, size);
+	vkCmdEndRenderPass2(gpu.commands, &end);
+	vkCmdBindPipeline(gpu.commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu.pipeline);
+	begin_label(gpu.commands, "indirect");
+	vkCmdDispatchIndirect(gpu.commands, indirect, 0);
+	end_label(gpu.commands);
+	vkCmdDispatchBase(gpu.commands, 0, 0, 0, 2 * size, 1, 1);
+	CHECK(vkEndCommandBuffer(gpu.commands));
+	CHECK(vkQueueSubmit2(gpu.queue, 1, &submit, VK_NULL_HANDLE));
+	CHECK(vkDeviceWaitIdle(gpu.device));
+	vkDestroyBuffer(gpu.device, indirect, NULL);
+	vkFreeMemory(gpu.device, memory, NULL);
+}
+
+static void submit_frames(const VkRenderPassBeginInfo *pass, VkPipeline pipeline, uint32_t size,
+			  uint32_t submits)
+{
+	record_frame(pass, pipeline, size);
+	for (uint32_t i = 0; i < submits; i++)
+		gpu_submit(&gpu, NULL);
+	record_oddities(size);
+	gpu_submit(&gpu, NULL);
+}
+
 int main(int argc, char **argv)
 {
 	VkRenderPassBeginInfo pass = {
@@ -124,17 +194,16 @@ int main(int argc, char **argv)
 	};
 	VkPipeline pipeline;
 
-	if (argc != 3)
-		errx(2, "usage: vk-passes SIZE SUBMITS");
+	if (argc != 2 && argc != 3)
+		errx(2, "usage: vk-passes SIZE [SUBMITS]");
 	gpu_open(&gpu, FOR_PASSES);
 	pass.renderPass = make_pass(&gpu);
 	pass.framebuffer = make_framebuffer(&gpu, pass.renderPass);
 	pipeline = make_draw_pipeline(&gpu, pass.renderPass);
-	record_frame(&pass, pipeline, parse_count(argv[1]));
-	for (uint32_t i = parse_count(argv[2]); i; i--)
-		gpu_submit(&gpu, NULL);
-	record_oddities(parse_count(argv[1]));
-	gpu_submit(&gpu, NULL);
+	if (argc == 3)
+		submit_frames(&pass, pipeline, parse_count(argv[1]), parse_count(argv[2]));
+	else
+		use_other_entry_points(&pass, pipeline, parse_count(argv[1]));
 	vkDestroyPipeline(gpu.device, pipeline, NULL);
 	vkDestroyFramebuffer(gpu.device, pass.framebuffer, NULL);
 	vkDestroyRenderPass(gpu.device, pass.renderPass, NULL);
