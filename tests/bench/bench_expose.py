@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""What expose adds to a debugger's start and to each query, on the simulator, llvmpipe and lavapipe.
+"""What expose adds to a debugger's start and to each query, with the simulator and software Mesa.
 
 Vulkan's queries are answered by the tests' stand-in for Turnip, with and without our layer.
 """

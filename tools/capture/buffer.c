@@ -30,8 +30,8 @@ struct place {
 
 struct buffer {
 	int fd; /* where it was last seen */
-	u64 device; /* the link_thread.device that it was last seen with */
 	u32 handle; /* 0 if this entry is vacant */
+	u64 device; /* the link_thread.device that it was last seen with */
 	u64 mmap_offset; /* which no other buffer of the device has, while this one is mapped */
 	u64 iova;
 	char *memory;

@@ -3,9 +3,10 @@ if not get_option('capture')
 endif
 
 capture_sources = files('buffer.c', 'gl.c', 'gl_settle.c', 'ioctl.c', 'link.c', 'symbols.c')
+layer_core = files('layer_core.c')
 has_vulkan = cc.has_header('vulkan/vk_layer.h', required: get_option('vulkan'))
 if has_vulkan
-  capture_sources += files('layer_core.c', 'vulkan.c')
+  capture_sources += layer_core + files('vulkan.c')
 endif
 if cc.has_header('CL/cl_layer.h', required: get_option('opencl'))
   capture_sources += files('opencl.c')
@@ -24,7 +25,6 @@ shared_module('perfcntr-capture', capture_sources, bracket_source,
   install: true, install_dir: get_option('libdir') / 'perfcntr')
 
 # Each layer has a manifest beside it in the build folder, and one that is installed.
-layer_core = files('layer_core.c')
 manifest_template = files('manifest.json.in')
 layers = [{'layer': 'frames', 'library': 'capture',
   'description': 'Marks frames, labels and submits for perfcntr-cli run'}]

@@ -10,6 +10,7 @@
 #include "capture/receiver.h"
 
 #define MAX_STEPS 32
+#define MAX_CONNECTIONS 3
 #define MAX_COUNTERS 16
 #define MAX_ROWS 128U
 
@@ -34,6 +35,7 @@ struct player {
 	struct receiver *receiver;
 	struct perfcntr_block *block;
 	int socket, log_file, buffer_file, junk_file;
+	int connections;
 	struct capture_log *log;
 	char *buffer;
 	struct bracket_layout layout;
@@ -80,18 +82,19 @@ static void send_files(const struct player *player, int fd, size_t copies)
 {
 	const int fds[] = { fd, fd, fd };
 	char control[CMSG_SPACE(sizeof(fds))] __attribute__((aligned(sizeof(size_t)))) = "";
+	struct cmsghdr *header = (void *)control;
 	struct iovec data = { "", 1 };
 	struct msghdr message = { .msg_iov = &data, .msg_iovlen = 1 };
 
 	if (copies) {
 		message.msg_control = control;
 		message.msg_controllen = CMSG_SPACE(copies * sizeof(fd));
-		*CMSG_FIRSTHDR(&message) = (struct cmsghdr){
+		*header = (struct cmsghdr){
 			.cmsg_len = CMSG_LEN(copies * sizeof(fd)),
 			.cmsg_level = SOL_SOCKET,
 			.cmsg_type = SCM_RIGHTS,
 		};
-		memcpy(CMSG_DATA(CMSG_FIRSTHDR(&message)), fds, copies * sizeof(fd));
+		memcpy(CMSG_DATA(header), fds, copies * sizeof(fd));
 	}
 	sendmsg(player->socket, &message, MSG_NOSIGNAL);
 }
@@ -189,8 +192,10 @@ static void act(struct player *player)
 
 	switch (take_byte(player) % NUM_ACTIONS) {
 	case CONNECT:
-		connect_anew(player);
-		step(player);
+		if (player->connections++ < MAX_CONNECTIONS) {
+			connect_anew(player);
+			step(player);
+		}
 		break;
 	case SEND_LOG:
 		send_files(player, player->log_file, 1);

@@ -78,14 +78,14 @@ static uint64_t cost_for(pid_t pid, int cpu, void (*round)(void), uint32_t round
 	return cost;
 }
 
-static uint64_t cost_for_parent(void (*round)(void), uint32_t rounds)
+static uint64_t cost_for_parent(void (*round)(void))
 {
 	int counter = open_counter(getppid(), -1);
 	uint64_t cost;
 
-	for (uint32_t i = 0; i < rounds; i++)
+	for (uint32_t i = 0; i < PARENT_ROUNDS; i++)
 		round();
-	cost = read_counter(counter) / rounds;
+	cost = read_counter(counter) / PARENT_ROUNDS;
 	close(counter);
 	return cost;
 }
@@ -96,7 +96,7 @@ void print_cost(void (*round)(void), uint32_t rounds)
 
 	for (uint32_t i = 0; i < WARM_UP; i++)
 		round();
-	fprintf(stderr, "cost parent %" PRIu64 "\n", cost_for_parent(round, PARENT_ROUNDS));
+	fprintf(stderr, "cost parent %" PRIu64 "\n", cost_for_parent(round));
 	/* Otherwise the kernel's workers preempt some rounds and not others. */
 	if (sched_setscheduler(0, SCHED_FIFO, &first))
 		err(1, "cannot run before all other threads");
