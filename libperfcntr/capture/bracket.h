@@ -27,8 +27,8 @@ struct bracket_results {
 	u32 done;
 	u32 unused;
 	struct bracket_timers timers[BRACKET_SIDES];
-	u64 counts
-		[]; /* at the opening, then at the closing; then the selects as they ended, as u32 */
+	/* The counts at the opening, those at the closing, and then each select read back, as u32. */
+	u64 counts[];
 };
 
 /* A buffer is a row of brackets. Each has its results, and then the commands of each side. */

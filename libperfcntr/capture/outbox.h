@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Samples of finished scopes, until the query reads them. A replay's wait for its last run. */
+/* Samples of finished scopes, until the query reads them. In a replay, until its last run ends. */
 #ifndef PERFCNTR_CAPTURE_OUTBOX_H
 #define PERFCNTR_CAPTURE_OUTBOX_H
 

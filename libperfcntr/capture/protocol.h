@@ -84,7 +84,7 @@ enum capture_event_flag {
 struct capture_event {
 	u64 time_ns; /* on CLOCK_BOOTTIME */
 	u64 track; /* the queue or thread on which scopes nest; 0 for a submit if unknown */
-	u32 turn; /* of a submit, or the one that follows a mark */
+	u32 turn; /* which capture_pass() turns into the pass of a submit, or that after a mark */
 	u32 dropped; /* events so far that found the log full */
 	u32 bracket; /* its place in the buffer */
 	u32 queue; /* msm's, in which submits run in the order of their fences */

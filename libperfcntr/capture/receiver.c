@@ -102,7 +102,7 @@ static int take_for_passes(struct receiver *receiver, struct process *process,
 	return event->type == CAPTURE_PASS ? add_pass(receiver, process, event) : 0;
 }
 
-/* Those that were submitted and never reported must not be missing from totals in silence. */
+/* Each pass that was submitted but never reported gets a marked row, so that totals show the gap. */
 static int add_unread_passes(struct receiver *receiver, struct process *process, u64 end_ns)
 {
 	const struct capture_event event = { .time_ns = end_ns, .name = "unread" };
@@ -152,7 +152,7 @@ static int begin_lap(struct receiver *receiver, u32 turn)
 				    plan->first_pass + capture_pass(turn, plan->setup->num_passes));
 }
 
-/* Leaves the lap in the receiver's work, and goes on in the pass of @turn. */
+/* Puts the counts since the last mark into receiver->work, and counts on in the pass of @turn. */
 static int end_lap(struct receiver *receiver, u32 turn)
 {
 	const struct work_plan *plan = &receiver->rules.plan;

@@ -90,7 +90,7 @@ static bool may_belong(u64 track, const struct open_scope *scope)
 	return !track || track == scope->track || scope->track & CAPTURE_ANY_QUEUE;
 }
 
-/* Puts a span inside the labels, among the first @count open scopes, that are around it. */
+/* Sets a span's parent and depth from those of the first @count open scopes that enclose it. */
 static void nest(const struct scopes *scopes, size_t count, struct span *span)
 {
 	u64 track = span->track;

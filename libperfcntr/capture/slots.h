@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A device that only brackets count on: which slots they use, and who keeps others out of them. */
+/* The device for brackets. It reads nothing: it chooses their slots, and reserves those if it can. */
 #ifndef PERFCNTR_CAPTURE_SLOTS_H
 #define PERFCNTR_CAPTURE_SLOTS_H
 

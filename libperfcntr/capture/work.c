@@ -44,7 +44,7 @@ void perfcntr_work_copy(struct work *to, const struct work *from)
 	memcpy(to, from, size_of(from->num_inputs));
 }
 
-/* What one of the two did not count is missing from the sum. */
+/* An input that is missing or marked in either of the two is so in the sum. */
 void perfcntr_work_add(struct work *sum, const struct work *work)
 {
 	if (!sum->weight || work->start_ns < sum->start_ns)

@@ -32,7 +32,7 @@ struct work_plan {
 
 struct work *perfcntr_work_new(const struct work_plan *plan);
 
-/* Makes it no work in the pass of this turn: zeros for what that counts. */
+/* Empties @work: the counters of this turn's pass become 0, and the other inputs missing. */
 void perfcntr_work_clear(struct work *work, const struct work_plan *plan, u32 turn);
 void perfcntr_work_copy(struct work *to, const struct work *from);
 void perfcntr_work_add(struct work *sum, const struct work *work);

@@ -123,7 +123,7 @@ int perfcntr_ranges_begin_pass(struct perfcntr_ranges *ranges, unsigned int pass
 	return err;
 }
 
-/* Moves the start on by what was counted while the range was closed. A fault stays with it. */
+/* Adds what was counted while the range was closed to its start. A bad status is kept. */
 static void resume(struct range *range, const struct snapshot *now, size_t count)
 {
 	range->from.time_ns += now->time_ns - range->to.time_ns;

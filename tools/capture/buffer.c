@@ -12,7 +12,7 @@
 #define DRM_MAJOR 226
 /* The kernel maps a buffer by itself, without the GPU. */
 #define BIND_TIMEOUT_MS 1000
-/* A bracket that hung is never used again, so the next few are tried too. */
+/* A bracket whose submit hung never becomes free, so this many in a row are tried. */
 #define TRIES 8
 
 enum state {
@@ -93,7 +93,10 @@ static bool ask(int fd, u32 handle, u32 info, u64 *value)
 	return answered;
 }
 
-/* A file's number says nothing: it may have been closed and opened again, or duplicated. */
+/*
+ * Whether @fd is the file that owns the buffer. Its number cannot tell: that may have been closed
+ * and opened again, or duplicated. The buffer's handle gives the same offset only in that file.
+ */
 static bool belongs_to(const struct buffer *buffer, int fd)
 {
 	u64 offset = 0;
@@ -193,7 +196,7 @@ static struct buffer *find_vacancy(void)
 	return buffer;
 }
 
-/* One that cannot be shared or placed keeps its entry, so that it is not tried at every submit. */
+/* A buffer that cannot be shared or placed keeps its entry, so that it is tried only once. */
 static struct buffer *make_buffer(int fd)
 {
 	struct msm_gem_new request = { .flags = MSM_BO_WC };
@@ -229,7 +232,7 @@ static struct buffer *buffer_of(int fd)
 	return make_buffer(fd);
 }
 
-/* Commands that the GPU may yet run are never changed, whatever the other end says. */
+/* A bracket is reused only after the GPU has run it, even if the reader has given up on it. */
 static bool is_free(const struct buffer *buffer, u32 index)
 {
 	const struct place *place = &buffer->places[index];

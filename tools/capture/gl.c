@@ -21,7 +21,7 @@ static void end_frame(void *egl_display, void *surface)
 	link_mark(CAPTURE_FRAME, CAPTURE_FRAMES, 0, NULL, settled);
 }
 
-/* A flush in mid-frame costs a tiler dearly, so beside brackets labels have to be asked for. */
+/* A flush in mid-frame is costly on a tiler, so with brackets only --by label marks groups. */
 static void mark_group(enum capture_event_type type, const char *text, int length)
 {
 	char name[CAPTURE_NAME_MAX + 1];

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Getting the work of this thread's GL context out of the way of a mark. Each returns if it did. */
+/* Flushing this thread's GL context before a mark. Each function returns whether it succeeded. */
 #ifndef CAPTURE_GL_SETTLE_H
 #define CAPTURE_GL_SETTLE_H
 

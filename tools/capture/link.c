@@ -304,7 +304,10 @@ void link_expect_passes(u32 count)
 	link_unlock();
 }
 
-/* All of its events or none, and a quarter of the log is left to the submits that vouch for them. */
+/*
+ * Logs all of a pass's events, or none. The last quarter of the log is kept for submits, since a
+ * pass counts only if its submit's event shows that it was not preempted.
+ */
 void link_log_pass(const char *name, u64 submit_ns, const u64 *values, bool stolen)
 {
 	size_t count = values ? CAPTURE_PASS_TIMERS + link_setup->num_counters : 0;

@@ -85,7 +85,10 @@ static bool wait_for_queue(struct device *device, VkQueue queue)
 	return !device->fence_pending;
 }
 
-/* Brackets need no wait: the driver has submitted all that it was given, or we have said so. */
+/*
+ * Without brackets, the queue is drained before the counters are read. With them there is no need:
+ * the driver has already submitted all earlier work, or after_submit() has logged that it is late.
+ */
 static void mark(struct device *device, VkQueue queue, enum capture_event_type type, u32 scope,
 		 const char *name)
 {

@@ -4,7 +4,7 @@
 
 #include "gl.h"
 
-/* A count cannot be NaN, and apitrace would misread a list that lacked it. This is out of range. */
+/* For an absent count. An integer cannot be NaN, and apitrace would misread a shorter list. */
 #define NO_COUNT UINT64_MAX
 
 struct monitor {

@@ -92,7 +92,10 @@ static void ask_for(struct turnip_request *request, u32 raw, u32 pass, size_t in
 	request->raw.at[request->raw.count++] = raw;
 }
 
-/* Fillers make the driver's passes ours, so that no formula is stitched from two replays. */
+/*
+ * Pads each of our passes to the group's full size with filler counters. Turnip then cuts its
+ * passes where we do, so all inputs of a formula come from one replay.
+ */
 static void ask_for_group(struct turnip_request *request, const struct turnip *turnip, u32 index)
 {
 	const char *name = turnip->device.chip->gen->groups[index].name;
