@@ -19,14 +19,30 @@ RUN = "perfcntr-cli run --by process -o /dev/null --force"
 
 
 class Cost(NamedTuple):
-    """For one submit. The guest's instructions include the thread's and the reader's."""
+    """What is added to one submit. The guest's instructions include the thread's and the reader's."""
     thread: float
     reader: float
     guest: float
     words: float
 
-    def beyond(self, base: "Cost") -> "Cost":
-        return Cost(*(mine - other for mine, other in zip(self, base)))
+
+class Run(NamedTuple):
+    """What one command printed. Its costs are (calls, instructions), by their task switches."""
+    thread: dict[int, tuple[int, int]]
+    guest: dict[int, tuple[int, int]]
+    reader: int
+    words: float
+
+    def beyond(self, base: "Run") -> Cost:
+        reader = self.reader - base.reader
+        return Cost(difference(self.thread, base.thread), reader,
+                    difference(self.guest, base.guest) + reader, self.words - base.words)
+
+
+def difference(costs: dict[int, tuple[int, int]], base: dict[int, tuple[int, int]]) -> int:
+    """At the number of switches that both runs had most often."""
+    switches = max(costs.keys() & base.keys(), key=lambda key: min(costs[key][0], base[key][0]))
+    return costs[switches][1] - base[switches][1]
 
 
 def counters_of(selection: str) -> list[str]:
@@ -35,16 +51,24 @@ def counters_of(selection: str) -> list[str]:
     return re.findall(r"^ +0 +counter +(?!BV_|CP )\w+ +\d+ +(\w+)$", plan, re.M)
 
 
-def costs(commands: list[str]) -> list[Cost]:
+def parse_run(text: str, words: int) -> Run:
+    thread, guest = ({int(switches): (int(calls), int(cost)) for switches, calls, cost
+                      in re.findall(rf"^cost {key} (\d+) (\d+) (\d+)$", text, re.M)}
+                     for key in ("thread", "guest"))
+    [parent], [rounds] = (re.findall(rf"^cost {key} (\d+)$", text, re.M)
+                          for key in ("parent", "rounds"))
+    assert "marked" not in text, text
+    return Run(thread, guest, int(parent), words / int(rounds))
+
+
+def run_in_guest(commands: list[str]) -> list[Run]:
     words = "gpu-model stats | grep buffer_words"
     script = f"{words}\n" + "".join(f"{command} 2>&1\n{words}\n" for command in commands)
     text = output([ROOT / "tests/vm/run", "--msm", "a740", "--mesa", "--icount", "--", script])
-    thread, guest, parent, rounds, totals = (
-        [int(number) for number in re.findall(rf"^{key} (\d+)$", text, re.M)]
-        for key in ("cost thread", "cost guest", "cost parent", "cost rounds", "buffer_words"))
-    assert len(rounds) == len(commands) and "marked" not in text, text
-    return [Cost(thread[i], parent[i], guest[i] + parent[i],
-                 (totals[i + 1] - totals[i]) / rounds[i]) for i in range(len(commands))]
+    parts = re.split(r"^buffer_words (\d+)$", text, flags=re.M)
+    totals = [int(total) for total in parts[1::2]]
+    return [parse_run(printed, after - before)
+            for printed, before, after in zip(parts[2::2], totals, totals[1:])]
 
 
 def compare(what: str, ours: float, theirs: float, note: str = "") -> None:
@@ -63,9 +87,9 @@ def main() -> None:
         options = " ".join(f"--counter {name}" for name in names)
         commands += [f"{RUN} {options} -- {client}",
                      f"TU_DEBUG=perfcraw {client} {' '.join(f'PERF_{name}' for name in names)}"]
-    plain, bare, padded, outside, *others = costs(commands)
-    report("a bare frame", f"{plain.guest:,.0f} instructions, {plain.thread:,.0f} on its thread; "
-           f"{plain.words:,.0f} command words")
+    plain, bare, padded, outside, *others = run_in_guest(commands)
+    report("a bare frame", f"{max(plain.guest.values())[1]:,} instructions, "
+           f"{max(plain.thread.values())[1]:,} on its thread; {plain.words:,.0f} command words")
     for what, cost in [("the floor: two more empty commands and a buffer", padded.beyond(bare)),
                        ("a bracket for one counter outside Vulkan", outside.beyond(bare))]:
         report(what, f"{cost.guest:+,.0f} instructions, {cost.thread:+,.0f} on its thread")

@@ -9,7 +9,7 @@ import os
 import shutil
 from functools import partial
 
-from bench_brackets import costs
+from bench_brackets import run_in_guest
 from bench_expose import quiet
 from benchlib import BUILD, CLI, Command, best_of, report, skip, wall_time
 
@@ -24,9 +24,9 @@ def with_brackets() -> None:
     # Few enough rounds at real-time priority that a reader which is starved meanwhile loses none.
     commands = [f"perfcntr-cli run {options} -o /dev/null --force -- submit-cost 100"
                 for options in cases.values()]
-    for name, cost in zip(cases, costs(commands)):
-        report(f"run, reading brackets of {name}", f"{cost.reader:,.0f} instructions a submit: "
-               f"{1e9 / cost.reader:,.0f} a second for each 10^9")
+    for name, run in zip(cases, run_in_guest(commands)):
+        report(f"run, reading brackets of {name}", f"{run.reader:,.0f} instructions a submit: "
+               f"{1e9 / run.reader:,.0f} a second at 1 ns each")
 
 
 def without_brackets(frames: int) -> None:

@@ -2,10 +2,12 @@
 """What expose adds to a debugger's start and to each query, with the simulator and software Mesa.
 
 Vulkan's queries are answered by the tests' stand-in for Turnip, with and without our layer.
+All times are CPU time on one core, since the drivers' threads make wall time too noisy.
 """
 
 import os
 import re
+import resource
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -27,10 +29,17 @@ def exposed(options: list[str], command: Command) -> Command:
     return [CLI, "expose", "--device", "sim:a740,clock=virtual", *options, "--", *command]
 
 
+def cpu_time(command: Command) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    wall_time(command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
 def start_up(api: str, plain: Command, with_queries: Command) -> None:
     """The program lists what is offered, and makes one query."""
     commands = [plain, *(exposed(options, with_queries) for options in SELECTIONS.values())]
-    alone, *others = best_of(15, *(partial(wall_time, quiet(each)) for each in commands))
+    alone, *others = best_of(15, *(partial(cpu_time, quiet(each)) for each in commands))
     for name, seconds in zip(SELECTIONS, others):
         report(f"expose, start of a {api} program, offering {name}",
                f"{(seconds - alone) * 1e3:+.1f} ms on {alone * 1e3:.0f} ms")
@@ -49,6 +58,7 @@ def main() -> None:
     if not (GL.exists() and VULKAN.exists() and LAVAPIPE.exists()):
         skip("expose", "needs EGL, Vulkan and Mesa's software drivers")
         return
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     os.environ.update(EGL_PLATFORM="surfaceless", VK_ICD_FILENAMES=str(LAVAPIPE),
                       VK_ADD_LAYER_PATH=str(BUILD / "tests/debuggers"),
                       VK_INSTANCE_LAYERS="VK_LAYER_PERFCNTR_turnip_stand_in")

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -14,19 +15,22 @@
 #define WARM_UP 1100
 /* Enough for many of a profiler's batches. */
 #define PARENT_ROUNDS 2000
+#define MAX_SWITCHES 16
+#define MAX_ROUNDS 4096
 
-static int open_counter(pid_t pid, int cpu)
+static int open_event(uint32_t type, uint64_t config, pid_t pid, int cpu)
 {
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = PERF_TYPE_HARDWARE,
-		.config = PERF_COUNT_HW_INSTRUCTIONS,
-	};
+	struct perf_event_attr attr = { .size = sizeof(attr), .type = type, .config = config };
 	int fd = (int)syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
 
 	if (fd < 0)
-		err(1, "cannot count instructions");
+		err(1, "cannot open a counter");
 	return fd;
+}
+
+static int count_instructions(pid_t pid, int cpu)
+{
+	return open_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, pid, cpu);
 }
 
 static uint64_t read_counter(int fd)
@@ -45,42 +49,58 @@ static int compare(const void *left, const void *right)
 	return (*a > *b) - (*a < *b);
 }
 
+static uint64_t first_decile(uint64_t *costs, uint32_t count)
+{
+	qsort(costs, count, sizeof(*costs), compare);
+	return costs[count / 10];
+}
+
+/* Rounds, by how often the CPU switched tasks in them. */
+struct tally {
+	uint32_t counts[MAX_SWITCHES];
+	uint64_t costs[MAX_SWITCHES][MAX_ROUNDS];
+};
+
+static void fill_tally(struct tally *tally, int counter, void (*round)(void), uint32_t rounds)
+{
+	int switches = open_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, -1, 0);
+
+	memset(tally->counts, 0, sizeof(tally->counts));
+	for (uint32_t i = 0; i < rounds; i++) {
+		uint64_t switched = read_counter(switches), cost = read_counter(counter);
+
+		round();
+		cost = read_counter(counter) - cost;
+		switched = read_counter(switches) - switched;
+		if (switched < MAX_SWITCHES)
+			tally->costs[switched][tally->counts[switched]++] = cost;
+	}
+	close(switches);
+}
+
 static void do_nothing(void)
 {
 }
 
-static uint64_t first_decile(int counter, void (*round)(void), uint32_t rounds)
-{
-	uint64_t *costs = calloc(rounds, sizeof(*costs)), decile;
-
-	if (!costs)
-		err(1, "cannot keep the costs");
-	for (uint32_t i = 0; i < rounds; i++) {
-		uint64_t before = read_counter(counter);
-
-		round();
-		costs[i] = read_counter(counter) - before;
-	}
-	qsort(costs, rounds, sizeof(*costs), compare);
-	decile = costs[rounds / 10];
-	free(costs);
-	return decile;
-}
-
 /* One counter at a time: the kernel switches a thread's counter with the thread, at a cost. */
-static uint64_t cost_for(pid_t pid, int cpu, void (*round)(void), uint32_t rounds)
+static void print_costs(const char *name, int counter, void (*round)(void), uint32_t rounds)
 {
-	int counter = open_counter(pid, cpu);
-	uint64_t cost =
-		first_decile(counter, round, rounds) - first_decile(counter, do_nothing, rounds);
+	static struct tally tally;
+	uint64_t looking;
 
+	fill_tally(&tally, counter, do_nothing, rounds);
+	looking = first_decile(tally.costs[0], tally.counts[0]);
+	fill_tally(&tally, counter, round, rounds);
+	for (int i = 0; i < MAX_SWITCHES; i++)
+		if (tally.counts[i])
+			fprintf(stderr, "cost %s %d %u %" PRIu64 "\n", name, i, tally.counts[i],
+				first_decile(tally.costs[i], tally.counts[i]) - looking);
 	close(counter);
-	return cost;
 }
 
 static uint64_t cost_for_parent(void (*round)(void))
 {
-	int counter = open_counter(getppid(), -1);
+	int counter = count_instructions(getppid(), -1);
 	uint64_t cost;
 
 	for (uint32_t i = 0; i < PARENT_ROUNDS; i++)
@@ -94,13 +114,15 @@ void print_cost(void (*round)(void), uint32_t rounds)
 {
 	const struct sched_param first = { .sched_priority = 99 };
 
+	if (rounds > MAX_ROUNDS)
+		errx(2, "there can be at most %d rounds", MAX_ROUNDS);
 	for (uint32_t i = 0; i < WARM_UP; i++)
 		round();
 	fprintf(stderr, "cost parent %" PRIu64 "\n", cost_for_parent(round));
 	/* Otherwise the kernel's workers preempt some rounds and not others. */
 	if (sched_setscheduler(0, SCHED_FIFO, &first))
 		err(1, "cannot run before all other threads");
-	fprintf(stderr, "cost thread %" PRIu64 "\n", cost_for(0, -1, round, rounds));
-	fprintf(stderr, "cost guest %" PRIu64 "\n", cost_for(-1, 0, round, rounds));
+	print_costs("thread", count_instructions(0, -1), round, rounds);
+	print_costs("guest", count_instructions(-1, 0), round, rounds);
 	fprintf(stderr, "cost rounds %u\n", WARM_UP + PARENT_ROUNDS + 2 * rounds);
 }

@@ -6,14 +6,15 @@
 #include <stdint.h>
 
 /*
- * Calls @round again and again, and prints these, each for one call, as "cost NAME NUMBER":
+ * Calls @round again and again, and prints what one call costs:
  *
- * thread: for this thread, in the program and in the kernel.
- * guest:  for the whole guest, with the kernel's workers and interrupts.
- * parent: the mean for the parent process. A profiler works in batches, so most rounds have none.
+ * cost thread SWITCHES CALLS COST  for this thread, in the program and in the kernel
+ * cost guest SWITCHES CALLS COST   for the whole guest, with the kernel's workers and interrupts
+ * cost parent COST                 the mean for the parent process, which works in batches
  *
- * The first two are first deciles, which leave out the rounds in which a timer fired. How many do
- * depends on the host: an idle guest's clock jumps ahead while it waits for the model's interrupt.
+ * The model's interrupt comes in the host's time, so the guest may or may not go idle before it, and
+ * timers fire at random. Only calls with equally many task switches can be compared, so there is a
+ * line for each number of those. Its cost is the first decile, which leaves out the timers.
  */
 void print_cost(void (*round)(void), uint32_t rounds);
 

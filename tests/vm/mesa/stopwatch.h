@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* In the process's CPU time, which a busy host disturbs less than the wall clock. */
 #ifndef MESA_STOPWATCH_H
 #define MESA_STOPWATCH_H
 
@@ -10,7 +11,7 @@ static inline double now_ns(void)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
 	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
