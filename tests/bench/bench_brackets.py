@@ -6,6 +6,7 @@ its counts added to totals: Turnip's resets, records and fetches a query, and ou
 read the bracket. tests/vm/capture/cost.h says how the instructions are counted.
 """
 
+import os
 import re
 import shutil
 from typing import NamedTuple
@@ -19,7 +20,7 @@ RUN = "perfcntr-cli run --by process -o /dev/null --force"
 
 
 class Cost(NamedTuple):
-    """What is added to one submit. The guest's instructions include the thread's and the reader's."""
+    """What is added to one submit. The guest's figure includes the thread and the reader."""
     thread: float
     reader: float
     guest: float
@@ -64,7 +65,11 @@ def parse_run(text: str, words: int) -> Run:
 def run_in_guest(commands: list[str]) -> list[Run]:
     words = "gpu-model stats | grep buffer_words"
     script = f"{words}\n" + "".join(f"{command} 2>&1\n{words}\n" for command in commands)
-    text = output([ROOT / "tests/vm/run", "--msm", "a740", "--mesa", "--icount", "--", script])
+    # On one core, and with no preemption among its threads, QEMU delivers the model's interrupt at
+    # the same point of nearly every round.
+    one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0))), "chrt", "--batch", "0"]
+    text = output([*one_core, ROOT / "tests/vm/run", "--msm", "a740", "--mesa", "--icount", "--",
+                   script])
     parts = re.split(r"^buffer_words (\d+)$", text, flags=re.M)
     totals = [int(total) for total in parts[1::2]]
     return [parse_run(printed, after - before)
