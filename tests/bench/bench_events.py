@@ -31,9 +31,10 @@ def with_brackets() -> None:
 
 def without_brackets(frames: int) -> None:
     program: Command = [GL, "draw", "1", str(frames)]
-    commands = [program, *([CLI, "run", "--device", "sim:a740", "--by", "frame", "--format", "csv",
-                            *selection.split(), "--", *program]
-                           for selection in SELECTIONS.values())]
+    commands = [program]
+    for selection in SELECTIONS.values():
+        commands.append([CLI, "run", "--device", "sim:a740", "--by", "frame", "--format", "csv",
+                         *selection.split(), "--", *program])
     alone, *others = best_of(5, *(partial(wall_time, quiet(command)) for command in commands))
     for name, seconds in zip(SELECTIONS, others):
         report(f"run without brackets, {frames:,} frames of {name}",

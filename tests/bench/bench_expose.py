@@ -16,7 +16,8 @@ from benchlib import BUILD, CLI, Command, best_of, output, report, skip, wall_ti
 
 GL, VULKAN = BUILD / "tests/vm/mesa/gles-client", BUILD / "tests/vm/mesa/vk-client"
 LAVAPIPE = Path(f"/usr/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json")
-SELECTIONS = {"one counter": ["--counter", "VSC_BUSY_CYCLES"], "everything": []}
+SELECTIONS: dict[str, list[str]] = {
+    "one counter": ["--counter", "VSC_BUSY_CYCLES"], "everything": []}
 QUERIES = 2000
 
 
