@@ -63,6 +63,15 @@ static int begin_rows(struct receiver *receiver, struct process *process, u64 st
 				    process->peer.pid, start_ns);
 }
 
+/* For the remark at the end. What comes after the last row is in no row, so it is left out. */
+static void count_submits(struct receiver *receiver, u32 count, bool spoiled)
+{
+	if (has_enough_rows(&receiver->rules))
+		return;
+	receiver->num_submits += count;
+	receiver->num_spoiled += spoiled ? count : 0;
+}
+
 /* What was dropped is not known, so each dropped event is taken for a submit. */
 static int note_drops(struct receiver *receiver, struct process *process, u32 dropped, u64 now)
 {
@@ -72,8 +81,7 @@ static int note_drops(struct receiver *receiver, struct process *process, u32 dr
 	if (!count)
 		return 0;
 	process->dropped = dropped;
-	receiver->num_submits += count;
-	receiver->num_spoiled += count;
+	count_submits(receiver, count, true);
 	perfcntr_scopes_break(&process->scopes);
 	perfcntr_work_clear(work, &receiver->rules.plan, process->scopes.turn);
 	perfcntr_work_spoil(work, PERFCNTR_LOST);
@@ -87,8 +95,7 @@ static int add_pass(struct receiver *receiver, struct process *process,
 {
 	perfcntr_render_passes_finish(process->passes, &receiver->rules.plan, event,
 				      receiver->work);
-	receiver->num_submits++;
-	receiver->num_spoiled += receiver->work->spoiled;
+	count_submits(receiver, 1, receiver->work->spoiled);
 	return perfcntr_scopes_add_pass(&process->scopes, receiver->work, event->name);
 }
 
@@ -139,8 +146,7 @@ static int take_bracketed(struct receiver *receiver, struct process *process,
 		return perfcntr_scopes_mark(&process->scopes, event, event->time_ns);
 	if (event->time_ns < trusted_ns)
 		perfcntr_work_spoil_counts(work, PERFCNTR_LOST);
-	receiver->num_submits++;
-	receiver->num_spoiled += work->spoiled;
+	count_submits(receiver, 1, work->spoiled);
 	return perfcntr_scopes_add(&process->scopes, work, event->track);
 }
 
