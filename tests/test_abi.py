@@ -41,15 +41,15 @@ ANDROID_HAS = set("""
     abort accept4 access acos aligned_alloc asin asprintf atan bind bsearch calloc cbrt ceil
     clock_gettime clock_nanosleep close closedir cos dirfd dup exp fabs fclose fcntl fdopendir
     ferror fflush fgets fileno floor fmax fmin fmod fnmatch fopen fprintf fputc fputs fread free
-    freelocale frexp fscanf fstat fwrite getenv getline getpid getsockopt getuid glob globfree ioctl
-    listen log log10 log2 lseek malloc memchr memcmp memcpy memmem memmove memrchr memset mmap
-    munmap newlocale open open_memstream openat opendir poll posix_memalign pow ppoll prctl
-    pthread_mutex_destroy pthread_mutex_init pthread_mutex_lock pthread_mutex_unlock pthread_once
-    qsort read readdir readlinkat realloc realpath recv recvmsg round send sin snprintf socket
-    sprintf sqrt sscanf stat stpcpy strcasecmp strcasestr strchr strchrnul strcmp strcpy strcspn
-    strdup strerror strlen strncasecmp strncmp strncpy strndup strnlen strpbrk strrchr strsep strspn
-    strstr strtod strtod_l strtok_r strtol strtoll strtoul strtoull syscall tan timerfd_create
-    timerfd_settime tolower toupper trunc uselocale vasprintf vsnprintf write
+    freelocale frexp fscanf fstat fstatfs fwrite getenv getline getpid getsockopt getuid glob
+    globfree ioctl listen log log10 log2 lseek malloc memchr memcmp memcpy memmem memmove memrchr
+    memset mmap munmap newlocale open open_memstream openat opendir poll posix_memalign pow ppoll
+    prctl pthread_mutex_destroy pthread_mutex_init pthread_mutex_lock pthread_mutex_unlock
+    pthread_once qsort read readdir readlinkat realloc realpath recv recvmsg round send sin snprintf
+    socket sprintf sqrt sscanf stat stpcpy strcasecmp strcasestr strchr strchrnul strcmp strcpy
+    strcspn strdup strerror strlen strncasecmp strncmp strncpy strndup strnlen strpbrk strrchr
+    strsep strspn strstr strtod strtod_l strtok_r strtol strtoll strtoul strtoull syscall tan
+    timerfd_create timerfd_settime tolower toupper trunc uselocale vasprintf vsnprintf write
 """.split())
 
 
