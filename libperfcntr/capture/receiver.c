@@ -8,8 +8,6 @@
 /* A buffer's brackets last this long even at 200,000 submits a second. */
 #define STEP_NS (5 * NSEC_PER_MSEC)
 #define SLICE_NS (10 * NSEC_PER_MSEC)
-/* A virtual clock knows nothing of the work's time. */
-#define VIRTUAL_LAP_NS (NSEC_PER_SEC / 60)
 #define MAX_PROCESSES 256
 #define MAX_UNREAD_ROWS 16384U
 
@@ -65,6 +63,15 @@ static int begin_rows(struct receiver *receiver, struct process *process, u64 st
 				    process->peer.pid, start_ns);
 }
 
+/* For the remark at the end. What comes after the last row is in no row, so it is left out. */
+static void count_submits(struct receiver *receiver, u32 count, bool spoiled)
+{
+	if (has_enough_rows(&receiver->rules))
+		return;
+	receiver->num_submits += count;
+	receiver->num_spoiled += spoiled ? count : 0;
+}
+
 /* What was dropped is not known, so each dropped event is taken for a submit. */
 static int note_drops(struct receiver *receiver, struct process *process, u32 dropped, u64 now)
 {
@@ -74,8 +81,7 @@ static int note_drops(struct receiver *receiver, struct process *process, u32 dr
 	if (!count)
 		return 0;
 	process->dropped = dropped;
-	receiver->num_submits += count;
-	receiver->num_spoiled += count;
+	count_submits(receiver, count, true);
 	perfcntr_scopes_break(&process->scopes);
 	perfcntr_work_clear(work, &receiver->rules.plan, process->scopes.turn);
 	perfcntr_work_spoil(work, PERFCNTR_LOST);
@@ -89,8 +95,7 @@ static int add_pass(struct receiver *receiver, struct process *process,
 {
 	perfcntr_render_passes_finish(process->passes, &receiver->rules.plan, event,
 				      receiver->work);
-	receiver->num_submits++;
-	receiver->num_spoiled += receiver->work->spoiled;
+	count_submits(receiver, 1, receiver->work->spoiled);
 	return perfcntr_scopes_add_pass(&process->scopes, receiver->work, event->name);
 }
 
@@ -104,7 +109,7 @@ static int take_for_passes(struct receiver *receiver, struct process *process,
 	return event->type == CAPTURE_PASS ? add_pass(receiver, process, event) : 0;
 }
 
-/* Those that were submitted and never reported must not be missing from totals in silence. */
+/* Each pass that was submitted but never reported gets a marked row, so that totals show the gap. */
 static int add_unread_passes(struct receiver *receiver, struct process *process, u64 end_ns)
 {
 	const struct capture_event event = { .time_ns = end_ns, .name = "unread" };
@@ -141,8 +146,7 @@ static int take_bracketed(struct receiver *receiver, struct process *process,
 		return perfcntr_scopes_mark(&process->scopes, event, event->time_ns);
 	if (event->time_ns < trusted_ns)
 		perfcntr_work_spoil_counts(work, PERFCNTR_LOST);
-	receiver->num_submits++;
-	receiver->num_spoiled += work->spoiled;
+	count_submits(receiver, 1, work->spoiled);
 	return perfcntr_scopes_add(&process->scopes, work, event->track);
 }
 
@@ -154,15 +158,14 @@ static int begin_lap(struct receiver *receiver, u32 turn)
 				    plan->first_pass + capture_pass(turn, plan->setup->num_passes));
 }
 
-/* Leaves the lap in the receiver's work, and goes on in the pass of @turn. */
+/* Puts the counts since the last mark into receiver->work, and counts on in the pass of @turn. */
 static int end_lap(struct receiver *receiver, u32 turn)
 {
 	const struct work_plan *plan = &receiver->rules.plan;
 	struct perfcntr_meter *meter = &receiver->meter;
 	int err;
 
-	if (device_of(receiver)->virtual_clock)
-		perfcntr_device_sleep_until(device_of(receiver), meter->lap_ns + VIRTUAL_LAP_NS);
+	perfcntr_pass_virtual_time(device_of(receiver), meter->lap_ns, VIRTUAL_FRAME_NS);
 	receiver->lap->num_samples = 0;
 	err = perfcntr_meter_lap(meter, receiver->lap);
 	if (err)
@@ -298,8 +301,11 @@ static int serve(struct receiver *receiver, struct process *process, u64 trusted
 	return err;
 }
 
-/* With brackets a socket is watched only for its end: the files in it wait for their events. */
-static void await_events(struct receiver *receiver, u64 timeout_ns)
+/*
+ * With brackets a socket is watched only for its end: the files in it wait for their events.
+ * Returns false if the time ran out, and so no process waits to be accepted.
+ */
+static bool await_events(struct receiver *receiver, u64 timeout_ns)
 {
 	struct pollfd files[MAX_PROCESSES + 1];
 	const struct timespec timeout = { .tv_nsec = (long)min(timeout_ns, STEP_NS) };
@@ -314,7 +320,7 @@ static void await_events(struct receiver *receiver, u64 timeout_ns)
 			files[count++] = (struct pollfd){ peer->socket,
 							  has_brackets(receiver) ? 0 : POLLIN, 0 };
 	}
-	ppoll(files, count, &timeout, NULL);
+	return ppoll(files, count, &timeout, NULL) != 0;
 }
 
 static int watch_clock(struct receiver *receiver)
@@ -339,12 +345,13 @@ static int watch_clock(struct receiver *receiver)
 
 int perfcntr_receiver_step(struct receiver *receiver, u64 timeout_ns)
 {
-	u64 trusted_ns;
-	int err;
+	u64 trusted_ns = 0;
+	int err = 0;
 
-	await_events(receiver, timeout_ns);
-	err = accept_processes(receiver);
-	trusted_ns = has_brackets(receiver) ? perfcntr_slots_watch(device_of(receiver)) : 0;
+	if (await_events(receiver, timeout_ns))
+		err = accept_processes(receiver);
+	if (perfcntr_slots_is_device(device_of(receiver)))
+		trusted_ns = perfcntr_slots_watch(device_of(receiver));
 	for (size_t i = 0; !err && i < receiver->processes.count;) {
 		struct process *process = receiver->processes.at[i];
 

@@ -90,7 +90,7 @@ static bool may_belong(u64 track, const struct open_scope *scope)
 	return !track || track == scope->track || scope->track & CAPTURE_ANY_QUEUE;
 }
 
-/* Puts a span inside the labels, among the first @count open scopes, that are around it. */
+/* Sets a span's parent and depth from those of the first @count open scopes that enclose it. */
 static void nest(const struct scopes *scopes, size_t count, struct span *span)
 {
 	u64 track = span->track;
@@ -157,7 +157,8 @@ int perfcntr_scopes_add(struct scopes *scopes, const struct work *work, u64 trac
 	};
 	int err = add_to_totals(scopes, work);
 
-	perfcntr_work_add(scopes->frame.sum, work);
+	if (scopes->in_frame)
+		perfcntr_work_add(scopes->frame.sum, work);
 	for (size_t i = 0; i < scopes->open.count; i++) {
 		struct open_scope *scope = &scopes->open.at[i];
 

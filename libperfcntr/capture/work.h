@@ -32,7 +32,7 @@ struct work_plan {
 
 struct work *perfcntr_work_new(const struct work_plan *plan);
 
-/* Makes it no work in the pass of this turn: zeros for what that counts. */
+/* Empties @work: the counters of this turn's pass become 0, and the other inputs missing. */
 void perfcntr_work_clear(struct work *work, const struct work_plan *plan, u32 turn);
 void perfcntr_work_copy(struct work *to, const struct work *from);
 void perfcntr_work_add(struct work *sum, const struct work *work);
@@ -45,6 +45,10 @@ void perfcntr_work_spoil(struct work *work, enum perfcntr_status status);
 void perfcntr_work_from_bracket(struct work *work, const struct work_plan *plan, u32 turn,
 				const struct bracket_results *results);
 void perfcntr_work_from_sample(struct work *work, const struct perfcntr_block *block);
+
+/* One input of the formulas, for work that brackets measured. Its time is the GPU's. */
+struct work_cell perfcntr_work_input(const struct work *work,
+				     const struct perfcntr_program *program, size_t input);
 
 static inline u64 ticks_to_ns(u32 ticks)
 {

@@ -12,7 +12,7 @@
 #define DRM_MAJOR 226
 /* The kernel maps a buffer by itself, without the GPU. */
 #define BIND_TIMEOUT_MS 1000
-/* A bracket that hung is never used again, so the next few are tried too. */
+/* A bracket whose submit hung never becomes free, so this many in a row are tried. */
 #define TRIES 8
 
 enum state {
@@ -31,6 +31,7 @@ struct place {
 struct buffer {
 	int fd; /* where it was last seen */
 	u32 handle; /* 0 if this entry is vacant */
+	u64 device; /* the link_thread.device that it was last seen with */
 	u64 mmap_offset; /* which no other buffer of the device has, while this one is mapped */
 	u64 iova;
 	char *memory;
@@ -42,11 +43,16 @@ struct buffer {
 
 static struct buffer buffers[CAPTURE_MAX_BUFFERS];
 static struct bracket_layout layout;
+static u32 known_minor = UINT32_MAX;
+
+bool knows_msm(void)
+{
+	return READ_ONCE(known_minor) != UINT32_MAX;
+}
 
 /* Other drivers give their own meanings to the numbers of msm's requests. */
 bool is_msm(int fd)
 {
-	static u32 known_minor = UINT32_MAX;
 	char name[8] = "";
 	struct msm_version version = { .name = name, .name_len = sizeof(name) - 1 };
 	struct stat file;
@@ -87,7 +93,10 @@ static bool ask(int fd, u32 handle, u32 info, u64 *value)
 	return answered;
 }
 
-/* A file's number says nothing: it may have been closed and opened again, or duplicated. */
+/*
+ * Whether @fd is the file that owns the buffer. Its number cannot tell: that may have been closed
+ * and opened again, or duplicated. The buffer's handle gives the same offset only in that file.
+ */
 static bool belongs_to(const struct buffer *buffer, int fd)
 {
 	u64 offset = 0;
@@ -187,7 +196,7 @@ static struct buffer *find_vacancy(void)
 	return buffer;
 }
 
-/* One that cannot be shared or placed keeps its entry, so that it is not tried at every submit. */
+/* A buffer that cannot be shared or placed keeps its entry, so that it is tried only once. */
 static struct buffer *make_buffer(int fd)
 {
 	struct msm_gem_new request = { .flags = MSM_BO_WC };
@@ -212,6 +221,9 @@ static struct buffer *buffer_of(int fd)
 {
 	static struct buffer *latest = buffers;
 
+	/* This spares a system call on each submit. */
+	if (link_thread.device && latest->device == link_thread.device && latest->fd == fd)
+		return latest;
 	if (belongs_to(latest, fd))
 		return latest;
 	for (struct buffer *buffer = buffers; buffer < buffers + CAPTURE_MAX_BUFFERS; buffer++)
@@ -220,7 +232,7 @@ static struct buffer *buffer_of(int fd)
 	return make_buffer(fd);
 }
 
-/* Commands that the GPU may yet run are never changed, whatever the other end says. */
+/* A bracket is reused only after the GPU has run it, even if the reader has given up on it. */
 static bool is_free(const struct buffer *buffer, u32 index)
 {
 	const struct place *place = &buffer->places[index];
@@ -277,6 +289,7 @@ bool bracket_take(int fd, u32 pass, struct bracket *bracket)
 	if (!buffer || !buffer->places || buffer->generation != link_generation())
 		return false;
 	buffer->fd = fd;
+	buffer->device = link_thread.device;
 	for (int i = 0; i < TRIES; i++) {
 		u32 index = buffer->next;
 
