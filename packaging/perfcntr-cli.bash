@@ -27,7 +27,8 @@ _perfcntr_cli() {
 	--group | --counter | --metric | --preset)
 		choices=$(_perfcntr_cli_names "$1" "${previous#--}s") ;;
 	--format)
-		choices="table csv json perfetto html recording" ;;
+		choices=$("$1" "$command" --help 2>/dev/null |
+			sed -nE '/^  --format F/ { s/^  --format F|,| or//g; p }') ;;
 	--by)
 		choices="kernel thread region unit frame"
 		[[ $command != run ]] || choices="process frame submit label pass kernel" ;;

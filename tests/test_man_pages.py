@@ -64,7 +64,8 @@ def test_bash_completes_every_command_and_option(options):
 @pytest.mark.parametrize("line, pattern", [
     ("run --by ", r"--by ([a-z|]+)\]"), ("list ", r"list ([a-z|]+) "),
     ("eval --by ", r"name rows by (kernel.*)"), ("explain --by ", r"name rows by (kernel.*)"),
-    ("stat --format ", r"--format F +(.*)"), ("diff --per ", r"amounts per (.*)")])
+    ("stat --format ", r"--format F +(.*)"), ("plan --format ", r"--format F +(.*)"),
+    ("diff --per ", r"amounts per (.*)")])
 def test_bash_completes_the_choices_that_help_lists(line, pattern):
     choices = re.search(pattern, cli(line.split()[0], "--help").stdout)[1]
     assert complete(line) == set(re.split(r"\||, | or ", choices))

@@ -30,7 +30,7 @@ def laps(row):
 
 def test_glxgears_gives_frames(env, tmp_path):  # noqa: F811
     script = f"""{need_program("glxgears")} -geometry 32x32 &
-                 until [ "$(wc -l < {tmp_path}/rows.json)" = 3 ]; do sleep 0.05; done; kill $!"""
+                 until [ "$(wc -l < {tmp_path}/rows.json)" -ge 3 ]; do sleep 0.05; done; kill $!"""
     cli("run", "--device", "sim:a740", *CYCLES, "--by", "frame", "--count", "3", "-o",
         tmp_path / "rows.json", "--", "sh", "-c", script, env=env)
     rows = json_lines((tmp_path / "rows.json").read_text())

@@ -60,7 +60,7 @@ def beside_rival(command, verb="expose"):
         ticks() {{ gpu-model stats | sed -n 's/^ticks //p'; }}
         before=$(ticks)
         with-mesa gles-client draw 100000 1000000 &
-        until [ $(ticks) -gt $before ]; do sleep 0.1; done
+        await '[ $(ticks) -gt $before ]'
         before=$(ticks)
         {USER} perfcntr-cli {verb} {command} 2> /tmp/log || {{ cat /tmp/log; false; }}
         [ $(($(ticks) - before)) -gt 1000000 ]

@@ -29,7 +29,7 @@ SUBMITS = 150
 FURTHER = {"vk_labels", "budget", "queries", "screen", "stopped", "killed", "beside", "reserved"}
 # Says when it is being measured, and then waits to be let go.
 HELD = "sh -c 'touch /tmp/held; until [ -e /tmp/go ]; do sleep 0.1; done; $0 $@'"
-AWAIT = "until [ -e /tmp/held ]; do sleep 0.1; done"
+AWAIT = "await '[ -e /tmp/held ]'"
 
 
 def on(*systems):

@@ -104,6 +104,9 @@ void *xreallocarray(void *memory, size_t count, size_t size) __attribute__((retu
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
+/* shell.c: @text as one word of a command that is printed to be pasted. Free the result. */
+char *shell_word(const char *text);
+
 /* selection.c: from the options to a source, its definitions and what is selected. */
 int open_device(const struct options *options, struct perfcntr_source **source);
 int open_files(const struct options *options, const char *path, const char *const *more_paths,

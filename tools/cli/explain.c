@@ -32,24 +32,12 @@ static int check_options(const struct options *options)
 	return 0;
 }
 
-/* As one word of a shell's command line. */
-static void put_word(FILE *line, const char *word)
+static void put_word(FILE *line, const char *text)
 {
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				    "0123456789_-+=:,./";
+	char *word = shell_word(text);
 
-	fputc(' ', line);
-	if (*word && !word[strspn(word, plain)]) {
-		fputs(word, line);
-		return;
-	}
-	fputc('\'', line);
-	for (; *word; word++)
-		if (*word == '\'')
-			fputs("'\\''", line);
-		else
-			fputc(*word, line);
-	fputc('\'', line);
+	fprintf(line, " %s", word);
+	free(word);
 }
 
 static void put_option(FILE *line, const char *option, const char *value)

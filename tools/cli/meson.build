@@ -1,6 +1,6 @@
 cli_sources = files('check.c', 'diff.c', 'eval.c', 'plan.c', 'run.c', 'stat.c', 'top.c')
 cli_sources += files('launch.c', 'main.c', 'measure.c', 'memory.c', 'message.c', 'options.c',
-  'output.c', 'budget.c', 'preload.c', 'selection.c', 'display/progress.c')
+  'output.c', 'budget.c', 'preload.c', 'selection.c', 'shell.c', 'display/progress.c')
 cli_sources += files('expose.c')
 cli_sources += files('explain.c', 'display/verdict.c')
 subdir('doctor')

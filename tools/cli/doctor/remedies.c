@@ -10,33 +10,12 @@
 #define KGSL_SWITCH "/sys/class/kgsl/kgsl-3d0/perfcounter"
 #define ANDROID_SHELL_UID 2000
 #define WHY_GUARDED "\n           GPU counters can give away what is typed on screen."
-#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+=:,./-"
-
-/* One word for a shell. Free the result. */
-static char *quote(const char *text)
-{
-	char *quoted, *end;
-
-	if (!text[strspn(text, PLAIN)])
-		return xstrdup(text);
-	/* Room for the worst: a text that is all quotes. */
-	quoted = xasprintf("%*s", (int)(4 * strlen(text) + 2), "");
-	end = quoted;
-	*end++ = '\'';
-	for (; *text; text++) {
-		if (*text == '\'')
-			end = stpcpy(end, "'\\'");
-		*end++ = *text;
-	}
-	stpcpy(end, "'");
-	return quoted;
-}
 
 static char *quote_path(const char *path)
 {
 	char resolved[PATH_MAX];
 
-	return quote(realpath(path, resolved) ? resolved : path);
+	return shell_word(realpath(path, resolved) ? resolved : path);
 }
 
 static bool on_android(void)
@@ -47,7 +26,7 @@ static bool on_android(void)
 /* Prints @command, which it frees, in the form that runs it as root. */
 static void print_command(const char *label, char *command)
 {
-	char *quoted = quote(command);
+	char *quoted = shell_word(command);
 
 	say("    %-6s ", label);
 	if (!geteuid())
