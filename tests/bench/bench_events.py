@@ -10,8 +10,7 @@ import shutil
 from functools import partial
 
 from bench_brackets import run_in_guest
-from bench_expose import quiet
-from benchlib import BUILD, CLI, Command, best_of, report, skip, wall_time
+from benchlib import BUILD, CLI, Command, best_of, quiet, report, skip, wall_time
 
 SELECTIONS = {"one counter": "--counter SP_BUSY_CYCLES", "the overview": "--preset overview"}
 OUTPUTS = {"totals": "--by process", "CSV rows": "--by submit --format csv"}

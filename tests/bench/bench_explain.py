@@ -4,7 +4,7 @@
 from functools import partial
 from pathlib import Path
 
-from benchlib import CLI, Command, best_of, peak_megabytes, report, wall_time
+from benchlib import CLI, Command, best_of, peak_megabytes, quiet, report, wall_time
 from recordings import HOUR, intervals, relabel
 
 TARGET = 2
@@ -15,12 +15,11 @@ def compare(rows: str, path: Path, kind: str = "") -> None:
     commands: dict[str, Command] = {"explain": [CLI, "explain", path]}
     if kind:
         commands[f"--summary --by {kind}"] = [*plain, "--by", kind]
-    quiet: Command = ["sh", "-c", 'exec "$@" 2> /dev/null', "sh"]
-    base, *others = best_of(3, *(partial(wall_time, [*quiet, *command])
+    base, *others = best_of(3, *(partial(wall_time, quiet(command))
                                  for command in (plain, *commands.values())))
     report(f"--summary, an hour of {rows}", f"{base:.2f} s")
     for (what, command), seconds in zip(commands.items(), others):
-        report(f"  {what}", f"{seconds / base:.2f}x, {peak_megabytes([*quiet, *command]):.0f} MB",
+        report(f"  {what}", f"{seconds / base:.2f}x, {peak_megabytes(quiet(command)):.0f} MB",
                f"{TARGET}x", seconds <= TARGET * base)
 
 

@@ -7,12 +7,11 @@ All times are CPU time on one core, since the drivers' threads make wall time to
 
 import os
 import re
-import resource
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchlib import BUILD, CLI, Command, best_of, output, report, skip, wall_time
+from benchlib import BUILD, CLI, Command, best_of, cpu_time, output, quiet, report, skip
 
 GL, VULKAN = BUILD / "tests/vm/mesa/gles-client", BUILD / "tests/vm/mesa/vk-client"
 LAVAPIPE = Path(f"/usr/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json")
@@ -21,20 +20,8 @@ SELECTIONS: dict[str, list[str]] = {
 QUERIES = 2000
 
 
-def quiet(command: Command) -> Command:
-    """Without the remark, at each start, that the GPU is simulated."""
-    return ["sh", "-c", 'exec "$@" 2> /dev/null', "sh", *command]
-
-
 def exposed(options: list[str], command: Command) -> Command:
     return [CLI, "expose", "--device", "sim:a740,clock=virtual", *options, "--", *command]
-
-
-def cpu_time(command: Command) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    wall_time(command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def start_up(api: str, plain: Command, with_queries: Command) -> None:

@@ -12,7 +12,6 @@ import json
 import math
 import os
 import random
-import resource
 import sqlite3
 import subprocess
 import sys
@@ -21,8 +20,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchlib import (CLI, SCRATCH, Command, best_of, conda_peer, output, peak_megabytes, report,
-                      wall_time)
+from benchlib import (CLI, SCRATCH, Command, best_of, conda_peer, cpu_time, output, peak_megabytes,
+                      quiet, report)
 
 ROWS = 4_000
 NAMES = [f"{block}_{event}" for block in ("SQ", "TCP", "TCC", "GRBM")
@@ -260,17 +259,6 @@ FORMATS = [
 ]
 
 
-def quiet(command: Command) -> Command:
-    return ["sh", "-c", 'exec "$@" 2> /dev/null', "sh", *command]
-
-
-def cpu_time(command: Command) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    wall_time(quiet(command))
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def evaluate(path: Path) -> Command:
     return [CLI, "eval", path, "--format=csv", f"--expr=x={TOTAL}"]
 
@@ -302,7 +290,7 @@ def compare(form: Format, rows: Rows, plain: list[Path], duckdb: Path | None) ->
     if duckdb and form.duckdb:
         commands += [ask_duckdb(duckdb, form.duckdb, path) for path in paths]
         assert math.isclose(float(output(commands[-1])), sum(sum(counts) for counts in rows))
-    seconds = best_of(3, *(partial(cpu_time, command) for command in commands))
+    seconds = best_of(3, *(partial(cpu_time, quiet(command)) for command in commands))
     ours, baseline, floor, *peer = ((large - small) * 1e9 / (9 * ROWS * len(NAMES))
                                     for small, large in zip(seconds[::2], seconds[1::2]))
     size = paths[1].stat().st_size / (len(rows) * len(NAMES))

@@ -4,7 +4,8 @@
 import json
 from functools import partial
 
-from benchlib import CLI, SCRATCH, Command, best_of, output, peak_megabytes, report, wall_time
+from benchlib import (CLI, SCRATCH, Command, best_of, cpu_time, output, peak_megabytes, quiet,
+                      report, wall_time)
 
 DEVICE = "sim:a740,clock=virtual"
 COUNTERS = 100
@@ -30,15 +31,20 @@ def seconds(command: Command) -> float:
     return best_of(3, partial(wall_time, command))[0]
 
 
+def compare_table_with_csv(table: Command, csv: Command) -> None:
+    for what, clock in (("CPU time", cpu_time), ("wall time", wall_time)):
+        ours, base = best_of(3, partial(clock, table), partial(clock, csv))
+        report(f"  the table against CSV, in {what}", f"{ours / base:.1f}x", "2x", ours <= 2 * base)
+
+
 def main() -> None:
     names = one_pass_of_counters()
     counters = [f"--counter={name}" for name in names]
     fractions = [f"--expr=x{i}={name}/{7 + i}/time" for i, name in enumerate(names)]
     path = SCRATCH / "writers.db"
     for samples in (SAMPLES, 10 * SAMPLES):
-        rate = samples / seconds(["sh", "-c", '"$@" 2> /dev/null', "sh", CLI, "record", "--device",
-                                  DEVICE, *counters, "--interval=100us", f"--count={samples}",
-                                  "--force", "-o", path])
+        rate = samples / seconds(quiet([CLI, "record", "--device", DEVICE, *counters, "--force",
+                                        "--interval=100us", f"--count={samples}", "-o", path]))
         report(f"record, {len(names)} counters, {samples:,} samples", f"{rate:,.0f} samples/s",
                f"{TARGET_RATE:,}", rate >= TARGET_RATE)
         commands: dict[str, Command] = {
@@ -50,6 +56,7 @@ def main() -> None:
             report(f"  {what}, reading included",
                    f"{seconds(command) / samples / len(names) * 1e9:.0f} ns a value, "
                    f"{peak_megabytes(command):.0f} MB")
+        compare_table_with_csv(commands["eval --format=table"], commands["eval --format=csv"])
     path.unlink()
 
 

@@ -2,6 +2,7 @@
 """What the benchmarks share: paths, timing side by side, peers and the form of a result."""
 
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -28,6 +29,19 @@ def wall_time(command: Command) -> float:
     start = time.perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start
+
+
+def cpu_time(command: Command) -> float:
+    """Seconds of CPU that it takes, in all of its threads and children."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    wall_time(command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def quiet(command: Command) -> Command:
+    """Without its remarks, such as that the GPU is simulated."""
+    return ["sh", "-c", 'exec "$@" 2> /dev/null', "sh", *command]
 
 
 def peak_megabytes(command: Command) -> float:
