@@ -6,8 +6,8 @@
 #include "drm.h"
 #include "packets.h"
 
-/* Longer than msm takes to notice a hang and recover from it. */
-#define WAKE_TIMEOUT_S 5
+/* Well over what msm takes to notice a hang and recover from it, which can be 6 s. */
+#define WAKE_TIMEOUT_S 20
 
 /* Each access may need a choice of pipe. The rest is three waits and two more choices. */
 #define WORDS_PER_WRITE 4
