@@ -178,9 +178,7 @@ static int add_to_whole(struct perfcntr_adviser *adviser, size_t first)
 	int err = 0;
 
 	for (size_t end; !err && first < waiting->num_samples; first = end + 1) {
-		for (end = first;
-		     end < waiting->num_samples && !is_counted_elsewhere(waiting, end);)
-			end++;
+		end = next_counted_elsewhere(waiting, first);
 		err = perfcntr_part_add(adviser, &adviser->whole, first, end);
 	}
 	return err;

@@ -48,6 +48,14 @@ static inline bool is_counted_elsewhere(const struct perfcntr_block *block, size
 		*block->scopes[sample].parent);
 }
 
+/* The first such sample from @first on, or else the end of the block. */
+static inline size_t next_counted_elsewhere(const struct perfcntr_block *block, size_t first)
+{
+	while (first < block->num_samples && !is_counted_elsewhere(block, first))
+		first++;
+	return first;
+}
+
 static inline bool runs_side_by_side(enum perfcntr_scope_kind kind)
 {
 	return kind == PERFCNTR_SCOPE_UNIT || kind == PERFCNTR_SCOPE_THREAD;

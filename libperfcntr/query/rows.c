@@ -143,8 +143,7 @@ static int add_to_totals(struct perfcntr_query *query)
 	int err = 0;
 
 	for (size_t first = 0, end; !err && first < count; first = end + 1) {
-		for (end = first; end < count && !is_counted_elsewhere(samples, end);)
-			end++;
+		end = next_counted_elsewhere(samples, first);
 		err = perfcntr_totals_add(query->totals, samples, first, end - first);
 	}
 	for (size_t i = 0; !err && query->opts.totals_by_scope && i < count; i++)
