@@ -5,6 +5,9 @@
 #include "grid.h"
 #include "writer.h"
 
+/* CSV and JSON go out in pieces of about this size. A table waits, to know its columns' widths. */
+#define SEND_BYTES 65536
+
 struct perfcntr_listing {
 	struct perfcntr_output *output;
 	enum perfcntr_format format;
@@ -29,8 +32,12 @@ static void start_cell(struct perfcntr_listing *listing)
 static void end_cell(struct perfcntr_listing *listing)
 {
 	listing->next = (listing->next + 1) % listing->num_keys;
-	if (!listing->next)
-		put_text(&listing->out, listing->format == PERFCNTR_FORMAT_JSON ? "}\n" : "\n");
+	if (listing->next)
+		return;
+	put_text(&listing->out, listing->format == PERFCNTR_FORMAT_JSON ? "}\n" : "\n");
+	/* The output remembers a failure. */
+	if (listing->out.count >= SEND_BYTES)
+		output_send(listing->output, &listing->out);
 }
 
 /* A cell that needs no escaping, as a table shows it and as a program reads it. */
@@ -101,29 +108,35 @@ void perfcntr_listing_integer(struct perfcntr_listing *listing, uint64_t value)
 {
 	char text[NUMBER_MAX];
 
-	snprintf(text, sizeof(text), "%" PRIu64, value);
+	*format_integer(text, value) = '\0';
 	add_plain(listing, text, text, ALIGN_RIGHT);
 }
 
 void perfcntr_listing_hex(struct perfcntr_listing *listing, uint64_t value)
 {
-	char shown[NUMBER_MAX], exact[NUMBER_MAX];
+	char shown[NUMBER_MAX];
 
+	if (!listing->grid) {
+		perfcntr_listing_integer(listing, value);
+		return;
+	}
 	snprintf(shown, sizeof(shown), "0x%04" PRIx64, value);
-	snprintf(exact, sizeof(exact), "%" PRIu64, value);
-	add_plain(listing, shown, exact, ALIGN_RIGHT);
+	grid_add(listing->grid, shown, ALIGN_RIGHT);
 }
 
 void perfcntr_listing_number(struct perfcntr_listing *listing, double value)
 {
-	char shown[NUMBER_MAX], exact[NUMBER_MAX];
+	struct grid *grid = listing->grid;
 
 	if (!isfinite(value)) {
-		perfcntr_listing_text(listing, listing->grid ? "-" : NULL);
-		return;
+		perfcntr_listing_text(listing, grid ? "-" : NULL);
+	} else if (grid) {
+		grid_end_cell(grid, format_readable(grid_start_cell(grid), value), ALIGN_RIGHT);
+	} else {
+		start_cell(listing);
+		put_number(&listing->out, value, "");
+		end_cell(listing);
 	}
-	*format_number(exact, value) = '\0';
-	add_plain(listing, perfcntr_number_text(shown, value), exact, ALIGN_RIGHT);
 }
 
 void listing_change(struct perfcntr_listing *listing, double percent)
