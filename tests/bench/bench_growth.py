@@ -2,16 +2,14 @@
 # SPDX-License-Identifier: MIT
 """Whether ten times the input takes at most twelve times the time. Words choose among the cases."""
 
-import os
 import random
 import re
-import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
 
-from benchlib import CLI, SCRATCH, Command, best_of, output, report
+from benchlib import CLI, SCRATCH, Command, best_of, cpu_time, output, report
 
 FOLDER = SCRATCH / "growth"
 A740 = ("--device", "sim:a740,clock=virtual")
@@ -102,8 +100,8 @@ def diff_definitions(count: int) -> Command:
     for factor in (2, 3):
         runs.append(FOLDER / f"run-{count}-{factor}.pcr")
         formulas = definitions("run", [f"{factor}*SP_BUSY_CYCLES+{i}*time" for i in range(count)])
-        cpu_seconds(["record", *A740, "--defs", formulas, "--duration=30ms", "--interval=10ms",
-                     "--force", "-o", runs[-1]], 0)
+        cpu_time([CLI, "record", *A740, "--defs", formulas, "--duration=30ms", "--interval=10ms",
+                  "--force", "-o", runs[-1]])
     return ["diff", *runs]
 
 
@@ -130,20 +128,10 @@ CASES: list[tuple[str, int, int, Callable[[int], Command]]] = [
 ]
 
 
-def cpu_seconds(arguments: Command, wanted_status: int) -> float:
-    child = subprocess.Popen([CLI, *arguments], stdout=subprocess.DEVNULL,
-                             stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode != wanted_status:
-        raise subprocess.CalledProcessError(child.returncode, [CLI, *arguments[:10]])
-    return float(usage.ru_utime + usage.ru_stime)
-
-
 def main() -> None:
     for what, size, status, arguments in CASES:
         if all(word in what for word in sys.argv[1:]):
-            small, large = best_of(5, *(partial(cpu_seconds, arguments(count), status)
+            small, large = best_of(5, *(partial(cpu_time, [CLI, *arguments(count)], status)
                                         for count in (size // 10, size)))
             report(f"{what}: {size // 10:,} and {size:,}",
                    f"{small * 1e3:.1f} and {large * 1e3:.1f} ms: {large / small:.1f}x",

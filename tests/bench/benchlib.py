@@ -31,11 +31,13 @@ def wall_time(command: Command) -> float:
     return time.perf_counter() - start
 
 
-def cpu_time(command: Command) -> float:
-    """Seconds of CPU that it takes, in all of its threads and children."""
+def cpu_time(command: Command, status: int = 0) -> float:
+    """Seconds of CPU that it takes, in all of its threads and children, to end with `status`."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    wall_time(command)
+    result = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if result.returncode != status:
+        raise RuntimeError(f"status {result.returncode}: {result.stderr[-1000:]!r}")
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
