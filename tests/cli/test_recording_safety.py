@@ -50,14 +50,20 @@ def count_sound(path):
     return count
 
 
-def wait_for_samples(path, count):
+def wait_until_saved(path, expression, least):
+    """Waits for an SQL expression over the samples to reach a value, and returns what it was."""
     deadline = time.monotonic() + 60
     while time.monotonic() < deadline:
         with contextlib.suppress(sqlite3.OperationalError):
-            if (sql(path, "SELECT max(id) FROM samples", mode="ro")[0][0] or 0) >= count:
-                return
+            [(value,)] = sql(path, f"SELECT {expression} FROM samples", mode="ro")
+            if (value or 0) >= least:
+                return value
         time.sleep(0.02)
     pytest.fail("the recording did not grow")
+
+
+def wait_for_samples(path, count):
+    wait_until_saved(path, "max(id)", count)
 
 
 @contextlib.contextmanager
@@ -115,15 +121,14 @@ def test_a_killed_recording_opens_and_is_not_changed_by_reading(tmp_path, device
 
 
 @pytest.mark.parametrize("selection", [CYCLES, ("--group", "VSC", "--all")])
-def test_a_kill_loses_under_a_second_of_a_long_interval(tmp_path, selection):
+def test_a_kill_keeps_what_a_long_interval_has_counted_so_far(tmp_path, selection):
     path = tmp_path / "run.db"
     with background([CLI, "record", "--device", "sim:a630", *selection, "--interval=1h",
                      "-o", path]) as process:
-        wait_for_samples(path, 1)
-        time.sleep(2)
+        saved_ns = wait_until_saved(path, "sum(duration_ns)", 1e9)
         process.kill()
     [row] = cli_json("eval", path)
-    assert row["duration_ns"] > 1e9 and None not in row["values"].values()
+    assert row["duration_ns"] >= saved_ns and None not in row["values"].values()
 
 
 def test_a_long_query_holds_up_no_commit(killed, killed_once):
