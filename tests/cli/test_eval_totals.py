@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """How the columns of a file add up: rightly, or not at all."""
 
+import json
+
 import pytest
 
 from support import ROOT, cli, cli_json
@@ -127,3 +129,17 @@ def test_a_saved_count_with_no_total_is_not_called_a_ratio(tmp_path):
         "--interval=1s", "--count=2", "-o", path)
     note = cli("eval", path, "--summary").stderr
     assert "VSC_BUSY_CYCLES" in note and "gap" in note and "ratio" not in note
+
+
+@pytest.mark.parametrize("details", [True, False])
+def test_text_in_place_of_a_stored_result_is_an_error(details):
+    run = {"kind": "interval", "columns": {"gpu_busy": {"is": "ratio"}}}
+    cell = '"' + json.dumps({"run": run}).replace('"', '""') + '"' if details else ""
+    content = ("row,scope,time_ns,duration_ns,chip,simulated,gpu_busy,CP_BUSY_CYCLES,"
+               "CP_ALWAYS_COUNT,remark,Time,details\n"
+               f"0,,5000,5000,a630,true,70%,1,4,warm,12:00,{cell}\n")
+    for selection in ([], ["--metric=gpu_busy"]):
+        assert "'70%' in column gpu_busy is not a number" in cli(
+            "eval", "-", *selection, input=content, status=1).stderr
+    [row] = cli_json("eval", "-", input=content.replace("70%", "70"))
+    assert (row["values"]["gpu_busy"], row["values"]["gpu_frequency"]) == (70, 4 / 5e-6)

@@ -35,7 +35,7 @@ static const char *unguarded(const char *text)
 	return text + (*text == '\'');
 }
 
-/* A spreadsheet may have translated the word, and what is in doubt must not pass as measured. */
+/* A spreadsheet may write "true" in any language, so only a clear "false" passes as measured. */
 static bool is_simulated(const struct table *table, int column)
 {
 	return column >= 0 && !is_one_of(table_text(table, column), "false|0");
@@ -62,7 +62,10 @@ static int parse_details(const struct table *table, struct own_csv *state)
 	return err ? -1 : 0;
 }
 
-/* What the first rows say about the whole run. A fault may hide the mark of several passes. */
+/*
+ * Finds the run's description. An old file has none, and only a scaled value shows that it has
+ * several passes. A fault may leave the first rows without one, so this looks further.
+ */
 static int survey(struct csv *csv, struct own_csv *state)
 {
 	struct table *table = &csv->table;
@@ -107,6 +110,25 @@ static bool is_bookkeeping(const struct own_csv *state, int column)
 	return false;
 }
 
+/*
+ * Text in a column that the run declares is a damaged result. Other text is a user's remark and is
+ * not shown, but it is offered too, so that no formula takes the place of a column of its name.
+ */
+static int add_column(struct csv *csv, const struct own_csv *state, int cell)
+{
+	const struct column *cells = &csv->table.columns[cell];
+	const char *name = unguarded(cells->name);
+	bool is_remark = column_is_text(cells) && !own_declares(&state->own, name);
+	int column;
+
+	/* A time of day must not hide the rows' lengths. */
+	if (!*name || is_bookkeeping(state, cell) || (is_remark && is_one_of(name, PERFCNTR_TIME)))
+		return 0;
+	column = csv_add_column(csv, cell, name, QUANTITY_UNDECLARED);
+	return is_remark ? min(column, 0) :
+			   reader_list_column(&csv->reader, &csv->reader.source.outputs, column);
+}
+
 static int own_open(struct csv *csv)
 {
 	struct own_csv *state = csv_new_state(csv, sizeof(*state));
@@ -122,17 +144,11 @@ static int own_open(struct csv *csv)
 		state->at[SCOPE] = csv->scope;
 	csv->scope = -1;
 	reader->source.shape.timed = state->at[END] >= 0 && state->at[DURATION] >= 0;
-
-	for (int i = 0; i < (int)table->width; i++) {
-		const char *name = unguarded(table->columns[i].name);
-
-		if (*name && !is_bookkeeping(state, i) && !column_is_text(&table->columns[i]) &&
-		    reader_list_column(reader, &reader->source.outputs,
-				       csv_add_column(csv, i, name, QUANTITY_UNDECLARED)))
-			return -1;
-	}
 	if (survey(csv, state))
 		return -1;
+	for (int i = 0; i < (int)table->width; i++)
+		if (add_column(csv, state, i))
+			return -1;
 	return own_declare(reader, &state->own, state->at[DURATION] >= 0, state->at[DRAINED] >= 0);
 }
 

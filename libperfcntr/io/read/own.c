@@ -88,7 +88,18 @@ void own_survey(struct own *own)
 		own->run = json_incref(json_object_get(object_tree(&own->details), "run"));
 }
 
-/* What a later release declares in another way is undeclared. */
+bool own_declares(const struct own *own, const char *name)
+{
+	const char *known;
+	json_t *declared;
+
+	json_object_foreach(json_object_get(own->run, "columns"), known, declared)
+		if (!strcasecmp(known, name))
+			return true;
+	return false;
+}
+
+/* A word that only a later release knows leaves the column undeclared. */
 static enum quantity quantity_named(const char *name)
 {
 	for (int quantity = 0; perfcntr_quantity_name(quantity); quantity++)

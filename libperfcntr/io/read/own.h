@@ -25,6 +25,9 @@ int own_status(const struct reader *reader, const char *name, size_t length);
 /* Looks for the run's declarations in the details of one of the first rows. */
 void own_survey(struct own *own);
 
+/* Whether the run's description has a column of that name. */
+bool own_declares(const struct own *own, const char *name);
+
 /* Declares the columns, once they have all been added. */
 int own_declare(struct reader *reader, struct own *own, bool has_durations, bool has_frames);
 int own_define(struct reader *reader, const struct own *own, struct perfcntr_catalog *catalog);
