@@ -9,12 +9,18 @@
 /* Definitions in this category only rename a file's counts, for other formulas to use. */
 #define INPUTS_CATEGORY "inputs"
 
+/* When a row's last sample ends, and how long all of its samples last. */
+struct row_span {
+	uint64_t end_ns, duration_ns;
+};
+
 /**
  * struct source_ops - A file's, in the order of their use. A device has only @close.
  * @define: Add its own definitions, constants and files to its new catalog.
  * @settle: Optional. Adjust the catalog, now that the user has added to it.
  * @start: Column i of each block is to be the source's column @columns[i].
  * @read: Replace the block's samples. Returns how many, or 0 at the end.
+ * @rest_of_row: Optional. Add the samples that are still to come of the last row read to @span.
  * @progress: How much has been read, from 0 to 1.
  * @close: Free all but what perfcntr_source_close() does.
  */
@@ -23,6 +29,7 @@ struct source_ops {
 	int (*settle)(struct perfcntr_source *source);
 	int (*start)(struct perfcntr_source *source, const size_t *columns, size_t count);
 	int (*read)(struct perfcntr_source *source, struct perfcntr_block *block);
+	int (*rest_of_row)(struct perfcntr_source *source, struct row_span *span);
 	double (*progress)(const struct perfcntr_source *source);
 	void (*close)(struct perfcntr_source *source);
 };

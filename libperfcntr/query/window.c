@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Part of a file's time line, or all of it in longer rows. Times count from the first sample's start. */
+/* Part of a file's time line, or all of it in longer rows. Times count from its first row. */
 #include "query.h"
 
 static bool is_cut(const struct perfcntr_query_opts *opts)
@@ -36,21 +36,43 @@ int perfcntr_window_check(struct perfcntr_query *query)
 	return 0;
 }
 
+/* Of the row that starts with sample @i, as CSV and JSON would give it. */
+static int find_span(const struct perfcntr_query *query, size_t i, struct row_span *span)
+{
+	const struct perfcntr_block *samples = query->samples;
+	struct perfcntr_source *source = query->source;
+
+	*span = (struct row_span){ samples->time_ns[i], samples->duration_ns[i] };
+	while (samples->flags[i] & PERFCNTR_CONTINUED) {
+		if (++i == samples->num_samples)
+			return source->ops->rest_of_row ? source->ops->rest_of_row(source, span) :
+							  0;
+		if (samples->row[i] != samples->row[i - 1])
+			break;
+		span->end_ns = samples->time_ns[i];
+		span->duration_ns += samples->duration_ns[i];
+	}
+	return 0;
+}
+
 /*
- * A row is never split, since its parts may be different passes. It goes where the middle of its
- * first sample is, which a little jitter does not move.
+ * A row is never split, since its samples may be different passes. It goes where its middle is,
+ * which a little jitter does not move.
  */
 static int place_row(struct perfcntr_query *query, size_t i)
 {
 	const struct perfcntr_query_opts *opts = &query->opts;
-	const struct perfcntr_block *samples = query->samples;
-	uint64_t middle_ns = samples->time_ns[i] - samples->duration_ns[i] / 2, interval;
 	struct window *window = &query->window;
+	uint64_t middle_ns, interval;
+	struct row_span span;
+	int err = find_span(query, i, &span);
 	bool too_late;
 
+	if (err)
+		return err;
 	if (!window->started)
-		window->origin_ns = samples->time_ns[i] - samples->duration_ns[i];
-	middle_ns -= window->origin_ns;
+		window->origin_ns = span.end_ns - span.duration_ns;
+	middle_ns = span.end_ns - span.duration_ns / 2 - window->origin_ns;
 	/* A program's rows come as they end, and an outer label began before the first did. */
 	if ((int64_t)middle_ns < 0 && has_program_rows(query))
 		middle_ns = 0;
@@ -59,7 +81,7 @@ static int place_row(struct perfcntr_query *query, size_t i)
 				     query->source->name, (u64)query->numbers[i]);
 	too_late = opts->to_ns && middle_ns >= opts->to_ns;
 	window->started = true;
-	window->ordinal = samples->row[i];
+	window->ordinal = query->samples->row[i];
 	window->inside = middle_ns >= opts->from_ns && !too_late;
 	/* An outer label, or another process's frame, may come later and still lie inside. */
 	window->ended = too_late && !has_program_rows(query);
@@ -100,8 +122,10 @@ int perfcntr_window_apply(struct perfcntr_query *query)
 		return 0;
 	}
 	for (size_t i = 0; i < samples->num_samples && !window->ended; i++) {
-		if (samples->row[i] != window->ordinal && place_row(query, i))
-			return -EINVAL;
+		int err = samples->row[i] != window->ordinal ? place_row(query, i) : 0;
+
+		if (err)
+			return err;
 		if (has_labels && perfcntr_nesting_add(query, i, window->inside))
 			return -ENOMEM;
 		if (!window->inside)

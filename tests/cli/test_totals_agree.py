@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """One run gives the same totals, or none, however it was saved and at whatever interval."""
 
+import itertools
 import random
 
 import pytest
@@ -68,3 +69,23 @@ def test_every_built_in_metric_has_a_total(tmp_path, chip):
     rows = summary(tmp_path / "run.db").values()
     assert len(rows) > 50
     assert [row["name"] for row in rows if row["rows"] and row["total"] is None] == []
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_cut_inside_a_row_of_several_passes_goes_by_the_rows_middle(tmp_path, seed):
+    """The rows have so many samples that some lie across two of the reader's blocks."""
+    rng = random.Random(seed)
+    run = ["--device=sim:a630,clock=virtual", "--group=SP", "--all", "--interval=100ms",
+           "--count=60"]
+    counts = [row["values"]["SP_BUSY_CYCLES"] for row in cli_json(*run)]
+    start, end = sorted(rng.sample(range(1, 6000, 60), 2))
+    kept = [row for row in range(60) if start <= 100 * row + 50 < end + 100]
+    for extension in ("db", "csv", "json"):
+        cli("-o", path := tmp_path / f"run.{extension}", *run)
+        cut = (f"--from={start}ms", f"--to={end + 100}ms", "--counter=SP_BUSY_CYCLES")
+        assert [row["row"] for row in cli_json("eval", path, *cut)] == kept
+        assert summary(path, *cut)["SP_BUSY_CYCLES"]["total"] == pytest.approx(
+            sum(counts[row] for row in kept))
+        assert [row["duration_ns"] for row in cli_json("eval", path, "--interval=140ms")] == [
+            10 ** 8 * len(list(rows))
+            for _, rows in itertools.groupby(range(60), lambda row: (100 * row + 50) // 140)]

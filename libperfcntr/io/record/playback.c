@@ -67,7 +67,7 @@ static bool take_counts(struct playback *playback, struct perfcntr_block *block,
 
 	if (digits && num_digits != playback->source.columns.list.count)
 		return false;
-	/* A column's sqlite3_value is unsafe only between threads, and saves a call for each cell. */
+	/* sqlite3_column_value() saves a call for each cell, and is safe within one thread. */
 	for (size_t c = 0, at = i; c < playback->num_wanted; c++, at += block->capacity) {
 		sqlite3_value *cell = sqlite3_column_value(playback->query, NUM_FIELDS + (int)c);
 		unsigned int status = digits ? digits[playback->columns[c]] - '0' : PERFCNTR_OK;
@@ -145,6 +145,28 @@ static int playback_read(struct perfcntr_source *source, struct perfcntr_block *
 	}
 	code = playback->ended ? sqlite3_reset(query) : SQLITE_OK;
 	return code ? read_failed(playback, code) : (int)count;
+}
+
+/* For each sample after ?1: whether it is of the same row, its end, and its length. */
+#define REST_OF_ROW                                                                                 \
+	"SELECT next.row IS last.row AND next.scope IS last.scope, next.time_ns, next.duration_ns " \
+	"FROM samples AS last, samples AS next WHERE last.id = ?1 AND next.id > ?1 ORDER BY next.id"
+
+static int playback_rest_of_row(struct perfcntr_source *source, struct row_span *span)
+{
+	struct playback *playback = to_playback(source);
+	sqlite3_stmt *query;
+	int code = sqlite3_prepare_v2(playback->db, REST_OF_ROW, -1, &query, NULL);
+
+	if (code)
+		return read_failed(playback, code);
+	sqlite3_bind_int64(query, 1, playback->position);
+	while (sqlite3_step(query) == SQLITE_ROW && sqlite3_column_int(query, 0)) {
+		span->end_ns = sqlite3_column_int64(query, 1);
+		span->duration_ns += sqlite3_column_int64(query, 2);
+	}
+	code = sqlite3_finalize(query);
+	return code ? read_failed(playback, code) : 0;
 }
 
 static double playback_progress(const struct perfcntr_source *source)
@@ -230,6 +252,7 @@ static const struct source_ops playback_ops = {
 	.define = playback_define,
 	.start = playback_start,
 	.read = playback_read,
+	.rest_of_row = playback_rest_of_row,
 	.progress = playback_progress,
 	.close = playback_close,
 };
