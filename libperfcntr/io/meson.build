@@ -10,8 +10,8 @@ io_sources += files('read/cells.c', 'read/csv.c', 'read/csv_own.c', 'read/csv_pl
   'read/number.c', 'read/object.c', 'read/ovr.c', 'read/own.c', 'read/passes.c', 'read/perf.c',
   'read/perf_json.c', 'read/perf_lines.c', 'read/qualcomm.c', 'read/reader.c', 'read/rocm.c',
   'read/rocm_device.c', 'read/rocm_files.c', 'read/rocm_repeat.c', 'read/rocm_tables.c',
-  'read/rocm_wide.c', 'read/scratch.c', 'read/spool.c', 'read/table.c', 'read/unread.c',
-  'read/read_ahead.c')
+  'read/rocm_wide.c', 'read/scratch.c', 'read/spool.c', 'read/summary_rows.c', 'read/table.c',
+  'read/unread.c', 'read/read_ahead.c')
 io_sources += files('write/bar.c', 'write/batches.c',
   'write/buffer.c', 'write/csv.c', 'write/details.c',
   'write/grid.c', 'write/html.c', 'write/json.c', 'write/layout.c', 'write/listing.c',

@@ -143,3 +143,9 @@ def test_text_in_place_of_a_stored_result_is_an_error(details):
             "eval", "-", *selection, input=content, status=1).stderr
     [row] = cli_json("eval", "-", input=content.replace("70%", "70"))
     assert (row["values"]["gpu_busy"], row["values"]["gpu_frequency"]) == (70, 4 / 5e-6)
+
+
+def test_what_a_log_counted_before_its_clock_began_is_in_no_rate():
+    [line] = cli_json("eval", "-", "--sum=bytes", "--expr=rate=bytes/time", "--summary",
+                      input="elapsed_s,bytes\n0,9000\n1,4\n2,8\n")
+    assert (line["total"], line["status"]) == (6, "partial")

@@ -1,24 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* Any table of numbers, with at most one way of telling the time. It declares nothing else. */
-#include "csv.h"
+#include "summary_rows.h"
 
 /* No row lasts for decades, but a Unix time is larger still. */
 #define MAX_LENGTH_SECONDS 1e9
-/* A summary row may have been saved as it was shown. */
-#define SUMMARY_TOLERANCE 0.005
-
-/* A wanted column in the rows so far. */
-struct above {
-	double sum, first;
-	uint64_t count;
-	bool varies;
-};
 
 struct plain {
 	int elapsed, seconds, end, duration; /* columns of the table, or -1 */
 	int time; /* the source's column */
 	bool start_known; /* of the next row, by its elapsed time */
-	struct above *above; /* for each slot, if rows have labels */
+	struct summary_rows summaries;
 };
 
 /* What the first rows have in a column of times. */
@@ -83,7 +74,9 @@ static int open_time(struct csv *csv, struct plain *plain)
 
 	if (survey_times(&csv->table, plain->elapsed < 0 ? plain->seconds : plain->elapsed, &times))
 		return -1;
-	plain->start_known = !times.rises || times.first <= FIRST_ROW_LIMIT * times.longest_step;
+	/* What a first row at 0 holds was counted before the clock began. */
+	plain->start_known = times.first &&
+			     (!times.rises || times.first <= FIRST_ROW_LIMIT * times.longest_step);
 	if (plain->elapsed < 0 && may_be_clock(&times) &&
 	    !is_declared_count(reader, PERFCNTR_TIME)) {
 		struct declaration *time = &reader->source.declarations.at[plain->time];
@@ -170,80 +163,10 @@ static int set_time_from_seconds(struct csv *csv, const struct plain *plain)
 	return min(found, 0);
 }
 
-static bool is_near(double value, double expected)
-{
-	return expected && fabs(value - expected) <= SUMMARY_TOLERANCE * fabs(expected);
-}
-
-static double value_in(const struct reader *reader, size_t slot)
-{
-	return reader->block->values[slot * reader->block->capacity + reader->sample];
-}
-
-/* Its label alone would not do, since a kernel may be called "sum". */
-static bool sums_up_rows_above(const struct csv *csv, const struct above *above)
-{
-	const char *label = table_text(&csv->table, 0);
-
-	if (*label && !is_one_of(label, SUMMARY_LABELS))
-		return false;
-	for (size_t slot = 0; slot < csv->reader.num_slots; slot++) {
-		double value = value_in(&csv->reader, slot);
-
-		if ((is_near(value, above[slot].sum) && (*label || above[slot].count > 1)) ||
-		    (*label && above[slot].varies &&
-		     is_near(value, above[slot].sum / (double)above[slot].count)))
-			return true;
-	}
-	return false;
-}
-
-static void add_above(const struct reader *reader, struct above *above)
-{
-	for (size_t slot = 0; slot < reader->num_slots; slot++) {
-		double value = value_in(reader, slot);
-
-		if (isnan(value))
-			continue;
-		if (!above[slot].count++)
-			above[slot].first = value;
-		above[slot].varies |= value != above[slot].first;
-		above[slot].sum += value;
-	}
-}
-
-/* Leaves out the row of sums or means that a spreadsheet's user has put below labelled rows. */
-static int next_row(struct csv *csv, struct plain *plain)
-{
-	struct reader *reader = &csv->reader;
-	unsigned long trailer_line = 0;
-	int more;
-
-	if (!column_is_text(&csv->table.columns[0]))
-		return csv_next_row(csv);
-	if (!plain->above && !arena_array(&reader->source.arena, plain->above, reader->num_slots))
-		return -1;
-	while ((more = csv_next_row(csv)) > 0 && sums_up_rows_above(csv, plain->above)) {
-		for (size_t slot = 0; slot < reader->num_slots; slot++)
-			reader_put(reader, slot, NAN, PERFCNTR_MISSING_INPUT);
-		trailer_line = trailer_line ? trailer_line : reader->input->number;
-	}
-	if (more > 0 && trailer_line) {
-		reader->input->number = trailer_line;
-		return input_fail(reader->input, "this row sums up those above it; remove it");
-	}
-	if (trailer_line && !more)
-		perfcntr_note("%s:%lu: this row sums up those above it, and is left out",
-			      reader->input->name, trailer_line);
-	if (more > 0)
-		add_above(reader, plain->above);
-	return more;
-}
-
 static int plain_next(struct csv *csv)
 {
 	struct plain *plain = csv->state;
-	int more = next_row(csv, plain);
+	int more = next_row_of_data(csv, &plain->summaries);
 
 	if (more <= 0 || !csv->reader.source.shape.timed)
 		return more;

@@ -202,9 +202,10 @@ static int check_row(const struct table *table)
 
 	if (table->trailer_line) {
 		table->input->number = table->trailer_line;
-		return input_fail(
-			table->input,
-			"this line of text is among the rows; remove it, or start it with #");
+		return input_fail(table->input,
+				  "this line %s is among the rows; remove it, or start it with #",
+				  table->trailer_is_total ? "is named like a total, but" :
+							    "of text");
 	}
 	if (row->count < table->width)
 		return input_fail(
@@ -248,8 +249,11 @@ int table_next(struct table *table)
 			continue;
 		if (!is_prose(table) && !is_total(table))
 			return check_row(table);
-		if (strspn(table_text(table, 0), "#[`") == 0)
-			table_end_rows(table);
+		/* Comments, lines of a log and Markdown's fences may stand among the rows. */
+		if (!table->trailer_line && !strspn(table_text(table, 0), "#[`")) {
+			table->trailer_line = input->number;
+			table->trailer_is_total = is_total(table);
+		}
 	}
 	if (!more && table->trailer_line && !table->noted_trailer)
 		perfcntr_note("%s:%lu: the rows end here; what is below them is left out",

@@ -62,6 +62,7 @@ struct table {
 	struct decimal decimal;
 	bool assumed_point; /* nothing showed the decimal mark when a number needed it */
 	unsigned long trailer_line; /* where the text below the rows starts, or 0 */
+	bool trailer_is_total;
 	unsigned int num_repeated_headers; /* above the current row */
 	bool noted_trailer, has_rounded_times;
 };
@@ -84,13 +85,6 @@ int table_find(const struct table *table, const char *names);
 
 /* Whether @name is one of the @names, as for table_find(). */
 bool is_one_of(const char *name, const char *names);
-
-/* Leaves the current row out, as the first line of what follows the rows. */
-static inline void table_end_rows(struct table *table)
-{
-	if (!table->trailer_line)
-		table->trailer_line = table->input->number;
-}
 
 static inline bool column_is_text(const struct column *column)
 {
