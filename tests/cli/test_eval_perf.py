@@ -139,3 +139,30 @@ def test_what_cannot_be_read_is_refused(text, message):
 def test_a_table_whose_rows_look_like_perfs_stays_a_table():
     rows = read("id,note,stage,draws,share\n1,,shadow,100,50.00\n", "--metric", "draws")
     assert [row["values"] for row in rows] == [{"draws": 100}]
+
+
+@pytest.mark.parametrize("group", ["TopdownL1", "TopdownL1 (cpu_core)"])
+@pytest.mark.parametrize("head, stamp", [(" Performance counter stats for 'ls':", ""),
+                                         ("#  time  counts unit events", "  1.000000000 ")])
+def test_a_group_of_metrics_is_left_out_with_its_shares(group, head, stamp):
+    lines = ["6,000  cycles", f"      {group}   #  20.1 %  tma_backend_bound",
+             "                #  40.5 %  tma_retiring   (88.90%)", "9,000  instructions"]
+    content = head + "\n" + "".join(f"{stamp}  {line}\n" for line in lines)
+    [row] = cli_json("eval", "-", *IPC, input=content)
+    assert (row["values"], row["status"]) == ({"ipc": 1.5}, {})
+
+
+def test_the_table_of_repeated_runs_is_left_out():
+    [row] = cli_json("eval", "-", "--expr=hz=cycles/time", input="""\
+ Performance counter stats for 'ls' (2 runs):
+
+     9,000      cycles    ( +-  1.00% )
+
+     # Table of individual measurements:
+     1.250 (-0.250) #
+     1.750 (+0.250) ####
+
+     # Final result:
+     1.500 +- 0.250 seconds time elapsed  ( +- 16.67% )
+""")
+    assert row["values"] == {"hz": 6000}

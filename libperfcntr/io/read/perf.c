@@ -226,6 +226,9 @@ static int read_row(struct perf *perf)
 		    ((!has_counts && begin_row(perf)) || take_count(perf)))
 			return -1;
 		has_counts |= line->kind == PERF_COUNT;
+		/* The shares below are not the last count's. */
+		if (line->kind == PERF_METRICS)
+			perf->event = (struct event){ .columns = { -1, -1 } };
 		if (has_counts && line->kind == PERF_SHARE && spool_count(perf, NAN))
 			return -1;
 		if (has_counts && line->kind == PERF_ELAPSED)

@@ -19,6 +19,7 @@ enum perf_line_kind {
 	PERF_RUN, /* a run's counts begin */
 	PERF_COUNT,
 	PERF_SHARE, /* the last count's, below its metrics */
+	PERF_METRICS, /* a group of metrics begins, whose counts are not printed */
 	PERF_ELAPSED,
 };
 

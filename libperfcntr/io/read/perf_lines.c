@@ -201,6 +201,14 @@ static int parse_words(const struct input *input, const char *text, struct perf_
 	return 0;
 }
 
+/* Whether a line's first word is followed by a metric, as in "TopdownL1 (cpu_core) # 23.4 %". */
+static bool is_metric_group(const char *rest)
+{
+	if (*rest == '(' && strchr(rest, ')'))
+		rest = skip_blanks(strchr(rest, ')') + 1);
+	return *rest == '#';
+}
+
 static int parse_text(struct perf_parser *parser, const struct input *input, const char *text,
 		      struct perf_line *line)
 {
@@ -216,9 +224,14 @@ static int parse_text(struct perf_parser *parser, const struct input *input, con
 	if (!rest) {
 		rest = text + strcspn(text, BLANKS);
 		rest += strspn(rest, BLANKS);
-		return is_digit(*rest) || *rest == '<' ? perf_refuse_split(input) :
-							 refuse_line(input);
+		if (is_digit(*rest) || *rest == '<')
+			return perf_refuse_split(input);
+		line->kind = PERF_METRICS;
+		return is_metric_group(rest) ? 0 : refuse_line(input);
 	}
+	/* The --table of -r has each run's seconds, as in "5.189 (-0.293) #". */
+	if (isnan(line->end) && (starts_with(rest, " (-") || starts_with(rest, " (+")))
+		return 0;
 	if (!is_elapsed)
 		return parse_words(input, rest, line);
 	line->kind = PERF_ELAPSED;
