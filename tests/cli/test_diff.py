@@ -113,3 +113,12 @@ def test_what_only_one_side_has_is_named(tables, tmp_path):
     assert "compared: tries" in result.stderr and "compared: extra" in result.stderr
     unrelated = write_csv(tmp_path / "d.csv", extra=[2])
     assert "no metric in common" in cli("diff", tables[0], unrelated, status=1).stderr
+
+
+def test_a_time_that_has_vanished_fails_the_gate(tmp_path):
+    counts = {"Index": [0], "KernelName": ["add"], "SQ_WAVES": [5]}
+    timed = write_csv(tmp_path / "timed.csv", **counts, BeginNs=[2000], EndNs=[3000])
+    untimed = write_csv(tmp_path / "untimed.csv", **counts)
+    assert "time cannot be compared: it has vanished" in cli(
+        "diff", timed, untimed, "--threshold=5%", status=1).stderr
+    assert list(changes(untimed, timed, "--threshold=5%")) == ["SQ_WAVES"]

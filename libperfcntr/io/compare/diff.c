@@ -191,7 +191,7 @@ static int list_changes(struct perfcntr_diff *diff)
 		struct compared compared = compare(diff, i);
 
 		if (subject->hidden || !in_a || (!in_b && !subject->selected) ||
-		    (subject->added && isnan(compared.change.percent)))
+		    (subject->added && isnan(compared.change.a)))
 			continue;
 		any_in_both |= in_b && !subject->added;
 		if (vector_push(&diff->changes, compared))

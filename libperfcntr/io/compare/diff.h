@@ -42,7 +42,7 @@ double figure_spread(const struct figure *figure, enum perfcntr_per per);
 /* A metric of either run. */
 struct subject {
 	bool selected; /* so a threshold without a name applies to it */
-	bool added; /* though neither run shows it; listed only if both have it */
+	bool added; /* though neither run shows it; listed only if the first has a value */
 	bool hidden; /* measured only for a note, as the clock is */
 	uint64_t definitions
 		[2]; /* fingerprints that the runs must match, if they differed; else 0 */
