@@ -74,3 +74,9 @@ def test_under_sudo_a_link_reaches_no_file_of_roots(command, exists):
         cli(command, *RUN, "--count=1", "-o", home / "out", "--force", env=env, status=1)
         assert [(owner(path), path.read_text()) for path in secret.parent.iterdir()] == [
             ((0, 0), "root's")] * exists
+
+
+def test_a_link_that_leads_nowhere_is_named_as_the_cause(tmp_path):
+    (link := tmp_path / "link.csv").symlink_to(tmp_path / "gone.csv")
+    assert "link that leads nowhere" in cli("--device", IDLE, "-o", link, status=1).stderr
+    assert not (tmp_path / "gone.csv").exists()

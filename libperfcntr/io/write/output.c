@@ -99,6 +99,9 @@ static int create(struct perfcntr_output *output)
 	int fd;
 
 	if (stat(output->name, &old)) {
+		if (!lstat(output->name, &old))
+			return perfcntr_fail(ENOENT, "%s is a symbolic link that leads nowhere",
+					     output->name);
 		output->path = output->name;
 		fd = open(output->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 		return fd < 0 ? perfcntr_fail_errno("cannot create %s", output->name) : fd;
