@@ -242,3 +242,17 @@ def test_memory_does_not_grow_with_the_dispatches(tmp_path):
         return int(re.search(r"VmHWM:\s*(\d+)", status)[1])
 
     assert peak_kib(150000) < peak_kib(40000) + 1024
+
+
+def test_a_counter_goes_with_the_grid_of_its_own_pass():
+    rows = cli_json("eval", "-", "--expr=waves=SQ_WAVES/Grid_Size",
+                    "--expr=fetch=FETCH_SIZE/Grid_Size", input=WAVES + FETCH.replace(",64,", ",8,"))
+    assert [row["values"] for row in rows] == [{"waves": 20 / 64, "fetch": 10},
+                                               {"waves": 60 / 64, "fetch": 15}]
+
+
+@pytest.mark.parametrize("joined", ["wave_size", "wave_size_1"])
+def test_an_instance_that_is_all_text_does_not_drop_out_of_a_sum(joined):
+    content = f"Index,KernelName,TCC_HIT[0],TCC_HIT[1],{joined}\n0,add,5,error,64\n"
+    assert "'error' in column TCC_HIT[1] is not a number" in cli(
+        "eval", "-", "--expr=hits=reduce(TCC_HIT,sum)", input=content, status=1).stderr

@@ -191,7 +191,7 @@ static int find_repeat(struct dispatches *all, struct piece *piece)
 	while (other.previous) {
 		if (load_piece(all, other.previous, &other))
 			return -1;
-		/* Each pass numbers its dispatches anew, and threads may have taken other turns. */
+		/* With several threads, each pass may number the dispatches in another order. */
 		if (other.execution.kernel != piece->execution.kernel)
 			return fail_at(
 				all, piece,
@@ -276,8 +276,8 @@ static int refuse_twice(const struct dispatches *all, const struct piece *piece,
 }
 
 /*
- * A pass may repeat some counters of another. But if it has no new counter, it is a second run of
- * the same pass, and its counts would be dropped unseen.
+ * A pass may repeat some counters of another. But one with no new counter is a second run of the
+ * same pass. That is refused, since only the first run's counts would be used.
  */
 static int check_repeats(struct dispatches *all)
 {
@@ -351,6 +351,14 @@ static void put_time(struct dispatches *all, const struct execution *execution, 
 		reader_mark(all->reader, time, PERFCNTR_SCALED);
 }
 
+static void put_description(struct dispatches *all, const struct piece *piece)
+{
+	const struct value *values = values_of(all, piece);
+
+	for (size_t v = 0; v < piece->num_described; v++)
+		reader_set(all->reader, (int)values[v].column, values[v].value);
+}
+
 static int put_pass(struct dispatches *all, unsigned int pass, int time)
 {
 	struct reader *reader = all->reader;
@@ -362,6 +370,8 @@ static int put_pass(struct dispatches *all, unsigned int pass, int time)
 		if (pass_of(all, piece) != pass)
 			continue;
 		put_time(all, &piece->execution, time);
+		/* A pass may have run the kernel on a grid of another size. */
+		put_description(all, piece);
 		for (size_t v = piece->num_described; v < piece->num_values; v++) {
 			if (reader_has(reader, (int)values[v].column))
 				return refuse_twice(all, piece, values[v].column);
@@ -396,8 +406,7 @@ static int put_labels(struct dispatches *all, unsigned int pass)
 	struct perfcntr_block *block = reader->block;
 	size_t i = reader->sample;
 
-	for (size_t v = 0; v < first->num_described; v++)
-		reader_set(reader, (int)values[v].column, values[v].value);
+	put_description(all, first);
 	if (first->execution.end_ns)
 		all->end_ns = first->execution.end_ns;
 	block->time_ns[i] = all->end_ns;

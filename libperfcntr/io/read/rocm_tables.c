@@ -55,7 +55,18 @@ static bool tables_match(const struct table *table)
 
 	for (size_t i = 0; i < table->width; i++)
 		is_joined |= rocm_joined_run(table->columns[i].name) > 0;
-	return is_long(table) || (is_joined && rocm_is_wide(table));
+	/* With no sign of ROCm, names and values are series. */
+	if (is_long(table))
+		return table_find(table, ROCM_DISPATCH "|" ROCM_KERNEL) >= 0;
+	return is_joined && rocm_is_wide(table);
+}
+
+/* Text in an instance such as TCC_HIT[3] is damage: a sum without it would be too small. */
+static bool is_remark(const struct column *cells)
+{
+	const char *bracket = strrchr(cells->name, '[');
+
+	return column_is_text(cells) && !(bracket && is_digit(bracket[1]));
 }
 
 /* rocprofiler-compute puts each run's counters after its copy of a column such as wave_size. */
@@ -75,7 +86,7 @@ static int add_fields(struct feed *feed)
 			run = joined;
 			feed->num_parts++;
 		}
-		if (!*name || column_is_text(&table->columns[i]) || i == feed->guid ||
+		if (!*name || is_remark(&table->columns[i]) || i == feed->guid ||
 		    (!describes && feed->name >= 0))
 			continue;
 		field.column = describes ?

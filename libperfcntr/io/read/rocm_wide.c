@@ -39,12 +39,14 @@ static int wide_open(struct csv *csv)
 		const struct column *cells = &csv->table.columns[i];
 		int column;
 
-		if (!*cells->name || column_is_text(cells))
+		if (!*cells->name ||
+		    (column_is_text(cells) && is_one_of(cells->name, PERFCNTR_TIME)))
 			continue;
 		column = csv_add_column(csv, i, cells->name, rocm_quantity(cells->name));
 		if (column < 0)
 			return -1;
-		if (!rocm_describes_dispatch(cells->name) &&
+		/* Text is on offer too, so that a formula that needs it is told what is wrong. */
+		if (!column_is_text(cells) && !rocm_describes_dispatch(cells->name) &&
 		    reader_list_column(reader, fallback, column))
 			return -1;
 	}
