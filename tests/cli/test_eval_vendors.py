@@ -208,3 +208,55 @@ def test_gem5_statistics_have_their_full_names_too():
 def test_known_formats_are_refused_by_name(content, name, remedy):
     message = cli("eval", "-", input=content, text=False, status=1).stderr.decode()
     assert name in message and remedy in message
+
+
+@pytest.mark.parametrize("header", ["Counter Name,Counter Value", "event,count", "Metric,reading"])
+def test_names_and_values_are_series_under_other_headings_too(header):
+    rows = cli_json("eval", "-", input=f"{header}\nhits,1\nbytes,700\nhits,3\nbytes,900\n")
+    assert [row["values"] for row in rows] == [{"hits": 1, "bytes": 700}, {"hits": 3, "bytes": 900}]
+
+
+def test_a_table_sorted_by_name_joins_no_values_of_different_rows():
+    content = "shader,metric,value\nsky,hits,10\nsea,hits,90\nsky,tries,20\nsea,tries,100\n"
+    rows = cli_json("eval", "-", "--expr=rate=hits/tries", input=content)
+    assert [row["values"]["rate"] for row in rows] == [None] * 4
+
+
+@pytest.mark.parametrize("heading, plural", [("Unit", "units"), ("Category", "categories")])
+def test_one_name_for_two_things_is_not_one_series(heading, plural):
+    content = f"Metric,{heading},Value\nread,MB,900\nwaves,n,5\nread,GB,1.5\nwaves,n,7\n"
+    assert f":4: read comes with two {plural}" in cli("eval", "-", input=content, status=1).stderr
+    rows = cli_json("eval", "-", "--counter=waves", input=content)
+    assert [row["values"]["waves"] for row in rows] == [5, 7]
+    rows = cli_json("eval", "-", f"--scope={heading}", "--counter=read", input=content)
+    assert [(row["scope"], row["values"]["read"]) for row in rows if row["scope"] != "n"] == [
+        ("MB", 900), ("GB", 1.5)]
+
+
+def gem5_total(name, *dumps, options=()):
+    """Each dump is its ticks, its final tick, and its instructions. It has a cycle a tick."""
+    content = "".join(
+        "---------- Begin Simulation Statistics ----------\n"
+        f"simTicks {ticks}\nfinalTick {final}\nsimFreq 1000\nsimInsts {instructions}\n"
+        f"system.cpu.numCycles {ticks}\n---------- End Simulation Statistics ----------\n"
+        for ticks, final, instructions in dumps)
+    [line] = cli_json("eval", "-", "--summary", f"--expr=x={name}", *options, input=content)
+    return line["total"]
+
+
+def test_gem5_instructions_that_may_never_have_been_reset_have_no_total():
+    rising = (10, 10, 300), (20, 30, 700)
+    assert gem5_total("simInsts", *rising) is None
+    assert gem5_total("system.cpu.numCycles", *rising) == 30
+    assert gem5_total("simInsts", *rising, options=["--sum=simInsts"]) == 1000
+    assert gem5_total("simInsts", (10, 10, 700), (20, 30, 300)) == 1000
+    assert gem5_total("simInsts", (10, 10, 300), (30, 30, 700)) == 700
+
+
+def test_a_shorter_gem5_run_does_not_replace_the_one_joined_before_it():
+    assert gem5_total("system.cpu.numCycles", (50, 50, 1), (20, 20, 1)) == 70
+
+
+def test_a_report_is_refused_by_name():
+    page = cli("eval", "-", "--format=html", input="hits\n1\n2\n").stdout
+    assert "is an HTML page" in cli("eval", "-", input=page, status=1).stderr

@@ -18,22 +18,37 @@
 	"|Kernel|Kernel Name"
 #define MAX_ROW_KEYS 16
 
+#define UNITS "Unit|Units|Metric Unit"
+
+/* A name that comes with two values in one of these columns is two things, and no single series. */
+static const struct {
+	const char *headings, *plural;
+} qualifiers[] = {
+	{ "Process", "processes" },
+	{ "Category", "categories" },
+	{ UNITS, "units" },
+};
+
+#define NUM_QUALIFIERS ARRAY_SIZE(qualifiers)
+
 /* What is known of a name. */
 struct name {
-	uint64_t process; /* a hash of the first that had it */
+	uint64_t qualifiers[NUM_QUALIFIERS]; /* hashes of those that it first came with */
 	uint64_t last_row; /* from 1 */
-	const char *fault; /* of its first value that is no number; an error if it is wanted */
+	const char *fault; /* the first that its lines had; an error if it is wanted */
 	enum perfcntr_hint hint;
 };
 
 /* In the spool, a row is its scope and then its values. */
 struct series {
 	struct spellings spellings;
-	int name, value, process; /* columns of the table, or -1 */
+	int name, value, qualifiers[NUM_QUALIFIERS]; /* columns of the table, or -1 */
 	int keys[MAX_ROW_KEYS + 1];
 	size_t num_keys;
 	VECTOR(struct name) names; /* for each column of the source */
 	uint64_t num_rows, key; /* a hash of the last row's keys */
+	int last_column; /* the source's, for the name on the line above; or -1 */
+	bool stands_alone; /* no other name may join the last row */
 	struct spooled_text scope;
 };
 
@@ -44,12 +59,29 @@ static int find_text(const struct table *table, const char *names)
 	return column >= 0 && column_is_text(&table->columns[column]) ? column : -1;
 }
 
-/* Under another heading, they are the only column of text that does not tell the rows apart. */
+/* Beside a column such as Metric, the only column of numbers needs no known heading. */
+static int find_values(const struct table *table)
+{
+	int found = table_find(table, VALUES), count = 0;
+
+	if (found >= 0 || find_text(table, NAMES) < 0)
+		return found;
+	for (int i = 0; i < (int)table->width; i++) {
+		if (table->columns[i].has_numbers && !is_one_of(table->columns[i].name, ROW_KEYS)) {
+			found = i;
+			count++;
+		}
+	}
+	/* With a time line, such rows are events that took time, and the table is a plain one. */
+	return count == 1 && table_find(table, "time|elapsed_s|duration_ns") < 0 ? found : -1;
+}
+
+/* Without a known heading, the names are in the only column of text that is no key or unit. */
 int series_name_column(const struct table *table)
 {
 	int found = find_text(table, NAMES), count = 0;
 
-	if (table_find(table, VALUES) < 0)
+	if (find_values(table) < 0)
 		return -1;
 	if (found < 0)
 		found = find_text(table, OTHER_NAMES);
@@ -57,7 +89,7 @@ int series_name_column(const struct table *table)
 		return found;
 	for (int i = 0; i < (int)table->width; i++) {
 		if (column_is_text(&table->columns[i]) &&
-		    !is_one_of(table->columns[i].name, ROW_KEYS "|Unit|Units")) {
+		    !is_one_of(table->columns[i].name, ROW_KEYS "|" UNITS)) {
 			found = i;
 			count++;
 		}
@@ -75,7 +107,6 @@ static int learn_name(struct csv *csv, struct series *series)
 {
 	const struct table *table = &csv->table;
 	const char *name = table_text(table, series->name);
-	uint64_t process = hash_cell(table, series->process);
 	int column;
 
 	if (!*name)
@@ -85,13 +116,27 @@ static int learn_name(struct csv *csv, struct series *series)
 	if (column < 0)
 		return -1;
 	while (series->names.count <= (size_t)column)
-		if (vector_push(&series->names, (struct name){ .process = process }))
+		if (vector_push(&series->names, (struct name){ 0 }))
 			return -1;
-	if (series->names.at[column].process != process && csv->scope != series->process)
-		return input_fail_hint(csv->reader.input, PERFCNTR_HINT_SCOPE,
-				       "%s comes from two processes, which column %s tells apart",
-				       name, table->columns[series->process].name);
 	return column;
+}
+
+static int check_qualifiers(const struct csv *csv, const struct series *series, struct name *name)
+{
+	const struct table *table = &csv->table;
+
+	for (size_t i = 0; i < NUM_QUALIFIERS; i++) {
+		int cell = series->qualifiers[i];
+		uint64_t hash = hash_cell(table, cell);
+
+		if (name->last_row && name->qualifiers[i] != hash)
+			return input_fail_hint(table->input, PERFCNTR_HINT_SCOPE,
+					       "%s comes with two %s, which column %s tells apart",
+					       table_text(table, series->name),
+					       qualifiers[i].plural, table->columns[cell].name);
+		name->qualifiers[i] = hash;
+	}
+	return 0;
 }
 
 static int end_row(struct csv *csv, const struct series *series)
@@ -99,20 +144,34 @@ static int end_row(struct csv *csv, const struct series *series)
 	return series->num_rows ? spool_write_value(&csv->reader.spool, SPOOL_END, 0, 0) : 0;
 }
 
-/* A row ends where a name comes again, or a key changes. */
-static int begin_row_if_new(struct csv *csv, struct series *series, const struct name *name)
+/*
+ * A row ends where a name comes again, or a key changes. In a table that is sorted by name, as in
+ * "a a b b", the last a is next to the first b but does not belong with it.
+ */
+static int begin_row_if_new(struct csv *csv, struct series *series, int column)
 {
+	const struct name *name = &series->names.at[column];
 	uint64_t key = 0;
 
 	for (size_t i = 0; i < series->num_keys; i++)
 		key = hash_mix(key, hash_cell(&csv->table, series->keys[i]));
-	if (key == series->key && name->last_row != series->num_rows)
+	if (key == series->key && name->last_row != series->num_rows && !series->stands_alone)
 		return 0;
+	series->stands_alone = key == series->key && column == series->last_column;
 	if (end_row(csv, series))
 		return -1;
 	series->key = key;
 	series->num_rows++;
 	return spool_write_text(&csv->reader.spool, table_text(&csv->table, csv->scope));
+}
+
+/* As table_number(). */
+static int read_value(struct csv *csv, const struct series *series, struct name *name,
+		      double *value)
+{
+	return check_qualifiers(csv, series, name) ?
+		       -1 :
+		       table_number(&csv->table, series->value, value);
 }
 
 static int take_line(struct csv *csv, struct series *series)
@@ -124,12 +183,11 @@ static int take_line(struct csv *csv, struct series *series)
 	if (column < 0)
 		return -1;
 	name = &series->names.at[column];
-	if (begin_row_if_new(csv, series, name))
+	if (begin_row_if_new(csv, series, column))
 		return -1;
+	found = name->fault ? 0 : read_value(csv, series, name, &value);
 	name->last_row = series->num_rows;
-	if (name->fault)
-		return 0;
-	found = table_number(&csv->table, series->value, &value);
+	series->last_column = column;
 	if (found >= 0)
 		return found ? spool_write_value(&csv->reader.spool, column, 0, value) : 0;
 	name->hint = perfcntr_last_hint();
@@ -145,11 +203,14 @@ static int series_open(struct csv *csv)
 
 	if (!series)
 		return -1;
+	series->last_column = -1;
 	series->name = series_name_column(table);
-	series->value = table_find(table, VALUES);
-	series->process = table_find(table, "Process");
-	if (series->process == series->name)
-		series->process = -1;
+	series->value = find_values(table);
+	for (size_t i = 0; i < NUM_QUALIFIERS; i++) {
+		int cell = table_find(table, qualifiers[i].headings);
+
+		series->qualifiers[i] = cell == series->name || cell == csv->scope ? -1 : cell;
+	}
 	for (int i = 0; i < (int)table->width && series->num_keys < MAX_ROW_KEYS; i++)
 		if (is_one_of(table->columns[i].name, ROW_KEYS))
 			series->keys[series->num_keys++] = i;

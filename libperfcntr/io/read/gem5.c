@@ -14,15 +14,17 @@
 #define END_BANNER "End Simulation Statistics"
 #define SPACE " \t"
 /* gem5's counts outside the compute units. Those inside are what the built-in formulas read. */
-#define COUNTS                                                                                    \
-	"simSeconds|sim_seconds|simTicks|sim_ticks|simInsts|sim_insts|simOps|sim_ops|hostSeconds" \
-	"|host_seconds|numCycles|committedInsts|committedOps"
+#define COUNTS                                                                         \
+	"simSeconds|sim_seconds|simTicks|sim_ticks|hostSeconds|host_seconds|numCycles" \
+	"|committedInsts|committedOps|" SOMETIMES_RESET
+/* Until late 2024, gem5 did not reset these with the other statistics. */
+#define SOMETIMES_RESET "simInsts|sim_insts|simOps|sim_ops"
 
 #define MAX_UNITS 4096
 #define MAX_VALUES (16 << 20)
 
 struct clock {
-	double seconds, ticks, final_tick, frequency;
+	double seconds, ticks, final_tick, frequency, instructions;
 };
 
 /* The full name of one unit's statistic. */
@@ -44,6 +46,7 @@ struct gem5 {
 	struct names units;
 	struct name_cache statistics;
 	bool camel_case;
+	bool may_run_on; /* the counts of SOMETIMES_RESET never fell at a reset */
 	int time;
 	VECTOR(struct alias) aliases; /* once reading starts, only the wanted ones */
 	/* For each dump, whether the next one counts from the same start. */
@@ -87,6 +90,8 @@ static void note_clock(struct clock *clock, const char *name, double value)
 		clock->final_tick = value;
 	else if (!strcmp(name, "simFreq") || !strcmp(name, "sim_freq"))
 		clock->frequency = value;
+	else if (!strcmp(name, "simInsts") || !strcmp(name, "sim_insts"))
+		clock->instructions = value;
 }
 
 /*
@@ -201,7 +206,7 @@ static int read_dump(struct gem5 *gem5)
 	unsigned long begun = 0;
 	int more;
 
-	gem5->clock = (struct clock){ NAN, NAN, NAN, NAN };
+	gem5->clock = (struct clock){ NAN, NAN, NAN, NAN, NAN };
 	while ((more = input_next(input)) > 0) {
 		char *line = input->line;
 
@@ -254,30 +259,61 @@ static int add_full_names(struct gem5 *gem5)
 	return 0;
 }
 
+static double start_tick(const struct clock *clock)
+{
+	return clock->final_tick - clock->ticks;
+}
+
+static int read_dumps(struct gem5 *gem5)
+{
+	struct spool *spool = &gem5->reader.spool;
+	const struct clock *clock = &gem5->clock;
+	struct clock last = { NAN, NAN, NAN, NAN, NAN };
+	bool was_reset = false, fell = false;
+	int more;
+
+	while ((more = read_dump(gem5)) > 0) {
+		/* Where time goes back, another run was joined to the file. */
+		bool follows = clock->final_tick >= last.final_tick;
+
+		if (follows && start_tick(clock) == start_tick(&last)) {
+			gem5->superseded.at[gem5->superseded.count - 1] = true;
+		} else if (follows) {
+			was_reset = true;
+			fell |= clock->instructions < last.instructions;
+		}
+		if (vector_push(&gem5->superseded, false) ||
+		    spool_write_value(spool, SPOOL_END, 0, 0) ||
+		    spool_write(spool, clock, sizeof(*clock)))
+			return -1;
+		last = *clock;
+	}
+	gem5->may_run_on = was_reset && !fell;
+	return more;
+}
+
+static bool may_run_on(const struct gem5 *gem5, size_t column)
+{
+	return gem5->may_run_on &&
+	       is_one_of(source_column(&gem5->reader.source, column), SOMETIMES_RESET);
+}
+
 static int gem5_open(struct reader *reader)
 {
 	struct gem5 *gem5 = (struct gem5 *)reader;
-	double last_start = NAN;
-	int more;
 
 	gem5->time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
 	if (gem5->time < 0)
 		return -1;
 	input_rewind(reader->input, true);
-	while ((more = read_dump(gem5)) > 0) {
-		double start = gem5->clock.final_tick - gem5->clock.ticks;
-
-		if (start == last_start)
-			gem5->superseded.at[gem5->superseded.count - 1] = true;
-		if (vector_push(&gem5->superseded, false) ||
-		    spool_write_value(&reader->spool, SPOOL_END, 0, 0) ||
-		    spool_write(&reader->spool, &gem5->clock, sizeof(gem5->clock)))
-			return -1;
-		last_start = start;
-	}
+	if (read_dumps(gem5))
+		return -1;
+	for (size_t i = 0; i < reader->source.declarations.count; i++)
+		if (may_run_on(gem5, i))
+			reader->source.declarations.at[i].quantity = QUANTITY_UNDECLARED;
 	reader->source.shape.kind =
 		gem5->units.list.count ? PERFCNTR_SCOPE_UNIT : PERFCNTR_SCOPE_SIMULATION;
-	return more ? more : add_full_names(gem5);
+	return add_full_names(gem5);
 }
 
 static int gem5_define(struct reader *reader, struct perfcntr_catalog *catalog)
@@ -303,6 +339,18 @@ static size_t count_values(const struct gem5 *gem5)
 	return (gem5->units.list.count + 1) * gem5->reader.num_slots;
 }
 
+static void note_running_on(const struct gem5 *gem5)
+{
+	const struct perfcntr_source *source = &gem5->reader.source;
+
+	for (size_t i = 0; i < source->declarations.count; i++)
+		if (reader_wants(&gem5->reader, (int)i) && may_run_on(gem5, i))
+			perfcntr_note(
+				"in %s, %s may include the dumps before it: older releases of "
+				"gem5 never reset it",
+				source->name, source_column(source, i));
+}
+
 static int gem5_start(struct reader *reader)
 {
 	struct gem5 *gem5 = (struct gem5 *)reader;
@@ -312,6 +360,7 @@ static int gem5_start(struct reader *reader)
 		if (reader_wants(reader, gem5->aliases.at[i].column))
 			gem5->aliases.at[kept++] = gem5->aliases.at[i];
 	gem5->aliases.count = kept;
+	note_running_on(gem5);
 	if (count_values(gem5) > MAX_VALUES)
 		return input_fail(reader->input, "more than the limit of %d values in a dump",
 				  MAX_VALUES);

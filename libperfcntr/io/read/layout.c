@@ -164,7 +164,9 @@ int layout_find(struct input *input, struct layout *layout)
 	if (!input->number)
 		return input_fail(input, "the file is empty");
 	return input_fail(
-		input, "no counts up to here. Expected a row of names with rows of numbers below "
-		       "it (split by commas, semicolons or tabs), perfcntr's JSON, a recording, "
-		       "or the output of likwid-perfctr or gem5");
+		input,
+		"no counts up to here. Expected a row of names with rows of numbers below "
+		"it (split by commas, semicolons or tabs), perfcntr's rows as JSON, a "
+		"recording, or the output of perf stat, ovrgpuprofiler -r, likwid-perfctr or "
+		"gem5");
 }

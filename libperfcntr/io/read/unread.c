@@ -7,6 +7,7 @@ struct sign {
 };
 
 #define ROCPROFV3_JSON "rocprofv3's JSON", "run rocprofv3 with --output-format csv or rocpd"
+#define HTML "an HTML page", "if it is a report, read the file that it was made from"
 #define LIKWID_JSON \
 	"likwid-perfctr's JSON", "run it with -O, or with -o and a name that ends in .csv"
 
@@ -19,6 +20,8 @@ static const struct sign starts[] = {
 	{ "PERFILE2", "a perf.data file",
 	  "if it is from perf stat record, perf stat report prints what can be read" },
 	{ "\x89HDF", "HDF5", "if it is from gem5, run that with --stats-file=stats.txt" },
+	{ "<!doctype html", HTML },
+	{ "<!DOCTYPE html", HTML },
 	/* It is one line, which may be past the limit. */
 	{ "{\"rocprofiler-s", ROCPROFV3_JSON },
 };
