@@ -191,3 +191,9 @@ def test_quotes_at_any_place_in_a_line():
     rows = cli_json("eval", "-", "--scope=kernel", input=text.getvalue())
     assert [row["scope"] for row in rows] == names + ['5" by 7', 'a"b"c']
     assert [row["values"]["B"] for row in rows] == [n + 0.5 for n in range(400)] + [1, 2]
+
+
+@pytest.mark.parametrize("second", ["ms,bytes", "fill,about 12"])
+def test_a_doubtful_header_gets_a_note(second):
+    assert ":2: this line is taken as the header" in cli(
+        "eval", "-", input=f"A,B\n{second}\n1,2\n").stderr

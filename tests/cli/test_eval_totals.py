@@ -149,3 +149,8 @@ def test_what_a_log_counted_before_its_clock_began_is_in_no_rate():
     [line] = cli_json("eval", "-", "--sum=bytes", "--expr=rate=bytes/time", "--summary",
                       input="elapsed_s,bytes\n0,9000\n1,4\n2,8\n")
     assert (line["total"], line["status"]) == (6, "partial")
+
+
+def test_a_gem5_dump_without_its_first_line_is_not_dropped():
+    content = GEM5.replace("Begin", "") + GEM5
+    assert "the dump that ends here has no line" in cli("eval", "-", input=content, status=1).stderr

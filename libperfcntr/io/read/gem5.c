@@ -216,8 +216,12 @@ static int read_dump(struct gem5 *gem5)
 			if (begun)
 				break;
 			begun = input->number;
-		} else if (begun && is_banner(line, END_BANNER)) {
-			return 1;
+		} else if (is_banner(line, END_BANNER)) {
+			return begun ? 1 :
+				       input_fail(
+					       input,
+					       "the dump that ends here has no line '" BEGIN_BANNER
+					       "'");
 		} else if (begun && *line && *line != '#' && take_line(gem5, line)) {
 			return -1;
 		}

@@ -17,6 +17,7 @@ struct candidate {
 	size_t num_names;
 	size_t score;
 	bool starts_with_numbers; /* unlike "Rows,3" among the details of an export */
+	bool has_rival; /* the line right above it has as many names */
 };
 
 struct search {
@@ -59,6 +60,7 @@ static int count_names(const struct cells *cells)
 	return count;
 }
 
+/* Of two lines as wide, the later is the header unless it has fewer names, or the other has rows. */
 static bool replaces(const struct search *search, const struct candidate *old, size_t num_names)
 {
 	if (!num_names || num_names < old->num_names || old->starts_with_numbers)
@@ -69,6 +71,7 @@ static bool replaces(const struct search *search, const struct candidate *old, s
 static int consider_header(struct search *search, unsigned long line)
 {
 	size_t width = search->cells.used;
+	struct candidate *old;
 	int num_names;
 
 	/* This is a wider header, under the wrong delimiter. */
@@ -81,8 +84,14 @@ static int consider_header(struct search *search, unsigned long line)
 		return -1;
 	while (search->widest < width)
 		search->by_width.at[++search->widest] = (struct candidate){ 0 };
-	if (replaces(search, &search->by_width.at[width], num_names))
-		search->by_width.at[width] = (struct candidate){ line, num_names, 0, false };
+	old = &search->by_width.at[width];
+	if (replaces(search, old, num_names))
+		*old = (struct candidate){
+			.line = line,
+			.num_names = num_names,
+			.has_rival = width > 1 && old->line == line - 1 &&
+				     old->num_names == (size_t)num_names,
+		};
 	search->previous_width = width;
 	return 0;
 }
@@ -145,6 +154,7 @@ static int try_delimiter(struct input *input, char delimiter, struct layout *lay
 		*best = header->score;
 		layout->delimiter = delimiter;
 		layout->header_line = header->line;
+		layout->has_rival = header->has_rival;
 		layout->skips_numbers = search.first_numbers && search.first_numbers < header->line;
 	}
 	free(search.by_width.at);

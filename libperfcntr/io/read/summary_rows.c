@@ -11,6 +11,8 @@
 #define LEAST_ROUNDED_MEAN 10
 /* Among fewer rows, one is too often the sum of the others by chance. */
 #define MIN_ROWS_FOR_NOTE 4
+/* A longer table without labels is a program's, and adding it up here would only cost time. */
+#define MAX_LINES_FOR_NOTE 10000
 
 #define MIN_LABELS "min|minimum"
 #define MAX_LABELS "max|maximum"
@@ -148,6 +150,8 @@ int next_row_of_data(struct csv *csv, struct summary_rows *rows)
 
 	if (!rows->above && prepare(csv, rows))
 		return -1;
+	if (rows->label < 0 && rows->last_line > MAX_LINES_FOR_NOTE)
+		return csv_next_row(csv);
 	while ((more = csv_next_row(csv)) > 0 && may_be_summary(csv, rows) &&
 	       is_summary(csv, rows, summary_line)) {
 		for (size_t slot = 0; slot < reader->num_slots; slot++)

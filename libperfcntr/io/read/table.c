@@ -308,6 +308,10 @@ int table_open(struct table *table, struct input *input, unsigned int decimal)
 		return -1;
 	if (table->layout.skips_numbers)
 		input_note(input, "the table starts here; the numbers above it are left out");
+	else if (table->layout.has_rival)
+		input_note(
+			input,
+			"this line is taken as the header; if the one above it is, remove this one");
 	if (!arena_array(&table->arena, table->columns, table->row.used))
 		return -1;
 	for (; table->width < table->row.used; table->width++) {

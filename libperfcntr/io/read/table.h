@@ -39,6 +39,7 @@ struct layout {
 	char delimiter;
 	unsigned long header_line;
 	bool skips_numbers; /* some line above the header has numbers for cells */
+	bool has_rival; /* the line right above could be the header, and this one units or a bad row */
 };
 
 /* layout.c: finds the table among titles and logs. */
