@@ -62,7 +62,7 @@ struct device_feed {
 
 struct window {
 	uint64_t origin_ns;
-	uint64_t ordinal; /* of the last row that was placed */
+	uint64_t ordinal, end_ns; /* of the last row that was placed */
 	uint64_t interval; /* which one the last row kept fell in */
 	uint64_t num_rows;
 	bool started, inside, ended;

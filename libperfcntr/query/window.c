@@ -76,9 +76,12 @@ static int place_row(struct perfcntr_query *query, size_t i)
 	/* A program's rows come as they end, and an outer label began before the first did. */
 	if ((int64_t)middle_ns < 0 && has_program_rows(query))
 		middle_ns = 0;
-	if ((int64_t)middle_ns < 0)
-		return perfcntr_fail(EINVAL, "%s: time runs backwards at row %llu",
-				     query->source->name, (u64)query->numbers[i]);
+	if ((int64_t)middle_ns < 0 || (span.end_ns < window->end_ns && !has_program_rows(query)))
+		return perfcntr_fail(
+			EINVAL,
+			"%s: time runs backwards at row %llu; sort the rows by time, and split runs that were joined",
+			query->source->name, (u64)query->numbers[i]);
+	window->end_ns = span.end_ns;
 	too_late = opts->to_ns && middle_ns >= opts->to_ns;
 	window->started = true;
 	window->ordinal = query->samples->row[i];
@@ -121,7 +124,8 @@ int perfcntr_window_apply(struct perfcntr_query *query)
 				return -ENOMEM;
 		return 0;
 	}
-	for (size_t i = 0; i < samples->num_samples && !window->ended; i++) {
+	/* Rows past the end are placed too, since they may show that the file is out of order. */
+	for (size_t i = 0; i < samples->num_samples; i++) {
 		int err = samples->row[i] != window->ordinal ? place_row(query, i) : 0;
 
 		if (err)

@@ -112,3 +112,10 @@ def test_output_of_several_passes_is_never_joined_into_a_ratio(tmp_path, form):
     assert cli_json("eval", tmp_path / "run", "--expr", "rate=SP_BUSY_CYCLES/time")
     refused = cli("eval", tmp_path / "run", "--expr", "x=SP_ICL1_MISSES/SP_BUSY_CYCLES", status=1)
     assert "from two passes" in refused.stderr
+
+
+@pytest.mark.parametrize("option", ["--to=2s", "--from=1s", "--interval=2s"])
+def test_rows_that_are_out_of_order_cannot_be_cut_by_time(option):
+    content = "time_ns,duration_ns,A\n1e9,1e9,9\n4e9,1e9,7\n2e9,1e9,5\n3e9,1e9,3\n"
+    assert "time runs backwards at row 2" in cli("eval", "-", option, input=content,
+                                                 status=1).stderr
