@@ -79,7 +79,8 @@ static int place_row(struct perfcntr_query *query, size_t i)
 	if ((int64_t)middle_ns < 0 || (span.end_ns < window->end_ns && !has_program_rows(query)))
 		return perfcntr_fail(
 			EINVAL,
-			"%s: time runs backwards at row %llu; sort the rows by time, and split runs that were joined",
+			"%s: time runs backwards at row %llu; sort the rows by time, and "
+			"split runs that were joined",
 			query->source->name, (u64)query->numbers[i]);
 	window->end_ns = span.end_ns;
 	too_late = opts->to_ns && middle_ns >= opts->to_ns;

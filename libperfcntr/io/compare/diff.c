@@ -47,7 +47,7 @@ static double percent_change(double a, double b)
 	return a == b ? 0 : 100 * (b - a) / fabs(a);
 }
 
-/* The mean of some rows depends on what a row is. NULL if that is the same in both runs. */
+/* Means of rows can be compared only if both runs have the same kind of row. Then this is NULL. */
 static const char *why_rows_differ(const struct perfcntr_diff *diff)
 {
 	const struct side *a = &diff->sides[0], *b = &diff->sides[1];

@@ -44,8 +44,8 @@ struct subject {
 	bool selected; /* so a threshold without a name applies to it */
 	bool added; /* though neither run shows it; listed only if the first has a value */
 	bool hidden; /* measured only for a note, as the clock is */
-	uint64_t definitions
-		[2]; /* fingerprints that the runs must match, if they differed; else 0 */
+	/* If the runs defined it differently, the fingerprint that each must now have; else 0. */
+	uint64_t definitions[2];
 };
 
 struct compared {

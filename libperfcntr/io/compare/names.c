@@ -41,7 +41,7 @@ static bool has_selection(const struct perfcntr_diff *diff)
 	       (s.presets && *s.presets) || (s.metrics && *s.metrics);
 }
 
-/* Where the work stayed the same, its time is the first thing to compare: rates would hide it. */
+/* Adds the time of a run or frame, since the same work may take longer with the same counts. */
 static int add_time_and_clock(struct perfcntr_diff *diff)
 {
 	const struct perfcntr_catalog *catalog = diff->sides[0].source->catalog;
@@ -100,7 +100,7 @@ static int impose_definition(struct perfcntr_diff *diff, struct donors *donors, 
 	while (donors->memos.count < from->entries.count)
 		if (vector_push(&donors->memos, (struct fingerprint){ 0 }))
 			return -ENOMEM;
-	*wanted = UINT64_MAX; /* without a definition, no run's values have the right one */
+	*wanted = UINT64_MAX; /* matches no fingerprint, so the metric is not compared */
 	if (entry >= 0)
 		*wanted = perfcntr_catalog_fingerprint_anew(from, entry, donors->memos.at,
 							    ++donors->round)

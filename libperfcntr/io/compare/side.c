@@ -84,7 +84,10 @@ static void take_totals(struct side *side)
 		}
 		figure->status = totals->status[m];
 		figure->share = totals->shares[m];
-		/* The totals are the same at any interval, but hold rows of unknown length too. */
+		/*
+		 * A rate from the total is the same at any interval. But the total includes rows of
+		 * unknown length, so it serves only if there are none.
+		 */
 		if (side->num_timed_rows == side->num_rows) {
 			figure->timed_sum = figure->total;
 			figure->seconds =

@@ -179,7 +179,7 @@ static bool has_field(const char *text, const char *tag)
 	return field && !strchr(" \t\r\n", field[strlen(tag)]);
 }
 
-/* OProfile's files are read together, so the folder stands for those beside the events. */
+/* OProfile's unit_masks and event_mappings mean nothing alone, so their folder is checked. */
 static void check_other_text(struct check *check, const char *text)
 {
 	const char *path = check->path, *slash = strrchr(path, '/');
@@ -242,7 +242,7 @@ int perfcntr_definitions_check(const char *path, const struct perfcntr_load_opts
 		perfcntr_findings_free(&check->findings);
 		return perfcntr_no_memory();
 	}
-	/* They are not looked up again. */
+	/* Sorting spoils the set's index, which is no longer needed. */
 	errors = &check->errors.list;
 	if (errors->count)
 		qsort(errors->at, errors->count, sizeof(*errors->at), compare_texts);

@@ -91,16 +91,10 @@ static int csv_open(struct reader *reader)
 		&snapshot_dialect, &series_dialect,
 	};
 	struct csv *csv = (struct csv *)reader;
-	const char *scope = reader->opts.scope_column;
 
-	if (table_open(&csv->table, reader->input, reader_decimal(reader)))
+	if (table_open(&csv->table, reader->input, reader_decimal(reader)) ||
+	    table_find_scope(&csv->table, reader->opts.scope_column, &csv->scope))
 		return -1;
-	csv->scope = scope ? table_find(&csv->table, scope) : -1;
-	if (scope && csv->scope < 0) {
-		reader->input->number = csv->table.layout.header_line;
-		return input_fail(reader->input, "there is no column '%s' to name the scopes by",
-				  scope);
-	}
 	if (!arena_array(&reader->source.arena, csv->bindings, csv->table.width) ||
 	    !arena_array(&reader->source.arena, csv->wanted_cells, csv->table.width) ||
 	    !arena_array(&reader->source.arena, csv->wanted_slots, csv->table.width))
@@ -109,7 +103,7 @@ static int csv_open(struct reader *reader)
 	for (size_t i = ARRAY_SIZE(dialects); i--;)
 		if (dialects[i]->matches(&csv->table))
 			csv->dialect = dialects[i];
-	/* Whoever names the scopes by the names wants the rows as they are. */
+	/* A user who labels the rows by the column of names wants no series. */
 	if (csv->dialect == &series_dialect && csv->scope == series_name_column(&csv->table))
 		csv->dialect = &plain_dialect;
 	if (reader->opts.more_paths && *reader->opts.more_paths)

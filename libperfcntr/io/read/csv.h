@@ -35,8 +35,8 @@ struct csv {
 	const struct csv_dialect *dialect;
 	void *state; /* the dialect's */
 	struct binding *bindings;
-	int *wanted_cells,
-		*wanted_slots; /* those that the query reads, and their places in a block */
+	int *wanted_cells; /* those that the query reads */
+	int *wanted_slots; /* their places in a block */
 	size_t num_bindings, num_wanted;
 	int scope; /* a column of the table, or -1 */
 	uint64_t end_ns; /* of the last sample */

@@ -57,7 +57,10 @@ static bool is_declared_count(const struct reader *reader, const char *name)
 	return false;
 }
 
-/* Lengths may only rise too, as in a sweep over sizes; but then the user must say so. */
+/*
+ * A column "time" that only rises is refused, since it may be a clock. Lengths can rise too, as in
+ * a sweep over sizes; the user then declares the column to be a count.
+ */
 static int open_time(struct csv *csv, struct plain *plain)
 {
 	struct reader *reader = &csv->reader;
@@ -139,7 +142,7 @@ static int set_time_from_elapsed(struct csv *csv, struct plain *plain)
 	if (found < 0)
 		return -1;
 	input_note_if_cut(reader->input);
-	if (found && (elapsed < 0 || elapsed > 4e9 || (uint64_t)llround(elapsed * 1e9) < start_ns))
+	if (found && (!is_sound_time(elapsed) || (uint64_t)llround(elapsed * 1e9) < start_ns))
 		return input_fail(
 			reader->input,
 			"elapsed_s is %g after %g, but must be the seconds since the start",

@@ -95,8 +95,8 @@ static void note_clock(struct clock *clock, const char *name, double value)
 }
 
 /*
- * @text ends with the description, and that often with a unit: (Ratio), ((Count/Cycle)). No unit
- * makes a count, since gem5 gives (Count) and (Tick) to means, sizes and points in time too.
+ * @text ends with the description, and that often with a unit: (Ratio), ((Count/Cycle)). A unit can
+ * show a ratio but never a count: gem5 gives (Count) and (Tick) to means, sizes and times too.
  */
 static enum quantity quantity_of(const char *name, const char *text)
 {

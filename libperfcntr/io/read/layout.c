@@ -60,7 +60,7 @@ static int count_names(const struct cells *cells)
 	return count;
 }
 
-/* Of two lines as wide, the later is the header unless it has fewer names, or the other has rows. */
+/* Of two lines as wide, the later wins unless it has fewer names, or the other has rows. */
 static bool replaces(const struct search *search, const struct candidate *old, size_t num_names)
 {
 	if (!num_names || num_names < old->num_names || old->starts_with_numbers)

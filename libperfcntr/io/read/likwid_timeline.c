@@ -9,7 +9,6 @@
 #include "reader.h"
 #include "table.h"
 
-#define DELIMITERS "|,;\t"
 #define LEADING_CELLS 4
 #define MAX_GROUPS 256
 
@@ -87,7 +86,7 @@ static int take_group(struct timeline *timeline, const char *text)
 {
 	struct reader *reader = &timeline->reader;
 	const struct cells *cells = &timeline->cells;
-	const char *delimiter = strpbrk(text, DELIMITERS);
+	const char *delimiter = strpbrk(text, LIKWID_DELIMITERS);
 	struct group *group;
 	bool has_events;
 
@@ -160,7 +159,7 @@ static int split_row(struct timeline *timeline, double numbers[3])
 
 	if (next == input->line + indent || !delimiter)
 		return 0;
-	if (!strchr(DELIMITERS, delimiter))
+	if (!strchr(LIKWID_DELIMITERS, delimiter))
 		delimiter = ' ';
 	input->length -= indent;
 	memmove(input->line, input->line + indent, input->length + 1);
@@ -218,9 +217,9 @@ static bool ends_like_row(const struct timeline *timeline, const char *line)
 
 	if (*line == '#')
 		return false;
-	for (; *line; line += strspn(line, " " DELIMITERS)) {
+	for (; *line; line += strspn(line, " " LIKWID_DELIMITERS)) {
 		numbers = strchr("0123456789-", *line) ? numbers + 1 : 0;
-		line += strcspn(line, " " DELIMITERS);
+		line += strcspn(line, " " LIKWID_DELIMITERS);
 	}
 	for (size_t i = 0; i < timeline->num_groups; i++)
 		if (numbers + 1 >=

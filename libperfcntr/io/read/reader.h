@@ -10,7 +10,7 @@
 #include "query/source.h"
 #include "spool.h"
 
-/* A first row that would be this much longer than any other did not start at 0. */
+/* If the first row would be this many times longer than any other, the clock did not start at 0. */
 #define FIRST_ROW_LIMIT 10
 
 #define MAX_COLUMNS 500000

@@ -241,7 +241,7 @@ static int next_row(struct feed *feed)
 	return more < 0 ? -1 : model_read(&feed->model, table, feed->name, feed->value);
 }
 
-static int check_header(struct table *table, const char *scope)
+static int check_header(struct table *table)
 {
 	table->input->number = table->layout.header_line;
 	if (!is_long(table) && !rocm_is_wide(table))
@@ -249,27 +249,25 @@ static int check_header(struct table *table, const char *scope)
 	if (table_find(table, ROCM_DISPATCH) < 0)
 		return input_fail(table->input, "a row for each counter needs a column "
 						"Dispatch_Id, to show which belong together");
-	if (scope && table_find(table, scope) < 0)
-		return input_fail(table->input, "there is no column '%s' to name the scopes by",
-				  scope);
 	return 0;
 }
 
 static int read_table(struct csv *csv, struct table *table, struct rocm *rocm)
 {
 	struct reader *reader = &csv->reader;
-	const char *scope = reader->opts.scope_column;
 	struct feed feed = { .reader = reader, .tables = csv->state, .rocm = rocm, .process = -1 };
-	int more = check_header(table, scope) ? -1 : rocm_open(rocm, table, reader);
+	int more;
 
+	if (check_header(table) || table_find_scope(table, reader->opts.scope_column, &feed.scope))
+		return -1;
+	more = rocm_open(rocm, table, reader);
 	if (more <= 0)
 		return more;
 	feed.name = is_long(table) ? table_find(table, COUNTER_NAME) : -1;
 	feed.value = table_find(table, COUNTER_VALUE);
 	feed.guid = table_find(table, "Guid");
-	feed.scope = scope		      ? table_find(table, scope) :
-		     reader->opts.name_scopes ? rocm->kernel :
-						-1;
+	if (feed.scope < 0 && reader->opts.name_scopes)
+		feed.scope = rocm->kernel;
 	if (rocm->begin >= 0 && rocm->end >= 0) {
 		feed.tables->time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
 		if (feed.tables->time < 0)

@@ -64,8 +64,8 @@ static bool starts_with_total(const char *label)
 }
 
 /*
- * One column is enough for a sum or a mean, since the others may hold ratios. But any row may repeat
- * a value from above, so a minimum, a maximum or the "sum" of one row must fit in every column.
+ * One column is enough for a sum or a mean, since the others may hold ratios. But any row may
+ * repeat a value from above, so a minimum, a maximum or the "sum" of one row must fit everywhere.
  */
 static bool is_summary(const struct csv *csv, const struct summary_rows *rows, bool after_summary)
 {

@@ -36,14 +36,23 @@ int table_find(const struct table *table, const char *names)
 	return -1;
 }
 
+int table_find_scope(struct table *table, const char *name, int *column)
+{
+	*column = name ? table_find(table, name) : -1;
+	if (!name || *column >= 0)
+		return 0;
+	table->input->number = table->layout.header_line;
+	return input_fail(table->input, "there is no column '%s' to name the scopes by", name);
+}
+
 static enum cell_kind parse_cell(struct table *table, size_t column, double *value)
 {
 	return cell_parse(&table->row.at[column], &table->decimal, value);
 }
 
 /*
- * Semicolons are what spreadsheets use where the comma is the decimal mark, so they say nothing
- * for the point. Nor does a tab say that a comma groups thousands.
+ * Between commas, the point is the decimal mark. Between tabs, 1.234 is a fraction but 1,234 stays
+ * in doubt. Between semicolons both do, since spreadsheets use those with a decimal comma.
  */
 static bool may_assume_point(const struct table *table, const char *text)
 {
@@ -161,7 +170,7 @@ static bool is_text(const struct table *table, size_t column)
 	return number_parse(cell->text, cell->length, &any, &value) == CELL_TEXT;
 }
 
-/* Whether a line is prose, and no row, whether sound or broken. */
+/* Whether a line is a title or a remark. A damaged row is not: that must give an error. */
 static bool is_prose(const struct table *table)
 {
 	const struct split_row *row = &table->row;
@@ -181,7 +190,10 @@ static bool is_prose(const struct table *table)
 	return misplaced_text || !fits(table);
 }
 
-/* Spreadsheet users add these, and they would count everything twice. A kernel may be "sum". */
+/*
+ * Whether the label alone shows a row to be a spreadsheet's total. A kernel may be called "sum", so
+ * such words count only with a colon, or in a column of numbers. summary_rows.c judges the rest.
+ */
 static bool is_total(const struct table *table)
 {
 	const struct cell *label = &table->row.at[0];
@@ -309,9 +321,8 @@ int table_open(struct table *table, struct input *input, unsigned int decimal)
 	if (table->layout.skips_numbers)
 		input_note(input, "the table starts here; the numbers above it are left out");
 	else if (table->layout.has_rival)
-		input_note(
-			input,
-			"this line is taken as the header; if the one above it is, remove this one");
+		input_note(input, "this line is taken as the header; if the one above it is, "
+				  "remove this one");
 	if (!arena_array(&table->arena, table->columns, table->row.used))
 		return -1;
 	for (; table->width < table->row.used; table->width++) {

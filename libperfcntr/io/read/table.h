@@ -39,7 +39,7 @@ struct layout {
 	char delimiter;
 	unsigned long header_line;
 	bool skips_numbers; /* some line above the header has numbers for cells */
-	bool has_rival; /* the line right above could be the header, and this one units or a bad row */
+	bool has_rival; /* the line above may be the header, and this one units or a bad row */
 };
 
 /* layout.c: finds the table among titles and logs. */
@@ -83,6 +83,9 @@ int table_next(struct table *table);
  * matter, and ' ', '-' and '_' are alike.
  */
 int table_find(const struct table *table, const char *names);
+
+/* Gives the column that the user named to label the rows, or -1 if @name is NULL. */
+int table_find_scope(struct table *table, const char *name, int *column);
 
 /* Whether @name is one of the @names, as for table_find(). */
 bool is_one_of(const char *name, const char *names);

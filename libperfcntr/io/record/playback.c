@@ -148,9 +148,10 @@ static int playback_read(struct perfcntr_source *source, struct perfcntr_block *
 }
 
 /* For each sample after ?1: whether it is of the same row, its end, and its length. */
-#define REST_OF_ROW                                                                                 \
-	"SELECT next.row IS last.row AND next.scope IS last.scope, next.time_ns, next.duration_ns " \
-	"FROM samples AS last, samples AS next WHERE last.id = ?1 AND next.id > ?1 ORDER BY next.id"
+#define REST_OF_ROW                                                             \
+	"SELECT next.row IS last.row AND next.scope IS last.scope, "            \
+	"next.time_ns, next.duration_ns FROM samples AS last, samples AS next " \
+	"WHERE last.id = ?1 AND next.id > ?1 ORDER BY next.id"
 
 static int playback_rest_of_row(struct perfcntr_source *source, struct row_span *span)
 {

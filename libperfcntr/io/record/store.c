@@ -11,7 +11,7 @@
 
 #define STILL_IN_LOG "the last samples are still in %s-wal (%s); keep it with %s"
 
-/* Less than COMMIT_GAP_NS, so only a virtual clock or a slow disk skips a checkpoint. */
+/* Below COMMIT_GAP_NS, so each commit is checkpointed unless they come faster than real time. */
 #define CHECKPOINT_GAP_NS (NSEC_PER_SEC / 5)
 #define PIECE_SAMPLES 256
 
@@ -155,7 +155,7 @@ static int reserve_room(struct store *store)
 	return 0;
 }
 
-/* A log is found by its file's name, so neither the draft's nor the old file's may be left. */
+/* SQLite finds a log by its file's name, so both files' logs must go before the rename. */
 static int replace_old_file(struct store *store)
 {
 	const char *path = store->output->path;

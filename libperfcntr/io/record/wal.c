@@ -22,7 +22,7 @@ static int open_for_writing(const char *path, const char *locking, sqlite3 **db)
 {
 	int code = database_open(path, "mode=rw", db);
 
-	/* By way of OFF, the change of mode is one write, and leaves no journal to roll back. */
+	/* With the journal off, the change to WAL is one write, with nothing to roll back. */
 	return code ? code :
 		      database_run(*db,
 				   "PRAGMA locking_mode = %s; PRAGMA journal_mode = OFF;"
@@ -52,7 +52,7 @@ int wal_begin(const char *path, sqlite3 **db)
 
 	if (!code || sqlite3_extended_errcode(*db) != SQLITE_IOERR_SHMMAP)
 		return code;
-	/* Without shared mappings, as on some VMs' shared folders, a log has room for one user. */
+	/* Without shared mappings, as in some VMs' folders, only one process can use a log. */
 	sqlite3_close(*db);
 	wal_discard(path);
 	return open_for_writing(path, "EXCLUSIVE", db);
@@ -132,6 +132,6 @@ int wal_open_snapshot(const char *path, sqlite3 **db, bool *log_missing)
 	code = database_run(*db, "BEGIN;" FIRST_READ);
 	if (!code || code == SQLITE_BUSY || !found)
 		return code;
-	/* Where FILE-shm cannot be had, no writer has it either. Index the log in memory. */
+	/* FILE-shm cannot be opened or made, so no recorder uses it. Index the log in memory. */
 	return reopen(path, "mode=ro&vfs=unix-none", "PRAGMA locking_mode = EXCLUSIVE", db);
 }
