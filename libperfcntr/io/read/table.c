@@ -36,14 +36,23 @@ int table_find(const struct table *table, const char *names)
 	return -1;
 }
 
+int table_find_scope(struct table *table, const char *name, int *column)
+{
+	*column = name ? table_find(table, name) : -1;
+	if (!name || *column >= 0)
+		return 0;
+	table->input->number = table->layout.header_line;
+	return input_fail(table->input, "there is no column '%s' to name the scopes by", name);
+}
+
 static enum cell_kind parse_cell(struct table *table, size_t column, double *value)
 {
 	return cell_parse(&table->row.at[column], &table->decimal, value);
 }
 
 /*
- * Semicolons are what spreadsheets use where the comma is the decimal mark, so they say nothing
- * for the point. Nor does a tab say that a comma groups thousands.
+ * Between commas, the point is the decimal mark. Between tabs, 1.234 is a fraction but 1,234 stays
+ * in doubt. Between semicolons both do, since spreadsheets use those with a decimal comma.
  */
 static bool may_assume_point(const struct table *table, const char *text)
 {
@@ -161,7 +170,7 @@ static bool is_text(const struct table *table, size_t column)
 	return number_parse(cell->text, cell->length, &any, &value) == CELL_TEXT;
 }
 
-/* Whether a line is prose, and no row, whether sound or broken. */
+/* Whether a line is a title or a remark. A damaged row is not: that must give an error. */
 static bool is_prose(const struct table *table)
 {
 	const struct split_row *row = &table->row;
@@ -181,7 +190,10 @@ static bool is_prose(const struct table *table)
 	return misplaced_text || !fits(table);
 }
 
-/* Spreadsheet users add these, and they would count everything twice. A kernel may be "sum". */
+/*
+ * Whether the label alone shows a row to be a spreadsheet's total. A kernel may be called "sum", so
+ * such words count only with a colon, or in a column of numbers. summary_rows.c judges the rest.
+ */
 static bool is_total(const struct table *table)
 {
 	const struct cell *label = &table->row.at[0];
@@ -202,9 +214,10 @@ static int check_row(const struct table *table)
 
 	if (table->trailer_line) {
 		table->input->number = table->trailer_line;
-		return input_fail(
-			table->input,
-			"this line of text is among the rows; remove it, or start it with #");
+		return input_fail(table->input,
+				  "this line %s is among the rows; remove it, or start it with #",
+				  table->trailer_is_total ? "is named like a total, but" :
+							    "of text");
 	}
 	if (row->count < table->width)
 		return input_fail(
@@ -248,8 +261,11 @@ int table_next(struct table *table)
 			continue;
 		if (!is_prose(table) && !is_total(table))
 			return check_row(table);
-		if (strspn(table_text(table, 0), "#[`") == 0)
-			table_end_rows(table);
+		/* Comments, lines of a log and Markdown's fences may stand among the rows. */
+		if (!table->trailer_line && !strspn(table_text(table, 0), "#[`")) {
+			table->trailer_line = input->number;
+			table->trailer_is_total = is_total(table);
+		}
 	}
 	if (!more && table->trailer_line && !table->noted_trailer)
 		perfcntr_note("%s:%lu: the rows end here; what is below them is left out",
@@ -304,6 +320,9 @@ int table_open(struct table *table, struct input *input, unsigned int decimal)
 		return -1;
 	if (table->layout.skips_numbers)
 		input_note(input, "the table starts here; the numbers above it are left out");
+	else if (table->layout.has_rival)
+		input_note(input, "this line is taken as the header; if the one above it is, "
+				  "remove this one");
 	if (!arena_array(&table->arena, table->columns, table->row.used))
 		return -1;
 	for (; table->width < table->row.used; table->width++) {

@@ -39,6 +39,7 @@ struct layout {
 	char delimiter;
 	unsigned long header_line;
 	bool skips_numbers; /* some line above the header has numbers for cells */
+	bool has_rival; /* the line above may be the header, and this one units or a bad row */
 };
 
 /* layout.c: finds the table among titles and logs. */
@@ -62,6 +63,7 @@ struct table {
 	struct decimal decimal;
 	bool assumed_point; /* nothing showed the decimal mark when a number needed it */
 	unsigned long trailer_line; /* where the text below the rows starts, or 0 */
+	bool trailer_is_total;
 	unsigned int num_repeated_headers; /* above the current row */
 	bool noted_trailer, has_rounded_times;
 };
@@ -82,15 +84,11 @@ int table_next(struct table *table);
  */
 int table_find(const struct table *table, const char *names);
 
+/* Gives the column that the user named to label the rows, or -1 if @name is NULL. */
+int table_find_scope(struct table *table, const char *name, int *column);
+
 /* Whether @name is one of the @names, as for table_find(). */
 bool is_one_of(const char *name, const char *names);
-
-/* Leaves the current row out, as the first line of what follows the rows. */
-static inline void table_end_rows(struct table *table)
-{
-	if (!table->trailer_line)
-		table->trailer_line = table->input->number;
-}
 
 static inline bool column_is_text(const struct column *column)
 {
