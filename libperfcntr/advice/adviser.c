@@ -21,19 +21,18 @@ int perfcntr_part_add(struct perfcntr_adviser *adviser, struct open_part *part, 
 	if (first == end)
 		return 0;
 	if (!part->has_samples) {
-		part->from_ns = sample_start_ns(waiting, first);
+		part->from_ns = UINT64_MAX;
+		part->to_ns = 0;
 		part->first_row = waiting->row[first];
 		part->scope.kind = waiting->scopes[first].kind;
 		part->scope.pid = waiting->scopes[first].pid;
 		part->has_samples = true;
 	}
-	part->to_ns = waiting->time_ns[end - 1];
+	for (size_t i = first; i < end; i++) {
+		part->from_ns = min(part->from_ns, sample_start_ns(waiting, i));
+		part->to_ns = max(part->to_ns, waiting->time_ns[i]);
+	}
 	return perfcntr_totals_add(part->totals, waiting, first, end - first);
-}
-
-static uint64_t since_start(const struct perfcntr_adviser *adviser, uint64_t time_ns)
-{
-	return adviser->sink.query->shape.timed ? time_ns - min(time_ns, adviser->origin_ns) : 0;
 }
 
 static void set_gpu_time(struct part *part)
@@ -46,8 +45,8 @@ static void set_gpu_time(struct part *part)
 static struct part sum_up(struct perfcntr_adviser *adviser, const struct open_part *open)
 {
 	struct part part = {
-		.from_ns = since_start(adviser, open->from_ns),
-		.to_ns = since_start(adviser, open->to_ns),
+		.from_ns = open->from_ns,
+		.to_ns = open->to_ns,
 		.first_row = open->first_row,
 		.scope = open->scope,
 	};
@@ -203,6 +202,20 @@ static int look_for_names(struct perfcntr_adviser *adviser, size_t first)
 	return 0;
 }
 
+/* Rows come as they end, so an outer label or a longer process may move the run's start back. */
+static void follow_time_line(struct perfcntr_adviser *adviser, size_t first)
+{
+	const struct perfcntr_block *waiting = adviser->waiting;
+
+	for (size_t i = first; i < waiting->num_samples; i++) {
+		uint64_t middle_ns = waiting->time_ns[i] - waiting->duration_ns[i] / 2;
+
+		adviser->rows_overlap |= middle_ns < adviser->latest_ns;
+		adviser->origin_ns = min(adviser->origin_ns, sample_start_ns(waiting, i));
+		adviser->latest_ns = max(adviser->latest_ns, waiting->time_ns[i]);
+	}
+}
+
 static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *samples,
 		size_t first, size_t count)
 {
@@ -214,8 +227,7 @@ static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *s
 	if (!adviser->begun) {
 		adviser->begun = true;
 		adviser->division = choose_division(&query->shape, &samples->scopes[first]);
-		adviser->origin_ns = query->window.started ? query->window.origin_ns :
-							     sample_start_ns(samples, first);
+		adviser->origin_ns = query->window.started ? query->window.origin_ns : UINT64_MAX;
 	}
 	if (waiting->num_samples + count > waiting->capacity)
 		err = perfcntr_phases_flush(adviser, false);
@@ -225,6 +237,7 @@ static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *s
 			      adviser->program->input_columns);
 	fresh = waiting->num_samples;
 	waiting->num_samples += count;
+	follow_time_line(adviser, fresh);
 	err = add_to_whole(adviser, fresh);
 	if (!err)
 		err = look_for_names(adviser, fresh);
@@ -348,8 +361,8 @@ const struct perfcntr_verdict *perfcntr_adviser_row(struct perfcntr_adviser *adv
 						    const struct perfcntr_row *row)
 {
 	struct part part = {
-		.from_ns = since_start(adviser, row->start_ns),
-		.to_ns = since_start(adviser, row->end_ns),
+		.from_ns = row->start_ns,
+		.to_ns = row->end_ns,
 		.duration_ns = row->duration_ns,
 		.first_row = row->number,
 		.num_rows = 1,

@@ -18,7 +18,7 @@ enum division {
 	BY_NAME,
 };
 
-/* A phase, a row, or all the rows of one name. */
+/* A phase, a row, or all the rows of one name. Its times are on the source's clock. */
 struct part {
 	uint64_t from_ns, to_ns, duration_ns, gpu_ns;
 	uint64_t first_row, num_rows;
@@ -62,7 +62,9 @@ struct perfcntr_adviser {
 
 	struct perfcntr_block *waiting; /* samples of @program's inputs that are in no part yet */
 	enum division division;
-	uint64_t origin_ns;
+	uint64_t origin_ns; /* the run's start: the earliest that any row began */
+	uint64_t latest_ns; /* that any row ended */
+	bool rows_overlap; /* or come out of order */
 	struct open_part whole, open, nameless;
 	struct phases phases;
 	struct names names;
@@ -77,6 +79,13 @@ struct perfcntr_adviser {
 	struct perfcntr_evidence evidence[PERFCNTR_MAX_EVIDENCE];
 	char doubt[320];
 };
+
+/* Whether a query of such a run can be given a from_ns and a to_ns. */
+static inline bool can_cut_by_time(const struct run_shape *shape)
+{
+	return shape->timed && !shape->replayed && !shape->unordered &&
+	       shape->kind != PERFCNTR_SCOPE_PROCESS;
+}
 
 /* figures.c */
 int perfcntr_figures_compile(struct perfcntr_adviser *adviser, const struct perfcntr_query *query);

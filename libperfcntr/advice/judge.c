@@ -113,6 +113,11 @@ static void doubt_gaps(struct perfcntr_adviser *adviser, const struct figures *f
 			add_doubt(adviser, causes[status]);
 }
 
+static uint64_t since_start(const struct perfcntr_adviser *adviser, uint64_t time_ns)
+{
+	return adviser->sink.query->shape.timed ? time_ns - min(time_ns, adviser->origin_ns) : 0;
+}
+
 const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *adviser,
 						   const struct part *part)
 {
@@ -125,13 +130,14 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 	adviser->verdict = (struct perfcntr_verdict){
 		.bound = bound,
 		.also = other_bounds(&part->figures, bound),
-		.from_ns = part->from_ns,
-		.to_ns = part->to_ns,
+		.from_ns = since_start(adviser, part->from_ns),
+		.to_ns = since_start(adviser, part->to_ns),
 		.duration_ns = part->duration_ns,
 		.gpu_ns = part->gpu_ns,
 		.has_gpu_time = part->duration_ns && !isnan(perfcntr_busy_share(&part->figures)),
 		.is_phase = adviser->division == INTO_PHASES,
-		.can_cut = part->to_ns && !query->shape.replayed && adviser->division != BY_NAME,
+		.can_cut = can_cut_by_time(&query->shape) && !adviser->rows_overlap &&
+			   adviser->division != BY_NAME && part->duration_ns,
 		.simulated = query->source->simulated,
 		.first_row = part->first_row,
 		.num_rows = part->num_rows,

@@ -14,6 +14,7 @@ import sqlite3
 import pytest
 from pytest import approx
 
+from cli.test_labels import saved
 from support import CLI, ROOT, cli, cli_json, json_lines, need_shared, run
 
 CHIPS = ["a530", "a630", "a740", "a830"]
@@ -279,3 +280,18 @@ def test_names_are_parts_even_if_the_first_row_has_none(tmp_path):
     rows = cli_json("explain", path, "--arch=a630", "--scope=pass")
     assert [(row["scope"], row["gpu_ns"]) for row in rows] == [
         ("(no name)", 17e9), ("blur", 10e9), ("light", 4e9)]
+
+
+def test_times_count_from_the_row_that_began_first(tmp_path):
+    """Rows come as they end, so the first is an inner label, or the shorter process's."""
+    labels = saved(tmp_path, "label", ("o/a", 1, 2, 3, 0), ("o", 1, 0, 4, 0), ("b", 1, 5, 6, 0),
+                   ("b", 2, 4, 7, 0))
+    assert {row["scope"]: (row["from_ns"], row["to_ns"]) for row in cli_json("explain", labels)
+            } == {"o": (0, 4e9), "a": (2e9, 3e9), "b": (4e9, 7e9)}
+
+
+def test_no_stretch_is_suggested_that_fails_or_holds_other_rows(tmp_path):
+    frames = saved(tmp_path, "frame", ("frame", 1, 1, 2, 0), ("frame", 2, 0, 3, 0))
+    for path in frames, ROOT / "docs/examples/rocm/wide.csv":
+        assert {row["command"] for row in cli_json("explain", path)} == {
+            shlex.join(["perfcntr-cli", "eval", str(path)])}

@@ -280,6 +280,15 @@ def test_kernels_are_totalled_by_their_full_names(show, tmp_path):
     assert page.table("#scopes") == [wanted[3]]
 
 
+def test_no_options_are_named_for_a_file_that_cannot_be_cut(show, tmp_path):
+    path = write_kernels(tmp_path / "7_counter_collection.csv", ["blur"] * 10)
+    cli("eval", path, "--from=20us", status=1)
+    page = show("eval", path, "--metric=SQ_WAVES")
+    type_span(page, 0.00002, 0.00005)
+    assert "--from" not in page.texts("#stretch")[0]
+    assert totals(page) == {"SQ_WAVES": (2 + 3 + 4, "ok")}
+
+
 def test_names_beyond_the_limit_are_counted(show, tmp_path):
     path = write_kernels(tmp_path / "7_counter_collection.csv", [f"k{i}" for i in range(10050)])
     page = show("eval", path, "--by=kernel", "--metric=SQ_WAVES")

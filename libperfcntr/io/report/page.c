@@ -2,6 +2,7 @@
 /* The page: its fixed text, around the data of one run or two. */
 #include <math.h>
 
+#include "advice/adviser.h"
 #include "report.h"
 
 /* Points are joined until the data fits. */
@@ -103,6 +104,7 @@ static void put_run(struct report *report, struct buffer *out, size_t room)
 	put_json_number(out, "simulated", query->source->simulated);
 	put_json_text(out, "kind", perfcntr_scope_kind_name(query->shape.kind));
 	put_json_number(out, "timed", report->points.in_time_order);
+	put_json_number(out, "cuttable", can_cut_by_time(&query->shape));
 	put_json_number(out, "rows", (double)query->num_rows);
 	put_totals(out, perfcntr_rows_totals(query, 0));
 	open_list(out, "metrics");

@@ -21,8 +21,8 @@
  * @typedef {"sum" | "mean" | number | null | [string, number, number]} GraphNode
  * @typedef {{ nodes: GraphNode[], recipes: Recipe[], columns: (number | null)[][] }} Subtotals
  * @typedef {Totals & { source: string, chip: string, simulated: number, kind: string,
- *   timed: number, metrics: Metric[], statistics: (number | null)[][], exact: number,
- *   statusCounts: number[], gaps: Gap[], unlistedGaps: number,
+ *   timed: number, cuttable: number, metrics: Metric[], statistics: (number | null)[][],
+ *   exact: number, statusCounts: number[], gaps: Gap[], unlistedGaps: number,
  *   scopes: (Totals & { name: string })[], unlistedRows: number,
  *   longest: (Place & { row: number, scope: number, values: Value[] })[],
  *   findings: Finding[], moreFindings: number, gpuNs: number,

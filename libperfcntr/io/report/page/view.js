@@ -36,7 +36,7 @@ function describeStretch(run, stretch) {
   const points = run.points.slice(stretch.first, stretch.end), { from, to } = enclose(points);
   if (!points.length) return "nothing in view";
   const rows = rowNumbers(run, points[0].first, points[points.length - 1].last);
-  return timed && canCut(run, stretch) ?
+  return timed && run.cuttable && canCut(run, stretch) ?
     `${rows}, as with --from ${exactSeconds(from)}s --to ${exactSeconds(to)}s` : rows;
 }
 
