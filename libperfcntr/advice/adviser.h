@@ -56,7 +56,9 @@ struct perfcntr_adviser {
 	struct arena arena;
 	struct perfcntr_program *program; /* an output for each figure, over the query's inputs */
 	bool *levels; /* for each input: it is a stored ratio, which can only be averaged */
-	bool averaged[NUM_FIGURES], absent[NUM_FIGURES];
+	bool averaged[NUM_FIGURES]; /* it comes from such a ratio */
+	bool absent[NUM_FIGURES]; /* this GPU or back end has no sound formula for it */
+	bool lacking[NUM_FIGURES]; /* the overview would give it, but this query cannot */
 	int outputs[NUM_FIGURES]; /* each figure's place among the query's outputs, or -1 */
 	struct strings missing;
 
@@ -77,7 +79,7 @@ struct perfcntr_adviser {
 
 	struct perfcntr_verdict verdict;
 	struct perfcntr_evidence evidence[PERFCNTR_MAX_EVIDENCE];
-	char doubt[320];
+	char doubt[512];
 };
 
 /* Whether a query of such a run can be given a from_ns and a to_ns. */

@@ -5,6 +5,9 @@
 /* A figure that covers less of a part than this says too little about it. */
 #define MIN_COVERAGE 0.75
 #define ADVISER_PRESET "overview"
+/* For a file that names no chip, this one's preset says which figures to ask for. */
+#define TYPICAL_CHIP "a740"
+#define VERTEX_STALL "vertex_fetch_stall"
 
 static int define_own_figures(struct perfcntr_catalog *catalog)
 {
@@ -58,12 +61,65 @@ static int list_counters(const struct perfcntr_catalog *catalog, const char *met
 	return err == -ENOMEM ? err : 0;
 }
 
+/* Whether the source has a column, or the user a formula, under the name of a figure. */
+static bool has_figures(const struct perfcntr_query *query)
+{
+	const struct perfcntr_source *source = query->source;
+
+	for (size_t i = 0; i < NUM_FIGURES; i++) {
+		int entry = perfcntr_catalog_match(source->catalog, perfcntr_figure_names[i]);
+
+		if (perfcntr_names_find(&source->columns, perfcntr_figure_names[i]) >= 0 ||
+		    (entry >= 0 && source->catalog->entries.at[entry].by_user))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Qualcomm's vertex_fetch_stall also counts the time that the fetchers are blocked by later stages.
+ * By that formula, an a740 that only fills pixels has 96 to 99%. Only an export's format declares
+ * the column without giving its formula.
+ */
+static bool is_vendors_vertex_stall(const struct perfcntr_source *source, const char *name)
+{
+	int column = perfcntr_names_find(&source->columns, name);
+
+	return !strcmp(name, VERTEX_STALL) && column >= 0 &&
+	       source->declarations.at[column].quantity &&
+	       !source->declarations.at[column].definition;
+}
+
+/* Says why a file will get few verdicts or none, if its user can put that right. */
+static void note_obstacles(const struct perfcntr_query *query)
+{
+	const struct perfcntr_source *source = query->source;
+	const struct perfcntr_program *program = query->program;
+
+	if (!source->chip && !has_figures(query)) {
+		perfcntr_log(PERFCNTR_HINT_CHIP,
+			     "the rules are for an Adreno, and %s does not say which it is from",
+			     source->name);
+		return;
+	}
+	if (is_vendors_vertex_stall(source, VERTEX_STALL))
+		perfcntr_note("%s is not judged: the vendor's also counts waits for later stages",
+			      VERTEX_STALL);
+	for (size_t i = 0; i < program->num_inputs; i++) {
+		if (program->declarations[i].quantity != QUANTITY_UNDECLARED)
+			continue;
+		perfcntr_log(PERFCNTR_HINT_DECLARE,
+			     "nothing says how %s adds up, so it is used only for single rows",
+			     program->input_names[i]);
+		return;
+	}
+}
+
 static int query_file(struct perfcntr_source *source, const struct perfcntr_query_opts *opts,
 		      struct perfcntr_query **query)
 {
 	struct perfcntr_catalog *catalog = NULL;
 	struct names wanted = { 0 };
-	bool has_figures = false;
 	int err = todays_catalog(source, &catalog);
 
 	if (!err)
@@ -71,17 +127,14 @@ static int query_file(struct perfcntr_source *source, const struct perfcntr_quer
 	for (size_t i = 0; err >= 0 && i < NUM_FIGURES; i++) {
 		int entry = perfcntr_catalog_match(source->catalog, perfcntr_figure_names[i]);
 
-		has_figures |= perfcntr_names_find(&source->columns, perfcntr_figure_names[i]) >= 0;
 		err = list_counters(catalog, perfcntr_figure_names[i], &wanted);
 		if (!err && (entry < 0 || !*source->catalog->entries.at[entry].absent))
 			err = perfcntr_names_add(&wanted, perfcntr_figure_names[i]);
 	}
-	if (err >= 0 && !source->chip && !has_figures)
-		perfcntr_log(PERFCNTR_HINT_CHIP,
-			     "the rules are for an Adreno, and %s does not say which it is from",
-			     source->name);
 	if (err >= 0)
 		err = perfcntr_query_new_exact(source, &wanted.list, opts, query);
+	if (!err)
+		note_obstacles(*query);
 	perfcntr_names_free(&wanted);
 	perfcntr_catalog_free(catalog);
 	return err;
@@ -100,8 +153,9 @@ int perfcntr_query_new_for_advice(struct perfcntr_source *source,
  * and is not used at all if it came from another formula than today's.
  */
 static int declare_inputs(struct arena *arena, const struct perfcntr_catalog *catalog,
-			  const struct perfcntr_program *theirs, struct declaration **declarations)
+			  const struct perfcntr_query *query, struct declaration **declarations)
 {
+	const struct perfcntr_program *theirs = query->program;
 	struct fingerprint *memos;
 
 	if (!arena_array(arena, *declarations, theirs->num_inputs) ||
@@ -113,34 +167,11 @@ static int declare_inputs(struct arena *arena, const struct perfcntr_catalog *ca
 
 		*column = theirs->declarations[i];
 		column->stored = false;
-		if (column->definition && entry >= 0 &&
-		    column->definition != perfcntr_catalog_fingerprint(catalog, entry, memos).hash)
+		if (is_vendors_vertex_stall(query->source, theirs->input_names[i]) ||
+		    (column->definition && entry >= 0 &&
+		     column->definition !=
+			     perfcntr_catalog_fingerprint(catalog, entry, memos).hash))
 			column->refusal = "was computed by another formula";
-	}
-	return 0;
-}
-
-static int describe_figures(struct perfcntr_adviser *adviser, const struct perfcntr_query *query)
-{
-	const struct perfcntr_catalog *catalog = query->source->catalog;
-	const struct perfcntr_program *program = adviser->program;
-
-	if (!arena_array(&adviser->arena, adviser->levels, program->num_inputs))
-		return -ENOMEM;
-	for (size_t i = 0; i < program->num_inputs; i++)
-		adviser->levels[i] = program->declarations[i].quantity == QUANTITY_RATIO ||
-				     program->declarations[i].quantity == QUANTITY_OTHER;
-	for (size_t i = 0; i < NUM_FIGURES; i++) {
-		int entry = perfcntr_catalog_match(catalog, perfcntr_figure_names[i]);
-
-		/* The back end may have withdrawn it. */
-		adviser->absent[i] = entry >= 0 && *catalog->entries.at[entry].absent;
-		for (size_t j = 0; j < program->outputs[i].num_needs; j++)
-			adviser->averaged[i] |= adviser->levels[program->outputs[i].needs[j]];
-		adviser->outputs[i] = -1;
-		for (size_t j = 0; j < query->outputs.count; j++)
-			if (!strcmp(query->outputs.at[j].info.name, perfcntr_figure_names[i]))
-				adviser->outputs[i] = (int)j;
 	}
 	return 0;
 }
@@ -157,6 +188,37 @@ static bool in_preset(const struct perfcntr_chip *chip, const char *metric)
 	return false;
 }
 
+static int describe_figures(struct perfcntr_adviser *adviser, const struct perfcntr_query *query)
+{
+	const struct perfcntr_catalog *catalog = query->source->catalog;
+	const struct perfcntr_program *program = adviser->program;
+	const struct perfcntr_chip *chip = query->source->chip;
+
+	if (!chip && has_figures(query))
+		perfcntr_chip_find(TYPICAL_CHIP, &chip);
+	if (!arena_array(&adviser->arena, adviser->levels, program->num_inputs))
+		return -ENOMEM;
+	for (size_t i = 0; i < program->num_inputs; i++)
+		adviser->levels[i] = program->declarations[i].quantity == QUANTITY_RATIO ||
+				     program->declarations[i].quantity == QUANTITY_OTHER;
+	for (size_t i = 0; i < NUM_FIGURES; i++) {
+		int entry = perfcntr_catalog_match(catalog, perfcntr_figure_names[i]);
+
+		/* The back end may have withdrawn it. */
+		adviser->absent[i] = entry >= 0 && *catalog->entries.at[entry].absent;
+		adviser->lacking[i] = !perfcntr_program_can_compute(program, i) &&
+				      !adviser->absent[i] &&
+				      in_preset(chip, perfcntr_figure_names[i]);
+		for (size_t j = 0; j < program->outputs[i].num_needs; j++)
+			adviser->averaged[i] |= adviser->levels[program->outputs[i].needs[j]];
+		adviser->outputs[i] = -1;
+		for (size_t j = 0; j < query->outputs.count; j++)
+			if (!strcmp(query->outputs.at[j].info.name, perfcntr_figure_names[i]))
+				adviser->outputs[i] = (int)j;
+	}
+	return 0;
+}
+
 static bool reads_counter(const struct perfcntr_query *query, int counter)
 {
 	for (size_t i = 0; i < query->program->num_inputs; i++)
@@ -166,10 +228,7 @@ static bool reads_counter(const struct perfcntr_query *query, int counter)
 	return false;
 }
 
-/*
- * Lists the counters to advise the user to measure. Only the preset's figures count, since the
- * others are just fallbacks for those.
- */
+/* Lists what to measure next: the lacking figures' counters, or with no chip the figures. */
 static int list_missing(struct perfcntr_adviser *adviser, const struct perfcntr_query *query,
 			const struct perfcntr_catalog *catalog)
 {
@@ -177,10 +236,14 @@ static int list_missing(struct perfcntr_adviser *adviser, const struct perfcntr_
 	struct names needed = { 0 };
 	int err = 0;
 
-	for (size_t i = 0; !err && i < NUM_FIGURES; i++)
-		if (!perfcntr_program_can_compute(adviser->program, i) && !adviser->absent[i] &&
-		    in_preset(chip, perfcntr_figure_names[i]))
-			err = list_counters(catalog, perfcntr_figure_names[i], &needed);
+	for (size_t i = 0; !err && i < NUM_FIGURES; i++) {
+		const char *figure = perfcntr_figure_names[i];
+
+		if (adviser->lacking[i] && chip)
+			err = list_counters(catalog, figure, &needed);
+		else if (adviser->lacking[i] && !is_vendors_vertex_stall(query->source, figure))
+			err = vector_push(&adviser->missing, figure);
+	}
 	for (size_t i = 0; !err && i < needed.list.count; i++) {
 		int counter = perfcntr_chip_match_counter(chip, needed.list.at[i]);
 		const char *name;
@@ -211,7 +274,7 @@ int perfcntr_figures_compile(struct perfcntr_adviser *adviser, const struct perf
 	int err = todays_catalog(query->source, &catalog);
 
 	if (!err)
-		err = declare_inputs(&adviser->arena, catalog, theirs, &declarations);
+		err = declare_inputs(&adviser->arena, catalog, query, &declarations);
 	spec.offer.declarations = declarations;
 	if (!err)
 		err = perfcntr_program_build(catalog, &spec, &adviser->program);
@@ -241,7 +304,7 @@ static void set_figure(struct figures *figures, size_t i, double value, uint8_t 
 	bool usable = has_value(status) && (status != PERFCNTR_PARTIAL || share >= MIN_COVERAGE);
 
 	/* Nothing checks the range of a column that another tool computed. */
-	if (usable && (value < -1 || value > 101)) {
+	if (usable && (value < -PERCENT_TOLERANCE || value > 100 + PERCENT_TOLERANCE)) {
 		usable = false;
 		status = PERFCNTR_OUT_OF_RANGE;
 	}

@@ -23,15 +23,20 @@ static bool is_known_true(const struct condition *condition, const struct figure
 	return level && (figures->values[level->figure] >= level->at_least) != condition->negated;
 }
 
+static bool is_excepted(const struct rule *rule, const struct figures *figures)
+{
+	for (size_t i = 0; i < rule->num_unless; i++)
+		if (is_known_true(&rule->unless[i], figures))
+			return true;
+	return false;
+}
+
 static bool holds(const struct rule *rule, const struct figures *figures)
 {
 	for (size_t i = 0; i < rule->num_when; i++)
 		if (!is_known_true(&rule->when[i], figures))
 			return false;
-	for (size_t i = 0; i < rule->num_unless; i++)
-		if (is_known_true(&rule->unless[i], figures))
-			return false;
-	return true;
+	return !is_excepted(rule, figures);
 }
 
 static const struct rule *first_rule(const struct figures *figures)
@@ -92,6 +97,51 @@ static void add_doubt(struct perfcntr_adviser *adviser, const char *sentence)
 
 	snprintf(adviser->doubt + length, sizeof(adviser->doubt) - length, "%s%s",
 		 length ? " " : "", sentence);
+}
+
+static bool needs_lacking_figure(const struct perfcntr_adviser *adviser,
+				 const struct condition *condition)
+{
+	for (size_t i = 0; i < condition->num_levels; i++)
+		if (adviser->lacking[condition->levels[i].figure])
+			return true;
+	return false;
+}
+
+/* Whether the rule fails only for want of figures that could have been measured. */
+static bool might_hold(const struct perfcntr_adviser *adviser, const struct rule *rule,
+		       const struct figures *figures)
+{
+	for (size_t i = 0; i < rule->num_when; i++) {
+		const struct condition *condition = &rule->when[i];
+
+		if (deciding_level(condition, figures) ? !is_known_true(condition, figures) :
+							 !needs_lacking_figure(adviser, condition))
+			return false;
+	}
+	return !is_excepted(rule, figures);
+}
+
+/* An earlier rule would have won: a wait for textures also shows as a wait for memory. */
+static void doubt_earlier_rules(struct perfcntr_adviser *adviser, const struct rule *chosen,
+				const struct figures *figures)
+{
+	uint32_t named = 1U << chosen->bound | 1U << PERFCNTR_BOUND_IDLE;
+	char sentence[128];
+	int length = 0;
+
+	for (const struct rule *rule = perfcntr_rules; rule < chosen; rule++) {
+		if (named >> rule->bound & 1 || !might_hold(adviser, rule, figures))
+			continue;
+		named |= 1U << rule->bound;
+		length += snprintf(sentence + length, sizeof(sentence) - length, "%s %s",
+				   length ? " or" : "More counters could show that the limit is",
+				   perfcntr_bound_name(rule->bound));
+	}
+	if (!length)
+		return;
+	snprintf(sentence + length, sizeof(sentence) - length, ".");
+	add_doubt(adviser, sentence);
 }
 
 static void doubt_gaps(struct perfcntr_adviser *adviser, const struct figures *figures)
@@ -157,11 +207,15 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 	}
 	for (size_t i = 0; i < text->num_beside; i++)
 		has_means |= add_evidence(adviser, part, text->beside[i], NAN);
+	for (size_t figure = 0; !rule && figure < NUM_FIGURES; figure++)
+		has_means |= add_evidence(adviser, part, figure, NAN);
 
 	adviser->doubt[0] = '\0';
 	if (rule && !idle && isnan(perfcntr_busy_share(&part->figures)))
 		add_doubt(adviser,
 			  "Nothing shows how busy the GPU was, so it may not be the limit.");
+	if (rule)
+		doubt_earlier_rules(adviser, rule, &part->figures);
 	if (has_means)
 		add_doubt(adviser, "The figures are means of rows, for want of their counts.");
 	doubt_gaps(adviser, &part->figures);

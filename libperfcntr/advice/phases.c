@@ -137,9 +137,13 @@ int perfcntr_phases_advance(struct perfcntr_adviser *adviser)
 	int err = 0;
 
 	for (; !err && phases->next < waiting->num_samples; phases->next++) {
-		if (phases->window_ns >= WINDOW_NS && begins_row(waiting, phases->next))
+		uint64_t duration_ns = waiting->duration_ns[phases->next];
+
+		/* A window ends at the row nearest to its length: after one of 90 ms, not two. */
+		if (phases->window_ns && phases->window_ns + duration_ns / 2 >= WINDOW_NS &&
+		    begins_row(waiting, phases->next))
 			err = end_window(adviser);
-		phases->window_ns += waiting->duration_ns[phases->next];
+		phases->window_ns += duration_ns;
 	}
 	if (!err)
 		drop_committed(adviser);

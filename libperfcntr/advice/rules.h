@@ -5,7 +5,7 @@
 
 #include "base/internal.h"
 
-#define NUM_FIGURES 18
+#define NUM_FIGURES 19
 #define NUM_BOUNDS (PERFCNTR_BOUND_PIXEL + 1)
 
 struct level {

@@ -145,7 +145,9 @@ def test_saved_rows_without_counts_give_means_and_say_so(tmp_path, extension):
     path = tmp_path / f"rows.{extension}"
     cli("stat", *device(), "--interval", "50ms", "--duration", "4s", "-o", path)
     assert phases(path) == SCENE
-    assert all("means of rows" in row["doubt"] for row in cli_json("explain", path))
+    rows = cli_json("explain", path)
+    assert all("means of rows" in row["doubt"] for row in rows)
+    assert any("vertex_fetch_stall" in row["evidence"] for row in rows)
 
 
 def counts(seconds, busy=1.0, alus=0.1, starved=0.0):
@@ -295,3 +297,47 @@ def test_no_stretch_is_suggested_that_fails_or_holds_other_rows(tmp_path):
     for path in frames, ROOT / "docs/examples/rocm/wide.csv":
         assert {row["command"] for row in cli_json("explain", path)} == {
             shlex.join(["perfcntr-cli", "eval", str(path)])}
+
+
+def test_a_gpu_that_is_seldom_busy_while_awake_is_not_the_limit(tmp_path):
+    """An a830 in a softmax window that its source calls 98% idle. It lacks the timer."""
+    path = table(tmp_path / "t.csv", [{"time": 0.062102, "CP_ALWAYS_COUNT": 17456465,
+                                       "RBBM_US_STATUS_MASKED": 232841}])
+    [row] = cli_json("explain", path, "--arch=a830")
+    assert (row["bound"], row["gpu_ns"]) == ("idle", None)
+    assert row["evidence"] == {"busy_while_awake": approx(100 * 232841 / 17456465)}
+
+
+def test_the_vendors_vertex_stall_does_not_blame_vertices(tmp_path):
+    """The Bistro scene on a Quest 3, which shades fragments for 95% of the time."""
+    path = tmp_path / "ovr.txt"
+    path.write_text("% Time Shading Vertices : 4.514\n% Shader ALU Capacity Utilized : 45\n"
+                    "% Vertex Fetch Stall : 44.21\n\n" * 2)
+    for chip in [], ["--arch=a740"]:
+        result = cli("explain", path, *chip, "--format=json")
+        [row] = json_lines(result.stdout)
+        assert row["bound"] == "unclear" and "vertex_fetch_stall is not judged" in result.stderr
+        assert row["evidence"] == {"shader_alu_capacity_utilized": 45,
+                                   "time_shading_vertices": 4.514}
+        assert ("SP_BUSY_CYCLES" if chip else "shaders_busy") in row["missing"]
+
+
+def test_a_verdict_names_the_limits_that_it_could_not_check(tmp_path):
+    """The scene is limited by textures here, and their misses keep memory busy."""
+    few = record(tmp_path / "few.db",
+                 "--metric=gpu_busy,time_alus_working,stalled_on_system_memory")
+    [row] = cli_json("explain", few, "--from=2s", "--to=3s")
+    assert row["bound"] == "memory" and "the limit is texture or vertex." in row["doubt"]
+
+
+def test_a_column_that_does_not_add_up_is_named(tmp_path):
+    path = table(tmp_path / "t.csv", [{"time": 1, "gpu_busy": busy} for busy in (10, 20)])
+    assert "how gpu_busy adds up" in cli("explain", path).stderr
+    [row] = cli_json("explain", path, "--mean=gpu_busy")
+    assert row["evidence"] == {"gpu_busy": 15}
+
+
+def test_short_phases_are_found_in_rows_just_short_of_a_window(tmp_path):
+    rows = [counts(0.09)] * 7 + [counts(0.09, starved=0.7)] * 4 + [counts(0.09, alus=0.9)] * 4
+    assert phases(table(tmp_path / "t.csv", rows), "--arch=a630") == near(
+        [(0, 630, "unclear"), (630, 990, "texture"), (990, 1350, "alu")], 1)
