@@ -102,12 +102,28 @@ static int part_init(struct perfcntr_adviser *adviser, struct open_part *part)
 	return perfcntr_figures_totals_new(adviser, &part->totals);
 }
 
+/*
+ * Processes of one name stay apart. They may run at once, and then the sum of their lifetimes would
+ * make a busy GPU look idle. A replay's runs have a process each, and belong together.
+ */
+static bool is_own_part(const struct perfcntr_adviser *adviser, const struct perfcntr_scope *scope)
+{
+	return scope->kind == PERFCNTR_SCOPE_PROCESS && !adviser->sink.query->shape.replayed;
+}
+
 static int add_by_name(struct perfcntr_adviser *adviser, size_t i)
 {
 	const struct perfcntr_scope *scope = &adviser->waiting->scopes[i];
-	int index = perfcntr_names_find(&adviser->names, scope->name);
+	const char *key = scope->name;
 	struct open_part part;
+	char process[128];
+	int index;
 
+	if (is_own_part(adviser, scope)) {
+		snprintf(process, sizeof(process), "%d %s", scope->pid, scope->name);
+		key = process;
+	}
+	index = perfcntr_names_find(&adviser->names, key);
 	if (!*scope->name)
 		return perfcntr_part_add(adviser, &adviser->nameless, i, i + 1);
 	if (index < 0 && adviser->named.count == MAX_NAMES) {
@@ -115,12 +131,12 @@ static int add_by_name(struct perfcntr_adviser *adviser, size_t i)
 		return 0;
 	}
 	if (index < 0) {
-		index = perfcntr_names_add(&adviser->names, scope->name);
+		index = perfcntr_names_add(&adviser->names, key);
 		if (index < 0 || part_init(adviser, &part))
 			return -ENOMEM;
-		part.scope.name = adviser->names.list.at[index];
+		part.scope.name = arena_string(&adviser->arena, scope->name);
 		part.scope.parent = arena_string(&adviser->arena, scope->parent);
-		if (!part.scope.parent || vector_push(&adviser->named, part)) {
+		if (!part.scope.name || !part.scope.parent || vector_push(&adviser->named, part)) {
 			perfcntr_totals_free(part.totals);
 			return -ENOMEM;
 		}
@@ -347,8 +363,17 @@ const struct perfcntr_verdict *perfcntr_adviser_part(struct perfcntr_adviser *ad
 const struct perfcntr_verdict *perfcntr_adviser_whole(struct perfcntr_adviser *adviser)
 {
 	struct part part = sum_up(adviser, &adviser->whole);
+	bool has_gpu_time = part.duration_ns && !isnan(perfcntr_busy_share(&part.figures));
+	/* A launcher that waits beside a game must not halve the game's share of the time. */
+	bool by_busiest = adviser->ended && adviser->parts.count > 1 &&
+			  adviser->sink.query->shape.kind == PERFCNTR_SCOPE_PROCESS;
 
+	if (by_busiest)
+		part.figures = adviser->parts.at[0].figures;
 	perfcntr_verdict_of(adviser, &part);
+	if (by_busiest)
+		perfcntr_add_doubt(adviser, "This is for the process with the most GPU time.");
+	adviser->verdict.has_gpu_time = has_gpu_time;
 	/* Parts would have too large a share of a whole that lacks some of them. */
 	if (adviser->sink.query->nesting.uncounted_ns) {
 		adviser->verdict.gpu_ns = 0;

@@ -103,6 +103,7 @@ enum perfcntr_bound perfcntr_judge(const struct figures *figures);
 double perfcntr_busy_share(const struct figures *figures);
 const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *adviser,
 						   const struct part *part);
+void perfcntr_add_doubt(struct perfcntr_adviser *adviser, const char *sentence);
 
 /* adviser.c: copies samples to the waiting ones. @columns has the source of each; NULL: its own. */
 void perfcntr_waiting_copy(struct perfcntr_adviser *adviser, size_t to,

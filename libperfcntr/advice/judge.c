@@ -91,7 +91,7 @@ static bool add_evidence(struct perfcntr_adviser *adviser, const struct part *pa
 	return adviser->averaged[figure] && part->num_rows > 1;
 }
 
-static void add_doubt(struct perfcntr_adviser *adviser, const char *sentence)
+void perfcntr_add_doubt(struct perfcntr_adviser *adviser, const char *sentence)
 {
 	size_t length = strlen(adviser->doubt);
 
@@ -141,7 +141,7 @@ static void doubt_earlier_rules(struct perfcntr_adviser *adviser, const struct r
 	if (!length)
 		return;
 	snprintf(sentence + length, sizeof(sentence) - length, ".");
-	add_doubt(adviser, sentence);
+	perfcntr_add_doubt(adviser, sentence);
 }
 
 static void doubt_gaps(struct perfcntr_adviser *adviser, const struct figures *figures)
@@ -160,7 +160,7 @@ static void doubt_gaps(struct perfcntr_adviser *adviser, const struct figures *f
 		seen |= 1U << figures->status[i];
 	for (size_t status = 0; status < NUM_STATUSES; status++)
 		if (causes[status] && seen >> status & 1)
-			add_doubt(adviser, causes[status]);
+			perfcntr_add_doubt(adviser, causes[status]);
 }
 
 static uint64_t since_start(const struct perfcntr_adviser *adviser, uint64_t time_ns)
@@ -212,12 +212,12 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 
 	adviser->doubt[0] = '\0';
 	if (rule && !idle && isnan(perfcntr_busy_share(&part->figures)))
-		add_doubt(adviser,
+		perfcntr_add_doubt(adviser,
 			  "Nothing shows how busy the GPU was, so it may not be the limit.");
 	if (rule)
 		doubt_earlier_rules(adviser, rule, &part->figures);
 	if (has_means)
-		add_doubt(adviser, "The figures are means of rows, for want of their counts.");
+		perfcntr_add_doubt(adviser, "The figures are means of rows, for want of their counts.");
 	doubt_gaps(adviser, &part->figures);
 	return &adviser->verdict;
 }

@@ -1300,7 +1300,11 @@ int perfcntr_query_advise(struct perfcntr_query *query, struct perfcntr_adviser 
 /** perfcntr_adviser_part() - After the query's end, the parts by GPU time, until it gives NULL. */
 const struct perfcntr_verdict *perfcntr_adviser_part(struct perfcntr_adviser *adviser, size_t rank);
 
-/** perfcntr_adviser_whole() - The verdict on all that has been read, as if it were one part. */
+/**
+ * perfcntr_adviser_whole() - The verdict on all that has been read, as if it were one part.
+ *
+ * Where rows are processes, the bound and its evidence are those of the one with the most GPU time.
+ */
 const struct perfcntr_verdict *perfcntr_adviser_whole(struct perfcntr_adviser *adviser);
 
 /** perfcntr_adviser_row() - The verdict on a row of its query, from that row's values alone. */

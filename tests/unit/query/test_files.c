@@ -23,6 +23,7 @@ static int remove_folder(void **state)
 	unlink("defs.yaml");
 	unlink("long.csv");
 	unlink("out.csv");
+	unlink("processes.json");
 	return rmdir(folder);
 }
 
@@ -112,6 +113,48 @@ static void a_long_export_can_be_finished_or_abandoned(void **state)
 	assert_in_range(export_long_file(100), 1, LONG_ROWS - 1);
 }
 
+/* Both live for the same 10 s. The first has the GPU for 0.1 s of that, and the second for 9 s. */
+static void write_two_processes(void)
+{
+	FILE *file = fopen("processes.json", "w");
+
+	for (int i = 0; i < 2; i++)
+		fprintf(file,
+			"{\"row\":%d,\"kind\":\"process\",\"scope\":\"wine\",\"pid\":%d,"
+			"\"time_ns\":10000000000,\"duration_ns\":10000000000,\"status\":{},"
+			"\"values\":{\"gpu_time_ns\":%s}%s}\n",
+			i, 70 + i, i ? "9e9" : "1e8",
+			i ? "" :
+			    ",\"run\":{\"kind\":\"process\",\"own_work\":true,"
+			    "\"columns\":{\"gpu_time_ns\":{\"is\":\"count\"}}}");
+	fclose(file);
+}
+
+static void a_waiting_launcher_does_not_make_the_gpu_idle(void **state)
+{
+	const struct perfcntr_verdict *verdict;
+	struct perfcntr_adviser *adviser;
+	struct perfcntr_source *source;
+	struct perfcntr_query *query;
+
+	write_two_processes();
+	assert_ok(perfcntr_source_open_file("processes.json", NULL, &source));
+	assert_ok(perfcntr_query_new_for_advice(source, NULL, &query));
+	assert_ok(perfcntr_query_advise(query, &adviser));
+	while (perfcntr_query_read_block(query, NULL, -1) > 0)
+		;
+	verdict = perfcntr_adviser_part(adviser, 0);
+	assert_string_equal(verdict->scope.name, "wine");
+	assert_int_equal(verdict->scope.pid, 71);
+	assert_int_not_equal(verdict->bound, PERFCNTR_BOUND_IDLE);
+	assert_int_equal(perfcntr_adviser_part(adviser, 1)->bound, PERFCNTR_BOUND_IDLE);
+	verdict = perfcntr_adviser_whole(adviser);
+	assert_int_not_equal(verdict->bound, PERFCNTR_BOUND_IDLE);
+	assert_in_range(verdict->gpu_ns, 9099999999, 9100000001);
+	perfcntr_query_free(query);
+	perfcntr_source_close(source);
+}
+
 static void failures_are_returned(void **state)
 {
 	struct perfcntr_source *source;
@@ -125,6 +168,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_recording_keeps_scopes_and_takes_yaml_definitions),
 		cmocka_unit_test(a_long_export_can_be_finished_or_abandoned),
+		cmocka_unit_test(a_waiting_launcher_does_not_make_the_gpu_idle),
 		cmocka_unit_test(failures_are_returned),
 	};
 

@@ -44,6 +44,8 @@ void verdict_print_heading(FILE *file, size_t rank, const struct perfcntr_verdic
 	fprintf(file, "%zu. ", rank);
 	perfcntr_put_printable(file, scope, "");
 	free(scope);
+	if (verdict->scope.kind == PERFCNTR_SCOPE_PROCESS && verdict->scope.pid)
+		fprintf(file, " (%d)", verdict->scope.pid);
 	if (verdict->is_phase)
 		fprintf(file, "%.2f s to %.2f s", (double)verdict->from_ns / 1e9,
 			(double)verdict->to_ns / 1e9);
