@@ -124,3 +124,15 @@ def test_device_comes_from_the_environment():
 def test_bad_requests_get_a_message_and_no_output(arguments, status, message):
     result = cli("list", *arguments.split(), status=status)
     assert message in result.stderr and not result.stdout
+
+
+def test_one_argument_may_hold_several_words():
+    assert [row["name"] for row in cli_json("list", "counters", "sp_ starved tp", "--group=SP",
+                                            "--arch=a740")] == ["SP_LOW_EFFICIENCY_STARVED_BY_TP"]
+
+
+def test_a_chips_tables_need_no_device():
+    for subject in "groups", "counters", "presets":
+        assert cli_json("list", subject, "--arch=a830") == cli_json("list", subject,
+                                                                    "--device=sim:a830")
+    assert "a999" in cli("list", "metrics", "--arch=a999", status=1).stderr

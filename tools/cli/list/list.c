@@ -27,9 +27,10 @@ static int check_options(const struct subject *subject, const struct options *op
 {
 	if (events_path && subject->list != list_counters)
 		return fail_usage("--events goes with 'list counters'");
-	if ((options->defs.count || options->arch || options->sets.count) &&
-	    subject->list != list_metrics)
-		return fail_usage("--defs, --arch and --set go with 'list metrics'");
+	if ((options->defs.count || options->sets.count) && subject->list != list_metrics)
+		return fail_usage("--defs and --set go with 'list metrics'");
+	if (options->arch && (events_path || !is_of_chip(subject) || subject->list == list_slots))
+		return fail_usage("--arch goes with a chip's groups, counters, metrics or presets");
 	if (group_names.count && !is_of_chip(subject))
 		return fail_usage("--group does not go with 'list %s'", subject->name);
 	if (options->device && subject->list == list_processes)
@@ -52,7 +53,7 @@ static int open_for_list(struct list_context *context)
 	return 0;
 }
 
-/* Metrics need no device if they come from a file, or from the chip that --arch names. */
+/* No device is needed for the chip that --arch names, or for a file's metrics. */
 static int find_chip(struct list_context *context)
 {
 	const struct options *options = context->options;
@@ -61,6 +62,9 @@ static int find_chip(struct list_context *context)
 		return open_for_list(context);
 	if (options->arch && !perfcntr_chip_find(options->arch, &context->chip))
 		return 0;
+	/* With --defs, --arch may name a section of the file. */
+	if (options->arch && !options->defs.count)
+		return fail_library();
 	return options->defs.count && !group_names.count ? 0 : open_for_list(context);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The words after the subject, which narrow a list. */
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "list.h"
@@ -13,12 +14,24 @@ static bool has_word(const char *word, const char *const *texts, size_t count)
 	return !fnmatch(word, texts[0], FNM_CASEFOLD);
 }
 
+/* An argument may hold several words, as the report's filter may. */
+static bool has_words(const char *words, const char *const *texts, size_t count)
+{
+	char *copy = xstrdup(words), *rest = copy, *word;
+	bool found = true;
+
+	while (found && (word = strsep(&rest, " ")))
+		found = has_word(word, texts, count);
+	free(copy);
+	return found;
+}
+
 bool search_finds(const struct list_context *context, const char *const *texts, size_t count)
 {
 	const struct strings *operands = &context->options->operands;
 
 	for (size_t i = 1; i < operands->count; i++)
-		if (!has_word(operands->items[i], texts, count))
+		if (!has_words(operands->items[i], texts, count))
 			return false;
 	return true;
 }
