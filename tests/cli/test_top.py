@@ -157,3 +157,10 @@ def test_ends_when_its_terminal_goes_without_a_signal():
 
 def test_refuses_a_pipe():
     assert "needs a terminal" in cli("top", "--device", "sim", status=1).stderr
+
+
+def test_help_says_why_a_metric_has_no_value(terminal):
+    terminal.start("--device", "sim:a740", "--metric", "texture_latency,gpu_busy")
+    terminal.wait_for("missing_input")
+    terminal.press("?")
+    terminal.wait_for("^texture_latency has no value: its counters stick on the a740")

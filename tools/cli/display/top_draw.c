@@ -332,8 +332,10 @@ static void draw_lines(const struct view *view, struct screen *screen, int heigh
 static int draw_help(const struct view *view, const struct perfcntr_metric_info *info, int y,
 		     int end)
 {
-	char *formula =
-		xasprintf("%s = %s", info->name, *info->formula ? info->formula : "a counter");
+	char *formula = *info->absent ?
+				xasprintf("%s has no value: %s.", info->name, info->absent) :
+			*info->formula ? xasprintf("%s = %s", info->name, info->formula) :
+					 xasprintf("%s is a counter.", info->name);
 
 	if (y < end)
 		mvhline(y, 0, terminal_has_unicode() ? ACS_HLINE : '-', COLS);
@@ -341,8 +343,7 @@ static int draw_help(const struct view *view, const struct perfcntr_metric_info 
 	free(formula);
 	y = add_wrapped(info->description, y, end, A_NORMAL);
 	if (info->unverified)
-		y = add_wrapped("The source of this formula calls it unverified.", y, end,
-				A_NORMAL);
+		y = add_wrapped("This formula is unverified on this GPU.", y, end, A_NORMAL);
 	if (!view->verdict || view->verdict->bound == PERFCNTR_BOUND_UNCLEAR)
 		return y;
 	y = add_wrapped(view->verdict->summary, y + 1, end, A_BOLD);
