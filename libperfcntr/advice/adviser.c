@@ -39,6 +39,7 @@ static void set_gpu_time(struct part *part)
 {
 	double share = perfcntr_busy_share(&part->figures);
 
+	part->has_gpu_time = part->duration_ns && !isnan(share);
 	part->gpu_ns = isnan(share) ? 0 : (uint64_t)fmin((double)part->duration_ns * share, 0x1p63);
 }
 
@@ -299,6 +300,8 @@ static int adviser_end(struct sink *sink)
 			      adviser->parts.count, (u64)adviser->num_parts);
 	if (adviser->too_many_names)
 		perfcntr_note("only the first %d names are explained", MAX_NAMES);
+	if (adviser->num_parts < sink->query->num_rows)
+		perfcntr_figures_note_undeclared(adviser);
 	adviser->ended = !err;
 	return err;
 }
@@ -363,22 +366,20 @@ const struct perfcntr_verdict *perfcntr_adviser_part(struct perfcntr_adviser *ad
 const struct perfcntr_verdict *perfcntr_adviser_whole(struct perfcntr_adviser *adviser)
 {
 	struct part part = sum_up(adviser, &adviser->whole);
-	bool has_gpu_time = part.duration_ns && !isnan(perfcntr_busy_share(&part.figures));
 	/* A launcher that waits beside a game must not halve the game's share of the time. */
 	bool by_busiest = adviser->ended && adviser->parts.count > 1 &&
 			  adviser->sink.query->shape.kind == PERFCNTR_SCOPE_PROCESS;
 
+	/* Without an outer label's row, the whole lacks work that the parts have. */
+	if (adviser->sink.query->nesting.uncounted_ns) {
+		part.gpu_ns = 0;
+		part.has_gpu_time = false;
+	}
 	if (by_busiest)
 		part.figures = adviser->parts.at[0].figures;
 	perfcntr_verdict_of(adviser, &part);
 	if (by_busiest)
 		perfcntr_add_doubt(adviser, "This is for the process with the most GPU time.");
-	adviser->verdict.has_gpu_time = has_gpu_time;
-	/* Parts would have too large a share of a whole that lacks some of them. */
-	if (adviser->sink.query->nesting.uncounted_ns) {
-		adviser->verdict.gpu_ns = 0;
-		adviser->verdict.has_gpu_time = false;
-	}
 	return &adviser->verdict;
 }
 

@@ -21,6 +21,7 @@ enum division {
 /* A phase, a row, or all the rows of one name. Its times are on the source's clock. */
 struct part {
 	uint64_t from_ns, to_ns, duration_ns, gpu_ns;
+	bool has_gpu_time;
 	uint64_t first_row, num_rows;
 	uint64_t order; /* in which it was found */
 	struct perfcntr_scope scope;
@@ -44,11 +45,12 @@ struct phases {
 	enum perfcntr_bound bound; /* of the open phase */
 	bool settled; /* a phase is open */
 	size_t first; /* the first sample that the open phase has not been given */
-	size_t agreed; /* the start of the windows whose bound differs from the phase's */
-	size_t second; /* the start of the second such window */
+	size_t agreed; /* the end of the last window that had the phase's bound */
+	size_t second; /* the start of the second window after that */
 	size_t window; /* the start of the window that is being filled */
 	size_t next; /* the first sample that is in no window */
-	uint64_t window_ns, disagreed_ns;
+	uint64_t window_ns; /* the length of the window at @window, so far */
+	uint64_t disagreed_ns; /* the length of the full windows after @agreed */
 };
 
 struct perfcntr_adviser {
@@ -67,7 +69,9 @@ struct perfcntr_adviser {
 	uint64_t origin_ns; /* the run's start: the earliest that any row began */
 	uint64_t latest_ns; /* that any row ended */
 	bool rows_overlap; /* or come out of order */
-	struct open_part whole, open, nameless;
+	struct open_part whole; /* the run */
+	struct open_part open; /* the phase or row that is being read */
+	struct open_part nameless; /* the rows with no name, in case names follow */
 	struct phases phases;
 	struct names names;
 	VECTOR(struct open_part) named;
@@ -89,8 +93,11 @@ static inline bool can_cut_by_time(const struct run_shape *shape)
 	       shape->kind != PERFCNTR_SCOPE_PROCESS;
 }
 
-/* figures.c */
+/* figures.c: whether the source has a column, or its user a formula, with a figure's name. */
+bool perfcntr_source_has_figures(const struct perfcntr_source *source);
+
 int perfcntr_figures_compile(struct perfcntr_adviser *adviser, const struct perfcntr_query *query);
+void perfcntr_figures_note_undeclared(const struct perfcntr_adviser *adviser);
 int perfcntr_figures_totals_new(const struct perfcntr_adviser *adviser,
 				struct perfcntr_totals **totals);
 struct extent perfcntr_figures_total(const struct perfcntr_adviser *adviser,
@@ -105,7 +112,10 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 						   const struct part *part);
 void perfcntr_add_doubt(struct perfcntr_adviser *adviser, const char *sentence);
 
-/* adviser.c: copies samples to the waiting ones. @columns has the source of each; NULL: its own. */
+/*
+ * adviser.c: copies @count samples to the waiting ones, at index @to. Column i comes from column
+ * @columns[i] of @samples, or from column i if @columns is NULL.
+ */
 void perfcntr_waiting_copy(struct perfcntr_adviser *adviser, size_t to,
 			   const struct perfcntr_block *samples, size_t first, size_t count,
 			   const size_t *columns);
@@ -115,7 +125,7 @@ int perfcntr_part_add(struct perfcntr_adviser *adviser, struct open_part *part, 
 		      size_t end);
 int perfcntr_part_close(struct perfcntr_adviser *adviser, struct open_part *open);
 
-/* phases.c: move waiting samples into phases; the second leaves none. */
+/* phases.c: advancing moves the samples that are decided into phases, and flushing moves all. */
 int perfcntr_phases_advance(struct perfcntr_adviser *adviser);
 int perfcntr_phases_flush(struct perfcntr_adviser *adviser, bool at_end);
 

@@ -61,11 +61,8 @@ static int list_counters(const struct perfcntr_catalog *catalog, const char *met
 	return err == -ENOMEM ? err : 0;
 }
 
-/* Whether the source has a column, or the user a formula, under the name of a figure. */
-static bool has_figures(const struct perfcntr_query *query)
+bool perfcntr_source_has_figures(const struct perfcntr_source *source)
 {
-	const struct perfcntr_source *source = query->source;
-
 	for (size_t i = 0; i < NUM_FIGURES; i++) {
 		int entry = perfcntr_catalog_match(source->catalog, perfcntr_figure_names[i]);
 
@@ -90,29 +87,16 @@ static bool is_vendors_vertex_stall(const struct perfcntr_source *source, const 
 	       !source->declarations.at[column].definition;
 }
 
-/* Says why a file will get few verdicts or none, if its user can put that right. */
-static void note_obstacles(const struct perfcntr_query *query)
+/* Says why a file will get few verdicts or none. */
+static void note_obstacles(const struct perfcntr_source *source)
 {
-	const struct perfcntr_source *source = query->source;
-	const struct perfcntr_program *program = query->program;
-
-	if (!source->chip && !has_figures(query)) {
+	if (!source->chip && !perfcntr_source_has_figures(source))
 		perfcntr_log(PERFCNTR_HINT_CHIP,
 			     "the rules are for an Adreno, and %s does not say which it is from",
 			     source->name);
-		return;
-	}
 	if (is_vendors_vertex_stall(source, VERTEX_STALL))
 		perfcntr_note("%s is not judged: the vendor's also counts waits for later stages",
 			      VERTEX_STALL);
-	for (size_t i = 0; i < program->num_inputs; i++) {
-		if (program->declarations[i].quantity != QUANTITY_UNDECLARED)
-			continue;
-		perfcntr_log(PERFCNTR_HINT_DECLARE,
-			     "nothing says how %s adds up, so it is used only for single rows",
-			     program->input_names[i]);
-		return;
-	}
 }
 
 static int query_file(struct perfcntr_source *source, const struct perfcntr_query_opts *opts,
@@ -134,7 +118,7 @@ static int query_file(struct perfcntr_source *source, const struct perfcntr_quer
 	if (err >= 0)
 		err = perfcntr_query_new_exact(source, &wanted.list, opts, query);
 	if (!err)
-		note_obstacles(*query);
+		note_obstacles(source);
 	perfcntr_names_free(&wanted);
 	perfcntr_catalog_free(catalog);
 	return err;
@@ -194,7 +178,7 @@ static int describe_figures(struct perfcntr_adviser *adviser, const struct perfc
 	const struct perfcntr_program *program = adviser->program;
 	const struct perfcntr_chip *chip = query->source->chip;
 
-	if (!chip && has_figures(query))
+	if (!chip && perfcntr_source_has_figures(query->source))
 		perfcntr_chip_find(TYPICAL_CHIP, &chip);
 	if (!arena_array(&adviser->arena, adviser->levels, program->num_inputs))
 		return -ENOMEM;
@@ -284,6 +268,20 @@ int perfcntr_figures_compile(struct perfcntr_adviser *adviser, const struct perf
 		err = list_missing(adviser, query, catalog);
 	perfcntr_catalog_free(catalog);
 	return err;
+}
+
+void perfcntr_figures_note_undeclared(const struct perfcntr_adviser *adviser)
+{
+	const struct perfcntr_program *program = adviser->program;
+
+	for (size_t i = 0; i < program->num_inputs; i++) {
+		if (program->declarations[i].quantity != QUANTITY_UNDECLARED)
+			continue;
+		perfcntr_log(PERFCNTR_HINT_DECLARE,
+			     "nothing says how %s adds up, so only single rows are judged by it",
+			     program->input_names[i]);
+		return;
+	}
 }
 
 int perfcntr_figures_totals_new(const struct perfcntr_adviser *adviser,

@@ -184,7 +184,7 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 		.to_ns = since_start(adviser, part->to_ns),
 		.duration_ns = part->duration_ns,
 		.gpu_ns = part->gpu_ns,
-		.has_gpu_time = part->duration_ns && !isnan(perfcntr_busy_share(&part->figures)),
+		.has_gpu_time = part->has_gpu_time,
 		.is_phase = adviser->division == INTO_PHASES,
 		.can_cut = can_cut_by_time(&query->shape) && !adviser->rows_overlap &&
 			   adviser->division != BY_NAME && part->duration_ns,
@@ -212,12 +212,13 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 
 	adviser->doubt[0] = '\0';
 	if (rule && !idle && isnan(perfcntr_busy_share(&part->figures)))
-		perfcntr_add_doubt(adviser,
-			  "Nothing shows how busy the GPU was, so it may not be the limit.");
+		perfcntr_add_doubt(
+			adviser, "Nothing shows how busy the GPU was, so it may not be the limit.");
 	if (rule)
 		doubt_earlier_rules(adviser, rule, &part->figures);
 	if (has_means)
-		perfcntr_add_doubt(adviser, "The figures are means of rows, for want of their counts.");
+		perfcntr_add_doubt(adviser,
+				   "The figures are means of rows, for want of their counts.");
 	doubt_gaps(adviser, &part->figures);
 	return &adviser->verdict;
 }

@@ -13,7 +13,10 @@ struct level {
 	double at_least;
 };
 
-/* Its levels are in order of preference: the first whose figure has a value decides it. */
+/*
+ * One entry of a rule, such as "not alus_full". Its levels are in order of preference: the first
+ * whose figure has a value decides it. If none has, it is neither true nor false.
+ */
 struct condition {
 	const struct level *levels;
 	size_t num_levels;

@@ -341,3 +341,24 @@ def test_short_phases_are_found_in_rows_just_short_of_a_window(tmp_path):
     rows = [counts(0.09)] * 7 + [counts(0.09, starved=0.7)] * 4 + [counts(0.09, alus=0.9)] * 4
     assert phases(table(tmp_path / "t.csv", rows), "--arch=a630") == near(
         [(0, 630, "unclear"), (630, 990, "texture"), (990, 1350, "alu")], 1)
+
+
+def test_the_table_rounds_nothing_into_a_contradiction(tmp_path):
+    path = table(tmp_path / "t.csv", [{"pass": name} | counts(seconds, busy=0.5999)
+                                      for name, seconds in [("a", 9946), ("b", 50), ("c", 4)]])
+    text = cli("explain", path, "--arch=a630", "--scope=pass").stdout
+    assert re.findall(r"GPU time \((.*)\)", text) == ["99%", "0.5%", "under 0.1%"]
+    assert "59.9%  under 60" in text
+    assert "1. 0.000000 s to 0.003000 s" in cli("explain", *device(), "--duration=3ms").stdout
+
+
+def test_the_live_command_keeps_the_users_constants():
+    [row] = cli_json("explain", *device("a710"), "--set=NUM_SP=1", "--duration=10ms")
+    assert " --set NUM_SP=1 " in row["command"]
+
+
+def test_a_file_with_other_names_is_told_how_to_map_them(tmp_path):
+    path = table(tmp_path / "t.csv", [{"load": 20}])
+    assert "--expr NAME=COLUMN" in cli("explain", path, "--arch=a740").stdout
+    result = cli("explain", path, "--expr=gpu_busy=load")
+    assert "(idle)" in result.stdout and not result.stderr

@@ -90,7 +90,8 @@ def test_charts_show_values_gaps_and_formulas(show, tmp_path):
     assert page.texts("#charts h3") == ["gpu_frequency", "texture_l1_miss"]
     assert "Simulated" in page.texts("#simulated")[0] and "a630" in page.texts("#facts")[0]
     assert page.texts("code")[0] == "CP_ALWAYS_COUNT / time"
-    assert page.table("#summary")[0] == ["gpu_frequency", "Hz", *["600,000,000"] * 6, "partial 90%"]
+    assert page.table("#summary")[0] == [
+        "gpu_frequency", "Hz", "600,000,000\npartial 90%", *["600,000,000"] * 5]
     assert read_at(page, 0.05) == "600,000,000 Hz\nrow 0, 0 s to 0.1 s"
     assert read_at(page, 0.25) == "no value\nreset\nrow 2, 0.2 s to 0.3 s"
     pixels = pixels_across(page)
@@ -115,6 +116,32 @@ def test_it_opens_with_the_findings_and_each_leads_to_its_stretch(show, scene):
         assert page.box(".plot")["bottom"] < PHONE[1]
         for name, value in part["evidence"].items():
             assert totals(page)[name][0] == pytest.approx(value)
+
+
+def test_a_vendors_export_has_findings_too(show, tmp_path):
+    path = tmp_path / "ovr.txt"
+    path.write_text("% Stalled on System Memory : 12\n% Time ALUs Working : 69.97\n\n" * 2)
+    page = show("eval", path)
+    assert page.texts(".finding h3") == ["Limited by system memory"]
+    assert page.texts(".evidence > span") == ["12.0% at least 8", "69.9% under 70"]
+
+
+def test_a_findings_name_is_a_link_only_if_the_table_has_it(show, tmp_path):
+    path = tmp_path / "in.csv"
+    path.write_text('pass,time,gpu_busy\n,1,50\n"two\nlines",1,40\nother,1,30\n')
+    page = show("eval", path, "--arch=a630", "--scope=pass")
+    assert page.texts(".part")[0].startswith("(no name)")
+    assert page.texts(".part a") == ["two\nlines", "other"]
+    page.click(".part a")
+    assert page.texts("#scopes td.name") == ["two\nlines"]
+
+
+def test_a_phone_shows_each_total_and_its_status_without_scrolling(show, tmp_path):
+    path = record(tmp_path / "run.db", "--interval=100ms", "--count=40", device=FAULTS)
+    page = show("eval", path, size=PHONE)
+    assert all("partial" in text for text in page.texts("#summary td:nth-child(3)"))
+    assert max(page.each("#summary td:nth-child(3)", "e.getBoundingClientRect().right")
+               ) <= page.box("#summary .card")["right"]
 
 
 def test_too_few_counters_give_no_verdict(show, scene):

@@ -60,6 +60,14 @@ static void put_time(FILE *line, const char *option, uint64_t ns)
 	fprintf(line, " %s %.11gs", option, (double)ns / 1e9);
 }
 
+static void put_definitions(FILE *line, const struct options *options)
+{
+	put_option(line, "--arch", options->arch);
+	put_options(line, "--defs", &options->defs);
+	put_options(line, "--set", &options->sets);
+	put_options(line, "--expr", &options->exprs);
+}
+
 static void put_eval(FILE *line, const struct options *options,
 		     const struct perfcntr_verdict *verdict)
 {
@@ -69,10 +77,7 @@ static void put_eval(FILE *line, const struct options *options,
 
 	put_option(line, "eval", safe_path);
 	free(safe_path);
-	put_option(line, "--arch", options->arch);
-	put_options(line, "--defs", &options->defs);
-	put_options(line, "--set", &options->sets);
-	put_options(line, "--expr", &options->exprs);
+	put_definitions(line, options);
 	put_options(line, "--sum", &options->sums);
 	put_options(line, "--mean", &options->means);
 	put_option(line, "--decimal", options->decimal);
@@ -109,6 +114,7 @@ static char *closer_look(const struct options *options, const struct perfcntr_ve
 	} else {
 		put_word(line, "top");
 		put_option(line, "--device", options->device);
+		put_definitions(line, options);
 		put_option(line, "--preset", verdict->preset);
 	}
 	fclose(line);
@@ -179,6 +185,7 @@ static void print_verdicts(const struct options *options, struct perfcntr_advise
 	const struct perfcntr_verdict *verdict;
 	uint64_t whole_ns = perfcntr_adviser_whole(adviser)->gpu_ns;
 	size_t shown = top ? top : DEFAULT_SHOWN, count = 0, lacking = SIZE_MAX;
+	bool has_evidence = false;
 
 	for (; (verdict = perfcntr_adviser_part(adviser, count)); count++) {
 		char *command;
@@ -189,6 +196,7 @@ static void print_verdicts(const struct options *options, struct perfcntr_advise
 			fputs("SIMULATED, not a real GPU\n\n", file);
 		if (verdict->num_missing)
 			lacking = count;
+		has_evidence |= verdict->num_evidence > 0;
 		verdict_print_heading(file, count + 1, verdict, whole_ns);
 		verdict_print(file, verdict);
 		command = closer_look(options, verdict);
@@ -201,6 +209,8 @@ static void print_verdicts(const struct options *options, struct perfcntr_advise
 		fprintf(file, "And %zu more; give --top N to see them.\n", count - shown);
 	if (lacking != SIZE_MAX)
 		verdict_print_missing(file, perfcntr_adviser_part(adviser, lacking));
+	if (path_of(options) && lacking != SIZE_MAX && !has_evidence)
+		fputs("If the file has them under other names, give --expr NAME=COLUMN.\n", file);
 	fputs("The thresholds are fitted to a few published runs, and not validated.\n", file);
 }
 

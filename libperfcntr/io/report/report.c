@@ -2,6 +2,7 @@
 /* The sink that hands a run's samples and rows to each part of a report. */
 #include <math.h>
 
+#include "advice/adviser.h"
 #include "report.h"
 
 static int report_begin(struct sink *sink)
@@ -39,6 +40,7 @@ uint64_t report_origin_ns(const struct report *report)
 	return window->started ? window->origin_ns : report->points.at[0].start_ns;
 }
 
+/* Samples arrive before their rows do, so the rows are counted here too. */
 static uint64_t index_of_row(struct report *report, const struct perfcntr_block *samples, size_t i)
 {
 	struct buffer *last_name = &report->last_name;
@@ -130,7 +132,7 @@ int report_attach(struct perfcntr_query *query, struct report **report)
 		return -ENOMEM;
 	made->sink.ops = &ops;
 	err = perfcntr_query_add_sink(query, &made->sink);
-	if (!err && query->source->chip)
+	if (!err && (query->source->chip || perfcntr_source_has_figures(query->source)))
 		err = perfcntr_query_advise(query, &made->adviser);
 	if (!err)
 		*report = made;

@@ -32,14 +32,17 @@ struct points {
 	bool in_time_order;
 };
 
-/* For each point, what the page adds up to get the totals of a stretch. */
+/*
+ * What the page adds up to get the totals of a stretch. For a metric A/B, each point keeps the sum
+ * of A, the sum of B, and how much of its time both were measured for.
+ */
 struct subtotals {
 	struct subtotal *at; /* for each point and output of the program */
 	double *inputs; /* for each point and output, a value for each input of that output */
-	size_t *first_input; /* of each output within a point, and then how many there are */
+	size_t *first_input; /* where each output's inputs start in a point; last, their number */
 	struct perfcntr_totals *open; /* of the samples that are in no point yet */
 	double *open_inputs;
-	uint64_t num_rows; /* that samples have begun */
+	uint64_t num_rows; /* that have had a sample, the unfinished one included */
 	uint64_t last_end_ns;
 	uint32_t first_pass;
 	bool several_passes;
@@ -81,7 +84,7 @@ struct gaps {
 struct report {
 	struct sink sink;
 	struct arena arena;
-	struct perfcntr_adviser *adviser; /* NULL unless the counts are an Adreno's */
+	struct perfcntr_adviser *adviser; /* NULL unless the source is an Adreno's */
 	struct points points;
 	struct subtotals subtotals;
 	struct scopes scopes;
@@ -89,13 +92,13 @@ struct report {
 	struct distribution *distributions; /* for each series */
 	struct perfcntr_block *lengths; /* of the rows at hand */
 	uint64_t status_counts[NUM_STATUSES]; /* over all rows and metrics */
-	uint64_t *indices; /* for the samples at hand, which run ahead of their rows */
+	uint64_t *indices; /* for each of the query's samples, its row, counted from 0 */
 	uint64_t num_sampled_rows, last_number;
 	struct buffer last_name;
 	bool continued; /* the last sample said that its row may go on */
 };
 
-/* report.c: has a query that keeps totals fill a report, which it then owns. */
+/* report.c: adds a report to a query, which must keep totals. The query owns it. */
 int report_attach(struct perfcntr_query *query, struct report **report);
 
 /* Makes room for row @index, counted from 0, and returns its point. */
@@ -109,7 +112,7 @@ uint64_t report_origin_ns(const struct report *report);
 void page_begin(struct buffer *out, struct report *const *reports, size_t count);
 void page_end(struct buffer *out);
 
-/* Each part has a file. @indices gives the row of each of the query's samples, counted from 0. */
+/* points.c, subtotals.c, scopes.c, gaps.c and findings.c. @indices is as in struct report. */
 int points_begin(struct report *report);
 void points_add(struct report *report, const struct perfcntr_block *rows, size_t i, int scope);
 void points_halve(struct points *points);
@@ -123,8 +126,8 @@ void put_subtotals(struct report *report, struct buffer *out);
 
 int scopes_begin(struct report *report);
 int scopes_add_sample(struct report *report, size_t i);
-int scopes_add_row(struct report *report, const struct perfcntr_block *rows,
-		   size_t i); /* returns its scope */
+/* Returns the index of the row's name, or NO_SCOPE. */
+int scopes_add_row(struct report *report, const struct perfcntr_block *rows, size_t i);
 void put_scopes(struct report *report, struct buffer *out);
 void scopes_free(struct scopes *scopes);
 

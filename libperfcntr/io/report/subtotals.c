@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * What page/totals.js needs for the totals of any stretch of points: each point's subtotals, and
- * the compiled formulas. Which samples count, and what has a total at all, is settled by then.
+ * the compiled formulas. The library has already chosen which samples count; the page only adds.
  */
 #include <math.h>
 
@@ -98,7 +98,10 @@ void subtotals_close_point(struct report *report)
 	perfcntr_totals_clear(subtotals->open);
 }
 
-/* A row with a hole in it does not start when its end and its length say. */
+/*
+ * Notes what rules out the totals of a stretch. One such thing is a hole between a row's samples:
+ * the page takes a row to start at its end less its length, and would cut at the wrong time.
+ */
 static void check_sample(struct subtotals *subtotals, const struct perfcntr_block *samples,
 			 size_t i, uint64_t index)
 {
@@ -167,7 +170,7 @@ static double value_at(struct report *report, size_t point, size_t output, size_
 	}
 }
 
-/* Most columns are the same for many metrics, so each is written once. This puts its number. */
+/* Metrics share most columns, so each is kept once in @columns, and only its index is put. */
 static void put_column(struct report *report, size_t output, size_t column, struct names *columns,
 		       struct buffer *out)
 {

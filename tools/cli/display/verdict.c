@@ -36,6 +36,23 @@ static void put_length(FILE *file, uint64_t ns)
 		fprintf(file, "%.1f us", (double)ns / 1e3);
 }
 
+static void put_stretch(FILE *file, uint64_t from_ns, uint64_t to_ns)
+{
+	int digits = to_ns - from_ns >= NSEC_PER_SEC / 20 ? 2 : 6;
+
+	fprintf(file, "%.*f s to %.*f s", digits, (double)from_ns / 1e9, digits,
+		(double)to_ns / 1e9);
+}
+
+/* One frame is a small share of a run, but not 0. */
+static void put_share(FILE *file, double percent)
+{
+	if (percent > 0 && percent < 0.1)
+		fputs(" (under 0.1%)", file);
+	else
+		fprintf(file, " (%.*f%%)", percent < 10, percent);
+}
+
 void verdict_print_heading(FILE *file, size_t rank, const struct perfcntr_verdict *verdict,
 			   uint64_t whole_ns)
 {
@@ -47,15 +64,14 @@ void verdict_print_heading(FILE *file, size_t rank, const struct perfcntr_verdic
 	if (verdict->scope.kind == PERFCNTR_SCOPE_PROCESS && verdict->scope.pid)
 		fprintf(file, " (%d)", verdict->scope.pid);
 	if (verdict->is_phase)
-		fprintf(file, "%.2f s to %.2f s", (double)verdict->from_ns / 1e9,
-			(double)verdict->to_ns / 1e9);
+		put_stretch(file, verdict->from_ns, verdict->to_ns);
 	if (verdict->has_gpu_time || (verdict->duration_ns && !verdict->is_phase)) {
 		fputs(": ", file);
 		put_length(file, verdict->has_gpu_time ? verdict->gpu_ns : verdict->duration_ns);
 		fputs(verdict->has_gpu_time ? " of GPU time" : " long", file);
 	}
 	if (verdict->has_gpu_time && whole_ns)
-		fprintf(file, " (%.0f%%)", 100 * (double)verdict->gpu_ns / (double)whole_ns);
+		put_share(file, 100 * (double)verdict->gpu_ns / (double)whole_ns);
 	fputc('\n', file);
 }
 
@@ -85,11 +101,13 @@ static void put_paragraph(FILE *file, const char *label, const char *text)
 
 static void put_evidence(FILE *file, const struct perfcntr_evidence *evidence)
 {
-	fprintf(file, "%*s%-30s %5.1f%%", INDENT + 2, "", evidence->metric, evidence->value);
+	bool under = evidence->value < evidence->threshold;
+
+	/* Rounding must not give "60.0% under 60". */
+	fprintf(file, "%*s%-30s %5.1f%%", INDENT + 2, "", evidence->metric,
+		under ? fmin(evidence->value, evidence->threshold - 0.1) : evidence->value);
 	if (!isnan(evidence->threshold))
-		fprintf(file, "  %s %g",
-			evidence->value >= evidence->threshold ? "at least" : "under",
-			evidence->threshold);
+		fprintf(file, "  %s %g", under ? "under" : "at least", evidence->threshold);
 	if (evidence->status)
 		fprintf(file, "  (%s)", perfcntr_status_name(evidence->status));
 	fputc('\n', file);

@@ -12,7 +12,7 @@
  * @typedef {{ name: string, unit: string, category: string, formula: string, description: string,
  *   better: string, unverified: number }} Metric
  * @typedef {Place & { status: number, dropped: number, firstRow: number, lastRow: number,
- *   hit: string }} Gap  It has a 1 in `hit` for each metric that it spoils.
+ *   hit: string }} Gap  It has a 1 in `hit` for each metric that it affects.
  * @typedef {{ metric: string, value: number, threshold: number | null, status: number }} Evidence
  * @typedef {{ bound: string, also: string[], summary: string, advice: string, doubt: string,
  *   fromNs: number, toNs: number, gpuNs: number | null, isPhase: number, firstRow: number,

@@ -12,14 +12,26 @@ function evidenceMetrics() {
   return [...new Set(leading.flatMap(({ evidence }) => evidence.flatMap(e => charted(e.metric))))];
 }
 
+/**
+ * A name's rows are scattered, so it leads to its line in the table of names, if it has one.
+ * @param {Element} parent @param {Run} run @param {string} name
+ */
+function addNameLink(parent, run, name) {
+  if (!hasNames(run) || !run.scopes.some(scope => scope.name === name)) {
+    parent.append(name);
+    return;
+  }
+  Object.assign(add(parent, "a", name), { href: `#scopes${run.label}` }).onclick = () => {
+    // The field would drop a line break, and join the words around it.
+    field("filter").value = name.replace(/\s/g, " ");
+    filter();
+  };
+}
+
 /** @param {Element} parent @param {Run} run @param {Finding} finding */
 function addPartLink(parent, run, { scope, fromNs, toNs, isPhase, firstRow }) {
   if (scope && run.kind !== "frame") {
-    // A name's rows are scattered, and its totals are in the table of names.
-    Object.assign(add(parent, "a", scope), { href: `#scopes${run.label}` }).onclick = () => {
-      field("filter").value = scope;
-      filter();
-    };
+    addNameLink(parent, run, scope);
     return;
   }
   const times = { from: fromNs, to: toNs };
@@ -37,10 +49,10 @@ function addEvidence(parent, { metric, value, threshold, status }) {
   else addMetricLink(line, m);
 
   const figure = add(line, "span");
-  add(figure, "b", `${value.toFixed(1)}%`);
-  if (threshold !== null) {
-    add(figure, "small", ` ${value >= threshold ? "at least" : "under"} ${threshold}`);
-  }
+  const under = threshold !== null && value < threshold;
+  // Rounding must not give "60.0% under 60".
+  add(figure, "b", `${(under ? Math.min(value, threshold - 0.1) : value).toFixed(1)}%`);
+  if (threshold !== null) add(figure, "small", ` ${under ? "under" : "at least"} ${threshold}`);
   if (status) add(figure, "small", ` ${data.statuses[status]}`, "warning");
 }
 

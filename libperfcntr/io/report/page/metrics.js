@@ -14,7 +14,12 @@ const textOfMetric = m =>
 
 /** @param {Element} parent @param {number} m */
 function addMetricLink(parent, m) {
-  add(parent, "a", metrics[m].name).href = `#metric-${m}`;
+  const link = Object.assign(add(parent, "a"), { href: `#metric-${m}` });
+  // On a narrow screen, a name breaks after an underscore.
+  for (const word of metrics[m].name.split(/(?<=_)/)) {
+    link.append(word);
+    add(link, "wbr");
+  }
 }
 
 /**
@@ -92,10 +97,10 @@ function addSummary(run) {
   const columns = [
     { heading: "Metric", words: true, key: m => metrics[m].name, fill: addMetricLink },
     { heading: "Unit", words: true, key: m => symbol(metrics[m].unit) },
-    { heading: "Total", key: m => resultOf(run.values[m]).value },
+    { heading: "Total", key: m => resultOf(run.values[m]).value,
+      fill: (cell, m) => fillResult(cell, resultOf(run.values[m])) },
     ...["Mean", "Min", "Max", "p50", "p95"].map((heading, index) =>
       ({ heading, key: (/** @type {number} */ m) => run.statistics[m][index] })),
-    { heading: "Status", words: true, key: m => statusText(resultOf(run.values[m])) },
   ];
   const filter = addTable(section, title, columns, shownMetrics, undefined, Infinity);
 

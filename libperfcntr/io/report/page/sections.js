@@ -96,7 +96,7 @@ const causeOf = ({ status, dropped }) => status ?
   `${counted(dropped, "sample")} dropped. Longer rows hold their time and their counts.`;
 
 /** @param {Gap} gap */
-function victimsOf(gap) {
+function affectedMetrics(gap) {
   const names = shownMetrics.filter(m => gap.hit[m] === "1").map(m => metrics[m].name);
   if (names.length > 1 && names.length === shownMetrics.length) return "all";
   return names.slice(0, 6).join(", ") + (names.length > 6 ? ` and ${names.length - 6} more` : "");
@@ -115,7 +115,7 @@ function addGaps(run) {
       if (timed) add(cell, "small", rowsOf(gap));
     } },
     { heading: "Cause", words: true, key: causeOf },
-    { heading: "Metrics", words: true, key: victimsOf },
+    { heading: "Metrics", words: true, key: affectedMetrics },
   ];
   addTable(section, title, columns, run.gaps, columns[0], 12);
   if (run.unlistedGaps) {
