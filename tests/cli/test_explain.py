@@ -308,6 +308,17 @@ def test_a_gpu_that_is_seldom_busy_while_awake_is_not_the_limit(tmp_path):
     assert row["evidence"] == {"busy_while_awake": approx(100 * 232841 / 17456465)}
 
 
+def test_an_a6xx_under_kgsl_can_still_be_idle(tmp_path):
+    """There the recording says that gpu_busy has no value."""
+    path = record(tmp_path / "phone.db", chip="a630")
+    with sqlite3.connect(path) as db:
+        assert db.execute("UPDATE definitions SET formula = '', absent = 'KGSL hides sleep' "
+                          "WHERE name = 'gpu_busy'").rowcount == 1
+    db.close()
+    assert phases(path) == SCENE
+    assert not any("gpu_busy" in row["evidence"] for row in cli_json("explain", path))
+
+
 def test_the_vendors_vertex_stall_does_not_blame_vertices(tmp_path):
     """The Bistro scene on a Quest 3, which shades fragments for 95% of the time."""
     path = tmp_path / "ovr.txt"
