@@ -21,33 +21,33 @@ int perfcntr_part_add(struct perfcntr_adviser *adviser, struct open_part *part, 
 	if (first == end)
 		return 0;
 	if (!part->has_samples) {
-		part->from_ns = sample_start_ns(waiting, first);
+		part->from_ns = UINT64_MAX;
+		part->to_ns = 0;
 		part->first_row = waiting->row[first];
 		part->scope.kind = waiting->scopes[first].kind;
 		part->scope.pid = waiting->scopes[first].pid;
 		part->has_samples = true;
 	}
-	part->to_ns = waiting->time_ns[end - 1];
+	for (size_t i = first; i < end; i++) {
+		part->from_ns = min(part->from_ns, sample_start_ns(waiting, i));
+		part->to_ns = max(part->to_ns, waiting->time_ns[i]);
+	}
 	return perfcntr_totals_add(part->totals, waiting, first, end - first);
-}
-
-static uint64_t since_start(const struct perfcntr_adviser *adviser, uint64_t time_ns)
-{
-	return adviser->sink.query->shape.timed ? time_ns - min(time_ns, adviser->origin_ns) : 0;
 }
 
 static void set_gpu_time(struct part *part)
 {
 	double share = perfcntr_busy_share(&part->figures);
 
+	part->has_gpu_time = part->duration_ns && !isnan(share);
 	part->gpu_ns = isnan(share) ? 0 : (uint64_t)fmin((double)part->duration_ns * share, 0x1p63);
 }
 
 static struct part sum_up(struct perfcntr_adviser *adviser, const struct open_part *open)
 {
 	struct part part = {
-		.from_ns = since_start(adviser, open->from_ns),
-		.to_ns = since_start(adviser, open->to_ns),
+		.from_ns = open->from_ns,
+		.to_ns = open->to_ns,
 		.first_row = open->first_row,
 		.scope = open->scope,
 	};
@@ -103,12 +103,28 @@ static int part_init(struct perfcntr_adviser *adviser, struct open_part *part)
 	return perfcntr_figures_totals_new(adviser, &part->totals);
 }
 
+/*
+ * Processes of one name stay apart. They may run at once, and then the sum of their lifetimes would
+ * make a busy GPU look idle. A replay's runs have a process each, and belong together.
+ */
+static bool is_own_part(const struct perfcntr_adviser *adviser, const struct perfcntr_scope *scope)
+{
+	return scope->kind == PERFCNTR_SCOPE_PROCESS && !adviser->sink.query->shape.replayed;
+}
+
 static int add_by_name(struct perfcntr_adviser *adviser, size_t i)
 {
 	const struct perfcntr_scope *scope = &adviser->waiting->scopes[i];
-	int index = perfcntr_names_find(&adviser->names, scope->name);
+	const char *key = scope->name;
 	struct open_part part;
+	char process[128];
+	int index;
 
+	if (is_own_part(adviser, scope)) {
+		snprintf(process, sizeof(process), "%d %s", scope->pid, scope->name);
+		key = process;
+	}
+	index = perfcntr_names_find(&adviser->names, key);
 	if (!*scope->name)
 		return perfcntr_part_add(adviser, &adviser->nameless, i, i + 1);
 	if (index < 0 && adviser->named.count == MAX_NAMES) {
@@ -116,12 +132,12 @@ static int add_by_name(struct perfcntr_adviser *adviser, size_t i)
 		return 0;
 	}
 	if (index < 0) {
-		index = perfcntr_names_add(&adviser->names, scope->name);
+		index = perfcntr_names_add(&adviser->names, key);
 		if (index < 0 || part_init(adviser, &part))
 			return -ENOMEM;
-		part.scope.name = adviser->names.list.at[index];
+		part.scope.name = arena_string(&adviser->arena, scope->name);
 		part.scope.parent = arena_string(&adviser->arena, scope->parent);
-		if (!part.scope.parent || vector_push(&adviser->named, part)) {
+		if (!part.scope.name || !part.scope.parent || vector_push(&adviser->named, part)) {
 			perfcntr_totals_free(part.totals);
 			return -ENOMEM;
 		}
@@ -203,6 +219,20 @@ static int look_for_names(struct perfcntr_adviser *adviser, size_t first)
 	return 0;
 }
 
+/* Rows come as they end, so an outer label or a longer process may move the run's start back. */
+static void follow_time_line(struct perfcntr_adviser *adviser, size_t first)
+{
+	const struct perfcntr_block *waiting = adviser->waiting;
+
+	for (size_t i = first; i < waiting->num_samples; i++) {
+		uint64_t middle_ns = waiting->time_ns[i] - waiting->duration_ns[i] / 2;
+
+		adviser->rows_overlap |= middle_ns < adviser->latest_ns;
+		adviser->origin_ns = min(adviser->origin_ns, sample_start_ns(waiting, i));
+		adviser->latest_ns = max(adviser->latest_ns, waiting->time_ns[i]);
+	}
+}
+
 static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *samples,
 		size_t first, size_t count)
 {
@@ -214,8 +244,7 @@ static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *s
 	if (!adviser->begun) {
 		adviser->begun = true;
 		adviser->division = choose_division(&query->shape, &samples->scopes[first]);
-		adviser->origin_ns = query->window.started ? query->window.origin_ns :
-							     sample_start_ns(samples, first);
+		adviser->origin_ns = query->window.started ? query->window.origin_ns : UINT64_MAX;
 	}
 	if (waiting->num_samples + count > waiting->capacity)
 		err = perfcntr_phases_flush(adviser, false);
@@ -225,6 +254,7 @@ static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *s
 			      adviser->program->input_columns);
 	fresh = waiting->num_samples;
 	waiting->num_samples += count;
+	follow_time_line(adviser, fresh);
 	err = add_to_whole(adviser, fresh);
 	if (!err)
 		err = look_for_names(adviser, fresh);
@@ -270,6 +300,8 @@ static int adviser_end(struct sink *sink)
 			      adviser->parts.count, (u64)adviser->num_parts);
 	if (adviser->too_many_names)
 		perfcntr_note("only the first %d names are explained", MAX_NAMES);
+	if (adviser->num_parts < sink->query->num_rows)
+		perfcntr_figures_note_undeclared(adviser);
 	adviser->ended = !err;
 	return err;
 }
@@ -334,13 +366,20 @@ const struct perfcntr_verdict *perfcntr_adviser_part(struct perfcntr_adviser *ad
 const struct perfcntr_verdict *perfcntr_adviser_whole(struct perfcntr_adviser *adviser)
 {
 	struct part part = sum_up(adviser, &adviser->whole);
+	/* A launcher that waits beside a game must not halve the game's share of the time. */
+	bool by_busiest = adviser->ended && adviser->parts.count > 1 &&
+			  adviser->sink.query->shape.kind == PERFCNTR_SCOPE_PROCESS;
 
-	perfcntr_verdict_of(adviser, &part);
-	/* Parts would have too large a share of a whole that lacks some of them. */
+	/* Without an outer label's row, the whole lacks work that the parts have. */
 	if (adviser->sink.query->nesting.uncounted_ns) {
-		adviser->verdict.gpu_ns = 0;
-		adviser->verdict.has_gpu_time = false;
+		part.gpu_ns = 0;
+		part.has_gpu_time = false;
 	}
+	if (by_busiest)
+		part.figures = adviser->parts.at[0].figures;
+	perfcntr_verdict_of(adviser, &part);
+	if (by_busiest)
+		perfcntr_add_doubt(adviser, "This is for the process with the most GPU time.");
 	return &adviser->verdict;
 }
 
@@ -348,8 +387,8 @@ const struct perfcntr_verdict *perfcntr_adviser_row(struct perfcntr_adviser *adv
 						    const struct perfcntr_row *row)
 {
 	struct part part = {
-		.from_ns = since_start(adviser, row->start_ns),
-		.to_ns = since_start(adviser, row->end_ns),
+		.from_ns = row->start_ns,
+		.to_ns = row->end_ns,
 		.duration_ns = row->duration_ns,
 		.first_row = row->number,
 		.num_rows = 1,

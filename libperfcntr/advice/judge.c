@@ -23,15 +23,20 @@ static bool is_known_true(const struct condition *condition, const struct figure
 	return level && (figures->values[level->figure] >= level->at_least) != condition->negated;
 }
 
+static bool is_excepted(const struct rule *rule, const struct figures *figures)
+{
+	for (size_t i = 0; i < rule->num_unless; i++)
+		if (is_known_true(&rule->unless[i], figures))
+			return true;
+	return false;
+}
+
 static bool holds(const struct rule *rule, const struct figures *figures)
 {
 	for (size_t i = 0; i < rule->num_when; i++)
 		if (!is_known_true(&rule->when[i], figures))
 			return false;
-	for (size_t i = 0; i < rule->num_unless; i++)
-		if (is_known_true(&rule->unless[i], figures))
-			return false;
-	return true;
+	return !is_excepted(rule, figures);
 }
 
 static const struct rule *first_rule(const struct figures *figures)
@@ -86,12 +91,57 @@ static bool add_evidence(struct perfcntr_adviser *adviser, const struct part *pa
 	return adviser->averaged[figure] && part->num_rows > 1;
 }
 
-static void add_doubt(struct perfcntr_adviser *adviser, const char *sentence)
+void perfcntr_add_doubt(struct perfcntr_adviser *adviser, const char *sentence)
 {
 	size_t length = strlen(adviser->doubt);
 
 	snprintf(adviser->doubt + length, sizeof(adviser->doubt) - length, "%s%s",
 		 length ? " " : "", sentence);
+}
+
+static bool needs_lacking_figure(const struct perfcntr_adviser *adviser,
+				 const struct condition *condition)
+{
+	for (size_t i = 0; i < condition->num_levels; i++)
+		if (adviser->lacking[condition->levels[i].figure])
+			return true;
+	return false;
+}
+
+/* Whether the rule fails only for want of figures that could have been measured. */
+static bool might_hold(const struct perfcntr_adviser *adviser, const struct rule *rule,
+		       const struct figures *figures)
+{
+	for (size_t i = 0; i < rule->num_when; i++) {
+		const struct condition *condition = &rule->when[i];
+
+		if (deciding_level(condition, figures) ? !is_known_true(condition, figures) :
+							 !needs_lacking_figure(adviser, condition))
+			return false;
+	}
+	return !is_excepted(rule, figures);
+}
+
+/* An earlier rule would have won: a wait for textures also shows as a wait for memory. */
+static void doubt_earlier_rules(struct perfcntr_adviser *adviser, const struct rule *chosen,
+				const struct figures *figures)
+{
+	uint32_t named = 1U << chosen->bound | 1U << PERFCNTR_BOUND_IDLE;
+	char sentence[128];
+	int length = 0;
+
+	for (const struct rule *rule = perfcntr_rules; rule < chosen; rule++) {
+		if (named >> rule->bound & 1 || !might_hold(adviser, rule, figures))
+			continue;
+		named |= 1U << rule->bound;
+		length += snprintf(sentence + length, sizeof(sentence) - length, "%s %s",
+				   length ? " or" : "More counters could show that the limit is",
+				   perfcntr_bound_name(rule->bound));
+	}
+	if (!length)
+		return;
+	snprintf(sentence + length, sizeof(sentence) - length, ".");
+	perfcntr_add_doubt(adviser, sentence);
 }
 
 static void doubt_gaps(struct perfcntr_adviser *adviser, const struct figures *figures)
@@ -110,7 +160,12 @@ static void doubt_gaps(struct perfcntr_adviser *adviser, const struct figures *f
 		seen |= 1U << figures->status[i];
 	for (size_t status = 0; status < NUM_STATUSES; status++)
 		if (causes[status] && seen >> status & 1)
-			add_doubt(adviser, causes[status]);
+			perfcntr_add_doubt(adviser, causes[status]);
+}
+
+static uint64_t since_start(const struct perfcntr_adviser *adviser, uint64_t time_ns)
+{
+	return adviser->sink.query->shape.timed ? time_ns - min(time_ns, adviser->origin_ns) : 0;
 }
 
 const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *adviser,
@@ -125,13 +180,14 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 	adviser->verdict = (struct perfcntr_verdict){
 		.bound = bound,
 		.also = other_bounds(&part->figures, bound),
-		.from_ns = part->from_ns,
-		.to_ns = part->to_ns,
+		.from_ns = since_start(adviser, part->from_ns),
+		.to_ns = since_start(adviser, part->to_ns),
 		.duration_ns = part->duration_ns,
 		.gpu_ns = part->gpu_ns,
-		.has_gpu_time = part->duration_ns && !isnan(perfcntr_busy_share(&part->figures)),
+		.has_gpu_time = part->has_gpu_time,
 		.is_phase = adviser->division == INTO_PHASES,
-		.can_cut = part->to_ns && !query->shape.replayed && adviser->division != BY_NAME,
+		.can_cut = can_cut_by_time(&query->shape) && !adviser->rows_overlap &&
+			   adviser->division != BY_NAME && part->duration_ns,
 		.simulated = query->source->simulated,
 		.first_row = part->first_row,
 		.num_rows = part->num_rows,
@@ -151,13 +207,18 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 	}
 	for (size_t i = 0; i < text->num_beside; i++)
 		has_means |= add_evidence(adviser, part, text->beside[i], NAN);
+	for (size_t figure = 0; !rule && figure < NUM_FIGURES; figure++)
+		has_means |= add_evidence(adviser, part, figure, NAN);
 
 	adviser->doubt[0] = '\0';
 	if (rule && !idle && isnan(perfcntr_busy_share(&part->figures)))
-		add_doubt(adviser,
-			  "Nothing shows how busy the GPU was, so it may not be the limit.");
+		perfcntr_add_doubt(
+			adviser, "Nothing shows how busy the GPU was, so it may not be the limit.");
+	if (rule)
+		doubt_earlier_rules(adviser, rule, &part->figures);
 	if (has_means)
-		add_doubt(adviser, "The figures are means of rows, for want of their counts.");
+		perfcntr_add_doubt(adviser,
+				   "The figures are means of rows, for want of their counts.");
 	doubt_gaps(adviser, &part->figures);
 	return &adviser->verdict;
 }

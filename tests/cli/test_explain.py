@@ -14,6 +14,7 @@ import sqlite3
 import pytest
 from pytest import approx
 
+from cli.test_labels import saved
 from support import CLI, ROOT, cli, cli_json, json_lines, need_shared, run
 
 CHIPS = ["a530", "a630", "a740", "a830"]
@@ -144,7 +145,9 @@ def test_saved_rows_without_counts_give_means_and_say_so(tmp_path, extension):
     path = tmp_path / f"rows.{extension}"
     cli("stat", *device(), "--interval", "50ms", "--duration", "4s", "-o", path)
     assert phases(path) == SCENE
-    assert all("means of rows" in row["doubt"] for row in cli_json("explain", path))
+    rows = cli_json("explain", path)
+    assert all("means of rows" in row["doubt"] for row in rows)
+    assert any("vertex_fetch_stall" in row["evidence"] for row in rows)
 
 
 def counts(seconds, busy=1.0, alus=0.1, starved=0.0):
@@ -279,3 +282,94 @@ def test_names_are_parts_even_if_the_first_row_has_none(tmp_path):
     rows = cli_json("explain", path, "--arch=a630", "--scope=pass")
     assert [(row["scope"], row["gpu_ns"]) for row in rows] == [
         ("(no name)", 17e9), ("blur", 10e9), ("light", 4e9)]
+
+
+def test_times_count_from_the_row_that_began_first(tmp_path):
+    """Rows come as they end, so the first is an inner label, or the shorter process's."""
+    labels = saved(tmp_path, "label", ("o/a", 1, 2, 3, 0), ("o", 1, 0, 4, 0), ("b", 1, 5, 6, 0),
+                   ("b", 2, 4, 7, 0))
+    assert {row["scope"]: (row["from_ns"], row["to_ns"]) for row in cli_json("explain", labels)
+            } == {"o": (0, 4e9), "a": (2e9, 3e9), "b": (4e9, 7e9)}
+
+
+def test_no_stretch_is_suggested_that_fails_or_holds_other_rows(tmp_path):
+    frames = saved(tmp_path, "frame", ("frame", 1, 1, 2, 0), ("frame", 2, 0, 3, 0))
+    for path in frames, ROOT / "docs/examples/rocm/wide.csv":
+        assert {row["command"] for row in cli_json("explain", path)} == {
+            shlex.join(["perfcntr-cli", "eval", str(path)])}
+
+
+def test_a_gpu_that_is_seldom_busy_while_awake_is_not_the_limit(tmp_path):
+    """An a830 in a softmax window that its source calls 98% idle. It lacks the timer."""
+    path = table(tmp_path / "t.csv", [{"time": 0.062102, "CP_ALWAYS_COUNT": 17456465,
+                                       "RBBM_US_STATUS_MASKED": 232841}])
+    [row] = cli_json("explain", path, "--arch=a830")
+    assert (row["bound"], row["gpu_ns"]) == ("idle", None)
+    assert row["evidence"] == {"busy_while_awake": approx(100 * 232841 / 17456465)}
+
+
+def test_an_a6xx_under_kgsl_can_still_be_idle(tmp_path):
+    """There the recording says that gpu_busy has no value."""
+    path = record(tmp_path / "phone.db", chip="a630")
+    with sqlite3.connect(path) as db:
+        assert db.execute("UPDATE definitions SET formula = '', absent = 'KGSL hides sleep' "
+                          "WHERE name = 'gpu_busy'").rowcount == 1
+    db.close()
+    assert phases(path) == SCENE
+    assert not any("gpu_busy" in row["evidence"] for row in cli_json("explain", path))
+
+
+def test_the_vendors_vertex_stall_does_not_blame_vertices(tmp_path):
+    """The Bistro scene on a Quest 3, which shades fragments for 95% of the time."""
+    path = tmp_path / "ovr.txt"
+    path.write_text("% Time Shading Vertices : 4.514\n% Shader ALU Capacity Utilized : 45\n"
+                    "% Vertex Fetch Stall : 44.21\n\n" * 2)
+    for chip in [], ["--arch=a740"]:
+        result = cli("explain", path, *chip, "--format=json")
+        [row] = json_lines(result.stdout)
+        assert row["bound"] == "unclear" and "vertex_fetch_stall is not judged" in result.stderr
+        assert row["evidence"] == {"shader_alu_capacity_utilized": 45,
+                                   "time_shading_vertices": 4.514}
+        assert ("SP_BUSY_CYCLES" if chip else "shaders_busy") in row["missing"]
+
+
+def test_a_verdict_names_the_limits_that_it_could_not_check(tmp_path):
+    """The scene is limited by textures here, and their misses keep memory busy."""
+    few = record(tmp_path / "few.db",
+                 "--metric=gpu_busy,time_alus_working,stalled_on_system_memory")
+    [row] = cli_json("explain", few, "--from=2s", "--to=3s")
+    assert row["bound"] == "memory" and "the limit is texture or vertex." in row["doubt"]
+
+
+def test_a_column_that_does_not_add_up_is_named(tmp_path):
+    path = table(tmp_path / "t.csv", [{"time": 1, "gpu_busy": busy} for busy in (10, 20)])
+    assert "how gpu_busy adds up" in cli("explain", path).stderr
+    [row] = cli_json("explain", path, "--mean=gpu_busy")
+    assert row["evidence"] == {"gpu_busy": 15}
+
+
+def test_short_phases_are_found_in_rows_just_short_of_a_window(tmp_path):
+    rows = [counts(0.09)] * 7 + [counts(0.09, starved=0.7)] * 4 + [counts(0.09, alus=0.9)] * 4
+    assert phases(table(tmp_path / "t.csv", rows), "--arch=a630") == near(
+        [(0, 630, "unclear"), (630, 990, "texture"), (990, 1350, "alu")], 1)
+
+
+def test_the_table_rounds_nothing_into_a_contradiction(tmp_path):
+    path = table(tmp_path / "t.csv", [{"pass": name} | counts(seconds, busy=0.5999)
+                                      for name, seconds in [("a", 9946), ("b", 50), ("c", 4)]])
+    text = cli("explain", path, "--arch=a630", "--scope=pass").stdout
+    assert re.findall(r"GPU time \((.*)\)", text) == ["99%", "0.5%", "under 0.1%"]
+    assert "59.9%  under 60" in text
+    assert "1. 0.000000 s to 0.003000 s" in cli("explain", *device(), "--duration=3ms").stdout
+
+
+def test_the_live_command_keeps_the_users_constants():
+    [row] = cli_json("explain", *device("a710"), "--set=NUM_SP=1", "--duration=10ms")
+    assert " --set NUM_SP=1 " in row["command"]
+
+
+def test_a_file_with_other_names_is_told_how_to_map_them(tmp_path):
+    path = table(tmp_path / "t.csv", [{"load": 20}])
+    assert "--expr NAME=COLUMN" in cli("explain", path, "--arch=a740").stdout
+    result = cli("explain", path, "--expr=gpu_busy=load")
+    assert "(idle)" in result.stdout and not result.stderr

@@ -12,7 +12,7 @@
  * @typedef {{ name: string, unit: string, category: string, formula: string, description: string,
  *   better: string, unverified: number }} Metric
  * @typedef {Place & { status: number, dropped: number, firstRow: number, lastRow: number,
- *   hit: string }} Gap  It has a 1 in `hit` for each metric that it spoils.
+ *   hit: string }} Gap  It has a 1 in `hit` for each metric that it affects.
  * @typedef {{ metric: string, value: number, threshold: number | null, status: number }} Evidence
  * @typedef {{ bound: string, also: string[], summary: string, advice: string, doubt: string,
  *   fromNs: number, toNs: number, gpuNs: number | null, isPhase: number, firstRow: number,
@@ -21,8 +21,8 @@
  * @typedef {"sum" | "mean" | number | null | [string, number, number]} GraphNode
  * @typedef {{ nodes: GraphNode[], recipes: Recipe[], columns: (number | null)[][] }} Subtotals
  * @typedef {Totals & { source: string, chip: string, simulated: number, kind: string,
- *   timed: number, metrics: Metric[], statistics: (number | null)[][], exact: number,
- *   statusCounts: number[], gaps: Gap[], unlistedGaps: number,
+ *   timed: number, cuttable: number, metrics: Metric[], statistics: (number | null)[][],
+ *   exact: number, statusCounts: number[], gaps: Gap[], unlistedGaps: number,
  *   scopes: (Totals & { name: string })[], unlistedRows: number,
  *   longest: (Place & { row: number, scope: number, values: Value[] })[],
  *   findings: Finding[], moreFindings: number, gpuNs: number,
