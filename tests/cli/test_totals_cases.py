@@ -112,7 +112,8 @@ def test_cumulative_dumps_are_counted_once_also_when_read_back():
     for form in ("csv", "json"):
         cli("eval", "stats", metric, "-o", f"a.{form}")
     for path in ("stats", "a.csv", "a.json"):
-        assert totals(path, metric) == {"numInstrExecuted": 120}
+        line, = cli_json("eval", path, metric, "--summary")
+        assert (line["rows"], line["total"], line["mean"], line["min"]) == (1, 120, 120, 120)
 
 
 @pytest.mark.parametrize("scopes", ["--scope=Kernel_Name", "--by=kernel"])

@@ -79,6 +79,7 @@ static int report_samples(struct sink *sink, const struct perfcntr_block *sample
 static void take_lengths(struct perfcntr_block *lengths, const struct perfcntr_block *rows)
 {
 	for (size_t i = 0; i < rows->num_samples; i++) {
+		lengths->flags[i] = rows->flags[i] & PERFCNTR_SUPERSEDED;
 		lengths->values[i] = (double)rows->duration_ns[i] / 1e6;
 		lengths->status[i] = rows->lost[i]	  ? PERFCNTR_LOST :
 				     rows->duration_ns[i] ? PERFCNTR_OK :

@@ -125,10 +125,12 @@ int distributions_add(struct distribution *all, size_t count, const struct perfc
 	size_t most_exact = max(EXACT_VALUES / max(count * num_sets, 1), MIN_EXACT_VALUES);
 
 	for (size_t m = 0; m < count; m++) {
-		size_t start = m * rows->capacity + first;
+		const double *values = &rows->values[m * rows->capacity];
+		const uint8_t *status = &rows->status[m * rows->capacity];
 
-		for (size_t at = start; at < start + num_rows; at++)
-			if (add_row(&all[m], rows->values[at], rows->status[at], most_exact))
+		for (size_t i = first; i < first + num_rows; i++)
+			if (!(rows->flags[i] & PERFCNTR_SUPERSEDED) &&
+			    add_row(&all[m], values[i], status[i], most_exact))
 				return -ENOMEM;
 	}
 	return 0;

@@ -23,7 +23,10 @@ struct distribution {
 	struct histogram *histogram; /* NULL while they are few */
 };
 
-/* @all has one for each of @count metrics. @num_sets such arrays share the room for exact values. */
+/*
+ * @all has one for each of @count metrics. @num_sets such arrays share the room for exact values.
+ * Superseded rows are left out, as they are of totals.
+ */
 int distributions_add(struct distribution *all, size_t count, const struct perfcntr_block *rows,
 		      size_t first, size_t num_rows, size_t num_sets);
 void distributions_free(struct distribution *all,
