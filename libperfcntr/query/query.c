@@ -97,6 +97,19 @@ static int check_kind(struct perfcntr_query *query)
 	return 0;
 }
 
+/* A user's result that is called "time" would change every built-in rate, with nothing to show it. */
+static int check_not_redefined(const struct perfcntr_source *source, const char *name)
+{
+	int index = perfcntr_names_find(&source->catalog->by_name, name);
+	const struct entry *entry = index < 0 ? NULL : &source->catalog->entries.at[index];
+
+	if (entry && entry->by_user && entry->kind == PERFCNTR_METRIC_DERIVED)
+		return perfcntr_fail(
+			EINVAL, "built-in metrics use '%s' as it was measured; rename that formula",
+			name);
+	return 0;
+}
+
 static int prepare(struct perfcntr_query *query, const char *names, const struct strings *exact)
 {
 	struct perfcntr_source *source = query->source;
@@ -107,6 +120,10 @@ static int prepare(struct perfcntr_query *query, const char *names, const struct
 	query->shape = source->shape;
 	if (!err && source->ops->settle)
 		err = source->ops->settle(source);
+	if (!err && source->from_device)
+		err = check_not_redefined(source, PERFCNTR_TIME);
+	if (!err && source->shape.kind == PERFCNTR_SCOPE_FRAME)
+		err = check_not_redefined(source, PERFCNTR_ROWS);
 	query->num_fingerprints = source->catalog->entries.count;
 	if (!err && !arena_array(&query->arena, query->fingerprints, query->num_fingerprints))
 		err = -ENOMEM;

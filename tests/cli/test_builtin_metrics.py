@@ -348,6 +348,19 @@ def test_a_replaced_metric_is_replaced_inside_others():
     assert row["values"]["gpu_busy"] == 25
 
 
+def test_a_formula_called_time_cannot_change_the_built_in_rates(tmp_path):
+    run, table = tmp_path / "run.db", tmp_path / "table.csv"
+    cli("record", "--count=2", "-o", run, *device("a740"))
+    for source in (device("a740"), ("eval", run)):
+        refusal = cli(*source, "--expr=time=2", "--metric=gpu_busy", status=1).stderr
+        assert "use 'time' as it was measured" in refusal
+    assert "use 'rows'" in cli("frames", *device("a740"), "--expr=rows=2", "--", "true",
+                               status=1).stderr
+    table.write_text("ms,hits\n500,7\n")
+    row, = cli_json("eval", table, "--expr=time=ms/1000", "--expr=rate=hits/time")
+    assert row["values"]["rate"] == 14
+
+
 def test_a8xx_has_all_of_a7xxs_metrics():
     assert set(listed("a840")) == set(listed("a740"))
 
