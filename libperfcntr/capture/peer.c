@@ -149,7 +149,7 @@ void perfcntr_peer_update(struct peer *peer, bool brackets)
 	while (peer->log && !brackets && recv(peer->socket, &byte, 1, 0) == 1)
 		peer->calls++;
 	peer->hung_up = hung_up;
-	if (hung_up && !(peer->log && brackets && still_maps_log(peer)))
+	if (hung_up && !(peer->log && still_maps_log(peer)))
 		perfcntr_peer_dismiss(peer);
 }
 

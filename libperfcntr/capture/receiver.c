@@ -177,7 +177,8 @@ static int end_lap(struct receiver *receiver, u32 turn)
 	return begin_lap(receiver, turn);
 }
 
-static bool may_lead(struct receiver *receiver, const struct capture_event *mark)
+static bool may_lead(struct receiver *receiver, struct process *process,
+		     const struct capture_event *mark)
 {
 	if (receiver->rules.kind != PERFCNTR_SCOPE_PROCESS &&
 	    mark->scope != receiver->rules.plan.setup->row_scope)
@@ -187,6 +188,7 @@ static bool may_lead(struct receiver *receiver, const struct capture_event *mark
 			"another process uses the GPU too; it gets no rows meanwhile, but its "
 			"work is counted");
 	receiver->warned |= !!receiver->leader;
+	process->waits_to_lead = receiver->leader;
 	return !receiver->leader;
 }
 
@@ -197,7 +199,7 @@ static int take_drained(struct receiver *receiver, struct process *process,
 	bool leads = process == receiver->leader;
 	int err = 0;
 
-	if (!leads && !may_lead(receiver, mark)) {
+	if (!leads && !may_lead(receiver, process, mark)) {
 		perfcntr_peer_answer(&process->peer);
 		return 0;
 	}
@@ -225,6 +227,26 @@ static int take_slice(struct receiver *receiver)
 	return err ? err : perfcntr_scopes_add(&receiver->leader->scopes, receiver->work, 0);
 }
 
+/* A game that outlives its launcher gets a row from then on. It may make no mark to ask for one. */
+static int choose_next_leader(struct receiver *receiver)
+{
+	for (size_t i = 0; i < receiver->processes.count; i++) {
+		struct process *process = receiver->processes.at[i];
+		int err;
+
+		if (!process->waits_to_lead)
+			continue;
+		process->waits_to_lead = false;
+		err = begin_lap(receiver, receiver->turn);
+		if (err)
+			return err;
+		receiver->leader = process;
+		return begin_rows(receiver, process, receiver->meter.lap_ns,
+				  receiver->meter.lap_ns);
+	}
+	return 0;
+}
+
 static int end_process(struct receiver *receiver, struct process *process)
 {
 	u64 end_ns = process->peer.gone_ns;
@@ -232,13 +254,15 @@ static int end_process(struct receiver *receiver, struct process *process)
 
 	if (!process->scopes.rules)
 		return 0;
+	if (process->peer.hung_up)
+		perfcntr_scopes_note_unended(&process->scopes);
 	if (process->passes) {
 		err = add_unread_passes(receiver, process, end_ns);
 	} else if (has_brackets(receiver)) {
 		err = note_drops(receiver, process, READ_ONCE(process->peer.log->dropped), end_ns);
 	} else if (receiver->rules.kind == PERFCNTR_SCOPE_PROCESS) {
 		if (READ_ONCE(process->peer.log->dropped))
-			perfcntr_note("the row of %s ends where it tired of waiting",
+			perfcntr_note("the row of %s ends where it went on unmeasured",
 				      process->scopes.name);
 		err = take_slice(receiver);
 		end_ns = receiver->work->end_ns;
@@ -363,6 +387,8 @@ int perfcntr_receiver_step(struct receiver *receiver, u64 timeout_ns)
 		err = end_process(receiver, process);
 		remove_process(receiver, i);
 	}
+	if (!err && !receiver->leader && receiver->rules.kind == PERFCNTR_SCOPE_PROCESS)
+		err = choose_next_leader(receiver);
 	return err ? err : watch_clock(receiver);
 }
 

@@ -12,6 +12,7 @@ struct process {
 	struct peer peer;
 	struct scopes scopes; /* its rules are NULL until it gives rows */
 	u32 dropped;
+	bool waits_to_lead; /* it uses the GPU, but another process has the rows */
 	struct render_passes *passes; /* NULL unless they are the rows */
 };
 

@@ -40,7 +40,6 @@ void perfcntr_scopes_break(struct scopes *scopes)
 {
 	while (scopes->open.count)
 		free(scopes->open.at[--scopes->open.count].sum);
-	scopes->too_deep = 0;
 	scopes->in_frame = false;
 }
 
@@ -210,11 +209,6 @@ static int end_frame(struct scopes *scopes, const struct capture_event *mark, u6
 	};
 	int err = 0;
 
-	/* GL on top of Vulkan ends each frame twice. */
-	if (scopes->has_frames && scopes->frames_from_queue != !!mark->track)
-		return 0;
-	scopes->has_frames = true;
-	scopes->frames_from_queue = mark->track;
 	if (!sound || scopes->blind)
 		perfcntr_work_spoil(frame->sum, PERFCNTR_LOST);
 	if (scopes->in_frame)
@@ -234,28 +228,43 @@ static enum perfcntr_scope_kind kind_of(const struct capture_event *mark)
 /* "draw" inside "draw" is "draw'2", as in Callgrind. Under one name, its work would count twice. */
 static void name_recursion(const struct scopes *scopes, struct open_scope *label)
 {
-	unsigned int depth = 1;
-
 	for (size_t i = 0; i < scopes->open.count; i++) {
 		const struct open_scope *outer = &scopes->open.at[i];
 
-		depth += outer->kind == label->kind && outer->track == label->track &&
-			 outer->length == label->length &&
-			 !memcmp(outer->name, label->name, label->length);
+		if (outer->kind == label->kind && outer->track == label->track &&
+		    outer->length == label->length &&
+		    !memcmp(outer->name, label->name, label->length))
+			label->namesakes = outer->namesakes + 1;
 	}
-	if (depth > 1)
+	if (label->namesakes)
 		snprintf(label->name + label->length, sizeof(label->name) - label->length, "'%u",
-			 depth);
+			 label->namesakes + 1);
+}
+
+static void remove_scope(struct scopes *scopes, size_t index)
+{
+	struct open_scope *scope = &scopes->open.at[index];
+
+	free(scope->sum);
+	memmove(scope, scope + 1, (--scopes->open.count - index) * sizeof(*scope));
+}
+
+/* A program may leave a label open in each frame. The oldest gives way, so that new ones get rows. */
+static void make_room(struct scopes *scopes)
+{
+	if (!scopes->overflowed)
+		perfcntr_note("%s has more than %d labels open; the oldest get no rows",
+			      scopes->name, MAX_OPEN);
+	scopes->overflowed = true;
+	remove_scope(scopes, 0);
 }
 
 static int open_scope(struct scopes *scopes, const struct capture_event *mark, u64 next_ns)
 {
 	struct open_scope scope = { .kind = kind_of(mark), .track = mark->track };
 
-	if (scopes->open.count == MAX_OPEN) {
-		scopes->too_deep++;
-		return 0;
-	}
+	if (scopes->open.count == MAX_OPEN)
+		make_room(scopes);
 	/* A label's parent tells that it is nested, so none may be nameless. */
 	snprintf(scope.name, sizeof(scope.name), "%s", *mark->name ? mark->name : "unnamed");
 	scope.length = strlen(scope.name);
@@ -278,10 +287,6 @@ static int close_scope(struct scopes *scopes, const struct capture_event *mark)
 	struct span span;
 	int err;
 
-	if (scopes->too_deep) {
-		scopes->too_deep--;
-		return 0;
-	}
 	while (i && (scopes->open.at[i - 1].track != mark->track ||
 		     scopes->open.at[i - 1].kind != kind_of(mark)))
 		i--;
@@ -298,9 +303,19 @@ static int close_scope(struct scopes *scopes, const struct capture_event *mark)
 	};
 	nest(scopes, i, &span);
 	err = report(scopes, &span, scope->sum, 0);
-	free(scope->sum);
-	memmove(scope, scope + 1, (--scopes->open.count - i) * sizeof(*scope));
+	remove_scope(scopes, i);
 	return err;
+}
+
+void perfcntr_scopes_note_unended(const struct scopes *scopes)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < scopes->open.count; i++)
+		count += scopes->open.at[i].kind == PERFCNTR_SCOPE_LABEL;
+	if (count && scopes->rules->kind == PERFCNTR_SCOPE_LABEL && !has_enough_rows(scopes->rules))
+		perfcntr_note("%s never ended %zu of its labels, which get no rows", scopes->name,
+			      count);
 }
 
 int perfcntr_scopes_mark(struct scopes *scopes, const struct capture_event *mark, u64 next_ns)

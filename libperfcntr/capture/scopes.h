@@ -39,7 +39,8 @@ struct open_scope {
 	u64 track, start_ns;
 	struct work *sum;
 	size_t length; /* of the name that the program gave */
-	char name[CAPTURE_NAME_MAX + sizeof("'256")];
+	u32 namesakes; /* labels of that name around it */
+	char name[CAPTURE_NAME_MAX + sizeof("'4294967295")];
 };
 
 struct scopes {
@@ -50,9 +51,9 @@ struct scopes {
 	u64 start_ns;
 	u32 turn;
 	struct open_scope frame;
-	bool in_frame, has_frames, frames_from_queue;
+	bool in_frame;
 	VECTOR(struct open_scope) open;
-	u64 too_deep; /* scopes that were not opened */
+	bool overflowed; /* @open has been full */
 	u64 deferred; /* submits that the driver still keeps back */
 	bool blind; /* its submits, if it makes any, do not come through the brackets */
 	struct work **totals; /* for each pass: of the exact work, and of the spoiled */
@@ -73,6 +74,9 @@ int perfcntr_scopes_add_pass(struct scopes *scopes, const struct work *work, con
 
 /* Events were dropped, so nothing that is open can be finished. */
 void perfcntr_scopes_break(struct scopes *scopes);
+
+/* For a process that has exited: says so if a label has no row because it is still open. */
+void perfcntr_scopes_note_unended(const struct scopes *scopes);
 
 int perfcntr_scopes_end(struct scopes *scopes, u64 end_ns);
 

@@ -49,12 +49,15 @@ def test_debug_groups_nest_and_count_once():
     assert int(total.replace(",", "")) == pytest.approx(6 * LAP, abs=6)
 
 
-def test_kernels_have_their_names_and_a_user_event_blocks_nothing(tmp_path):
-    settings = {**os.environ, "OCL_ICD_VENDORS": "pocl.icd", "POCL_CACHE_DIR": str(tmp_path)}
+@pytest.fixture
+def pocl(tmp_path):
     if not Path("/etc/OpenCL/vendors/pocl.icd").exists():
         pytest.skip("needs pocl-opencl-icd")
-    rows = cli_json("run", *VIRTUAL, *CYCLES, "--by", "kernel", "--", *client("cl", 2),
-                    env=settings)
+    return {**os.environ, "OCL_ICD_VENDORS": "pocl.icd", "POCL_CACHE_DIR": str(tmp_path)}
+
+
+def test_kernels_have_their_names_and_a_user_event_blocks_nothing(pocl):
+    rows = cli_json("run", *VIRTUAL, *CYCLES, "--by", "kernel", "--", *client("cl", 2), env=pocl)
     assert [(row["kind"], row["scope"], laps(row)) for row in rows] == [
         *[("kernel", "first", 1), ("kernel", "second", 1)] * 2, ("kernel", "first", None)]
     assert rows[-1]["status"] == {"CP_ALWAYS_COUNT": "lost"}

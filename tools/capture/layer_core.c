@@ -89,8 +89,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
 	object->instance = *instance;
 	object->instance_proc = next;
 	object->destroy_instance = (PFN_vkDestroyInstance)next(*instance, "vkDestroyInstance");
-	if (this_layer.init_instance)
-		this_layer.init_instance(object);
+	this_layer.init_instance(object, info);
 	remember(object, *instance);
 	return result;
 }

@@ -51,7 +51,7 @@ struct layer_wrapper {
  * struct layer - What differs between the layers. Each library defines one, named this_layer.
  * @instance_size: Of its record of an instance, which starts zeroed.
  * @device_size: The same for a device.
- * @init_instance: Optional. Look up the next layer's instance functions here: later, the loader
+ * @init_instance: Look up the next layer's instance functions here: later, the loader
  *	would answer with those at the top of the chain.
  * @release_instance: Optional; called before the instance is destroyed.
  * @create_device: Calls layer_create_device(), and fills in the record.
@@ -61,7 +61,7 @@ struct layer_wrapper {
  */
 struct layer {
 	size_t instance_size, device_size;
-	void (*init_instance)(void *record);
+	void (*init_instance)(void *record, const VkInstanceCreateInfo *info);
 	void (*release_instance)(void *record);
 	VkResult (*create_device)(void *record, const struct device_request *request);
 	void (*release_device)(void *record);

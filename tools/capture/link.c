@@ -17,10 +17,10 @@ const struct capture_setup *link_setup;
 __thread struct link_thread link_thread;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static bool has_queries, uses_msm;
+static bool has_queries, uses_msm, gl_on_vulkan;
 static u32 generation;
 
-/* A child of a fork begins with a new one. */
+/* This process's connection and state. The child of a fork starts afresh. */
 static struct process {
 	struct capture_log *log;
 	int socket;
@@ -72,6 +72,13 @@ static bool send_file(int fd)
 	return has_socket() && sendmsg(self.socket, &parcel.header, MSG_NOSIGNAL) == 1;
 }
 
+static u64 hash_bytes(u64 hash, const void *bytes, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		hash = (hash + ((const u8 *)bytes)[i] + 1) * 0x9e3779b97f4a7c15ULL;
+	return hash;
+}
+
 static u64 hash_command_line(void)
 {
 	int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
@@ -82,8 +89,7 @@ static u64 hash_command_line(void)
 	if (fd < 0)
 		return 0;
 	while ((length = read(fd, text, sizeof(text))) > 0)
-		for (ssize_t i = 0; i < length; i++)
-			hash = (hash + text[i] + 1) * 0x9e3779b97f4a7c15ULL;
+		hash = hash_bytes(hash, text, length);
 	close(fd);
 	return hash;
 }
@@ -122,23 +128,33 @@ static bool connect_socket(void)
 {
 	struct sockaddr_un address;
 	socklen_t length = capture_address(&address, link_setup);
+	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	struct stat file;
 
-	self.socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	if (fd < 0)
+		return false;
+	/* If the program's standard output is closed, what it prints must not reach the socket. */
+	self.socket = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	close(fd);
 	if (self.socket < 0 || fstat(self.socket, &file))
 		return false;
 	self.socket_inode = file.st_ino;
 	return !connect(self.socket, (struct sockaddr *)&address, length);
 }
 
-/* A thread that was cancelled in one of our system calls would keep the lock for ever. */
-static __thread int cancel_state __attribute__((tls_model("initial-exec")));
+static __thread struct {
+	/* A thread that was cancelled in one of our system calls would keep the lock for ever. */
+	int cancel_state;
+	/* A signal handler that forks, or exits through the driver, would wait for its own thread. */
+	volatile bool has_lock;
+} thread __attribute__((tls_model("initial-exec")));
 
 bool link_lock(void)
 {
-	if (!link_setup || READ_ONCE(self.ended))
+	if (!link_setup || READ_ONCE(self.ended) || thread.has_lock)
 		return false;
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	thread.has_lock = true;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &thread.cancel_state);
 	pthread_mutex_lock(&lock);
 	if (!self.log && !self.ended) {
 		if (asks_for_queries("TU_DEBUG") || asks_for_queries("FD_MESA_DEBUG"))
@@ -157,7 +173,8 @@ bool link_lock(void)
 void link_unlock(void)
 {
 	pthread_mutex_unlock(&lock);
-	pthread_setcancelstate(cancel_state, NULL);
+	pthread_setcancelstate(thread.cancel_state, NULL);
+	thread.has_lock = false;
 }
 
 /* Copies all but the name. Returns NULL if the log is full. */
@@ -225,7 +242,11 @@ static bool await_reading(void)
 	sigset_t all;
 	int ready;
 
-	if (!has_socket() || send(self.socket, &byte, 1, MSG_NOSIGNAL) != 1)
+	if (!has_socket()) {
+		SAY_ONCE("the program has closed the profiler's socket; going on unmeasured");
+		return false;
+	}
+	if (send(self.socket, &byte, 1, MSG_NOSIGNAL) != 1)
 		return false;
 	/* The program's own timers would otherwise restart the wait for ever. */
 	sigfillset(&all);
@@ -233,7 +254,7 @@ static bool await_reading(void)
 		ready = ppoll(&file, 1, &patience, &all);
 	while (ready < 0 && errno == EINTR);
 	if (!ready)
-		fputs("perfcntr: the profiler does not answer; going on unmeasured\n", stderr);
+		SAY_ONCE("the profiler does not answer; going on unmeasured");
 	return recv(self.socket, &byte, 1, 0) == 1;
 }
 
@@ -250,15 +271,24 @@ static void advance_turn(enum capture_event_type type, u32 scope)
 		self.turn += !--self.open_scopes;
 }
 
-/* A name that is too long is cut between two characters. */
-static void copy_name(char *to, const char *name)
+/*
+ * The names of C++ kernels may differ only after hundreds of bytes. So a long name is cut between
+ * two characters, and ends in a hash of the whole.
+ */
+void link_copy_name(char to[CAPTURE_NAME_MAX], const char *name, size_t limit)
 {
-	size_t length = strnlen(name, CAPTURE_NAME_MAX - 1);
+	size_t length = name ? strnlen(name, limit) : 0;
+	int kept = CAPTURE_NAME_MAX - sizeof("~12345678");
 
-	while (length && (name[length] & 0xc0) == 0x80)
-		length--;
-	memcpy(to, name, length);
-	to[length] = '\0';
+	if (length < CAPTURE_NAME_MAX) {
+		memcpy(to, name ?: "", length);
+		to[length] = '\0';
+		return;
+	}
+	while (kept && (name[kept] & 0xc0) == 0x80)
+		kept--;
+	snprintf(to, CAPTURE_NAME_MAX, "%.*s~%08x", kept, name,
+		 (u32)(hash_bytes(0, name, length) >> 32));
 }
 
 static void log_mark(struct capture_event *mark, const char *name)
@@ -271,7 +301,7 @@ static void log_mark(struct capture_event *mark, const char *name)
 	event = begin_event(mark);
 	if (!event)
 		return;
-	copy_name(event->name, name ? name : "");
+	link_copy_name(event->name, name, SIZE_MAX);
 	publish_event();
 	if (!link_has_brackets() && !await_reading()) {
 		WRITE_ONCE(self.log->dropped, self.log->dropped + 1);
@@ -328,7 +358,7 @@ void link_log_pass(const char *name, u64 submit_ns, const u64 *values, bool stol
 	event = begin_event(&head);
 	if (event) {
 		event->flags = (values ? CAPTURE_SETTLED : 0) | (stolen ? CAPTURE_HAS_QUERIES : 0);
-		copy_name(event->name, name);
+		link_copy_name(event->name, name, SIZE_MAX);
 		publish_event();
 	}
 	link_unlock();
@@ -351,6 +381,11 @@ bool link_wants(u32 scope)
 	return link_setup && link_setup->scopes & scope && !READ_ONCE(self.ended);
 }
 
+bool link_wants_costly(u32 scope)
+{
+	return link_wants(scope) && (!link_has_brackets() || link_setup->row_scope == scope);
+}
+
 bool link_wants_drain(void)
 {
 	return link_setup && link_setup->drain;
@@ -366,18 +401,37 @@ void link_note_msm(void)
 	WRITE_ONCE(uses_msm, true);
 }
 
+void link_note_gl_on_vulkan(void)
+{
+	WRITE_ONCE(gl_on_vulkan, true);
+}
+
+bool link_swaps_are_presents(void)
+{
+	return READ_ONCE(gl_on_vulkan);
+}
+
 static void before_fork(void)
 {
-	pthread_mutex_lock(&lock);
+	if (!thread.has_lock)
+		pthread_mutex_lock(&lock);
 }
 
 static void in_parent(void)
 {
-	pthread_mutex_unlock(&lock);
+	if (!thread.has_lock)
+		pthread_mutex_unlock(&lock);
 }
 
 static void in_child(void)
 {
+	/* The code that a signal interrupted may yet go on, so its log must stay mapped. */
+	if (thread.has_lock) {
+		if (has_socket())
+			close(self.socket);
+		self.ended = true;
+		return;
+	}
 	hang_up();
 	self = (struct process){ .start_ns = link_now() };
 	generation++;

@@ -7,6 +7,14 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
+/* Prints a line on the program's standard error, the first time that this place is reached. */
+#define SAY_ONCE(text)                                                   \
+	do {                                                             \
+		static bool said;                                        \
+		if (!__atomic_exchange_n(&said, true, __ATOMIC_RELAXED)) \
+			fputs("perfcntr: " text "\n", stderr);           \
+	} while (0)
+
 /* NULL if the program was not started to be measured. */
 extern const struct capture_setup *link_setup;
 
@@ -18,11 +26,21 @@ static inline bool link_has_brackets(void)
 /* Whether anybody still wants marks for this enum capture_scope. */
 bool link_wants(u32 scope);
 
+/* The same for marks that flush or wait. With brackets, they are made only if they are the rows. */
+bool link_wants_costly(u32 scope);
+
 /* Whether the end of a frame should wait for the GPU. */
 bool link_wants_drain(void);
 
 /* Logs an event. Without brackets, it then waits until the counters have been read. */
 void link_mark(enum capture_event_type type, u32 scope, u64 track, const char *name, bool settled);
+
+/* Copies up to @limit bytes of @name, which may be NULL. One that does not fit is shortened. */
+void link_copy_name(char to[CAPTURE_NAME_MAX], const char *name, size_t limit);
+
+/* GL runs on Vulkan here, so each swap is also a present. Only the present ends the frame. */
+void link_note_gl_on_vulkan(void);
+bool link_swaps_are_presents(void);
 
 /* The program opens an API, or gets ready to draw. Only the first call of each does anything. */
 void link_start_work(void);
@@ -45,17 +63,17 @@ struct link_thread {
 
 extern __thread struct link_thread link_thread __attribute__((tls_model("initial-exec")));
 
-void link_note_queries(void);
-void link_note_msm(void);
+void link_note_queries(void); /* the driver may write selects of its own */
+void link_note_msm(void); /* its calls to msm come through our ioctl() */
 
 /* For brackets. The rest are called between a link_lock() that returned true and link_unlock(). */
 bool link_lock(void);
 void link_unlock(void);
 u32 link_generation(void); /* changes in the child of a fork */
-u32 link_take_turn(void);
+u32 link_take_turn(void); /* for capture_pass() */
 bool link_send_buffer(u16 index, int fd);
 u32 link_log_submit(const struct capture_event *submit); /* returns a ticket */
-bool link_is_done_with(u32 ticket);
+bool link_is_done_with(u32 ticket); /* whether the reader has taken that submit's results */
 
 u64 link_now(void);
 

@@ -76,3 +76,11 @@ void *symbol_load_gl(const char *name)
 		found = symbol_of_gl(name);
 	return found;
 }
+
+void symbol_keep(void *address)
+{
+	Dl_info library;
+
+	if (dladdr(address, &library) && !dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD))
+		dlerror();
+}

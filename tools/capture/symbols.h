@@ -12,7 +12,10 @@ void *symbol_of_gl(const char *name);
 /* The same for a function that we export and the program has called: its library may be loaded. */
 void *symbol_load_gl(const char *name);
 
-/* gl.c: what to give a program that looked up @name and would have got @found. */
+/* Keeps the library that holds @address loaded, even if the program closes it. */
+void symbol_keep(void *address);
+
+/* Each library defines it: what to give a program that looked up @name and would get @found. */
 void *gl_stand_in(const char *name, void *found);
 
 #endif

@@ -1,39 +1,52 @@
 // SPDX-License-Identifier: MIT
 /* The front end for Vulkan: the layer VK_LAYER_PERFCNTR_frames marks presents, labels and submits. */
-#include <pthread.h>
-
 #include "layer_core.h"
 #include "link.h"
 
 /* Queued work may be waiting for something that the program signals only after presenting. */
 #define DRAIN_TIMEOUT_NS 2000000000ULL
 
+struct instance {
+	struct layer_object base;
+	bool implements_gl;
+};
+
 /* A device, and the next layer's entry points for it. */
 struct device {
 	struct layer_object base;
 	u64 serial;
+	bool implements_gl;
 	PFN_vkQueuePresentKHR present;
 	PFN_vkQueueSubmit submit;
 	PFN_vkQueueSubmit2 submit2;
 	PFN_vkQueueBeginDebugUtilsLabelEXT begin_label;
 	PFN_vkQueueEndDebugUtilsLabelEXT end_label;
 	PFN_vkWaitForFences wait;
-	PFN_vkResetFences reset;
-	VkFence fence;
-	bool fence_pending;
+	PFN_vkCreateFence create_fence;
+	PFN_vkDestroyFence destroy_fence;
+	VkFence late_fence; /* of a drain that timed out */
 };
 
-static pthread_mutex_t fence_lock = PTHREAD_MUTEX_INITIALIZER;
+static void init_instance(void *record, const VkInstanceCreateInfo *info)
+{
+	const char *engine = info->pApplicationInfo ? info->pApplicationInfo->pEngineName : NULL;
+	struct instance *instance = record;
+
+	instance->implements_gl =
+		engine && (!strcmp(engine, "mesa zink") || !strcmp(engine, "ANGLE"));
+}
 
 static VkResult create_device(void *record, const struct device_request *request)
 {
 	VkResult result = layer_create_device(request, request->info);
+	const struct instance *instance = layer_record(request->gpu);
 	struct device *device = record;
 	static u64 num_devices;
 
 	if (result != VK_SUCCESS)
 		return result;
 	device->serial = __atomic_add_fetch(&num_devices, 1, __ATOMIC_RELAXED);
+	device->implements_gl = instance->implements_gl;
 	device->present = NEXT_DEVICE(device, vkQueuePresentKHR);
 	device->submit = NEXT_DEVICE(device, vkQueueSubmit);
 	device->submit2 =
@@ -41,7 +54,8 @@ static VkResult create_device(void *record, const struct device_request *request
 	device->begin_label = NEXT_INSTANCE(device, vkQueueBeginDebugUtilsLabelEXT);
 	device->end_label = NEXT_INSTANCE(device, vkQueueEndDebugUtilsLabelEXT);
 	device->wait = NEXT_DEVICE(device, vkWaitForFences);
-	device->reset = NEXT_DEVICE(device, vkResetFences);
+	device->create_fence = NEXT_DEVICE(device, vkCreateFence);
+	device->destroy_fence = NEXT_DEVICE(device, vkDestroyFence);
 	if (layer_enables(request->info, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME))
 		link_note_queries();
 	link_start_work();
@@ -52,9 +66,10 @@ static void release_device(void *record)
 {
 	struct device *device = record;
 
-	if (device->fence_pending)
-		device->wait(device->base.device, 1, &device->fence, VK_TRUE, DRAIN_TIMEOUT_NS);
-	NEXT_DEVICE(device, vkDestroyFence)(device->base.device, device->fence, NULL);
+	if (!device->late_fence)
+		return;
+	device->wait(device->base.device, 1, &device->late_fence, VK_TRUE, DRAIN_TIMEOUT_NS);
+	device->destroy_fence(device->base.device, device->late_fence, NULL);
 }
 
 /* The first frame begins here, so a helper program that never presents is left alone. */
@@ -65,24 +80,34 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
 {
 	struct device *device = layer_record(handle);
 
+	if (device->implements_gl)
+		link_note_gl_on_vulkan();
 	link_start_frames();
 	return NEXT_DEVICE(device, vkCreateSwapchainKHR)(handle, info, allocator, swapchain);
 }
 
-/* Like vkQueueWaitIdle, which could wait for ever. After one timeout, it no longer waits at all. */
+/*
+ * Like vkQueueWaitIdle, which could wait for ever. After one timeout, it no longer waits at all.
+ * Each call has its own fence, since a lock would hold up the thread that the queue is waiting for.
+ */
 static bool wait_for_queue(struct device *device, VkQueue queue)
 {
 	const VkFenceCreateInfo info = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
+	VkResult result;
+	VkFence fence;
 
-	if (!device->fence &&
-	    NEXT_DEVICE(device, vkCreateFence)(device->base.device, &info, NULL, &device->fence))
+	if (READ_ONCE(device->late_fence) ||
+	    device->create_fence(device->base.device, &info, NULL, &fence))
 		return false;
-	if (device->fence_pending || device->submit(queue, 0, NULL, device->fence) != VK_SUCCESS)
-		return false;
-	device->fence_pending =
-		device->wait(device->base.device, 1, &device->fence, VK_TRUE, DRAIN_TIMEOUT_NS) ||
-		device->reset(device->base.device, 1, &device->fence);
-	return !device->fence_pending;
+	result = device->submit(queue, 0, NULL, fence) ?:
+			 device->wait(device->base.device, 1, &fence, VK_TRUE, DRAIN_TIMEOUT_NS);
+	if (result == VK_TIMEOUT) {
+		SAY_ONCE("a Vulkan queue has not emptied after 2 s, so it is not drained again");
+		WRITE_ONCE(device->late_fence, fence);
+	} else {
+		device->destroy_fence(device->base.device, fence, NULL);
+	}
+	return result == VK_SUCCESS;
 }
 
 /*
@@ -96,11 +121,8 @@ static void mark(struct device *device, VkQueue queue, enum capture_event_type t
 
 	if (!link_wants(scope))
 		return;
-	if (!settled && (scope != CAPTURE_FRAMES || link_wants_drain())) {
-		pthread_mutex_lock(&fence_lock);
+	if (!settled && (scope != CAPTURE_FRAMES || link_wants_drain()))
 		settled = wait_for_queue(device, queue);
-		pthread_mutex_unlock(&fence_lock);
-	}
 	link_mark(type, scope, (uintptr_t)queue, name, settled);
 }
 
@@ -197,8 +219,9 @@ static const struct layer_wrapper device_wrappers[] = {
 };
 
 const struct layer this_layer = {
-	.instance_size = sizeof(struct layer_object),
+	.instance_size = sizeof(struct instance),
 	.device_size = sizeof(struct device),
+	.init_instance = init_instance,
 	.create_device = create_device,
 	.release_device = release_device,
 	.instance_wrappers = instance_wrappers,

@@ -91,7 +91,8 @@ static int explain_nothing(const struct run *run)
 	note("%s %s%s", run->options.command[0], lacks[run->kind], from_ns ? " after --from" : "");
 	suggest_submits(run);
 	if (!run->saw_process && !run->lenient)
-		note("a static, set-id, sandboxed or 32-bit program cannot load the capture library");
+		note("a program is not seen if it is static, set-id, sandboxed or 32-bit, or if its "
+		     "launcher replaces LD_PRELOAD, VK_LAYER_PATH or the whole environment");
 	return run->lenient ? 0 : EXIT_FAILURE;
 }
 

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 
 #include "gl.h"
-#include "tools/capture/link.h"
+#include "tools/capture/hooks.h"
 #include "tools/capture/symbols.h"
 
 #define GL_NUM_EXTENSIONS 0x821d
@@ -137,62 +137,31 @@ static GLenum get_error(GLenum (*next)(void))
 	return error ? error : next();
 }
 
-static void *get_address(void *(*next)(const char *), const char *name)
-{
-	return gl_stand_in(name, next(name));
-}
-
-/* Each function's result, name, replacement and parameters, and then its arguments. */
 #define FUNCTIONS(X)                                                                        \
 	X(const GLubyte *, glGetString, get_string, (GLenum name), name)                    \
 	X(const GLubyte *, glGetStringi, get_string_at, (GLenum name, GLuint at), name, at) \
 	X(void, glGetIntegerv, get_integer, (GLenum pname, GLint * data), pname, data)      \
 	X(GLenum, glGetError, get_error, (void))                                            \
-	X(void *, eglGetProcAddress, get_address, (const char *name), name)                 \
-	X(void *, glXGetProcAddress, get_address, (const char *name), name)                 \
-	X(void *, glXGetProcAddressARB, get_address, (const char *name), name)
+	HOOK_FINDERS(X)
 
-/*
- * One stand-in is for programs that are linked against the function, and one for those that look
- * it up. They must not share a target: RenderDoc exports these names too, and calls what it found.
- */
-#define DEFINE(type, name, replacement, parameters, ...)                    \
-	static void *name##_found;                                          \
-	EXPORTED type name parameters;                                      \
-	type name parameters                                                \
-	{                                                                   \
-		static void *linked;                                        \
-                                                                            \
-		if (!READ_ONCE(linked))                                     \
-			WRITE_ONCE(linked, symbol_load_gl(#name));          \
-		if (!READ_ONCE(linked))                                     \
-			return (type)0;                                     \
-		return replacement(READ_ONCE(linked), ##__VA_ARGS__);       \
-	}                                                                   \
-	static type name##_stand_in parameters                              \
-	{                                                                   \
-		return replacement(READ_ONCE(name##_found), ##__VA_ARGS__); \
-	}
-#define ENTRY(type, name, ...) { #name, name, name##_stand_in, &name##_found },
+FUNCTIONS(HOOK)
 
-FUNCTIONS(DEFINE)
+static const struct hook hooks[] = { FUNCTIONS(HOOK_ENTRY){ 0 } };
 
-static const struct {
-	const char *name;
-	void *exported, *stand_in, **found;
-} hooks[] = { FUNCTIONS(ENTRY) };
-
-/* With none of ours in between. Every GL library's copy leads to the current context. */
+/* The function itself, not our stand-in. Every GL library's copy leads to the current context. */
 static void *driver_function(const char *name)
 {
-	void *(*find)(const char *) = READ_ONCE(eglGetProcAddress_found)	    ?:
-					      READ_ONCE(glXGetProcAddressARB_found) ?:
-					      READ_ONCE(glXGetProcAddress_found);
+	static const char *const finders[] = { "eglGetProcAddress", "glXGetProcAddressARB",
+					       "glXGetProcAddress" };
+	void *found = hook_target(hooks, name);
 
-	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
-		if (!strcmp(name, hooks[i].name) && READ_ONCE(*hooks[i].found))
-			return READ_ONCE(*hooks[i].found);
-	return find ? find(name) : symbol_of_gl(name);
+	for (size_t i = 0; !found && i < ARRAY_SIZE(finders); i++) {
+		void *(*find)(const char *) = hook_target(hooks, finders[i]);
+
+		if (find)
+			return find(name);
+	}
+	return found ?: symbol_of_gl(name);
 }
 
 static void *find_function(const struct gl_function *function, const char *name)
@@ -211,13 +180,5 @@ void *gl_stand_in(const char *name, void *found)
 	ours = find_function(amd_functions, name) ?: find_function(intel_functions, name);
 	if (ours)
 		return offer_get() ? ours : found;
-	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
-		if (strcmp(name, hooks[i].name) != 0 || found == hooks[i].exported ||
-		    found == hooks[i].stand_in)
-			continue;
-		if (!READ_ONCE(*hooks[i].found))
-			WRITE_ONCE(*hooks[i].found, found);
-		return hooks[i].stand_in;
-	}
-	return found;
+	return hook_stand_in(hooks, name, found);
 }

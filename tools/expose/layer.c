@@ -88,7 +88,7 @@ static const struct turnip_driver *driver_of(VkPhysicalDevice gpu)
 	return &instance->driver;
 }
 
-static void init_instance(void *record)
+static void init_instance(void *record, const VkInstanceCreateInfo *info)
 {
 	struct instance *instance = record;
 

@@ -34,7 +34,7 @@ struct recording {
 struct labels {
 	VkQueue queue;
 	u32 depth;
-	char names[MAX_LABELS][CAPTURE_NAME_MAX + 1];
+	char names[MAX_LABELS][CAPTURE_NAME_MAX];
 };
 
 struct commands {
@@ -215,14 +215,16 @@ void commands_end_pass(struct commands *commands, VkCommandBuffer buffer)
 
 void commands_label(struct commands *commands, VkCommandBuffer buffer, const char *name)
 {
+	char copy[CAPTURE_NAME_MAX];
 	struct step *step;
 
 	if (!lock(commands))
 		return;
+	link_copy_name(copy, name, SIZE_MAX);
 	step = add_step(commands, *find(commands, buffer),
 			(struct step){ .type = name ? LABEL : LABEL_END });
 	if (step && name)
-		step->label = strndup(name, CAPTURE_NAME_MAX);
+		step->label = strdup(copy);
 	unlock(commands);
 }
 

@@ -36,7 +36,7 @@ static struct object *record_of(void *handle)
 	return layer_record(handle);
 }
 
-static void init_instance(void *record)
+static void init_instance(void *record, const VkInstanceCreateInfo *info)
 {
 	struct instance *instance = record;
 

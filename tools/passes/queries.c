@@ -17,7 +17,7 @@ struct waiting {
 	u64 submit_ns;
 	u32 query;
 	bool submitted;
-	char name[CAPTURE_NAME_MAX + 1]; /* the log cuts it between characters */
+	char name[CAPTURE_NAME_MAX];
 };
 
 struct queries {

@@ -9,12 +9,7 @@
 #define NO_QUERY UINT32_MAX
 
 /* Says why something goes unmeasured, once for each place. */
-#define EXPLAIN(reason)                                                            \
-	do {                                                                       \
-		static bool said;                                                  \
-		if (!__atomic_exchange_n(&said, true, __ATOMIC_RELAXED))           \
-			fputs("perfcntr: a pass is marked: " reason "\n", stderr); \
-	} while (0)
+#define EXPLAIN(reason) SAY_ONCE("a pass is marked: " reason)
 
 struct queries;
 

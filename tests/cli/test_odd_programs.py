@@ -1,0 +1,210 @@
+# SPDX-License-Identifier: MIT
+"""Programs that are correct but unusual: each must run as it does alone, and get the right rows.
+
+On the virtual clock a row lasts one lap for each mark from its beginning to its end.
+"""
+
+import textwrap
+
+import pytest
+
+from cli.test_frames import VIRTUAL, cube, env  # noqa: F401
+from cli.test_run import CYCLES, client, laps, pocl  # noqa: F401
+from support import cli, json_lines, run
+
+
+def script(code):
+    return client("script", textwrap.dedent(code))
+
+
+def measure(kind, command, **options):
+    """Gives each row's name, parent and laps, and the log."""
+    result = cli("run", *VIRTUAL, *CYCLES, "--by", kind, "--format", "json", "--", *command,
+                 **options)
+    return [(row["scope"], row.get("parent"), laps(row))
+            for row in json_lines(result.stdout)], result.stderr
+
+
+def test_a_group_follows_its_context_to_another_thread():
+    rows, _ = measure("label", script("""
+        import threading
+        a = Gl(); a.push("moved"); a.unbind()
+        thread = threading.Thread(target=lambda: (a.bind(), a.pop(), a.unbind()))
+        thread.start(); thread.join()
+        a.bind(); a.push("next"); a.pop()"""))
+    assert rows == [("moved", None, 1), ("next", None, 1)]
+
+
+def test_groups_of_two_contexts_on_one_thread_do_not_nest():
+    rows, _ = measure("label", script("""
+        a = Gl(); a.push("a")
+        b = Gl(); b.push("b")
+        a.bind(); a.pop()
+        b.bind(); b.pop()"""))
+    assert rows == [("a", None, None), ("b", None, None)]
+
+
+def test_groups_that_are_left_open_cost_no_other_its_row():
+    rows, log = measure("label", script("""
+        a = Gl(); a.pop()
+        for _ in range(300):
+            a.push("leak"); a.push("work"); a.pop()"""))
+    assert rows == [("work", "leak", 1), *[("work", f"leak'{n}", 1) for n in range(2, 301)]]
+    assert "more than 256 labels open" in log and "never ended" in log
+
+
+def test_a_function_is_seen_wherever_it_is_looked_up():
+    rows, _ = measure("label", script("""
+        a = Gl()
+        for name in ("libGLESv2.so.2", "libGL.so.1", "libOpenGL.so.0"):
+            a.gles = ctypes.CDLL(name)
+            a.push(name); a.pop()
+        found = call(a.egl, "eglGetProcAddress", b"glPushDebugGroup").value
+        ctypes.CFUNCTYPE(None, c_int, c_int, c_int, c_char_p)(found)(0x824a, 0, -1, b"found")
+        a.pop()"""))
+    assert [name for name, _, _ in rows] == ["libGLESv2.so.2", "libGL.so.1", "libOpenGL.so.0",
+                                             "found"]
+
+
+@pytest.mark.parametrize("command", ["frames", "expose"])
+def test_a_gl_library_may_be_closed_and_opened_again(command):
+    cli(command, *VIRTUAL, "--", *script("""
+        import mmap, _ctypes
+        fillers = []
+        for _ in range(6):
+            egl = ctypes.CDLL("libEGL.so.1")
+            assert call(egl, "eglGetProcAddress", b"glClear")
+            _ctypes.dlclose(egl._handle)
+            fillers += [mmap.mmap(-1, 1 << 16) for _ in range(200)]  # so that it would move"""))
+
+
+def test_long_names_that_differ_only_at_their_end_stay_apart():
+    names = ["é" * 300 + end for end in "aba"]
+    rows, _ = measure("label", script(f"a = Gl()\nfor name in {names}: a.push(name); a.pop()"))
+    first, second, third = (name for name, _, _ in rows)
+    assert first == third != second and first.startswith("é" * 100) and "\ufffd" not in first
+
+
+def test_gl_on_vulkan_has_one_frame_for_each_swap(env, tmp_path):  # noqa: F811
+    zink = {**env, "GALLIUM_DRIVER": "zink", "MESA_LOADER_DRIVER_OVERRIDE": "zink",
+            "LIBGL_ALWAYS_SOFTWARE": "1", "XDG_RUNTIME_DIR": str(tmp_path)}
+    rows, log = measure("frame", client("glx", 5), env=zink)
+    assert "zink" in log and rows == [("frame", None, 1)] * 5
+
+
+def test_vulkan_frames_may_follow_gl_frames(env, tmp_path):  # noqa: F811
+    (tmp_path / "splash.c").write_text("""
+        #include <dlfcn.h>
+        #include <EGL/egl.h>
+        int vkCreateInstance(void *info, void *allocator, void *instance)
+        {
+            int (*next)(void *, void *, void *) = dlsym(RTLD_NEXT, "vkCreateInstance"), count;
+            EGLDisplay display = eglGetPlatformDisplay(0x31dd, 0, 0);
+            EGLConfig config;
+
+            eglInitialize(display, 0, 0);
+            eglChooseConfig(display, (int[]){ EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_NONE },
+                            &config, 1, &count);
+            EGLSurface surface = eglCreatePbufferSurface(display, config, 0);
+            eglMakeCurrent(display, surface, surface, eglCreateContext(display, config, 0, 0));
+            eglSwapBuffers(display, surface);
+            eglSwapBuffers(display, surface);
+            return next(info, allocator, instance);
+        }""")
+    run("gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", tmp_path / "splash.so",
+        tmp_path / "splash.c", "-lEGL")
+    launcher = ["sh", "-c", f'LD_PRELOAD=$LD_PRELOAD:{tmp_path}/splash.so exec "$@"', "sh"]
+    rows, _ = measure("frame", [*launcher, *cube(3)], env=env)
+    assert len(rows) == 2 + 3
+
+
+def test_a_signal_handler_may_fork_while_its_thread_waits_for_a_reading():
+    measure("frame", script("""
+        import os, signal, threading, time
+        libc = ctypes.CDLL(None)
+        handler = ctypes.CFUNCTYPE(None, c_int)(lambda _: libc.fork() or libc._exit(0))
+        libc.signal(signal.SIGUSR1, handler)
+
+        def await_status(pid, lacking):
+            while lacking in open(f"/proc/{pid}/status").read():
+                time.sleep(0.01)
+
+        def interrupt():
+            await_status("self", "SigBlk:\\t" + "0" * 16)  # signals are blocked during the wait
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+            os.kill(os.getppid(), signal.SIGCONT)
+
+        a = Gl(); a.swap()
+        threading.Thread(target=interrupt).start()
+        os.kill(os.getppid(), signal.SIGSTOP)
+        for state in "RS":
+            await_status(os.getppid(), f"State:\\t{state}")
+        a.swap()
+        os.wait()"""), timeout=60)
+
+
+def test_a_closed_standard_output_stays_closed():
+    measure("frame", script("""
+        import os
+        a = Gl()
+        if not os.fork():
+            os.close(1)
+            a.bind()  # a new process connects anew
+            os._exit(os.path.exists("/proc/self/fd/1"))
+        assert not os.wait()[1]
+        a.swap()"""))
+
+
+def test_a_program_that_closes_every_file_is_told_why_its_rows_end():
+    rows, log = measure("frame", script("""
+        import os
+        a = Gl(); a.swap(); os.closerange(3, 1024); a.swap(); os._exit(0)"""))
+    assert len(rows) == 1 and "closed the profiler's socket" in log
+
+
+def test_a_game_that_outlives_a_launcher_with_a_window_gets_a_row(tmp_path):
+    game = script("import sys; Gl(); print(flush=True); sys.stdin.read()")
+    # The launcher's row is written once it has been seen to end. Only then may the game end.
+    result = cli("run", *VIRTUAL, *CYCLES, "-o", tmp_path / "rows.json", "--", *script(f"""
+        import os, subprocess
+        Gl()
+        waiter = subprocess.Popen(["sh", "-c", "until [ -s {tmp_path}/rows.json ]; "
+                                               "do sleep 0.05; done"], stdout=subprocess.PIPE)
+        game = subprocess.Popen({game}, stdin=waiter.stdout, stdout=subprocess.PIPE)
+        game.stdout.readline()
+        print(os.getpid(), game.pid)"""))
+    rows = json_lines((tmp_path / "rows.json").read_text())
+    assert [str(row["pid"]) for row in rows] == result.stdout.split()
+
+
+def test_a_kernel_may_be_enqueued_from_a_callback(pocl):  # noqa: F811
+    rows, _ = measure("kernel", script("""
+        import threading
+        a, done = Cl("inside", "after"), threading.Event()
+        callback = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_void_p)(
+            lambda *_: (a.enqueue("inside"), done.set()))
+        # The second of these cannot end before the callback of the first has returned.
+        opened = threading.Event()
+        native = ctypes.CFUNCTYPE(None, c_void_p)(lambda _: opened.wait())
+        events = [c_void_p(), c_void_p()]
+        for event in events:
+            assert not a.api.clEnqueueNativeKernel(a.queue, native, None, c_size_t(0), 0, None,
+                                                   None, 0, None, byref(event))
+        assert not a.api.clSetEventCallback(events[0], 0, callback, None)
+        a.api.clFlush(a.queue); opened.set(); done.wait()
+        a.enqueue("after"); a.finish()"""), env=pocl, timeout=60)
+    assert rows == [("inside", None, None), ("after", None, 1)]
+
+
+def test_opencls_other_entry_points_are_seen(pocl):  # noqa: F811
+    command = script("""
+        a = Cl("task", from_type=True)
+        assert not a.api.clEnqueueTask(a.queue, a.kernels["task"], 0, None, None)
+        a.finish()""")
+    assert measure("kernel", command, env=pocl)[0] == [("task", None, 1)]
+    assert len(measure("process", command, env=pocl)[0]) == 1
+
+
+def test_a_launcher_that_clears_the_environment_is_named_as_a_cause():
+    rows, log = measure("frame", ["env", "-u", "LD_PRELOAD", *client("gl", 1)], status=1)
+    assert not rows and "launcher replaces LD_PRELOAD" in log
