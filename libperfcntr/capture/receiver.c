@@ -177,6 +177,7 @@ static int end_lap(struct receiver *receiver, u32 turn)
 	return begin_lap(receiver, turn);
 }
 
+/* The whole GPU's counts can be given to only one process, the leader: the first to make a mark. */
 static bool may_lead(struct receiver *receiver, struct process *process,
 		     const struct capture_event *mark)
 {
@@ -220,6 +221,7 @@ static int take_drained(struct receiver *receiver, struct process *process,
 	return err ? err : perfcntr_scopes_mark(&process->scopes, mark, receiver->meter.lap_ns);
 }
 
+/* Ends a lap with no mark, so that a process's counter passes can take turns. */
 static int take_slice(struct receiver *receiver)
 {
 	int err = end_lap(receiver, ++receiver->turn);
@@ -247,6 +249,17 @@ static int choose_next_leader(struct receiver *receiver)
 	return 0;
 }
 
+static void note_if_blind(struct receiver *receiver, const struct process *process)
+{
+	if (!process->scopes.blind || receiver->noted_blind)
+		return;
+	receiver->noted_blind = true;
+	perfcntr_note(
+		"no submit of %s could be measured: it does not use msm, or its launcher replaced "
+		"LD_PRELOAD",
+		process->scopes.name);
+}
+
 static int end_process(struct receiver *receiver, struct process *process)
 {
 	u64 end_ns = process->peer.gone_ns;
@@ -254,6 +267,7 @@ static int end_process(struct receiver *receiver, struct process *process)
 
 	if (!process->scopes.rules)
 		return 0;
+	note_if_blind(receiver, process);
 	if (process->peer.hung_up)
 		perfcntr_scopes_note_unended(&process->scopes);
 	if (process->passes) {

@@ -103,6 +103,8 @@ def boot(system):
                 mkdir /tmp/prefix; cp -r {install_for_the_guest()}/* /tmp/prefix
                 {USER} /tmp/prefix/bin/perfcntr-cli {BY_PASS} {busy} -- \
                     sh -c 'echo "preloaded $LD_PRELOAD"; vk-client submit {SIZE} 2'""",
+            "pass_leak": f"{by_pass} {busy} -- vk-odd leak",
+            "pass_no_raw": f"! {by_pass} {busy} -- env TU_DEBUG= vk-client submit {SIZE} 1",
             "pass_count": f"{by_pass} {busy} --count 3 -- vk-passes {SIZE} 300",
             "pass_queries": f"{by_pass} {busy} -- vk-client query {SIZE} PERF_SP_BUSY_CYCLES",
             "pass_recording": f"""{USER} perfcntr-cli run --by pass -o /tmp/passes.db -- \
@@ -228,3 +230,14 @@ def test_the_program_runs_on_after_enough_passes(system):
     output = boot(system)("pass_count")
     assert_passes(pass_rows(output), FRAME[:3])
     assert "marked" not in output
+
+
+@on(A740)
+def test_passes_keep_their_names_among_labels_left_open_and_a_poll_collects_them(system):
+    assert [(row["scope"], row["values"]["SP_BUSY_CYCLES"])
+            for row in pass_rows(boot(system)("pass_leak"))] == [("work", 3 * weight("SP", 0))] * 70
+
+
+@on(A740)
+def test_a_launcher_that_turns_the_raw_counters_off_is_told_so(system):
+    assert "TU_DEBUG must hold perfcraw" in boot(system)("pass_no_raw")

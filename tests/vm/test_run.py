@@ -26,7 +26,8 @@ VSC = ["VSC_BUSY_CYCLES", "VSC_WORKING_CYCLES", "VSC_STALL_CYCLES_UCHE", "VSC_EO
 PASSES = " ".join(f"--counter {name}" for name in VSC)
 SUBMITS = 150
 # These steps have a boot of their own, which is left to the deep tests.
-FURTHER = {"vk_labels", "budget", "queries", "screen", "stopped", "killed", "beside", "reserved"}
+FURTHER = {"vk_labels", "held", "unloaded", "budget", "queries", "screen", "stopped", "killed",
+           "beside", "reserved"}
 # Says when it is being measured, and then waits to be let go.
 HELD = "sh -c 'touch /tmp/held; until [ -e /tmp/go ]; do sleep 0.1; done; $0 $@'"
 AWAIT = "await '[ -e /tmp/held ]'"
@@ -73,6 +74,8 @@ def boot(system, further):
                                  vk-client label 25 3 2> /dev/null
                              perfcntr-cli eval /tmp/labels.db --format json
                              perfcntr-cli eval /tmp/labels.db --format json --summary {BUSY}""",
+            "held": f"{run} --by label {BUSY} -- vk-odd held",
+            "unloaded": f"{run} --by label {BUSY} -- env -u LD_PRELOAD vk-client label 25 1",
             "reopened": f"{run} --by submit {BUSY} -- vk-client reopen 4 2",
             "other_driver": f"""LD_PRELOAD=$(which libother-driver.so) {run} --by submit {BUSY} -- \
                                     odd-client other-driver""",
@@ -182,6 +185,18 @@ def test_vulkan_labels_nest_and_count_once_in_a_recording():
     assert all(row["own_work"] and row["kind"] == "label" for row in rows)
     assert all(row["values"]["gpu_time"] == row["duration_ns"] / 1e6 > 0 for row in rows)
     assert summary["total"] == 3 * 75 * QUICK.busy_weight
+
+
+@pytest.mark.deep
+def test_a_batch_that_turnip_holds_back_marks_its_label_and_the_one_that_it_runs_in():
+    assert [(row["scope"], ticks(QUICK, row)) for row in rows_of(QUICK, "held")] == [
+        ("waits", "lost"), ("signals", "lost"), ("after", 3), ("empty", 0)] * 2
+
+
+@pytest.mark.deep
+def test_labels_whose_submits_go_unseen_are_marked_and_the_cause_is_named():
+    assert [ticks(QUICK, row) for row in rows_of(QUICK, "unloaded")] == ["lost"] * 2
+    assert "replaced LD_PRELOAD" in output_of(QUICK, "unloaded")
 
 
 @on(*MARKS)

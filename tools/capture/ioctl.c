@@ -185,12 +185,10 @@ static bool submits_to_msm(int fd)
 	return true;
 }
 
-/* Turnip makes an empty submit for each vkQueueWaitIdle. It gets no bracket, whoever's file it is. */
+/* Turnip makes an empty submit for each vkQueueWaitIdle. It needs no bracket, and so no fstat. */
 static OUT_OF_LINE int take_submit(int fd, u32 request, struct msm_submit *submit)
 {
-	bool is_empty = knows_msm() && !submit->nr_cmds;
-
-	if (!is_empty && !submits_to_msm(fd))
+	if ((knows_msm() && !submit->nr_cmds) || !submits_to_msm(fd))
 		return next_ioctl(fd, request, submit);
 	link_thread.submits++;
 	return measure_submit(fd, request, submit);

@@ -58,7 +58,7 @@ struct link_thread {
 	 * files open, so for as long as this stays the same, a file's number means the same file.
 	 */
 	u64 device;
-	u32 submits;
+	u32 submits; /* with commands, during the current call */
 };
 
 extern __thread struct link_thread link_thread __attribute__((tls_model("initial-exec")));

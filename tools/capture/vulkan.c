@@ -155,22 +155,40 @@ static VKAPI_ATTR void VKAPI_CALL end_label(VkQueue queue)
 		device->end_label(queue);
 }
 
-static void before_submit(struct device *device, VkQueue queue, bool has_commands)
+/*
+ * How many kernel submits one call must give at least. A driver may merge batches, but not across a
+ * signal and then a wait. Such a wait is also where it may stop, and hold the rest back.
+ */
+struct parts {
+	u32 count;
+	bool has_commands, has_signal; /* in the latest */
+};
+
+static void add_batch(struct parts *parts, bool waits, bool has_commands, bool signals)
+{
+	if (waits && parts->has_signal)
+		parts->has_commands = parts->has_signal = false;
+	parts->count += has_commands && !parts->has_commands;
+	parts->has_commands |= has_commands;
+	parts->has_signal |= signals;
+}
+
+static void before_submit(struct device *device, VkQueue queue, u32 parts)
 {
 	link_thread = (struct link_thread){ .track = (uintptr_t)queue, .device = device->serial };
-	if (has_commands && !link_has_brackets())
+	if (parts && !link_has_brackets())
 		mark(device, queue, CAPTURE_BEGIN, CAPTURE_SUBMITS, "submit");
 }
 
-/* Once a wait has come before its signal, Turnip submits later, from a thread of its own. */
-static VkResult after_submit(struct device *device, VkQueue queue, bool has_commands,
-			     VkResult result)
+/* Turnip holds back a part that waits for a semaphore which nothing is yet going to signal. */
+static VkResult after_submit(struct device *device, VkQueue queue, u32 parts, VkResult result)
 {
 	link_thread.track = link_thread.device = 0;
-	if (has_commands && !link_has_brackets())
+	if (parts && !link_has_brackets())
 		mark(device, queue, CAPTURE_END, CAPTURE_SUBMITS, NULL);
-	else if (has_commands && result == VK_SUCCESS && !link_thread.submits)
-		link_mark(CAPTURE_DEFERRED, 0, (uintptr_t)queue, NULL, false);
+	else if (result == VK_SUCCESS)
+		for (u32 i = link_thread.submits; i < parts; i++)
+			link_mark(CAPTURE_DEFERRED, 0, (uintptr_t)queue, NULL, false);
 	return result;
 }
 
@@ -178,12 +196,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count,
 					     const VkSubmitInfo *submits, VkFence fence)
 {
 	struct device *device = layer_record(queue);
-	bool has_commands = false;
+	struct parts parts = { 0 };
 
 	for (uint32_t i = 0; i < count; i++)
-		has_commands |= submits[i].commandBufferCount;
-	before_submit(device, queue, has_commands);
-	return after_submit(device, queue, has_commands,
+		add_batch(&parts, submits[i].waitSemaphoreCount, submits[i].commandBufferCount,
+			  submits[i].signalSemaphoreCount);
+	before_submit(device, queue, parts.count);
+	return after_submit(device, queue, parts.count,
 			    device->submit(queue, count, submits, fence));
 }
 
@@ -191,12 +210,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit2(VkQueue queue, uint32_t count,
 					      const VkSubmitInfo2 *submits, VkFence fence)
 {
 	struct device *device = layer_record(queue);
-	bool has_commands = false;
+	struct parts parts = { 0 };
 
 	for (uint32_t i = 0; i < count; i++)
-		has_commands |= submits[i].commandBufferInfoCount;
-	before_submit(device, queue, has_commands);
-	return after_submit(device, queue, has_commands,
+		add_batch(&parts, submits[i].waitSemaphoreInfoCount,
+			  submits[i].commandBufferInfoCount, submits[i].signalSemaphoreInfoCount);
+	before_submit(device, queue, parts.count);
+	return after_submit(device, queue, parts.count,
 			    device->submit2(queue, count, submits, fence));
 }
 

@@ -60,7 +60,7 @@ static void survey_groups(struct turnip *turnip)
 	}
 }
 
-static void match_counter(struct turnip *turnip, u32 index, const VkPerformanceCounterKHR *counter,
+static bool match_counter(struct turnip *turnip, u32 index, const VkPerformanceCounterKHR *counter,
 			  const VkPerformanceCounterDescriptionKHR *text)
 {
 	char name[2 * VK_MAX_DESCRIPTION_SIZE];
@@ -68,9 +68,11 @@ static void match_counter(struct turnip *turnip, u32 index, const VkPerformanceC
 
 	snprintf(name, sizeof(name), "%s.%s", text->category, text->name);
 	found = perfcntr_chip_match_counter(turnip->device.chip, name);
-	if (found >= 0 && counter->storage == VK_PERFORMANCE_COUNTER_STORAGE_UINT64_KHR &&
-	    strstr(text->name, RAW_PREFIX))
-		turnip->raw_indices[found] = (int)index;
+	if (found < 0 || counter->storage != VK_PERFORMANCE_COUNTER_STORAGE_UINT64_KHR ||
+	    !strstr(text->name, RAW_PREFIX))
+		return false;
+	turnip->raw_indices[found] = (int)index;
+	return true;
 }
 
 static int match_counters(struct turnip *turnip)
@@ -79,6 +81,7 @@ static int match_counters(struct turnip *turnip)
 	const struct turnip_driver *driver = &turnip->driver;
 	VkPerformanceCounterDescriptionKHR *texts;
 	VkPerformanceCounterKHR *counters;
+	bool any = false;
 	u32 count = 0;
 	int err;
 
@@ -97,7 +100,10 @@ static int match_counters(struct turnip *turnip)
 	if (!err && driver->list_counters(driver->gpu, 0, &count, counters, texts) != VK_SUCCESS)
 		err = perfcntr_fail(EIO, "the driver cannot list its counters");
 	for (u32 i = 0; !err && i < count; i++)
-		match_counter(turnip, i, &counters[i], &texts[i]);
+		any |= match_counter(turnip, i, &counters[i], &texts[i]);
+	if (!err && !any)
+		err = perfcntr_fail(ENOENT,
+				    "Turnip lists no raw counters; TU_DEBUG must hold perfcraw");
 	free(counters);
 	free(texts);
 	return err;

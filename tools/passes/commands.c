@@ -6,9 +6,10 @@
 #define BUCKETS 1021
 #define MAX_STEPS (1 << 18) /* in all of a device's buffers */
 #define MAX_QUEUES 16
-#define MAX_LABELS 64
+#define MAX_LABELS 64U
 #define MAX_LEVELS 8
 
+/* What a command buffer holds, as far as it bears on the passes and their names. */
 struct step {
 	enum {
 		PASS,
@@ -28,12 +29,13 @@ struct recording {
 	VkCommandPool pool;
 	VECTOR(struct step) steps;
 	u32 open_query;
-	bool cut_short;
+	bool cut_short; /* there was no room for some of its steps */
 };
 
+/* A ring of the innermost labels that are open, since a program may leave one open in each frame. */
 struct labels {
 	VkQueue queue;
-	u32 depth;
+	u32 top, count;
 	char names[MAX_LABELS][CAPTURE_NAME_MAX];
 };
 
@@ -127,7 +129,7 @@ void commands_reset(struct commands *commands, VkCommandBuffer buffer, bool free
 	unlock(commands);
 }
 
-/* No pool stands for all. */
+/* VK_NULL_HANDLE stands for every pool. */
 static void forget_pool(struct commands *commands, VkCommandPool pool, bool freed)
 {
 	queries_collect(commands->queries);
@@ -188,7 +190,7 @@ void commands_begin_pass(struct commands *commands, VkCommandBuffer buffer, cons
 		return;
 	recording = *find(commands, buffer);
 	step = add_step(commands, recording, (struct step){ PASS, NO_QUERY, .kind = kind });
-	/* No command may come between its parts, which may be in different buffers. */
+	/* Vulkan allows no command between the parts of a suspended pass, so a query cannot end. */
 	if (flags & VK_RENDERING_SUSPENDING_BIT)
 		EXPLAIN("it is suspended and resumed");
 	else if (step)
@@ -251,19 +253,21 @@ static struct labels *labels_of(struct commands *commands, VkQueue queue)
 
 static void follow_label(struct labels *labels, const struct step *step)
 {
-	if (step->type == LABEL_END)
-		labels->depth -= !!labels->depth;
-	else if (labels->depth++ < MAX_LABELS)
-		snprintf(labels->names[labels->depth - 1], sizeof(*labels->names), "%s",
-			 step->label ?: "");
+	if (step->type == LABEL) {
+		labels->top = (labels->top + 1) % MAX_LABELS;
+		labels->count = min(labels->count + 1, MAX_LABELS);
+		link_copy_name(labels->names[labels->top], step->label, SIZE_MAX);
+	} else if (labels->count) {
+		labels->top = (labels->top + MAX_LABELS - 1) % MAX_LABELS;
+		labels->count--;
+	}
 }
 
 static const char *name_of(const struct labels *labels, const struct step *pass)
 {
-	if (!labels || !labels->depth || labels->depth > MAX_LABELS ||
-	    !*labels->names[labels->depth - 1])
-		return pass->kind;
-	return labels->names[labels->depth - 1];
+	bool named = labels && labels->count && *labels->names[labels->top];
+
+	return named ? labels->names[labels->top] : pass->kind;
 }
 
 /* Returns how many rows it will give. */
@@ -291,7 +295,7 @@ static u32 follow(struct commands *commands, VkQueue queue, VkCommandBuffer buff
 	EXPLAIN("there was no room to follow its command buffer");
 	queries_expect(commands->queries, queue, NO_QUERY, "unread");
 	if (labels)
-		labels->depth = 0;
+		labels->count = 0;
 	return count + 1;
 }
 

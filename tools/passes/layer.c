@@ -13,7 +13,7 @@
 	X(CmdDispatch) X(CmdDispatchBase) X(CmdDispatchIndirect) \
 	X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) \
 	X(QueueSubmit) X(QueueSubmit2) X(QueueWaitIdle) X(DeviceWaitIdle) X(WaitForFences) \
-	X(WaitSemaphores)
+	X(WaitSemaphores) X(GetFenceStatus) X(GetSemaphoreCounterValue)
 /* clang-format on */
 #define MEMBER(name) PFN_vk##name name;
 
@@ -320,7 +320,7 @@ static VkResult QueueSubmit2(VkQueue queue, u32 count, const VkSubmitInfo2 *subm
 	return result;
 }
 
-/* A program may exit after any wait, without destroying its device. */
+/* A program may exit after any wait or poll, without destroying its device. */
 static VkResult after_wait(void *handle, VkResult result)
 {
 	commands_collect(record_of(handle)->commands);
@@ -347,6 +347,19 @@ static VkResult WaitForFences(VkDevice device, u32 count, const VkFence *fences,
 static VkResult WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout)
 {
 	return after_wait(device, record_of(device)->WaitSemaphores(device, info, timeout));
+}
+
+static VkResult GetFenceStatus(VkDevice device, VkFence fence)
+{
+	VkResult result = record_of(device)->GetFenceStatus(device, fence);
+
+	return result == VK_SUCCESS ? after_wait(device, result) : result;
+}
+
+static VkResult GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint64_t *value)
+{
+	return after_wait(device,
+			  record_of(device)->GetSemaphoreCounterValue(device, semaphore, value));
 }
 
 /* Labels belong to an instance's extension, so the loader asks the instance for them too. */

@@ -9,6 +9,7 @@ if vulkan_loader.found()
   executable('vk-client', 'vk_client.c', 'vk_present.c', 'vk_query.c', dependencies: vk_parts)
   executable('vk-cost', 'vk_cost.c', cost_source, dependencies: vk_parts)
   executable('vk-metrics', 'vk_metrics.c', dependencies: vk_parts)
+  executable('vk-odd', 'vk_odd.c', dependencies: vk_parts)
   executable('vk-passes', 'vk_passes.c', dependencies: vk_parts)
 endif
 if egl.found() and gles.found()

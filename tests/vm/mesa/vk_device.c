@@ -54,6 +54,10 @@ static void open_device(struct gpu *gpu, enum purpose purpose)
 		.dynamicRendering = VK_TRUE,
 		.synchronization2 = VK_TRUE,
 	};
+	VkPhysicalDeviceTimelineSemaphoreFeatures timelines = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES,
+		.timelineSemaphore = VK_TRUE,
+	};
 	float priority = 1;
 	VkDeviceQueueCreateInfo queue = {
 		.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -69,6 +73,8 @@ static void open_device(struct gpu *gpu, enum purpose purpose)
 		.ppEnabledExtensionNames = &extension,
 	};
 
+	if (purpose == FOR_LABELS)
+		info.pNext = &timelines;
 	if (purpose == FOR_PASSES)
 		info.pNext = &newer;
 	CHECK(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device));
