@@ -2,7 +2,7 @@
 #include "base/block.h"
 #include "outbox.h"
 
-/* Values that a replay may hold, where a sample's labels count as a few more. */
+/* Bounds a replay's memory. A sample's names and times are taken to cost as much as 24 values. */
 #define MAX_HELD_VALUES (16 << 20)
 #define LABEL_VALUES 24
 
@@ -43,7 +43,6 @@ int perfcntr_outbox_add(struct outbox *outbox, const struct sample *sample)
 {
 	size_t num_inputs = sample->work->num_inputs;
 	struct sample copy = *sample;
-	struct work *work;
 
 	if (outbox->holding &&
 	    outbox->samples.count * (num_inputs + LABEL_VALUES) > MAX_HELD_VALUES)
@@ -51,13 +50,12 @@ int perfcntr_outbox_add(struct outbox *outbox, const struct sample *sample)
 				     outbox->samples.count);
 	copy.scope.name = strdup(sample->scope.name);
 	copy.scope.parent = strdup(sample->scope.parent);
-	copy.work = work = malloc(sizeof(struct work) + num_inputs * sizeof(struct work_cell));
+	copy.work = perfcntr_work_copy(sample->work);
 	if (!copy.scope.name || !copy.scope.parent || !copy.work ||
 	    vector_push(&outbox->samples, copy)) {
 		free_sample(&copy);
 		return perfcntr_no_memory();
 	}
-	perfcntr_work_copy(work, sample->work);
 	return 0;
 }
 

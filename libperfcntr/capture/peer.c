@@ -265,7 +265,7 @@ static bool take_submit(struct peer *peer, const struct work_plan *plan,
 bool perfcntr_peer_next(struct peer *peer, const struct work_plan *plan,
 			struct capture_event *event, struct work *work)
 {
-	bool brackets = plan->setup->generation;
+	bool brackets = plan_has_brackets(plan);
 
 	if (!num_waiting(peer) || (!brackets && !peer->calls))
 		return false;

@@ -8,6 +8,10 @@
  * still until a byte comes back, while the library reads the whole GPU. A program that tires of
  * waiting hangs up before it goes on, so an answer that can be sent came in time.
  *
+ * A turn is the stretch for which one counter pass is kept: a frame, a submit, a kernel or an
+ * outermost label, whichever makes the rows. The program counts turns, and capture_pass() gives
+ * both ends the pass of each.
+ *
  * Every struct has the same layout in 32-bit and 64-bit programs.
  */
 #ifndef PERFCNTR_CAPTURE_PROTOCOL_H
@@ -67,7 +71,7 @@ struct capture_setup {
 enum capture_event_type {
 	CAPTURE_BUFFER, /* the socket has the file of a buffer of brackets */
 	CAPTURE_SUBMIT,
-	CAPTURE_DEFERRED, /* a driver keeps a submit back, so it will pass the marks that follow */
+	CAPTURE_DEFERRED, /* the driver holds a submit back, so it will come after later marks */
 	CAPTURE_START, /* it opens an API; with CAPTURE_FRAMES, its first frame begins */
 	CAPTURE_FRAME,
 	CAPTURE_BEGIN,
@@ -83,8 +87,8 @@ enum capture_event_flag {
 
 struct capture_event {
 	u64 time_ns; /* on CLOCK_BOOTTIME */
-	u64 track; /* the queue or thread on which scopes nest; 0 for a submit if unknown */
-	u32 turn; /* which capture_pass() turns into the pass of a submit, or that after a mark */
+	u64 track; /* the queue, context or thread on which scopes nest; 0 for a submit if unknown */
+	u32 turn; /* of a submit; for a mark, that of the work which follows */
 	u32 dropped; /* events so far that found the log full */
 	u32 bracket; /* its place in the buffer */
 	u32 queue; /* msm's, in which submits run in the order of their fences */

@@ -13,7 +13,7 @@
 
 static bool has_brackets(const struct receiver *receiver)
 {
-	return receiver->rules.plan.setup->generation;
+	return plan_has_brackets(&receiver->rules.plan);
 }
 
 static struct perfcntr_device *device_of(const struct receiver *receiver)

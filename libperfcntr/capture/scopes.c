@@ -5,7 +5,7 @@
 
 static bool has_brackets(const struct scopes *scopes)
 {
-	return scopes->rules->plan.setup->generation;
+	return plan_has_brackets(&scopes->rules->plan);
 }
 
 static size_t num_totals(const struct scopes *scopes)
@@ -30,6 +30,7 @@ int perfcntr_scopes_init(struct scopes *scopes, struct scope_rules *rules,
 	snprintf(identity, sizeof(identity), "%llx", scopes->identity);
 	if (rules->outbox.holding)
 		twins = perfcntr_outbox_count(&rules->outbox, identity);
+	/* Processes with one command line are told apart, in a replay, by their order. */
 	scopes->identity = hash_mix(scopes->identity, twins);
 	scopes->frame.sum = perfcntr_work_new(&rules->plan);
 	scopes->totals = perfcntr_alloc(num_totals(scopes), sizeof(struct work *));
@@ -111,6 +112,7 @@ static void nest(const struct scopes *scopes, size_t count, struct span *span)
 	}
 }
 
+/* Whether the work may as well be that of a scope on another track, so that neither is sure of it. */
 static bool has_rival(const struct scopes *scopes, const struct open_scope *scope, u64 track)
 {
 	for (size_t i = 0; i < scopes->open.count; i++) {
@@ -140,9 +142,7 @@ static int add_to_totals(struct scopes *scopes, const struct work *work)
 		perfcntr_work_add(*total, work);
 		return 0;
 	}
-	*total = perfcntr_work_new(&scopes->rules->plan);
-	if (*total)
-		perfcntr_work_copy(*total, work);
+	*total = perfcntr_work_copy(work);
 	return *total ? 0 : -ENOMEM;
 }
 
@@ -169,6 +169,7 @@ int perfcntr_scopes_add(struct scopes *scopes, const struct work *work, u64 trac
 	}
 	if (err || !has_brackets(scopes))
 		return err;
+	/* A submit that was held back has come at last, in scopes that it may not belong to. */
 	if (scopes->deferred && !track) {
 		scopes->deferred--;
 		spoil_open(scopes);

@@ -7,8 +7,9 @@
 struct slots {
 	struct perfcntr_device base;
 	struct perfcntr_drm drm;
-	struct perfcntr_device *keeper; /* the module; on a8xx msm's stream; or NULL */
-	struct perfcntr_counters *kept;
+	struct perfcntr_device
+		*keeper; /* holds our slots against other tools: the module, or on a8xx msm */
+	struct perfcntr_counters *kept; /* what it holds, during a run */
 	bool can_reserve; /* with the ioctl of Linux 7.2 */
 	u32 room[PERFCNTR_MAX_GROUPS]; /* usable slots, from the lowest, that no stream has */
 	uint64_t suspends;
@@ -23,12 +24,6 @@ static struct slots *slots_of(const struct perfcntr_device *device)
 bool perfcntr_slots_are_fixed(const struct perfcntr_device *device)
 {
 	return device->chip->gen->number >= 8;
-}
-
-/* How many usable slots lie below this one. */
-static u32 rank_of(const struct perfcntr_group_table *group, u32 slot)
-{
-	return slot - __builtin_popcount(group->reserved & ((1ULL << slot) - 1));
 }
 
 /* Replaces our reservation. After -E2BIG, @counts say what could be had. */
@@ -67,7 +62,7 @@ static void survey_room(struct slots *slots)
 	const struct perfcntr_generation *gen = slots->base.chip->gen;
 
 	for (u32 g = 0; g < gen->num_groups; g++)
-		slots->room[g] = rank_of(&gen->groups[g], gen->groups[g].num_slots);
+		slots->room[g] = slot_rank(&gen->groups[g], gen->groups[g].num_slots);
 	if (slots->can_reserve && !reserve(slots, slots->room))
 		unreserve(slots);
 }
@@ -87,7 +82,7 @@ static int describe_slot(struct perfcntr_device *device, u32 group, u32 slot,
 	info->counter = -1;
 	if (gen->number == 7 && !group && slot == 1)
 		holder = "Turnip's autotuner";
-	else if (!info->reserved && rank_of(&gen->groups[group], slot) >= slots->room[group])
+	else if (!info->reserved && slot_rank(&gen->groups[group], slot) >= slots->room[group])
 		holder = "another program's counter stream";
 	if (holder)
 		snprintf(info->holders, sizeof(info->holders), "%s", holder);
@@ -239,7 +234,7 @@ static int assign_pass(struct slots *slots, const struct perfcntr_pass *pass, u1
 		if (slot < 0)
 			return slot;
 		taken[info.group] |= BIT(slot);
-		wanted[info.group] = max(wanted[info.group], rank_of(group, slot) + 1);
+		wanted[info.group] = max(wanted[info.group], slot_rank(group, slot) + 1);
 		entry = (struct capture_counter){ number, group->slots[slot].select, info.id,
 						  group->slots[slot].lo, group->pipe };
 		/* msm protects them, and any access would be a fault. */

@@ -7,6 +7,12 @@
 #include "plan/plan.h"
 #include "protocol.h"
 
+/* How many usable slots lie below this one. */
+static inline u32 slot_rank(const struct perfcntr_group_table *group, u32 slot)
+{
+	return slot - __builtin_popcount(group->reserved & ((1ULL << slot) - 1));
+}
+
 /* @path is a render node of msm, or NULL to search. It needs no privilege. */
 int perfcntr_slots_open(const char *path, struct perfcntr_device **device);
 bool perfcntr_slots_is_device(const struct perfcntr_device *device);

@@ -32,16 +32,18 @@ void perfcntr_work_clear(struct work *work, const struct work_plan *plan, u32 tu
 	const struct capture_setup *setup = plan->setup;
 	u32 pass = plan->first_pass + capture_pass(turn, setup->num_passes);
 	const struct perfcntr_pass *planned = &plan->plan->passes[pass];
-	bool times_only = setup->generation && !setup->num_counters;
+	bool times_only = plan_has_brackets(plan) && !setup->num_counters;
 
 	count_nothing(work, pass);
 	for (size_t i = 0; !times_only && i < planned->count; i++)
 		work->cells[planned->counters[i].input].status = PERFCNTR_OK;
 }
 
-void perfcntr_work_copy(struct work *to, const struct work *from)
+struct work *perfcntr_work_copy(const struct work *work)
 {
-	memcpy(to, from, size_of(from->num_inputs));
+	struct work *copy = perfcntr_alloc(1, size_of(work->num_inputs));
+
+	return copy ? memcpy(copy, work, size_of(work->num_inputs)) : NULL;
 }
 
 /* An input that is missing or marked in either of the two is so in the sum. */

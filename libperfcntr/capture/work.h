@@ -30,11 +30,17 @@ struct work_plan {
 	u32 first_pass; /* the plan's number for the setup's pass 0 */
 };
 
+static inline bool plan_has_brackets(const struct work_plan *plan)
+{
+	return plan->setup->generation;
+}
+
+/* Free either with free(). */
 struct work *perfcntr_work_new(const struct work_plan *plan);
+struct work *perfcntr_work_copy(const struct work *work);
 
 /* Empties @work: the counters of this turn's pass become 0, and the other inputs missing. */
 void perfcntr_work_clear(struct work *work, const struct work_plan *plan, u32 turn);
-void perfcntr_work_copy(struct work *to, const struct work *from);
 void perfcntr_work_add(struct work *sum, const struct work *work);
 
 /* Withholds its counts; or those and its time. */

@@ -21,6 +21,7 @@ enum state {
 	SUBMITTED,
 };
 
+/* The state of one bracket in a buffer. */
 struct place {
 	u32 ticket;
 	u16 encoded; /* the pass that its commands are for, from 1 */
@@ -170,6 +171,7 @@ static volatile struct bracket_results *results_of(const struct buffer *buffer, 
 	return (void *)(buffer->memory + (size_t)index * layout.stride);
 }
 
+/* Whether its file has been closed, so that its entry can serve another. */
 static bool is_abandoned(const struct buffer *buffer)
 {
 	for (u32 i = 0; buffer->places && i < layout.num_brackets; i++)

@@ -6,7 +6,7 @@
 #include "launch.h"
 #include "preload.h"
 
-#define OWN_SETTINGS 5
+#define OWN_SETTINGS 4
 
 /* A setting that is being written. */
 struct setting {
@@ -105,7 +105,6 @@ static int describe_offer(const struct options *options, char **settings)
 {
 	const struct perfcntr_capture_opts opts = { .size = sizeof(opts),
 						    .device = options->device };
-	const char *debug = getenv("TU_DEBUG");
 	struct perfcntr_catalog *catalog;
 	struct perfcntr_source *source;
 	int status;
@@ -119,7 +118,6 @@ static int describe_offer(const struct options *options, char **settings)
 	if (!status) {
 		*settings++ = list_metrics(catalog);
 		*settings++ = list_constants(catalog);
-		*settings++ = xasprintf("TU_DEBUG=perfcraw%s%s", debug ? "," : "", debug ?: "");
 		if (options->device)
 			*settings = xasprintf("PERFCNTR_DEVICE=%s", options->device);
 	}

@@ -8,7 +8,7 @@
 struct preload {
 	const char *built; /* its folder in the build */
 	const char *library, *manifest, *layer;
-	bool is_opencl_layer;
+	bool is_opencl_layer, needs_raw_counters;
 };
 
 /* Beside the installed program, or in the build folder. NULL if it is in neither. */
@@ -30,11 +30,11 @@ static char *find_file(const char *installed, const char *built, const char *nam
 	return found;
 }
 
-static char *prepend(const char *variable, const char *item)
+static char *prepend(const char *variable, const char *item, char separator)
 {
 	const char *old = getenv(variable);
 
-	return old && *old ? xasprintf("%s=%s:%s", variable, item, old) :
+	return old && *old ? xasprintf("%s=%s%c%s", variable, item, separator, old) :
 			     xasprintf("%s=%s", variable, item);
 }
 
@@ -48,18 +48,20 @@ static int settings_for(const struct preload *preload, char **settings)
 			    preload->library);
 	if (strpbrk(library, " :"))
 		status = fail("cannot preload %s: its path has a space or a colon", library);
-	*settings++ = prepend("LD_PRELOAD", library);
+	*settings++ = prepend("LD_PRELOAD", library, ':');
 	if (preload->is_opencl_layer)
-		*settings++ = prepend("OPENCL_LAYERS", library);
+		*settings++ = prepend("OPENCL_LAYERS", library, ':');
+	if (preload->needs_raw_counters)
+		*settings++ = prepend("TU_DEBUG", "perfcraw", ',');
 	/* A program built with AddressSanitizer would refuse to start behind a preloaded library. */
-	*settings++ = prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+	*settings++ = prepend("ASAN_OPTIONS", "verify_asan_link_order=0", ':');
 	manifest = find_file("share/vulkan/explicit_layer.d", preload->built, preload->manifest);
 	if (manifest) {
 		/* The loader ignores the second where the first is set. */
 		*settings++ =
 			prepend(getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
-				dirname(manifest));
-		*settings++ = prepend("VK_INSTANCE_LAYERS", preload->layer);
+				dirname(manifest), ':');
+		*settings++ = prepend("VK_INSTANCE_LAYERS", preload->layer, ':');
 	}
 	free(manifest);
 	free(library);
@@ -70,7 +72,8 @@ int preload_settings(char *settings[PRELOAD_SETTINGS])
 {
 	static const struct preload capture = { "capture", "libperfcntr-capture.so",
 						"VkLayer_perfcntr_frames.json",
-						"VK_LAYER_PERFCNTR_frames", true };
+						"VK_LAYER_PERFCNTR_frames",
+						.is_opencl_layer = true };
 
 	return settings_for(&capture, settings);
 }
@@ -79,19 +82,18 @@ int preload_pass_settings(char *settings[PRELOAD_SETTINGS])
 {
 	static const struct preload passes = { "passes", "libperfcntr-passes.so",
 					       "VkLayer_perfcntr_passes.json",
-					       "VK_LAYER_PERFCNTR_passes", false };
-	const char *debug = getenv("TU_DEBUG");
+					       "VK_LAYER_PERFCNTR_passes",
+					       .needs_raw_counters = true };
 
-	/* It takes the place of OpenCL's setting. */
-	settings[0] = xasprintf("TU_DEBUG=perfcraw%s%s", debug ? "," : "", debug ?: "");
-	return settings_for(&passes, settings + 1);
+	return settings_for(&passes, settings);
 }
 
 int preload_expose_settings(char *settings[PRELOAD_SETTINGS])
 {
 	static const struct preload expose = { "expose", "libperfcntr-expose.so",
 					       "VkLayer_perfcntr_expose.json",
-					       "VK_LAYER_PERFCNTR_expose", false };
+					       "VK_LAYER_PERFCNTR_expose",
+					       .needs_raw_counters = true };
 
 	return settings_for(&expose, settings);
 }

@@ -11,7 +11,7 @@ static struct debugger_offer offer;
 
 bool offer_is_wanted(void)
 {
-	/* RenderDoc gives the second to a program that it captures, which must stay as it is. */
+	/* RenderDoc sets RENDERDOC_CAPOPTS for a program that it captures, which is left alone. */
 	return getenv(EXPOSE_ENV) && !getenv("RENDERDOC_CAPOPTS");
 }
 
@@ -133,7 +133,7 @@ static bool can_measure(const struct perfcntr_metric_info *info)
 	return can;
 }
 
-/* It goes behind the last of its category. */
+/* Inserts it after the last metric of its category. One that cannot be measured is left out. */
 static int add_metric(int index)
 {
 	struct perfcntr_metric_info info = { .size = sizeof(info) }, *metrics;
@@ -168,7 +168,7 @@ static int add_all(enum perfcntr_metric_kind kind)
 	return err;
 }
 
-/* Lines are for names that have commas. */
+/* @names are between commas, or one to a line, since a name may itself hold a comma. */
 static int add_selected(struct perfcntr_source *source, char *names)
 {
 	struct perfcntr_selection selection = { .size = sizeof(selection) };

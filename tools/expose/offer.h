@@ -29,8 +29,8 @@ int offer_plan(struct perfcntr_device *device, const u32 *metrics, size_t count,
 double offer_value(const char *name, double value, enum perfcntr_status status);
 
 /*
- * The group of a counter that any of its slots can select; -1 for anything else. If one counter of a group can be planned, all
- * can, and a plan for each of 1,500 would make a debugger slow to start.
+ * The group of a counter that any of its slots can select; -1 for anything else. If one counter of a
+ * group can be planned, all can, and a plan for each of 1,500 would make a debugger slow to start.
  */
 int offer_group_of(const struct perfcntr_metric_info *metric);
 

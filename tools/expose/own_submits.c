@@ -23,7 +23,7 @@ const struct capture_setup *link_setup;
 __thread struct link_thread link_thread;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static __thread bool submitting;
+static __thread bool submitting; /* between the two locks of a submit */
 static size_t inputs[PERFCNTR_IOC_MAX_COUNTERS];
 static struct work_plan counted = { .inputs = inputs };
 static struct bracket_layout layout;
@@ -34,6 +34,10 @@ static struct work *latest;
 static u32 tickets, in_kernel, forks;
 static bool uses_msm;
 
+/*
+ * ioctl.c locks before a submit and again after it. Outside a query the first is refused, so the
+ * submit gets no bracket. The second is always granted, even if the query has ended meanwhile.
+ */
 bool link_lock(void)
 {
 	pthread_mutex_lock(&lock);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "capture/slots.h"
 #include "turnip.h"
 
 /* Turnip keeps the pass as a bit of one register. */
@@ -9,8 +10,7 @@ static int describe_slot(struct perfcntr_device *device, u32 group, u32 slot,
 {
 	const struct turnip_group *usable =
 		&container_of(device, struct turnip, device)->groups[group];
-	u32 reserved = device->chip->gen->groups[group].reserved;
-	u32 rank = slot - __builtin_popcount(reserved & ((1ULL << slot) - 1));
+	u32 rank = slot_rank(&device->chip->gen->groups[group], slot);
 
 	info->counter = -1;
 	info->used = rank + usable->num_skipped >= usable->num_slots;
