@@ -249,15 +249,23 @@ static int choose_next_leader(struct receiver *receiver)
 	return 0;
 }
 
-static void note_if_blind(struct receiver *receiver, const struct process *process)
+/* Names the causes that mark frames and labels although no submit is marked. Each is said once. */
+static void note_causes(struct receiver *receiver, const struct scopes *scopes)
 {
-	if (!process->scopes.blind || receiver->noted_blind)
+	bool has_marks = receiver->rules.plan.setup->scopes & (CAPTURE_FRAMES | CAPTURE_LABELS);
+
+	if (scopes->blind && !receiver->noted_blind)
+		perfcntr_note("no submit of %s could be measured: it does not use msm, or its "
+			      "launcher replaced LD_PRELOAD",
+			      scopes->name);
+	receiver->noted_blind |= scopes->blind;
+	if (scopes->blind || !scopes->ever_deferred || !has_marks || receiver->noted_deferred)
 		return;
-	receiver->noted_blind = true;
 	perfcntr_note(
-		"no submit of %s could be measured: it does not use msm, or its launcher replaced "
-		"LD_PRELOAD",
-		process->scopes.name);
+		"%s waits for a semaphore before it signals it, so Turnip submits late: frames "
+		"and labels around those submits are marked",
+		scopes->name);
+	receiver->noted_deferred = true;
 }
 
 static int end_process(struct receiver *receiver, struct process *process)
@@ -267,7 +275,7 @@ static int end_process(struct receiver *receiver, struct process *process)
 
 	if (!process->scopes.rules)
 		return 0;
-	note_if_blind(receiver, process);
+	note_causes(receiver, &process->scopes);
 	if (process->peer.hung_up)
 		perfcntr_scopes_note_unended(&process->scopes);
 	if (process->passes) {

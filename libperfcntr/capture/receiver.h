@@ -24,7 +24,7 @@ struct receiver {
 	int listener; /* -1 outside a run */
 	VECTOR(struct process *) processes;
 	struct work *work; /* the latest */
-	bool has_origin, stopping, noted_blind;
+	bool has_origin, stopping, noted_blind, noted_deferred;
 	u64 num_spoiled, num_submits;
 
 	/* Without brackets the whole GPU is read, for one process at a time. */

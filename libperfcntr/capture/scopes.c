@@ -112,7 +112,7 @@ static void nest(const struct scopes *scopes, size_t count, struct span *span)
 	}
 }
 
-/* Whether the work may as well be that of a scope on another track, so that neither is sure of it. */
+/* Whether work from @track could equally belong to an open scope on another track. */
 static bool has_rival(const struct scopes *scopes, const struct open_scope *scope, u64 track)
 {
 	for (size_t i = 0; i < scopes->open.count; i++) {
@@ -250,7 +250,7 @@ static void remove_scope(struct scopes *scopes, size_t index)
 	memmove(scope, scope + 1, (--scopes->open.count - index) * sizeof(*scope));
 }
 
-/* A program may leave a label open in each frame. The oldest gives way, so that new ones get rows. */
+/* A program may leave a label open in each frame, so the oldest gives way to new ones. */
 static void make_room(struct scopes *scopes)
 {
 	if (!scopes->overflowed)
@@ -323,6 +323,7 @@ int perfcntr_scopes_mark(struct scopes *scopes, const struct capture_event *mark
 {
 	scopes->turn = mark->turn;
 	scopes->deferred += mark->type == CAPTURE_DEFERRED;
+	scopes->ever_deferred |= mark->type == CAPTURE_DEFERRED;
 	if (mark->type == CAPTURE_START && mark->scope == CAPTURE_FRAMES && !scopes->in_frame) {
 		begin_scope(scopes, &scopes->frame, next_ns, true);
 		scopes->in_frame = true;

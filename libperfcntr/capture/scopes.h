@@ -55,6 +55,7 @@ struct scopes {
 	VECTOR(struct open_scope) open;
 	bool overflowed; /* @open has been full */
 	u64 deferred; /* submits that the driver still keeps back */
+	bool ever_deferred;
 	bool blind; /* its submits, if it makes any, do not come through the brackets */
 	struct work **totals; /* for each pass: of the exact work, and of the spoiled */
 };

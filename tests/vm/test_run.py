@@ -191,6 +191,7 @@ def test_vulkan_labels_nest_and_count_once_in_a_recording():
 def test_a_batch_that_turnip_holds_back_marks_its_label_and_the_one_that_it_runs_in():
     assert [(row["scope"], ticks(QUICK, row)) for row in rows_of(QUICK, "held")] == [
         ("waits", "lost"), ("signals", "lost"), ("after", 3), ("empty", 0)] * 2
+    assert "Turnip submits late" in output_of(QUICK, "held")
 
 
 @pytest.mark.deep

@@ -5,9 +5,9 @@
 #include "symbols.h"
 
 static __thread struct {
-	/* Of calls into GL. One GL may be built on another, as ANGLE is: only the outer call counts. */
+	/* One GL may be built on another, as ANGLE is. Only the outer call counts. */
 	unsigned int depth;
-	void *context;
+	void *context; /* the current one */
 } thread __attribute__((tls_model("initial-exec")));
 
 /* A window's swap has reached the kernel when it returns, but a pbuffer's does nothing at all. */
