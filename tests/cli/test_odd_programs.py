@@ -6,8 +6,6 @@ On the virtual clock a row lasts one lap for each mark from its beginning to its
 
 import textwrap
 
-import pytest
-
 from cli.test_frames import VIRTUAL, cube, env  # noqa: F401
 from cli.test_run import CYCLES, client, laps, pocl  # noqa: F401
 from support import cli, json_lines, run
@@ -64,18 +62,6 @@ def test_a_function_is_seen_wherever_it_is_looked_up():
         a.pop()"""))
     assert [name for name, _, _ in rows] == ["libGLESv2.so.2", "libGL.so.1", "libOpenGL.so.0",
                                              "found"]
-
-
-@pytest.mark.parametrize("command", ["frames", "expose"])
-def test_a_gl_library_may_be_closed_and_opened_again(command):
-    cli(command, *VIRTUAL, "--", *script("""
-        import mmap, _ctypes
-        fillers = []
-        for _ in range(6):
-            egl = ctypes.CDLL("libEGL.so.1")
-            assert call(egl, "eglGetProcAddress", b"glClear")
-            _ctypes.dlclose(egl._handle)
-            fillers += [mmap.mmap(-1, 1 << 16) for _ in range(200)]  # so that it would move"""))
 
 
 def test_long_names_that_differ_only_at_their_end_stay_apart():

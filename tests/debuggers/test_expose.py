@@ -85,6 +85,18 @@ def test_a_program_that_finds_our_function_and_so_loads_no_gl_still_works(comman
     cli(command, *SIM, "--", "/usr/bin/python3", "-c", probe)
 
 
+@pytest.mark.parametrize("command", ["frames", "expose"])
+def test_a_gl_library_may_be_closed_and_opened_again(command):
+    cli(command, *SIM, "--", "/usr/bin/python3", "-c", """
+import ctypes, _ctypes, mmap
+fillers = []
+for _ in range(6):
+    egl = ctypes.CDLL("libEGL.so.1")
+    assert egl.eglGetProcAddress(b"glClear")
+    _ctypes.dlclose(egl._handle)
+    fillers += [mmap.mmap(-1, 1 << 16) for _ in range(200)]  # so that it would move""")
+
+
 def test_what_a_reset_spoils_never_looks_like_a_value(env, gl_trace):
     rows, log = retrace(env, gl_trace, "pdrawcalls", ["CP_ALWAYS_COUNT", "gpu_busy"], "--preset",
                         "overview", "--counter", "CP_ALWAYS_COUNT",
