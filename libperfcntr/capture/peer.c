@@ -149,7 +149,7 @@ void perfcntr_peer_update(struct peer *peer, bool brackets)
 	while (peer->log && !brackets && recv(peer->socket, &byte, 1, 0) == 1)
 		peer->calls++;
 	peer->hung_up = hung_up;
-	if (hung_up && !(peer->log && brackets && still_maps_log(peer)))
+	if (hung_up && !(peer->log && still_maps_log(peer)))
 		perfcntr_peer_dismiss(peer);
 }
 
@@ -265,7 +265,7 @@ static bool take_submit(struct peer *peer, const struct work_plan *plan,
 bool perfcntr_peer_next(struct peer *peer, const struct work_plan *plan,
 			struct capture_event *event, struct work *work)
 {
-	bool brackets = plan->setup->generation;
+	bool brackets = plan_has_brackets(plan);
 
 	if (!num_waiting(peer) || (!brackets && !peer->calls))
 		return false;
