@@ -7,8 +7,8 @@
 struct slots {
 	struct perfcntr_device base;
 	struct perfcntr_drm drm;
-	struct perfcntr_device
-		*keeper; /* holds our slots against other tools: the module, or on a8xx msm */
+	/* Holds our slots against other tools: the module, or on a8xx msm's stream. May be NULL. */
+	struct perfcntr_device *keeper;
 	struct perfcntr_counters *kept; /* what it holds, during a run */
 	bool can_reserve; /* with the ioctl of Linux 7.2 */
 	u32 room[PERFCNTR_MAX_GROUPS]; /* usable slots, from the lowest, that no stream has */
