@@ -120,12 +120,22 @@ def test_a_killed_recording_opens_and_is_not_changed_by_reading(tmp_path, device
     assert path.read_bytes() == before
 
 
+def wait_for_a_short_commit(path):
+    """Load can delay a commit or hide one from us, but cannot make two seem closer than they are."""
+    saved_ns = wait_until_saved(path, "sum(duration_ns)", 1e9)
+    for _ in range(30):
+        before_ns, saved_ns = saved_ns, wait_until_saved(path, "sum(duration_ns)", saved_ns + 1)
+        if saved_ns - before_ns < 1e9:
+            return saved_ns
+    pytest.fail("every commit added a second or more")
+
+
 @pytest.mark.parametrize("selection", [CYCLES, ("--group", "VSC", "--all")])
-def test_a_kill_keeps_what_a_long_interval_has_counted_so_far(tmp_path, selection):
+def test_a_kill_loses_under_a_second_of_a_long_interval(tmp_path, selection):
     path = tmp_path / "run.db"
     with background([CLI, "record", "--device", "sim:a630", *selection, "--interval=1h",
                      "-o", path]) as process:
-        saved_ns = wait_until_saved(path, "sum(duration_ns)", 1e9)
+        saved_ns = wait_for_a_short_commit(path)
         process.kill()
     [row] = cli_json("eval", path)
     assert row["duration_ns"] >= saved_ns and None not in row["values"].values()
