@@ -256,3 +256,23 @@ def test_an_instance_that_is_all_text_does_not_drop_out_of_a_sum(joined):
     content = f"Index,KernelName,TCC_HIT[0],TCC_HIT[1],{joined}\n0,add,5,error,64\n"
     assert "'error' in column TCC_HIT[1] is not a number" in cli(
         "eval", "-", "--expr=hits=reduce(TCC_HIT,sum)", input=content, status=1).stderr
+
+
+@pytest.mark.parametrize("lost, microseconds", [(1, 2 + 30), (2, 10 + 8)])
+def test_the_time_includes_dispatches_that_the_first_pass_lacks(tmp_path, lost, microseconds):
+    lines = WAVES.splitlines(keepends=True)
+    del lines[lost]
+    save(tmp_path / "pmc_1/70_counter_collection.csv", "".join(lines))
+    save(tmp_path / "pmc_2/71_counter_collection.csv", FETCH)
+    expected = {"time": (pytest.approx(microseconds / 1e6), "ok")}
+    assert totals(tmp_path, "--metric=time") == expected
+    for form in ("csv", "json"):
+        saved = cli("eval", tmp_path, "--format", form).stdout
+        assert totals("-", "--metric=time", input=saved) == expected
+
+
+def test_a_row_is_as_long_as_its_first_pass_whatever_the_order_of_the_lines():
+    waves, fetch = WAVES.splitlines(keepends=True), FETCH.splitlines(keepends=True)
+    rows = cli_json("eval", "-", input=HEADER + waves[1] + fetch[1] + fetch[2] + waves[2])
+    assert [(row["time_ns"], row["duration_ns"]) for row in rows] == [
+        (110000, 10000), (230000, 30000)]

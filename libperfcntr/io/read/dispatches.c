@@ -47,6 +47,7 @@ struct dispatches {
 	/* The dispatch that is being read, from its last piece to its first. */
 	VECTOR(struct piece) chain;
 	VECTOR(char) chain_bodies;
+	const struct piece *first; /* in the chain */
 	uint64_t *seen_in_row; /* for each column */
 	uint64_t next_piece, num_rows, end_ns;
 	unsigned int next_pass;
@@ -359,10 +360,24 @@ static void put_description(struct dispatches *all, const struct piece *piece)
 		reader_set(all->reader, (int)values[v].column, values[v].value);
 }
 
+/* Of the first pass that has the dispatch, whatever the order of the lines. */
+static const struct piece *first_piece(const struct dispatches *all)
+{
+	const struct piece *first = all->chain.at;
+
+	for (size_t i = 1; i < all->chain.count; i++)
+		if (pass_of(all, &all->chain.at[i]) <= pass_of(all, first))
+			first = &all->chain.at[i];
+	return first;
+}
+
 static int put_pass(struct dispatches *all, unsigned int pass, int time)
 {
 	struct reader *reader = all->reader;
 
+	/* The time's total is taken from pass 0, and must include the rows that only others have. */
+	if (!pass && pass_of(all, all->first))
+		put_time(all, &all->first->execution, time);
 	for (size_t i = all->chain.count; i--;) {
 		const struct piece *piece = &all->chain.at[i];
 		const struct value *values = values_of(all, piece);
@@ -400,7 +415,7 @@ static void put_all_passes(struct dispatches *all, int time)
 /* The first execution describes the dispatch, and gives the row its place in time. */
 static int put_labels(struct dispatches *all, unsigned int pass)
 {
-	const struct piece *first = &all->chain.at[all->chain.count - 1];
+	const struct piece *first = all->first;
 	const struct value *values = values_of(all, first);
 	struct reader *reader = all->reader;
 	struct perfcntr_block *block = reader->block;
@@ -449,6 +464,8 @@ int dispatches_next(struct dispatches *all, int time)
 	more = pass ? 1 : load_dispatch(all);
 	if (more <= 0)
 		return more;
+	if (!pass)
+		all->first = first_piece(all);
 	if (put_labels(all, pass))
 		return -1;
 	if (pass == shape->num_passes) {
