@@ -55,6 +55,7 @@ struct perfcntr_source {
 	const struct perfcntr_chip *chip; /* or NULL */
 	struct run_shape shape;
 	bool from_device; /* now, or when it was saved */
+	bool in_order; /* its samples are sure to come as they were measured */
 	bool simulated;
 	bool started;
 	bool is_program; /* on the device, measured as @capture says */

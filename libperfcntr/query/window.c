@@ -87,8 +87,11 @@ static int place_row(struct perfcntr_query *query, size_t i)
 	window->started = true;
 	window->ordinal = query->samples->row[i];
 	window->inside = middle_ns >= opts->from_ns && !too_late;
-	/* An outer label, or another process's frame, may come later and still lie inside. */
-	window->ended = too_late && !has_program_rows(query);
+	/*
+	 * An outer label, or another process's frame, may come later and still lie inside. So may
+	 * any row of a file that somebody has sorted, which only reading all of it can show.
+	 */
+	window->ended = too_late && query->source->in_order && !has_program_rows(query);
 	if (!window->inside)
 		return 0;
 	interval = opts->interval_ns ? (middle_ns - opts->from_ns) / opts->interval_ns : 0;
@@ -125,8 +128,7 @@ int perfcntr_window_apply(struct perfcntr_query *query)
 				return -ENOMEM;
 		return 0;
 	}
-	/* Rows past the end are placed too, since they may show that the file is out of order. */
-	for (size_t i = 0; i < samples->num_samples; i++) {
+	for (size_t i = 0; i < samples->num_samples && !window->ended; i++) {
 		int err = samples->row[i] != window->ordinal ? place_row(query, i) : 0;
 
 		if (err)

@@ -119,3 +119,10 @@ def test_rows_that_are_out_of_order_cannot_be_cut_by_time(option):
     content = "time_ns,duration_ns,A\n1e9,1e9,9\n4e9,1e9,7\n2e9,1e9,5\n3e9,1e9,3\n"
     assert "time runs backwards at row 2" in cli("eval", "-", option, input=content,
                                                  status=1).stderr
+
+
+def test_a_row_that_is_out_of_order_is_noticed_however_far_past_the_end():
+    content = "time_ns,duration_ns,A\n" + "".join(
+        f"{end}e9,1e9,1\n" for end in [1, *range(3, 5000), 2])
+    assert "time runs backwards at row 4998" in cli("eval", "-", "--to=2s", input=content,
+                                                    status=1).stderr

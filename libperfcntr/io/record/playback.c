@@ -273,7 +273,7 @@ int recording_open(const char *path, struct perfcntr_source **source)
 		return -ENOMEM;
 	made = &playback->source;
 	made->ops = &playback_ops;
-	made->shape.timed = made->from_device = true;
+	made->shape.timed = made->from_device = made->in_order = true;
 	made->name = arena_string(&made->arena, path);
 	err = made->name ? load(playback) : -ENOMEM;
 	if (err)
