@@ -64,6 +64,11 @@ void perfcntr_totals_free(struct perfcntr_totals *totals)
 	free(totals);
 }
 
+void perfcntr_totals_keep_estimates(struct perfcntr_totals *totals)
+{
+	totals->keeps_estimates = true;
+}
+
 void perfcntr_totals_clear(struct perfcntr_totals *totals)
 {
 	const struct perfcntr_program *program = totals->program;

@@ -22,6 +22,12 @@ struct extent {
 	uint64_t lost;
 };
 
+/*
+ * Takes scaled inputs to be another tool's estimates. Each may have a share of its own, so they are
+ * added as they stand, and a formula has the least of its inputs' shares.
+ */
+void perfcntr_totals_keep_estimates(struct perfcntr_totals *totals);
+
 /* Gives a total for each output. They last until the next call. */
 const struct total *perfcntr_totals_evaluate(struct perfcntr_totals *totals, struct extent *extent);
 

@@ -145,7 +145,7 @@ static struct total describe_total(const struct perfcntr_totals *totals, size_t 
 		total.share = coverage->measured / (coverage->measured + time_missed(coverage));
 	} else {
 		total.status = max(coverage->status, elsewhere ? PERFCNTR_SCALED : PERFCNTR_OK);
-		total.share = coverage->measured / (coverage->measured + elsewhere);
+		total.share = coverage->counted / (coverage->measured + elsewhere);
 	}
 	total.status = max(total.status, totals->program->least_status[index]);
 	return total;

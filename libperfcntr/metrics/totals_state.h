@@ -27,6 +27,7 @@ struct coverage {
 	double measured;
 	double missed; /* through a fault or an empty cell */
 	double elsewhere; /* in other passes */
+	double counted; /* @measured, less what another tool filled in by scaling */
 	double num_timed, num_untimed; /* samples: measured with a length, and missed without one */
 	double undecided; /* without a value in @pass, before any value showed that it is ours */
 	double unit; /* the share of the first sample, which the sums are divided by */
@@ -43,6 +44,7 @@ struct perfcntr_totals {
 	struct perfcntr_program *program;
 	struct arena arena;
 	bool replayed;
+	bool keeps_estimates;
 	struct declaration *declarations;
 	struct behaviour *behaviours;
 

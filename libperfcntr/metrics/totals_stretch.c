@@ -102,12 +102,16 @@ static uint8_t status_in_stretch(const struct perfcntr_totals *totals, size_t in
 	return status == PERFCNTR_DIVIDE_BY_ZERO ? PERFCNTR_PARTIAL : status;
 }
 
-/* The share that an output's inputs have in a stored row; NaN if they differ. */
+/*
+ * The share that an output's inputs have in a stored row; NaN if they differ. An estimate counts as
+ * whole there, and @counted gets the least share behind one.
+ */
 static double share_in_stretch(const struct perfcntr_totals *totals, const struct output *output,
-			       const struct stretch *stretch)
+			       const struct stretch *stretch, double *counted)
 {
 	double share = 0;
 
+	*counted = 1;
 	if (!(stretch->block->flags[stretch->first] & PERFCNTR_HAS_SHARES))
 		return 1;
 	for (size_t i = 0; i < output->num_needs; i++) {
@@ -116,6 +120,10 @@ static double share_in_stretch(const struct perfcntr_totals *totals, const struc
 
 		if (!is_measured(totals->program, input) || !has_value(totals->input_status[input]))
 			continue;
+		if (totals->keeps_estimates && totals->input_status[input] == PERFCNTR_SCALED) {
+			*counted = fmin(*counted, own);
+			own = 1;
+		}
 		if (share && own != share)
 			return NAN;
 		share = own;
@@ -172,7 +180,7 @@ static void add_inputs(struct perfcntr_totals *totals, size_t index, double weig
 
 /* A stored row that was scaled up is scaled back, so that it adds up as its samples did. */
 static void add_values(struct perfcntr_totals *totals, size_t index, const struct stretch *stretch,
-		       uint8_t status, double share)
+		       uint8_t status, double share, double counted)
 {
 	struct coverage *coverage = &totals->coverages[index];
 	double weight = stretch->weight * share, scale = status == PERFCNTR_SCALED ? share : 1;
@@ -191,6 +199,7 @@ static void add_values(struct perfcntr_totals *totals, size_t index, const struc
 	}
 	add_inputs(totals, index, weight, share / coverage->unit, scale / coverage->unit);
 	coverage->measured += weight;
+	coverage->counted += weight * counted;
 	coverage->num_timed += stretch->count - stretch->num_untimed;
 	coverage->status = max(coverage->status, status);
 	if (status == PERFCNTR_SCALED)
@@ -204,7 +213,7 @@ static void add_to_output(struct perfcntr_totals *totals, size_t index,
 {
 	const struct output *output = &totals->program->outputs[index];
 	struct coverage *coverage = &totals->coverages[index];
-	double share = share_in_stretch(totals, output, stretch);
+	double counted, share = share_in_stretch(totals, output, stretch, &counted);
 	uint8_t status = status_in_stretch(totals, index);
 	bool joins_passes = totals->program->nodes[output->node].pass;
 
@@ -216,7 +225,7 @@ static void add_to_output(struct perfcntr_totals *totals, size_t index,
 	    status == PERFCNTR_DIVIDE_BY_ZERO || status == PERFCNTR_OUT_OF_RANGE)
 		coverage->incomplete = true;
 	if (has_value(status) && !isnan(share))
-		add_values(totals, index, stretch, status, share);
+		add_values(totals, index, stretch, status, share, counted);
 	else
 		add_gap(totals, coverage, stretch,
 			has_value(status) ? PERFCNTR_MISSING_INPUT : status);

@@ -17,8 +17,11 @@ int perfcntr_rows_totals_new(const struct perfcntr_query *query, struct perfcntr
 		.size = sizeof(opts),
 		.replayed = query->shape.replayed,
 	};
+	int err = perfcntr_totals_new(query->program, &opts, totals);
 
-	return perfcntr_totals_new(query->program, &opts, totals);
+	if (!err && has_estimates(query))
+		perfcntr_totals_keep_estimates(*totals);
+	return err;
 }
 
 int perfcntr_rows_prepare(struct perfcntr_query *query)

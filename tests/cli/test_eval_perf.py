@@ -166,3 +166,47 @@ def test_the_table_of_repeated_runs_is_left_out():
      1.500 +- 0.250 seconds time elapsed  ( +- 16.67% )
 """)
     assert row["values"] == {"hz": 6000}
+
+
+def multiplexed(*percents):
+    """A second for each of @percents, the share of instructions. None was not counted."""
+    return "".join(delimited([("1000", "", "cycles", 80), (
+        str(100 * end) if percent is not None else "<not counted>", "", "instructions",
+        percent or 0)], end) for end, percent in enumerate(percents, 1))
+
+
+@pytest.mark.parametrize("text", [TEXT, delimited(COUNTS), as_json(COUNTS)],
+                         ids=["text", "x", "json"])
+def test_a_counts_share_is_how_long_it_ran(text):
+    assert read(text)[0]["shares"] == {"instructions": 0.4, "cpu/event=0x3c,umask=1/": 0.5999}
+
+
+@pytest.mark.parametrize("form", [None, "csv", "json"])
+@pytest.mark.parametrize("options", [[], ["--interval=2s"]])
+def test_scaled_counts_add_up_as_printed_and_a_formula_has_the_least_share(form, options):
+    text = multiplexed(10, 100, 40)
+    if form:
+        text = cli("eval", "-", "--format", form, *options, input=text).stdout
+    lines = read(text, "--summary", "--counter=instructions", "--expr=x=2*instructions-cycles")
+    assert [(line["total"], line["status"]) for line in lines] == [
+        (600, "scaled"), (-1800, "scaled")]
+    assert lines[0]["share"] == pytest.approx((0.1 + 1 + 0.4) / 3)
+    if not options:
+        assert lines[1]["share"] == pytest.approx((0.1 + 0.8 + 0.4) / 3)
+
+
+@pytest.mark.parametrize("percents, passes", [
+    ([60, 60, 60], True), ([1, 1, 1], False), ([0, 0, 0], False), ([1, 1, None], False)])
+def test_a_count_that_hardly_ran_passes_no_gate(tmp_path, percents, passes):
+    (path := tmp_path / "perf.csv").write_text(multiplexed(*percents))
+    gate = cli("diff", path, path, *IPC, "--threshold=5%", status=int(not passes))
+    assert passes or "less than half" in gate.stderr
+    for budget in ("ipc<=9", "total:ipc<=9"):
+        cli("eval", path, *IPC, "--budget", budget, status=int(not passes))
+
+
+def test_a_scaled_count_lacks_nothing_of_a_whole_run(tmp_path):
+    (path := tmp_path / "perf.csv").write_text(delimited([("5", "", "cycles:u", 60)]))
+    [change] = cli_json("diff", path, path, "--threshold=5%")
+    assert (change["per"], change["status"], change["share"]) == ("run", "scaled", 0.6)
+    cli("eval", path, "--budget=cycles:u<=5", "--budget=total:cycles:u>=5")

@@ -3,8 +3,7 @@
 #include <math.h>
 #include <perfcntr-io.h>
 
-#include "io/write/statistics.h"
-#include "query/query.h"
+#include "diff.h"
 
 /* Long rows are the likeliest to have a status, so the rest look better than the run was. */
 #define MAX_MARKED_PERCENT 5.0
@@ -21,6 +20,7 @@ struct budget {
 	enum measure measure;
 	double percentile, limit;
 	bool is_floor;
+	uint64_t num_rows, num_marked; /* that should have had a whole value, and did not */
 };
 
 struct perfcntr_budgets {
@@ -46,6 +46,17 @@ static int parse_measure(struct budget *budget, const char *word)
 	return 0;
 }
 
+static bool find_output(struct budget *budget, const struct perfcntr_query *query, const char *name)
+{
+	/* Names that differ only in case may be two things. */
+	for (int any_case = 0; any_case < 2; any_case++)
+		for (budget->output = 0; budget->output < query->outputs.count; budget->output++)
+			if (!(any_case ? strcasecmp : strcmp)(
+				    query->outputs.at[budget->output].info.name, name))
+				return true;
+	return false;
+}
+
 static int parse(struct perfcntr_budgets *budgets, const struct perfcntr_query *query,
 		 const char *text, struct budget *budget)
 {
@@ -64,23 +75,42 @@ static int parse(struct perfcntr_budgets *budgets, const struct perfcntr_query *
 	budget->is_floor = *sign == '>';
 	budget->percentile = budget->is_floor ? 0 : 100;
 	*sign = '\0';
-	colon = strchr(name, ':');
+	/* A name may have a colon of its own, as perf's cycles:u does. */
+	colon = find_output(budget, query, name) ? NULL : strchr(name, ':');
 	if (colon) {
 		*colon = '\0';
 		if (parse_measure(budget, name))
 			return -EINVAL;
 		name = colon + 1;
 	}
-	for (budget->output = 0; budget->output < query->outputs.count; budget->output++)
-		if (!strcasecmp(query->outputs.at[budget->output].info.name, name))
-			return 0;
+	if (find_output(budget, query, name))
+		return 0;
 	return perfcntr_fail(ESRCH, "%s is not among the metrics that are selected", name);
+}
+
+static void count_marked(struct budget *budget, const struct perfcntr_query *query,
+			 const struct perfcntr_block *rows)
+{
+	for (size_t i = 0; i < rows->num_samples; i++) {
+		uint8_t status = rows->status[budget->output * rows->capacity + i];
+
+		/* Neither is a gap: a device's row may be another pass's, and a ratio of nothing. */
+		if (status == PERFCNTR_DIVIDE_BY_ZERO ||
+		    (status == PERFCNTR_MISSING_INPUT && query->source->from_device))
+			continue;
+		budget->num_rows++;
+		budget->num_marked += status >= PERFCNTR_PARTIAL ||
+				      (is_estimate(query, status) &&
+				       share_of(rows, budget->output, i) < LEAST_SHARE);
+	}
 }
 
 static int budgets_rows(struct sink *sink, const struct perfcntr_block *rows)
 {
 	struct perfcntr_budgets *budgets = container_of(sink, struct perfcntr_budgets, sink);
 
+	for (size_t i = 0; i < budgets->all.count; i++)
+		count_marked(&budgets->all.at[i], sink->query, rows);
 	return distributions_add(budgets->distributions, sink->query->outputs.count, rows, 0,
 				 rows->num_samples, 1);
 }
@@ -98,7 +128,8 @@ static int judge(struct perfcntr_budgets *budgets, struct budget *budget)
 {
 	const struct perfcntr_row *totals = perfcntr_rows_totals(budgets->sink.query, 0);
 	struct distribution *distribution = &budgets->distributions[budget->output];
-	double statistics[NUM_STATS], marked = 100 * distribution_marked_share(distribution);
+	double marked = 100 * (double)budget->num_marked / (double)max(budget->num_rows, 1);
+	double statistics[NUM_STATS], missing = 0;
 	struct perfcntr_budget_verdict *verdict = &budget->verdict;
 	char text[PERFCNTR_NUMBER_MAX];
 	bool within;
@@ -112,10 +143,17 @@ static int judge(struct perfcntr_budgets *budgets, struct budget *budget)
 		verdict->value = distribution_percentile(distribution, budget->percentile);
 	within = budget->is_floor ? verdict->value >= budget->limit :
 				    verdict->value <= budget->limit;
-	verdict->met = within && marked <= marked_limit(budget);
+	/* One row with a gap may be most of the run. */
+	if (budget->measure == BY_TOTAL && totals->status[budget->output] == PERFCNTR_PARTIAL)
+		missing = 100 - 100 * totals->shares[budget->output];
+	verdict->met = within && marked <= marked_limit(budget) && missing <= MAX_MARKED_PERCENT;
 	perfcntr_number_text(text, verdict->value);
 	if (isnan(verdict->value))
 		verdict->reason = "it has no value";
+	else if (missing > MAX_MARKED_PERCENT && marked <= MAX_MARKED_PERCENT)
+		verdict->reason = perfcntr_arena_printf(&budgets->arena,
+							"it is %s, %s %.3g%% of the run is missing",
+							text, within ? "but" : "and", missing);
 	else if (marked)
 		verdict->reason = perfcntr_arena_printf(
 			&budgets->arena, "it is %s, %s %.3g%% of the rows are marked", text,

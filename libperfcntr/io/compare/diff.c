@@ -4,8 +4,6 @@
 
 /* In percent: a smaller change is not called better or worse. */
 #define NOTABLE_CHANGE 1.0
-/* A value that covers less of its run says little about it. */
-#define LEAST_SHARE 0.5
 
 const char *perfcntr_per_name(enum perfcntr_per per)
 {
@@ -134,6 +132,17 @@ static double covered(const struct figure *figure)
 	return figure->status == PERFCNTR_PARTIAL ? figure->share : has_value(figure->status);
 }
 
+/* The same, less what another tool filled in. Our own passes take short and even turns. */
+static double counted(const struct figure *figure)
+{
+	return figure->weight ? covered(figure) * (figure->counted / figure->weight) : 0;
+}
+
+static double share_behind(const struct figure *figure)
+{
+	return figure->status == PERFCNTR_SCALED ? fmin(figure->share, 1) : covered(figure);
+}
+
 static struct compared compare(const struct perfcntr_diff *diff, size_t index)
 {
 	const struct figure *a = &diff->sides[0].figures[index],
@@ -142,7 +151,7 @@ static struct compared compare(const struct perfcntr_diff *diff, size_t index)
 		.name = diff->names.list.at[index],
 		.unit = a->output->info.unit,
 		.status = max(a->status, b->status),
-		.share = fmin(covered(a), covered(b)),
+		.share = fmin(share_behind(a), share_behind(b)),
 	};
 
 	choose_per_and_direction(diff, index, &change);
@@ -153,10 +162,11 @@ static struct compared compare(const struct perfcntr_diff *diff, size_t index)
 	change.reason = why_no_change(diff, index, &change);
 	change.percent = change.reason ? NAN : percent_change(change.a, change.b);
 	change.verdict = verdict_of(&change);
-	if (!change.reason && change.share < LEAST_SHARE)
+	if (!change.reason && fmin(counted(a), counted(b)) < LEAST_SHARE)
 		change.reason = "it was measured for less than half of a run";
 	return (struct compared){
 		.change = change,
+		.covered = fmin(covered(a), covered(b)),
 		.selected = diff->subjects.at[index].selected,
 		.never_had_value =
 			(a->status == PERFCNTR_DIVIDE_BY_ZERO && a->status == b->status) ||

@@ -7,6 +7,9 @@
 #include "write/statistics.h"
 #include "write/writer.h"
 
+/* A value that covers less of its run or row says little about it. */
+#define LEAST_SHARE 0.5
+
 struct figure {
 	const struct query_output *output;
 	bool computable;
@@ -14,6 +17,7 @@ struct figure {
 	uint8_t status; /* of the total; without one, the worst among the rows */
 	struct moments rows, rates; /* of each row's value, and of that per second */
 	double timed_sum, seconds; /* over the rows that have a value and a duration */
+	double weight, counted; /* of the rows with a value: all, and less what a tool filled in */
 };
 
 /* side.c: one of the runs. */
@@ -50,6 +54,7 @@ struct subject {
 
 struct compared {
 	struct perfcntr_change change;
+	double covered; /* the lesser part of its run that a value stands for, if only by scaling */
 	bool selected;
 	bool never_had_value; /* which is no failure, as when both runs divide by zero */
 };

@@ -20,7 +20,7 @@ static int apply(struct arena *arena, const struct perfcntr_threshold *threshold
 		 struct compared *compared)
 {
 	struct perfcntr_change *change = &compared->change;
-	double missing = 100 * (1 - change->share);
+	double missing = 100 * (1 - compared->covered);
 
 	if (change->failure || (compared->never_had_value && !threshold->name))
 		return 0;

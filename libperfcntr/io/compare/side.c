@@ -14,8 +14,10 @@ static double seconds_behind(uint64_t duration_ns, uint8_t status, double share)
 	return (double)duration_ns / NSEC_PER_SEC * (status == PERFCNTR_SCALED ? 1 : share);
 }
 
-static void add_value(struct figure *figure, const struct perfcntr_block *rows, size_t m, size_t i)
+static void add_value(struct side *side, const struct perfcntr_block *rows, size_t m, size_t i)
 {
+	double weight = (double)max(rows->duration_ns[i], 1), share = share_of(rows, m, i);
+	struct figure *figure = &side->figures[m];
 	uint8_t status = rows->status[m * rows->capacity + i];
 	double value = rows->values[m * rows->capacity + i], seconds;
 
@@ -23,7 +25,9 @@ static void add_value(struct figure *figure, const struct perfcntr_block *rows, 
 		return;
 	figure->status = max(figure->status, status);
 	moments_add(&figure->rows, value);
-	seconds = seconds_behind(rows->duration_ns[i], status, share_of(rows, m, i));
+	figure->weight += weight;
+	figure->counted += weight * (is_estimate(side->query, status) ? share : 1);
+	seconds = seconds_behind(rows->duration_ns[i], status, share);
 	if (!seconds)
 		return;
 	moments_add(&figure->rates, value / seconds);
@@ -41,7 +45,7 @@ static int side_rows(struct sink *sink, const struct perfcntr_block *rows)
 			continue;
 		side->num_rows++;
 		for (size_t m = 0; m < sink->query->outputs.count; m++)
-			add_value(&side->figures[m], rows, m, i);
+			add_value(side, rows, m, i);
 		if (!rows->duration_ns[i])
 			continue;
 		own->earlier_ns += own->last_ns;
@@ -80,6 +84,8 @@ static void take_totals(struct side *side)
 				(double)(figure->rows.count * turns) / (double)side->num_rows, 1);
 			if (figure->rows.count < side->num_rows)
 				figure->status = PERFCNTR_PARTIAL;
+			else if (figure->status == PERFCNTR_SCALED)
+				figure->share = figure->counted / figure->weight;
 			continue;
 		}
 		figure->status = totals->status[m];

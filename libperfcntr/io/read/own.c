@@ -230,21 +230,13 @@ int own_define(struct reader *reader, const struct own *own, struct perfcntr_cat
 
 static int read_shares(struct reader *reader, const struct member *shares)
 {
-	struct perfcntr_block *block = reader->block;
-
-	block->flags[reader->sample] |= PERFCNTR_HAS_SHARES;
-	for (size_t slot = 0; slot < block->num_columns; slot++)
-		block->shares[slot * block->capacity + reader->sample] = 1;
 	for_each_inner(member, shares) {
-		int column = column_named(reader, member->key);
 		double share = member_number(member);
 
 		if (!(share > 0))
 			return input_fail(reader->input, "the share of %s is not a number above 0",
 					  member->key);
-		if (reader_wants(reader, column))
-			block->shares[reader->slots[column] * block->capacity + reader->sample] =
-				share;
+		reader_set_share(reader, column_named(reader, member->key), share);
 	}
 	return 0;
 }

@@ -8,6 +8,7 @@
 #define OUR_PMU "adreno/"
 #define TWIN_PREFIX "BV_"
 #define MAX_REPEATS 64
+#define WHOLE_SHARE 10000 /* perf prints hundredths of a percent */
 
 /* Where a row's length comes from, the best last. */
 enum clock {
@@ -23,7 +24,7 @@ struct event {
 	bool is_duration;
 };
 
-/* In the spool, this follows a row's values, whose tags are statuses. */
+/* In the spool, this follows a row's values, whose tags are their parts of WHOLE_SHARE. */
 struct row_times {
 	double start, end, seconds;
 };
@@ -89,11 +90,13 @@ static int find_column(struct perf *perf, const char *event, enum quantity quant
 /* With NaN for @value, this only marks the last count. */
 static int spool_count(struct perf *perf, double value)
 {
-	enum perfcntr_status status = perf->line.percent < 100 ? PERFCNTR_SCALED : PERFCNTR_OK;
+	double percent = perf->line.percent;
+	/* A count that has a value did run, even if that rounds to 0.00%. */
+	int share = percent < 100 ? (int)fmax(rint(100 * percent), 1) : WHOLE_SHARE;
 	const int *columns = perf->event.columns;
 
 	for (size_t i = 0; i < ARRAY_SIZE(perf->event.columns) && columns[i] >= 0; i++)
-		if (spool_write_value(&perf->reader.spool, columns[i], status, value))
+		if (spool_write_value(&perf->reader.spool, columns[i], share, value))
 			return -1;
 	return 0;
 }
@@ -303,8 +306,10 @@ static int perf_next(struct reader *reader)
 		return 0;
 	while ((more = spool_read_value(&reader->spool, &count)) > 0) {
 		reader_set(reader, count.column, count.value);
-		if (count.tag != PERFCNTR_OK)
-			reader_mark(reader, count.column, count.tag);
+		if (count.tag == WHOLE_SHARE)
+			continue;
+		reader_mark(reader, count.column, PERFCNTR_SCALED);
+		reader_set_share(reader, count.column, (double)count.tag / WHOLE_SHARE);
 	}
 	if (more < 0 || spool_read(&reader->spool, &times, sizeof(times)))
 		return -1;

@@ -63,6 +63,20 @@ void reader_mark(struct reader *reader, int column, enum perfcntr_status status)
 		reader_put(reader, reader->slots[column], value, status);
 }
 
+void reader_set_share(struct reader *reader, int column, double share)
+{
+	struct perfcntr_block *block = reader->block;
+	size_t i = reader->sample;
+
+	if (!reader_wants(reader, column))
+		return;
+	if (!(block->flags[i] & PERFCNTR_HAS_SHARES))
+		for (size_t slot = 0; slot < block->num_columns; slot++)
+			block->shares[slot * block->capacity + i] = 1;
+	block->flags[i] |= PERFCNTR_HAS_SHARES;
+	block->shares[reader->slots[column] * block->capacity + i] = share;
+}
+
 void reader_set_seconds(struct reader *reader, int column, double seconds)
 {
 	reader_set(reader, column, seconds);

@@ -121,6 +121,9 @@ void reader_set_all(struct reader *reader, const double *values);
 /* Gives a value that has been set, or is absent, the reason that the file states. */
 void reader_mark(struct reader *reader, int column, enum perfcntr_status status);
 
+/* Says how much of the sample's time is behind a value. Call it after setting the flags. */
+void reader_set_share(struct reader *reader, int column, double share);
+
 /* Whether a time is from 0 and fits in 64 bits as nanoseconds: up to 126 years. */
 static inline bool is_sound_time(double seconds)
 {
