@@ -139,7 +139,8 @@ int perfcntr_window_apply(struct perfcntr_query *query)
 			continue;
 		if (kept != i)
 			move_sample(query, kept, i);
-		if (samples->scopes[kept].kind == query->source->shape.kind)
+		/* Threads stay threads until they are joined, or their times would add up. */
+		if (samples->scopes[kept].kind == PERFCNTR_SCOPE_COMMAND)
 			samples->scopes[kept].kind = query->shape.kind;
 		if (query->opts.interval_ns) {
 			query->numbers[kept] = window->num_rows - 1;
