@@ -64,9 +64,9 @@ void perfcntr_totals_free(struct perfcntr_totals *totals)
 	free(totals);
 }
 
-void perfcntr_totals_keep_estimates(struct perfcntr_totals *totals)
+void perfcntr_totals_set_foreign(struct perfcntr_totals *totals)
 {
-	totals->keeps_estimates = true;
+	totals->foreign = true;
 }
 
 void perfcntr_totals_clear(struct perfcntr_totals *totals)
@@ -97,6 +97,8 @@ static void join_value(struct perfcntr_totals *totals, size_t input, double valu
 	double *joined = &totals->joined->values[input];
 	uint8_t *joined_status = &totals->joined->status[input];
 
+	totals->histories[input].lacks_scopes |=
+		totals->num_joined && isnan(value) != isnan(*joined) && !declaration->shared;
 	if (!totals->num_joined) {
 		*joined = value;
 		*joined_status = status;

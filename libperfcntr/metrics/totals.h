@@ -23,10 +23,10 @@ struct extent {
 };
 
 /*
- * Takes scaled inputs to be another tool's estimates. Each may have a share of its own, so they are
- * added as they stand, and a formula has the least of its inputs' shares.
+ * Says that another tool measured the inputs, each over stretches of its own. So its estimates, the
+ * scaled inputs, are added as they stand, and a formula has the least of their shares.
  */
-void perfcntr_totals_keep_estimates(struct perfcntr_totals *totals);
+void perfcntr_totals_set_foreign(struct perfcntr_totals *totals);
 
 /* Gives a total for each output. They last until the next call. */
 const struct total *perfcntr_totals_evaluate(struct perfcntr_totals *totals, struct extent *extent);

@@ -91,6 +91,9 @@ static bool input_adds_up(const struct perfcntr_totals *totals, size_t input,
 	const struct history *history = &totals->histories[input];
 	enum quantity quantity = totals->declarations[input].quantity;
 
+	/* The counts of a scope that has no saved result may have been part of the total. */
+	if (history->lacks_scopes && totals->declarations[input].definition)
+		return false;
 	if (quantity == QUANTITY_UNDECLARED || quantity == QUANTITY_OTHER)
 		return !history->repeated || (totals->replayed && totals->extent.num_rows == 1);
 	return !history->changed || (is_averaged(quantity) && !user->needs_steady_levels);

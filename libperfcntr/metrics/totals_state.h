@@ -20,6 +20,7 @@ struct sum {
 struct history {
 	double first;
 	bool seen, repeated, changed;
+	bool lacks_scopes; /* for any input: only some scopes that ran side by side had it */
 };
 
 /* How much of the run measured one output, in nanoseconds. A sample of unknown length counts 1. */
@@ -44,7 +45,7 @@ struct perfcntr_totals {
 	struct perfcntr_program *program;
 	struct arena arena;
 	bool replayed;
-	bool keeps_estimates;
+	bool foreign; /* see perfcntr_totals_set_foreign() */
 	struct declaration *declarations;
 	struct behaviour *behaviours;
 

@@ -103,8 +103,8 @@ static uint8_t status_in_stretch(const struct perfcntr_totals *totals, size_t in
 }
 
 /*
- * The share that an output's inputs have in a stored row; NaN if they differ. An estimate counts as
- * whole there, and @counted gets the least share behind one.
+ * The share that an output's inputs have in a stored row; NaN if it is not known. An estimate
+ * counts as whole there, and @counted gets the least share behind one.
  */
 static double share_in_stretch(const struct perfcntr_totals *totals, const struct output *output,
 			       const struct stretch *stretch, double *counted)
@@ -120,11 +120,12 @@ static double share_in_stretch(const struct perfcntr_totals *totals, const struc
 
 		if (!is_measured(totals->program, input) || !has_value(totals->input_status[input]))
 			continue;
-		if (totals->keeps_estimates && totals->input_status[input] == PERFCNTR_SCALED) {
+		if (totals->foreign && totals->input_status[input] == PERFCNTR_SCALED) {
 			*counted = fmin(*counted, own);
 			own = 1;
 		}
-		if (share && own != share)
+		/* A device's counters have their gaps together. Another tool's need not. */
+		if (share && (own != share || (totals->foreign && own < 1)))
 			return NAN;
 		share = own;
 	}

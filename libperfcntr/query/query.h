@@ -203,15 +203,15 @@ static inline bool query_is_live(const struct perfcntr_query *query)
 	return query->source->device && query->opts.interval_ns != PERFCNTR_ONE_ROW;
 }
 
-/* Whether scaled values are another tool's, such as perf's, and not those of our even turns. */
-static inline bool has_estimates(const struct perfcntr_query *query)
+/* Whether the statuses and shares are another tool's, such as perf's, and not from our passes. */
+static inline bool is_foreign(const struct perfcntr_query *query)
 {
 	return !query->source->from_device && !query->shape.joins_passes;
 }
 
 static inline bool is_estimate(const struct perfcntr_query *query, uint8_t status)
 {
-	return status == PERFCNTR_SCALED && has_estimates(query);
+	return status == PERFCNTR_SCALED && is_foreign(query);
 }
 
 static inline bool is_marked(enum perfcntr_scope_kind kind)

@@ -19,8 +19,8 @@ int perfcntr_rows_totals_new(const struct perfcntr_query *query, struct perfcntr
 	};
 	int err = perfcntr_totals_new(query->program, &opts, totals);
 
-	if (!err && has_estimates(query))
-		perfcntr_totals_keep_estimates(*totals);
+	if (!err && is_foreign(query))
+		perfcntr_totals_set_foreign(*totals);
 	return err;
 }
 

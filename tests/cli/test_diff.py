@@ -122,3 +122,13 @@ def test_a_time_that_has_vanished_fails_the_gate(tmp_path):
     assert "time cannot be compared: it has vanished" in cli(
         "diff", timed, untimed, "--threshold=5%", status=1).stderr
     assert list(changes(untimed, timed, "--threshold=5%")) == ["SQ_WAVES"]
+
+
+@pytest.mark.parametrize("per, passes", [("row", False), ("run", False), ("second", True)])
+def test_rows_that_cover_only_a_part_of_their_time_hide_no_rise(tmp_path, per, passes):
+    for name, counts in (("a", [10, 10, 10]), ("b", [10, "", 10])):
+        cli("eval", "-", "--sum=A", "--interval=3s", "-o", tmp_path / f"{name}.csv",
+            input="duration_ns,A\n" + "".join(f"1e9,{count}\n" for count in counts))
+    gate = cli("diff", tmp_path / "a.csv", tmp_path / "b.csv", "--per", per, "--threshold=A=+5%",
+               status=int(not passes))
+    assert passes or "33.3% of a run is missing" in gate.stderr

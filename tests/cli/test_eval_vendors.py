@@ -260,3 +260,31 @@ def test_a_shorter_gem5_run_does_not_replace_the_one_joined_before_it():
 def test_a_report_is_refused_by_name():
     page = cli("eval", "-", "--format=html", input="hits\n1\n2\n").stdout
     assert "is an HTML page" in cli("eval", "-", input=page, status=1).stderr
+
+
+def two_threads(*rows):
+    """A second for each row, which has the threads' counts of A and then of B."""
+    return "# HWThreads: 0,1\n# GID,EventCount,CpuCount,Total runtime [s],A,B\n" + "".join(
+        f"1,2,2,{end}.0,{row}\n" for end, row in enumerate(rows, 1))
+
+
+@pytest.mark.parametrize("cut, rates", [("--to=2s", [30, 70]), ("--from=1s", [70, 110]),
+                                        ("--interval=2s", [50, 110])])
+def test_the_time_of_threads_counts_once_in_a_cut_timeline(cut, rates):
+    text = two_threads("10,20,1,1", "30,40,1,1", "50,60,1,1")
+    assert values(text, "--by=region", "--expr=r=A/time", cut) == [{"r": rate} for rate in rates]
+
+
+def test_a_saved_result_that_a_thread_lacks_has_no_total():
+    text, both = two_threads("1,-,10,20"), "--expr=both=A+B"
+    assert read(text, "--summary", both)[0]["total"] == 31
+    saved = cli("eval", "-", both, "--format=csv", input=text).stdout
+    assert read(saved, "--summary")[0]["total"] is None
+
+
+@pytest.mark.parametrize("before, passes", [("50,900,1,1", False), ("50,-,1,1", True)])
+def test_a_thread_that_only_one_run_lacks_fails_a_gate(tmp_path, before, passes):
+    (tmp_path / "a").write_text(two_threads(before))
+    (tmp_path / "b").write_text(two_threads("50,-,1,1"))
+    gate = cli("diff", tmp_path / "a", tmp_path / "b", "--threshold=A=+5%", status=int(not passes))
+    assert passes or "lacks more of its threads" in gate.stderr

@@ -89,3 +89,10 @@ def test_a_cut_inside_a_row_of_several_passes_goes_by_the_rows_middle(tmp_path, 
         assert [row["duration_ns"] for row in cli_json("eval", path, "--interval=140ms")] == [
             10 ** 8 * len(list(rows))
             for _, rows in itertools.groupby(range(60), lambda row: (100 * row + 50) // 140)]
+
+
+def test_no_ratio_is_made_of_saved_counts_whose_gaps_may_differ():
+    text = "duration_ns,A,B\n1e9,,90\n1e9,1,2\n1e9,70,\n"
+    saved = cli("eval", "-", "--sum=*", "--interval=3s", "--format=csv", input=text).stdout
+    [row] = cli_json("eval", "-", "--expr=q=A/B", "--expr=rate=A/time", input=saved)
+    assert row["values"] == {"q": None, "rate": pytest.approx(35.5)}

@@ -135,12 +135,29 @@ static double covered(const struct figure *figure)
 /* The same, less what another tool filled in. Our own passes take short and even turns. */
 static double counted(const struct figure *figure)
 {
-	return figure->weight ? covered(figure) * (figure->counted / figure->weight) : 0;
+	return figure->weight ? covered(figure) * (1 - figure->estimated / figure->weight) : 0;
 }
 
 static double share_behind(const struct figure *figure)
 {
 	return figure->status == PERFCNTR_SCALED ? fmin(figure->share, 1) : covered(figure);
+}
+
+/* A rate allows for every gap, and a mean for those that took a whole row. */
+static double shortfall(const struct figure *figure, enum perfcntr_per per)
+{
+	if (!figure->output->behaviour.grows || !figure->weight || per == PERFCNTR_PER_SECOND)
+		return 0;
+	return per == PERFCNTR_PER_RUN ? 1 - covered(figure) : figure->omitted / figure->weight;
+}
+
+/* Both runs may lack the same part, such as a memory channel that the machine does not have. */
+static bool lack_different_parts(const struct perfcntr_diff *diff, size_t index)
+{
+	const struct side *a = &diff->sides[0], *b = &diff->sides[1];
+
+	return a->figures[index].num_lacking * b->num_rows !=
+	       b->figures[index].num_lacking * a->num_rows;
 }
 
 static struct compared compare(const struct perfcntr_diff *diff, size_t index)
@@ -164,9 +181,11 @@ static struct compared compare(const struct perfcntr_diff *diff, size_t index)
 	change.verdict = verdict_of(&change);
 	if (!change.reason && fmin(counted(a), counted(b)) < LEAST_SHARE)
 		change.reason = "it was measured for less than half of a run";
+	if (!change.reason && lack_different_parts(diff, index))
+		change.reason = "one run lacks more of its threads or instances than the other";
 	return (struct compared){
 		.change = change,
-		.covered = fmin(covered(a), covered(b)),
+		.shortfall = fmax(shortfall(a, change.per), shortfall(b, change.per)),
 		.selected = diff->subjects.at[index].selected,
 		.never_had_value =
 			(a->status == PERFCNTR_DIVIDE_BY_ZERO && a->status == b->status) ||

@@ -17,7 +17,9 @@ struct figure {
 	uint8_t status; /* of the total; without one, the worst among the rows */
 	struct moments rows, rates; /* of each row's value, and of that per second */
 	double timed_sum, seconds; /* over the rows that have a value and a duration */
-	double weight, counted; /* of the rows with a value: all, and less what a tool filled in */
+	/* The time of the rows with a value; the part of it that was scaled up, or left out. */
+	double weight, estimated, omitted;
+	uint64_t num_lacking; /* rows that lack a thread or an instance, whose size is unknown */
 };
 
 /* side.c: one of the runs. */
@@ -54,7 +56,7 @@ struct subject {
 
 struct compared {
 	struct perfcntr_change change;
-	double covered; /* the lesser part of its run that a value stands for, if only by scaling */
+	double shortfall; /* the larger share by which gaps have made an amount too small */
 	bool selected;
 	bool never_had_value; /* which is no failure, as when both runs divide by zero */
 };

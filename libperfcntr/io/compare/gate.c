@@ -20,7 +20,7 @@ static int apply(struct arena *arena, const struct perfcntr_threshold *threshold
 		 struct compared *compared)
 {
 	struct perfcntr_change *change = &compared->change;
-	double missing = 100 * (1 - compared->covered);
+	double missing = 100 * compared->shortfall;
 
 	if (change->failure || (compared->never_had_value && !threshold->name))
 		return 0;
@@ -33,8 +33,8 @@ static int apply(struct arena *arena, const struct perfcntr_threshold *threshold
 		change->failure = perfcntr_arena_printf(
 			arena, "changed by %+.1f%%, past its threshold of %g%%", change->percent,
 			threshold->percent);
-	/* A whole run's amount is short by what it does not cover, which could hide the change. */
-	else if (change->per == PERFCNTR_PER_RUN && missing > threshold->percent)
+	/* An amount is short by what it does not cover, which could hide the change. */
+	else if (missing > threshold->percent)
 		change->failure = perfcntr_arena_printf(
 			arena, "cannot be compared: %.1f%% of a run is missing from it", missing);
 	else

@@ -21,12 +21,20 @@ static void add_value(struct side *side, const struct perfcntr_block *rows, size
 	uint8_t status = rows->status[m * rows->capacity + i];
 	double value = rows->values[m * rows->capacity + i], seconds;
 
-	if (!has_value(status))
+	if (!has_value(status)) {
+		figure->num_lacking += runs_side_by_side(rows->scopes[i].kind) &&
+				       status != PERFCNTR_DIVIDE_BY_ZERO;
 		return;
+	}
 	figure->status = max(figure->status, status);
 	moments_add(&figure->rows, value);
 	figure->weight += weight;
-	figure->counted += weight * (is_estimate(side->query, status) ? share : 1);
+	if (is_estimate(side->query, status))
+		figure->estimated += weight * (1 - share);
+	else if (status == PERFCNTR_PARTIAL && share < 1)
+		figure->omitted += weight * (1 - share);
+	else if (status == PERFCNTR_PARTIAL)
+		figure->num_lacking++;
 	seconds = seconds_behind(rows->duration_ns[i], status, share);
 	if (!seconds)
 		return;
@@ -85,7 +93,7 @@ static void take_totals(struct side *side)
 			if (figure->rows.count < side->num_rows)
 				figure->status = PERFCNTR_PARTIAL;
 			else if (figure->status == PERFCNTR_SCALED)
-				figure->share = figure->counted / figure->weight;
+				figure->share = 1 - figure->estimated / figure->weight;
 			continue;
 		}
 		figure->status = totals->status[m];
