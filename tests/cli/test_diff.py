@@ -132,3 +132,24 @@ def test_rows_that_cover_only_a_part_of_their_time_hide_no_rise(tmp_path, per, p
     gate = cli("diff", tmp_path / "a.csv", tmp_path / "b.csv", "--per", per, "--threshold=A=+5%",
                status=int(not passes))
     assert passes or "33.3% of a run is missing" in gate.stderr
+
+
+def test_a_saved_ratio_that_covers_little_of_its_rows_fails_a_gate(tmp_path):
+    text = "duration_ns,A,B\n" + "1e9,1,2\n3e9,,2\n" * 2
+    cli("eval", "-", "--sum=*", "--expr=q=A/B", "--interval=4s", "-o", tmp_path / "a.csv",
+        input=text)
+    row = changes(tmp_path / "a.csv", tmp_path / "a.csv", "--threshold=5%", status=1)["q"]
+    assert (row["a"], row["status"], row["share"]) == (0.5, "partial", 0.25)
+
+
+def test_what_has_no_value_in_any_row_is_not_partial(tmp_path):
+    path = write_csv(tmp_path / "a.csv", A=[0, 0])
+    assert changes(path, path, "--expr=x=1/A")["x"]["status"] == "divide_by_zero"
+
+
+def test_a_space_does_not_hide_the_direction_of_a_threshold(tables):
+    assert "not 'hits= +5%'" in cli("diff", *tables, "--threshold=hits= +5%", status=2).stderr
+
+
+def test_standard_input_is_one_run_at_most():
+    assert "only one of the runs" in cli("diff", "-", "-", input="A\n1\n", status=2).stderr

@@ -288,3 +288,8 @@ def test_a_thread_that_only_one_run_lacks_fails_a_gate(tmp_path, before, passes)
     (tmp_path / "b").write_text(two_threads("50,-,1,1"))
     gate = cli("diff", tmp_path / "a", tmp_path / "b", "--threshold=A=+5%", status=int(not passes))
     assert passes or "lacks more of its threads" in gate.stderr
+
+
+def test_a_known_metric_of_a_snapshot_is_not_dropped_for_being_text():
+    text = "ID,Name,Parameters,Context,Thread,Clocks,% Shaders Busy\n1,glDraw,,1,2,100,40%\n"
+    assert "'40%'" in cli("eval", "-", input=text, status=1).stderr

@@ -96,3 +96,8 @@ def test_no_ratio_is_made_of_saved_counts_whose_gaps_may_differ():
     saved = cli("eval", "-", "--sum=*", "--interval=3s", "--format=csv", input=text).stdout
     [row] = cli_json("eval", "-", "--expr=q=A/B", "--expr=rate=A/time", input=saved)
     assert row["values"] == {"q": None, "rate": pytest.approx(35.5)}
+
+
+def test_no_row_of_json_is_lost_to_other_output():
+    text = '{"values":{"A":1}}\nloading\nloading...{"values":{"A":5}}\n{"values":{"A":7}}\n'
+    assert ":3: the row does not start" in cli("eval", "-", input=text, status=1).stderr

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -17,7 +18,7 @@ static int parse_threshold(const char *text, struct perfcntr_threshold *threshol
 	threshold->name = equals ? xasprintf("%.*s", (int)(equals - text), text) : NULL;
 	threshold->direction = (*number == '+') - (*number == '-');
 	threshold->percent = fabs(strtod(number, &end));
-	if (end == number || !isfinite(threshold->percent) || equals == text ||
+	if (end == number || isspace((unsigned char)*number) || !isfinite(threshold->percent) || equals == text ||
 	    (*end && strcmp(end, "%") != 0))
 		return fail_usage(
 			"--threshold takes a percentage such as 5%%, or NAME=5%%, not '%s'", text);
@@ -84,6 +85,9 @@ static int run_diff(const struct options *options)
 	};
 	int status = parse_per(&opts.per);
 
+	if (!status && !strcmp(options->operands.items[0], "-") &&
+	    !strcmp(options->operands.items[1], "-"))
+		status = fail_usage("only one of the runs can be standard input");
 	for (size_t i = 0; !status && i < threshold_texts.count; i++)
 		status = parse_threshold(threshold_texts.items[i], &thresholds[i]);
 	if (!status)

@@ -15,6 +15,7 @@ struct figure {
 	bool computable;
 	double total, share;
 	uint8_t status; /* of the total; without one, the worst among the rows */
+	uint8_t fault; /* the worst among the rows without a value */
 	struct moments rows, rates; /* of each row's value, and of that per second */
 	double timed_sum, seconds; /* over the rows that have a value and a duration */
 	/* The time of the rows with a value; the part of it that was scaled up, or left out. */

@@ -22,6 +22,7 @@ static void add_value(struct side *side, const struct perfcntr_block *rows, size
 	double value = rows->values[m * rows->capacity + i], seconds;
 
 	if (!has_value(status)) {
+		figure->fault = max(figure->fault, status);
 		figure->num_lacking += runs_side_by_side(rows->scopes[i].kind) &&
 				       status != PERFCNTR_DIVIDE_BY_ZERO;
 		return;
@@ -71,6 +72,25 @@ static void side_sink_free(struct sink *sink)
 	free(sink);
 }
 
+/* What has no total is described by its rows. */
+static void take_rows(const struct side *side, struct figure *figure)
+{
+	const struct run_shape *shape = &side->query->shape;
+	/* A frame has only the values of its own pass. */
+	unsigned int turns = shape->joins_passes ? 1 : max(shape->num_passes, 1);
+
+	if (!figure->rows.count) {
+		figure->status = figure->fault;
+		return;
+	}
+	if (figure->rows.count < side->num_rows)
+		figure->status = PERFCNTR_PARTIAL;
+	figure->share = fmin((double)(figure->rows.count * turns) / (double)side->num_rows, 1);
+	figure->share *= 1 - (figure->status == PERFCNTR_PARTIAL ? figure->omitted :
+								   figure->estimated) /
+				     figure->weight;
+}
+
 static void take_totals(struct side *side)
 {
 	const struct perfcntr_row *totals = perfcntr_rows_totals(side->query, 0);
@@ -83,17 +103,7 @@ static void take_totals(struct side *side)
 		figure->computable = perfcntr_program_can_compute(side->query->program, m);
 		figure->total = totals->values[m];
 		if (figure->output->withheld) {
-			/* A frame has only the values of its own pass. */
-			unsigned int turns = side->query->shape.joins_passes ?
-						     1 :
-						     max(side->query->shape.num_passes, 1);
-
-			figure->share = fmin(
-				(double)(figure->rows.count * turns) / (double)side->num_rows, 1);
-			if (figure->rows.count < side->num_rows)
-				figure->status = PERFCNTR_PARTIAL;
-			else if (figure->status == PERFCNTR_SCALED)
-				figure->share = 1 - figure->estimated / figure->weight;
+			take_rows(side, figure);
 			continue;
 		}
 		figure->status = totals->status[m];

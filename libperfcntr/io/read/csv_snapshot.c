@@ -35,7 +35,9 @@ static int snapshot_open(struct csv *csv)
 		const struct column *cells = &csv->table.columns[i];
 		int column;
 
-		if (!*cells->name || is_one_of(cells->name, ABOUT_CALL) || column_is_text(cells))
+		/* Text in a known metric is an error, since a gate would not miss the column. */
+		if (!*cells->name || is_one_of(cells->name, ABOUT_CALL) ||
+		    (column_is_text(cells) && !qualcomm_knows(cells->name)))
 			continue;
 		column = qualcomm_column(reader, &snapshot->spellings, cells->name);
 		if (column < 0)

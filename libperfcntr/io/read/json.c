@@ -79,6 +79,10 @@ static int next_object(struct json *json)
 		if (more <= 0)
 			return more;
 		text = input->line + strspn(input->line, INDENT);
+		/* Skipping it would leave a row out of the totals. */
+		if (*text != '{' && strstr(text, "\"values\":"))
+			return input_fail(input, "the row does not start its line; if other output "
+						 "got in, remove it");
 	} while (*text != '{');
 	length = (ssize_t)strlen(text);
 	if (length == 1) {
