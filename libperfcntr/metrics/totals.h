@@ -22,10 +22,7 @@ struct extent {
 	uint64_t lost;
 };
 
-/*
- * Says that another tool measured the inputs, each over stretches of its own. So its estimates, the
- * scaled inputs, are added as they stand, and a formula has the least of their shares.
- */
+/* Says that another tool measured the inputs, so two with equal shares may have different gaps. */
 void perfcntr_totals_set_foreign(struct perfcntr_totals *totals);
 
 /* Gives a total for each output. They last until the next call. */

@@ -31,6 +31,7 @@ struct coverage {
 	double counted; /* @measured, less what another tool filled in by scaling */
 	double num_timed, num_untimed; /* samples: measured with a length, and missed without one */
 	double undecided; /* without a value in @pass, before any value showed that it is ours */
+	double undecided_untimed; /* how many of those samples had no length */
 	double unit; /* the share of the first sample, which the sums are divided by */
 	uint32_t pass;
 	uint8_t status; /* the worst among what was measured */

@@ -103,8 +103,9 @@ static uint8_t status_in_stretch(const struct perfcntr_totals *totals, size_t in
 }
 
 /*
- * The share that an output's inputs have in a stored row; NaN if it is not known. An estimate
- * counts as whole there, and @counted gets the least share behind one.
+ * The share that an output's inputs have in a stored row; NaN if it is not known. What was scaled
+ * outside any pass of ours is another tool's estimate, with a share of its own. It is added as it
+ * stands, and @counted gets the least such share.
  */
 static double share_in_stretch(const struct perfcntr_totals *totals, const struct output *output,
 			       const struct stretch *stretch, double *counted)
@@ -120,7 +121,8 @@ static double share_in_stretch(const struct perfcntr_totals *totals, const struc
 
 		if (!is_measured(totals->program, input) || !has_value(totals->input_status[input]))
 			continue;
-		if (totals->foreign && totals->input_status[input] == PERFCNTR_SCALED) {
+		if (totals->input_status[input] == PERFCNTR_SCALED &&
+		    !totals->declarations[input].pass) {
 			*counted = fmin(*counted, own);
 			own = 1;
 		}
@@ -149,6 +151,8 @@ static void add_gap(const struct perfcntr_totals *totals, struct coverage *cover
 	coverage->elsewhere += stretch->weight;
 	if (!coverage->measured) {
 		coverage->undecided = (same_pass ? coverage->undecided : 0) + stretch->weight;
+		coverage->undecided_untimed =
+			(same_pass ? coverage->undecided_untimed : 0) + stretch->num_untimed;
 		coverage->pass = stretch->pass;
 	}
 }
@@ -190,6 +194,7 @@ static void add_values(struct perfcntr_totals *totals, size_t index, const struc
 	if (!coverage->measured) {
 		coverage->has_blanks = same_pass && coverage->undecided;
 		coverage->missed += same_pass ? coverage->undecided : totals->earlier_weight;
+		coverage->num_untimed += same_pass ? coverage->undecided_untimed : 0;
 		coverage->elsewhere -= same_pass ? coverage->undecided : 0;
 		coverage->pass = stretch->pass;
 		coverage->unit = scale;

@@ -339,6 +339,9 @@ static const char *why_withheld(const struct perfcntr_query *query,
 	    is_summed(output->behaviour.quantity))
 		return "a saved row does not say how a gap fell among its counter passes, "
 		       "as a recording does";
+	if (is_summed(output->behaviour.quantity) && !output->behaviour.needs_steady_levels &&
+	    query->source->declarations.count && query->source->declarations.at->from_perfcntr)
+		return "a saved row has a gap, and does not say what is missing, as its source does";
 	return "only amounts and ratios have one, and a ratio needs its counts, "
 	       "which a recording keeps";
 }

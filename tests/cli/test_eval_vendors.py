@@ -280,6 +280,7 @@ def test_a_saved_result_that_a_thread_lacks_has_no_total():
     assert read(text, "--summary", both)[0]["total"] == 31
     saved = cli("eval", "-", both, "--format=csv", input=text).stdout
     assert read(saved, "--summary")[0]["total"] is None
+    assert "a saved row has a gap" in cli("eval", "-", "--summary", input=saved).stderr
 
 
 @pytest.mark.parametrize("before, passes", [("50,900,1,1", False), ("50,-,1,1", True)])
@@ -293,3 +294,10 @@ def test_a_thread_that_only_one_run_lacks_fails_a_gate(tmp_path, before, passes)
 def test_a_known_metric_of_a_snapshot_is_not_dropped_for_being_text():
     text = "ID,Name,Parameters,Context,Thread,Clocks,% Shaders Busy\n1,glDraw,,1,2,100,40%\n"
     assert "'40%'" in cli("eval", "-", input=text, status=1).stderr
+
+
+@pytest.mark.parametrize("second, total", [("A", 110), ("B", None)])
+def test_a_likwid_counter_adds_up_only_while_it_has_one_event(second, total):
+    text = f"Event,Counter,HWThread 0\nA,PMC0,10\nEvent,Counter,HWThread 0\n{second},PMC0,100\n"
+    assert values(text, "--expr=x=PMC0") == [{"x": 10}, {"x": 100}]
+    assert read(text, "--summary", "--expr=x=PMC0")[0]["total"] == total

@@ -101,3 +101,10 @@ def test_no_ratio_is_made_of_saved_counts_whose_gaps_may_differ():
 def test_no_row_of_json_is_lost_to_other_output():
     text = '{"values":{"A":1}}\nloading\nloading...{"values":{"A":5}}\n{"values":{"A":7}}\n'
     assert ":3: the row does not start" in cli("eval", "-", input=text, status=1).stderr
+
+
+@pytest.mark.parametrize("rows", [",\n1e9,1\n", "1e9,1\n,\n"], ids=["first", "last"])
+def test_a_gap_of_unknown_length_is_an_average_row_wherever_it_is(rows):
+    text = "B,duration_ns,A\n" + "".join("1," + row for row in rows.splitlines(keepends=True))
+    [line] = cli_json("eval", "-", "--summary", "--counter=A", input=text)
+    assert (line["total"], line["status"], line["share"]) == (1, "partial", pytest.approx(0.5))

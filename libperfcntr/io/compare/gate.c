@@ -71,6 +71,9 @@ int diff_apply_thresholds(struct perfcntr_diff *diff)
 		const struct perfcntr_threshold *threshold = &diff->opts.thresholds[i];
 		bool found = !threshold->name;
 
+		/* No change is past NaN, so it would pass anything. */
+		if (isnan(threshold->percent))
+			return perfcntr_fail(EINVAL, "a threshold is not a number");
 		for (size_t m = 0; !found && m < diff->changes.count; m++)
 			found = is_named_by(&diff->changes.at[m], threshold);
 		if (!found)

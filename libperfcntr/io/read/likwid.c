@@ -93,12 +93,16 @@ static int add_event(struct likwid *likwid, const char *event, const char *count
 	enum quantity quantity =
 		perfcntr_likwid_counts(counter) ? QUANTITY_COUNT : QUANTITY_SETTING;
 	struct reader *reader = &likwid->reader;
+	int known = (int)reader->source.columns.list.count;
 	char both[MAX_NAME_LENGTH + 1];
 
 	snprintf(both, sizeof(both), "%s@%s", event, counter);
 	*columns = (struct row_columns){ reader_show_column(reader, both, quantity), -1, -1 };
 	if (columns->both >= 0)
 		columns->counter = reader_add_column(reader, counter, quantity);
+	/* The register had another event in an earlier group, so its counts do not add up. */
+	if (columns->both == known && columns->counter >= 0 && columns->counter < known)
+		reader->source.declarations.at[columns->counter].quantity = QUANTITY_OTHER;
 	/* With options, as in PMC0:EDGEDETECT, it is not the plain event that is counted. */
 	if (columns->counter < 0 || strchr(counter, ':'))
 		return min(columns->counter, 0);
