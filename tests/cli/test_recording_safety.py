@@ -121,7 +121,7 @@ def test_a_killed_recording_opens_and_is_not_changed_by_reading(tmp_path, device
 
 
 def wait_for_a_short_commit(path):
-    """Load can delay a commit or hide one from us, but cannot make two seem closer than they are."""
+    """Load can delay a commit or hide one, but cannot make two seem closer than they are."""
     saved_ns = wait_until_saved(path, "sum(duration_ns)", 1e9)
     for _ in range(30):
         before_ns, saved_ns = saved_ns, wait_until_saved(path, "sum(duration_ns)", saved_ns + 1)

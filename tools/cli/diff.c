@@ -18,8 +18,8 @@ static int parse_threshold(const char *text, struct perfcntr_threshold *threshol
 	threshold->name = equals ? xasprintf("%.*s", (int)(equals - text), text) : NULL;
 	threshold->direction = (*number == '+') - (*number == '-');
 	threshold->percent = fabs(strtod(number, &end));
-	if (end == number || isspace((unsigned char)*number) || !isfinite(threshold->percent) || equals == text ||
-	    (*end && strcmp(end, "%") != 0))
+	if (end == number || isspace((unsigned char)*number) || !isfinite(threshold->percent) ||
+	    equals == text || (*end && strcmp(end, "%") != 0))
 		return fail_usage(
 			"--threshold takes a percentage such as 5%%, or NAME=5%%, not '%s'", text);
 	return 0;

@@ -51,8 +51,8 @@ static bool find_output(struct budget *budget, const struct perfcntr_query *quer
 	/* Names that differ only in case may be two things. */
 	for (int any_case = 0; any_case < 2; any_case++)
 		for (budget->output = 0; budget->output < query->outputs.count; budget->output++)
-			if (!(any_case ? strcasecmp : strcmp)(
-				    query->outputs.at[budget->output].info.name, name))
+			if (!(any_case ? strcasecmp :
+					 strcmp)(query->outputs.at[budget->output].info.name, name))
 				return true;
 	return false;
 }

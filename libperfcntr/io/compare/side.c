@@ -86,9 +86,9 @@ static void take_rows(const struct side *side, struct figure *figure)
 	if (figure->rows.count < side->num_rows)
 		figure->status = PERFCNTR_PARTIAL;
 	figure->share = fmin((double)(figure->rows.count * turns) / (double)side->num_rows, 1);
-	figure->share *= 1 - (figure->status == PERFCNTR_PARTIAL ? figure->omitted :
-								   figure->estimated) /
-				     figure->weight;
+	figure->share *=
+		1 - (figure->status == PERFCNTR_PARTIAL ? figure->omitted : figure->estimated) /
+			    figure->weight;
 }
 
 static void take_totals(struct side *side)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The shared libperfcntr-io, as a debugger would link it. */
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -120,12 +121,32 @@ static void failures_are_returned(void **state)
 	assert_error_has("absent.csv");
 }
 
+static void a_threshold_that_is_no_number_passes_nothing(void **state)
+{
+	const struct perfcntr_threshold threshold = { .percent = NAN };
+	const struct perfcntr_diff_opts opts = { sizeof(opts), .thresholds = &threshold,
+						 .num_thresholds = 1 };
+	struct perfcntr_source *a, *b;
+	struct perfcntr_diff *diff;
+	FILE *file = fopen("out.csv", "w");
+
+	fputs("A\n1\n", file);
+	fclose(file);
+	assert_ok(perfcntr_source_open_file("out.csv", NULL, &a));
+	assert_ok(perfcntr_source_open_file("out.csv", NULL, &b));
+	assert_int_equal(perfcntr_diff_new(a, b, &opts, &diff), -EINVAL);
+	assert_error_has("not a number");
+	perfcntr_source_close(a);
+	perfcntr_source_close(b);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_recording_keeps_scopes_and_takes_yaml_definitions),
 		cmocka_unit_test(a_long_export_can_be_finished_or_abandoned),
 		cmocka_unit_test(failures_are_returned),
+		cmocka_unit_test(a_threshold_that_is_no_number_passes_nothing),
 	};
 
 	return cmocka_run_group_tests(tests, enter_folder, remove_folder);
