@@ -22,6 +22,9 @@ struct extent {
 	uint64_t lost;
 };
 
+/* Says that another tool measured the inputs, so two with equal shares may have different gaps. */
+void perfcntr_totals_set_foreign(struct perfcntr_totals *totals);
+
 /* Gives a total for each output. They last until the next call. */
 const struct total *perfcntr_totals_evaluate(struct perfcntr_totals *totals, struct extent *extent);
 

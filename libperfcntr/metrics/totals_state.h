@@ -20,6 +20,7 @@ struct sum {
 struct history {
 	double first;
 	bool seen, repeated, changed;
+	bool lacks_scopes; /* for any input: only some scopes that ran side by side had it */
 };
 
 /* How much of the run measured one output, in nanoseconds. A sample of unknown length counts 1. */
@@ -27,8 +28,10 @@ struct coverage {
 	double measured;
 	double missed; /* through a fault or an empty cell */
 	double elsewhere; /* in other passes */
+	double counted; /* @measured, less what another tool filled in by scaling */
 	double num_timed, num_untimed; /* samples: measured with a length, and missed without one */
 	double undecided; /* without a value in @pass, before any value showed that it is ours */
+	double undecided_untimed; /* how many of those samples had no length */
 	double unit; /* the share of the first sample, which the sums are divided by */
 	uint32_t pass;
 	uint8_t status; /* the worst among what was measured */
@@ -43,6 +46,7 @@ struct perfcntr_totals {
 	struct perfcntr_program *program;
 	struct arena arena;
 	bool replayed;
+	bool foreign; /* see perfcntr_totals_set_foreign() */
 	struct declaration *declarations;
 	struct behaviour *behaviours;
 

@@ -102,12 +102,17 @@ static uint8_t status_in_stretch(const struct perfcntr_totals *totals, size_t in
 	return status == PERFCNTR_DIVIDE_BY_ZERO ? PERFCNTR_PARTIAL : status;
 }
 
-/* The share that an output's inputs have in a stored row; NaN if they differ. */
+/*
+ * The share that an output's inputs have in a stored row; NaN if it is not known. What was scaled
+ * outside any pass of ours is another tool's estimate, with a share of its own. It is added as it
+ * stands, and @counted gets the least such share.
+ */
 static double share_in_stretch(const struct perfcntr_totals *totals, const struct output *output,
-			       const struct stretch *stretch)
+			       const struct stretch *stretch, double *counted)
 {
 	double share = 0;
 
+	*counted = 1;
 	if (!(stretch->block->flags[stretch->first] & PERFCNTR_HAS_SHARES))
 		return 1;
 	for (size_t i = 0; i < output->num_needs; i++) {
@@ -116,7 +121,13 @@ static double share_in_stretch(const struct perfcntr_totals *totals, const struc
 
 		if (!is_measured(totals->program, input) || !has_value(totals->input_status[input]))
 			continue;
-		if (share && own != share)
+		if (totals->input_status[input] == PERFCNTR_SCALED &&
+		    !totals->declarations[input].pass) {
+			*counted = fmin(*counted, own);
+			own = 1;
+		}
+		/* A device's counters have their gaps together. Another tool's need not. */
+		if (share && (own != share || (totals->foreign && own < 1)))
 			return NAN;
 		share = own;
 	}
@@ -140,6 +151,8 @@ static void add_gap(const struct perfcntr_totals *totals, struct coverage *cover
 	coverage->elsewhere += stretch->weight;
 	if (!coverage->measured) {
 		coverage->undecided = (same_pass ? coverage->undecided : 0) + stretch->weight;
+		coverage->undecided_untimed =
+			(same_pass ? coverage->undecided_untimed : 0) + stretch->num_untimed;
 		coverage->pass = stretch->pass;
 	}
 }
@@ -172,7 +185,7 @@ static void add_inputs(struct perfcntr_totals *totals, size_t index, double weig
 
 /* A stored row that was scaled up is scaled back, so that it adds up as its samples did. */
 static void add_values(struct perfcntr_totals *totals, size_t index, const struct stretch *stretch,
-		       uint8_t status, double share)
+		       uint8_t status, double share, double counted)
 {
 	struct coverage *coverage = &totals->coverages[index];
 	double weight = stretch->weight * share, scale = status == PERFCNTR_SCALED ? share : 1;
@@ -181,6 +194,7 @@ static void add_values(struct perfcntr_totals *totals, size_t index, const struc
 	if (!coverage->measured) {
 		coverage->has_blanks = same_pass && coverage->undecided;
 		coverage->missed += same_pass ? coverage->undecided : totals->earlier_weight;
+		coverage->num_untimed += same_pass ? coverage->undecided_untimed : 0;
 		coverage->elsewhere -= same_pass ? coverage->undecided : 0;
 		coverage->pass = stretch->pass;
 		coverage->unit = scale;
@@ -191,6 +205,7 @@ static void add_values(struct perfcntr_totals *totals, size_t index, const struc
 	}
 	add_inputs(totals, index, weight, share / coverage->unit, scale / coverage->unit);
 	coverage->measured += weight;
+	coverage->counted += weight * counted;
 	coverage->num_timed += stretch->count - stretch->num_untimed;
 	coverage->status = max(coverage->status, status);
 	if (status == PERFCNTR_SCALED)
@@ -204,7 +219,7 @@ static void add_to_output(struct perfcntr_totals *totals, size_t index,
 {
 	const struct output *output = &totals->program->outputs[index];
 	struct coverage *coverage = &totals->coverages[index];
-	double share = share_in_stretch(totals, output, stretch);
+	double counted, share = share_in_stretch(totals, output, stretch, &counted);
 	uint8_t status = status_in_stretch(totals, index);
 	bool joins_passes = totals->program->nodes[output->node].pass;
 
@@ -216,7 +231,7 @@ static void add_to_output(struct perfcntr_totals *totals, size_t index,
 	    status == PERFCNTR_DIVIDE_BY_ZERO || status == PERFCNTR_OUT_OF_RANGE)
 		coverage->incomplete = true;
 	if (has_value(status) && !isnan(share))
-		add_values(totals, index, stretch, status, share);
+		add_values(totals, index, stretch, status, share, counted);
 	else
 		add_gap(totals, coverage, stretch,
 			has_value(status) ? PERFCNTR_MISSING_INPUT : status);

@@ -17,8 +17,11 @@ int perfcntr_rows_totals_new(const struct perfcntr_query *query, struct perfcntr
 		.size = sizeof(opts),
 		.replayed = query->shape.replayed,
 	};
+	int err = perfcntr_totals_new(query->program, &opts, totals);
 
-	return perfcntr_totals_new(query->program, &opts, totals);
+	if (!err && is_foreign(query))
+		perfcntr_totals_set_foreign(*totals);
+	return err;
 }
 
 int perfcntr_rows_prepare(struct perfcntr_query *query)
@@ -336,6 +339,9 @@ static const char *why_withheld(const struct perfcntr_query *query,
 	    is_summed(output->behaviour.quantity))
 		return "a saved row does not say how a gap fell among its counter passes, "
 		       "as a recording does";
+	if (is_summed(output->behaviour.quantity) && !output->behaviour.needs_steady_levels &&
+	    query->source->declarations.count && query->source->declarations.at->from_perfcntr)
+		return "a saved row has a gap, and does not say what is missing, as its source does";
 	return "only amounts and ratios have one, and a ratio needs its counts, "
 	       "which a recording keeps";
 }

@@ -7,13 +7,20 @@
 #include "write/statistics.h"
 #include "write/writer.h"
 
+/* A value that covers less of its run or row says little about it. */
+#define LEAST_SHARE 0.5
+
 struct figure {
 	const struct query_output *output;
 	bool computable;
 	double total, share;
 	uint8_t status; /* of the total; without one, the worst among the rows */
+	uint8_t fault; /* the worst among the rows without a value */
 	struct moments rows, rates; /* of each row's value, and of that per second */
 	double timed_sum, seconds; /* over the rows that have a value and a duration */
+	/* The time of the rows with a value; the part of it that was scaled up, or left out. */
+	double weight, estimated, omitted;
+	uint64_t num_lacking; /* rows that lack a thread or an instance, whose size is unknown */
 };
 
 /* side.c: one of the runs. */
@@ -50,6 +57,7 @@ struct subject {
 
 struct compared {
 	struct perfcntr_change change;
+	double shortfall; /* the larger share by which gaps have made an amount too small */
 	bool selected;
 	bool never_had_value; /* which is no failure, as when both runs divide by zero */
 };

@@ -20,7 +20,7 @@ static int apply(struct arena *arena, const struct perfcntr_threshold *threshold
 		 struct compared *compared)
 {
 	struct perfcntr_change *change = &compared->change;
-	double missing = 100 * (1 - change->share);
+	double missing = 100 * compared->shortfall;
 
 	if (change->failure || (compared->never_had_value && !threshold->name))
 		return 0;
@@ -33,8 +33,8 @@ static int apply(struct arena *arena, const struct perfcntr_threshold *threshold
 		change->failure = perfcntr_arena_printf(
 			arena, "changed by %+.1f%%, past its threshold of %g%%", change->percent,
 			threshold->percent);
-	/* A whole run's amount is short by what it does not cover, which could hide the change. */
-	else if (change->per == PERFCNTR_PER_RUN && missing > threshold->percent)
+	/* An amount is short by what it does not cover, which could hide the change. */
+	else if (missing > threshold->percent)
 		change->failure = perfcntr_arena_printf(
 			arena, "cannot be compared: %.1f%% of a run is missing from it", missing);
 	else
@@ -71,6 +71,9 @@ int diff_apply_thresholds(struct perfcntr_diff *diff)
 		const struct perfcntr_threshold *threshold = &diff->opts.thresholds[i];
 		bool found = !threshold->name;
 
+		/* No change is past NaN, so it would pass anything. */
+		if (isnan(threshold->percent))
+			return perfcntr_fail(EINVAL, "a threshold is not a number");
 		for (size_t m = 0; !found && m < diff->changes.count; m++)
 			found = is_named_by(&diff->changes.at[m], threshold);
 		if (!found)

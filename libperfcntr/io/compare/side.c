@@ -14,16 +14,29 @@ static double seconds_behind(uint64_t duration_ns, uint8_t status, double share)
 	return (double)duration_ns / NSEC_PER_SEC * (status == PERFCNTR_SCALED ? 1 : share);
 }
 
-static void add_value(struct figure *figure, const struct perfcntr_block *rows, size_t m, size_t i)
+static void add_value(struct side *side, const struct perfcntr_block *rows, size_t m, size_t i)
 {
+	double weight = (double)max(rows->duration_ns[i], 1), share = share_of(rows, m, i);
+	struct figure *figure = &side->figures[m];
 	uint8_t status = rows->status[m * rows->capacity + i];
 	double value = rows->values[m * rows->capacity + i], seconds;
 
-	if (!has_value(status))
+	if (!has_value(status)) {
+		figure->fault = max(figure->fault, status);
+		figure->num_lacking += runs_side_by_side(rows->scopes[i].kind) &&
+				       status != PERFCNTR_DIVIDE_BY_ZERO;
 		return;
+	}
 	figure->status = max(figure->status, status);
 	moments_add(&figure->rows, value);
-	seconds = seconds_behind(rows->duration_ns[i], status, share_of(rows, m, i));
+	figure->weight += weight;
+	if (is_estimate(side->query, status))
+		figure->estimated += weight * (1 - share);
+	else if (status == PERFCNTR_PARTIAL && share < 1)
+		figure->omitted += weight * (1 - share);
+	else if (status == PERFCNTR_PARTIAL)
+		figure->num_lacking++;
+	seconds = seconds_behind(rows->duration_ns[i], status, share);
 	if (!seconds)
 		return;
 	moments_add(&figure->rates, value / seconds);
@@ -41,7 +54,7 @@ static int side_rows(struct sink *sink, const struct perfcntr_block *rows)
 			continue;
 		side->num_rows++;
 		for (size_t m = 0; m < sink->query->outputs.count; m++)
-			add_value(&side->figures[m], rows, m, i);
+			add_value(side, rows, m, i);
 		if (!rows->duration_ns[i])
 			continue;
 		own->earlier_ns += own->last_ns;
@@ -59,6 +72,25 @@ static void side_sink_free(struct sink *sink)
 	free(sink);
 }
 
+/* What has no total is described by its rows. */
+static void take_rows(const struct side *side, struct figure *figure)
+{
+	const struct run_shape *shape = &side->query->shape;
+	/* A frame has only the values of its own pass. */
+	unsigned int turns = shape->joins_passes ? 1 : max(shape->num_passes, 1);
+
+	if (!figure->rows.count) {
+		figure->status = figure->fault;
+		return;
+	}
+	if (figure->rows.count < side->num_rows)
+		figure->status = PERFCNTR_PARTIAL;
+	figure->share = fmin((double)(figure->rows.count * turns) / (double)side->num_rows, 1);
+	figure->share *=
+		1 - (figure->status == PERFCNTR_PARTIAL ? figure->omitted : figure->estimated) /
+			    figure->weight;
+}
+
 static void take_totals(struct side *side)
 {
 	const struct perfcntr_row *totals = perfcntr_rows_totals(side->query, 0);
@@ -71,15 +103,7 @@ static void take_totals(struct side *side)
 		figure->computable = perfcntr_program_can_compute(side->query->program, m);
 		figure->total = totals->values[m];
 		if (figure->output->withheld) {
-			/* A frame has only the values of its own pass. */
-			unsigned int turns = side->query->shape.joins_passes ?
-						     1 :
-						     max(side->query->shape.num_passes, 1);
-
-			figure->share = fmin(
-				(double)(figure->rows.count * turns) / (double)side->num_rows, 1);
-			if (figure->rows.count < side->num_rows)
-				figure->status = PERFCNTR_PARTIAL;
+			take_rows(side, figure);
 			continue;
 		}
 		figure->status = totals->status[m];
