@@ -19,21 +19,15 @@ static int start(struct perfcntr_session *session)
 	return err;
 }
 
-/* Rows end on a grid. One that begins late ends on a later line, and covers those between. */
+/* Rows end at whole intervals from the start, so a late one does not shift those after it. */
 static void begin_row(struct perfcntr_session *session)
 {
 	struct perfcntr_rotation *rotation = &session->rotation;
 	u64 interval_ns = session->opts.interval_ns;
 
-	if (!interval_ns) {
-		rotation->row_end_ns = session->end_ns;
-		return;
-	}
-	rotation->lost_rows =
-		(rotation->covered_ns - min(rotation->row_end_ns, rotation->covered_ns)) /
-		interval_ns;
-	rotation->row_end_ns = min(rotation->row_end_ns + (rotation->lost_rows + 1) * interval_ns,
-				   session->end_ns);
+	rotation->row_end_ns = interval_ns ?
+				       min(rotation->row_end_ns + interval_ns, session->end_ns) :
+				       session->end_ns;
 }
 
 /*
@@ -67,17 +61,19 @@ static void begin_cycle(struct perfcntr_session *session)
 	rotation->cycles++;
 }
 
-/* Makes the block's last sample a part of the row. */
+/* Makes the block's last sample a part of the row. A late one takes in the rows that it overran. */
 static void admit(struct perfcntr_session *session, struct perfcntr_block *block)
 {
 	struct perfcntr_rotation *rotation = &session->rotation;
 	size_t i = block->num_samples - 1;
+	u64 interval_ns = session->opts.interval_ns;
+	u64 late_ns = block->time_ns[i] - min(rotation->row_end_ns, block->time_ns[i]);
 
-	block->lost[i] = rotation->lost_rows;
+	block->lost[i] = interval_ns ? late_ns / interval_ns : 0;
 	block->row[i] = session->row;
 	block->flags[i] = PERFCNTR_CONTINUED;
 	rotation->covered_ns = block->time_ns[i];
-	rotation->lost_rows = 0;
+	rotation->row_end_ns += block->lost[i] * interval_ns;
 }
 
 /* The time that a change of pass took is a sample with no counts. */

@@ -18,7 +18,6 @@ struct perfcntr_rotation {
 	u64 covered_ns; /* where the latest sample ended */
 	u64 row_end_ns, cycle_end_ns, slice_end_ns;
 	u64 least_slice_ns;
-	u64 lost_rows;
 	u64 cycles;
 	u64 changes, changing_ns; /* of pass: how many took time, and how much in all */
 	unsigned int pass;

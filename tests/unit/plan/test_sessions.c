@@ -222,10 +222,29 @@ static void a_late_reader_is_told_of_lost_rows(void **state)
 	assert_ok(perfcntr_device_sleep_until(device, 95 * MS));
 	finish();
 	assert_int_equal(run.duration_ns, 200 * MS);
-	assert_int_equal(run.rows[2].lost, 7);
+	/* Row 1 began at 10 ms, and takes the place of the seven that would end from 30 to 90 ms. */
+	assert_in_range(run.rows[1].duration_ns, 85 * MS, 89 * MS);
+	assert_int_equal(run.rows[1].lost, 7);
 	assert_int_equal(run.num_rows, 20 - 7);
 	for (size_t i = 0; i < run.num_rows; i++)
 		assert_int_equal(run.rows[i].passes, 3);
+}
+
+static void a_late_last_row_is_told_of_lost_rows_too(void **state)
+{
+	for (unsigned int passes = 1; passes <= 2; passes++) {
+		u64 rows = 0;
+
+		plan_passes(QUIET, passes);
+		START(.interval_ns = 10 * MS, .duration_ns = 50 * MS);
+		take_until(15 * MS);
+		assert_ok(perfcntr_device_sleep_until(device, 55 * MS));
+		finish();
+		for (size_t i = 0; i < run.num_rows; i++)
+			rows += 1 + run.rows[i].lost;
+		assert_int_equal(rows, 5);
+		tear_down(state);
+	}
 }
 
 static void one_pass_of_several_can_be_measured_alone(void **state)
@@ -284,6 +303,7 @@ int main(void)
 		plan_test(slots_taken_between_slices_are_not_an_error),
 		plan_test(stopping_completes_the_row),
 		plan_test(a_late_reader_is_told_of_lost_rows),
+		plan_test(a_late_last_row_is_told_of_lost_rows_too),
 		plan_test(one_pass_of_several_can_be_measured_alone),
 		plan_test(a_plan_may_need_no_counter),
 		plan_test(a_timeout_is_not_the_end),
