@@ -104,6 +104,11 @@ int perfcntr_sim_apply_spec(struct perfcntr_sim_device *sim, const char *text)
 			EINVAL,
 			"unknown workload '%s'; there are scene, tuned, none and, except on a6xx, dozing",
 			spec.workload);
+	/*
+	 * Clearing is noticed when the driver's cycle counter goes down, which it cannot do from 0.
+	 * So the GPU has been on for a second already.
+	 */
+	sim->gpu.counters[0].offset += PERFCNTR_SIM_FREQ_HZ;
 	for (u32 i = 0; i < spec.num_faults && !err; i++)
 		err = schedule(sim, spec.faults[i]);
 	return err;

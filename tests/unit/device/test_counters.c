@@ -86,6 +86,18 @@ static void each_fault_marks_one_interval_and_counting_resumes(void **state)
 	expect(&alu, 0, PERFCNTR_OK, 42);
 }
 
+static void clearing_is_seen_from_the_first_moment(void **state)
+{
+	struct watch clock;
+
+	open_device("a630");
+	clock = watch(RESERVE("CP_ALWAYS_COUNT"));
+	wait_for(2 * MS);
+	inject("zero");
+	wait_for(5 * MS);
+	expect(&clock, 0, PERFCNTR_RESET, 0);
+}
+
 static void a_cleared_select_that_reads_right_is_still_a_reset(void **state)
 {
 	struct watch busy;
@@ -261,6 +273,7 @@ int main(void)
 		ON_DEVICE(cycles_follow_the_clock),
 		ON_DEVICE(read_survives_carry_between_halves_without_a_latch),
 		ON_DEVICE(each_fault_marks_one_interval_and_counting_resumes),
+		ON_DEVICE(clearing_is_seen_from_the_first_moment),
 		ON_DEVICE(a_cleared_select_that_reads_right_is_still_a_reset),
 		ON_DEVICE(theft_spares_the_other_counters),
 		ON_DEVICE(a_select_that_never_reads_back_counts_and_is_flagged),
