@@ -97,17 +97,27 @@ static int check_kind(struct perfcntr_query *query)
 	return 0;
 }
 
-/* A user's result that is called "time" would change every built-in rate, with nothing to show it. */
+/*
+ * A user's own "time" would change every built-in rate, with nothing to show it. A constant called
+ * "TIME" would too, since formulas find constants in any case.
+ */
 static int check_not_redefined(const struct perfcntr_source *source, const char *name)
 {
-	int index = perfcntr_names_find(&source->catalog->by_name, name);
+	int index = perfcntr_names_find_any_case(&source->catalog->by_name, name);
 	const struct entry *entry = index < 0 ? NULL : &source->catalog->entries.at[index];
+	const char *what;
 
-	if (entry && entry->by_user && entry->kind == PERFCNTR_METRIC_DERIVED)
-		return perfcntr_fail(
-			EINVAL, "built-in metrics use '%s' as it was measured; rename that formula",
-			name);
-	return 0;
+	if (!entry || !entry->by_user)
+		return 0;
+	if (entry->kind == PERFCNTR_METRIC_CONSTANT)
+		what = "constant";
+	else if (entry->kind == PERFCNTR_METRIC_DERIVED && !strcmp(entry->name, name))
+		what = "formula";
+	else
+		return 0;
+	return perfcntr_fail(EINVAL,
+			     "built-in metrics use '%s' as it was measured; rename the %s '%s'",
+			     name, what, entry->name);
 }
 
 static int prepare(struct perfcntr_query *query, const char *names, const struct strings *exact)

@@ -361,6 +361,14 @@ def test_a_formula_called_time_cannot_change_the_built_in_rates(tmp_path):
     assert row["values"]["rate"] == 14
 
 
+@pytest.mark.parametrize("name", ["time", "TIME"])
+def test_a_constant_called_time_cannot_change_the_built_in_rates(name):
+    refusal = cli(*device("a740"), f"--set={name}=2", "--metric=gpu_frequency", status=1).stderr
+    assert f"rename the constant '{name}'" in refusal
+    row, = cli_json(*device("a740"), "--expr=Time=2", "--metric=gpu_frequency")
+    assert row["values"] == {"gpu_frequency": 600e6, "Time": 2}
+
+
 def test_a8xx_has_all_of_a7xxs_metrics():
     assert set(listed("a840")) == set(listed("a740"))
 
