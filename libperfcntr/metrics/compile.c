@@ -400,8 +400,11 @@ static int fail_not_offered(struct compiler *c, const char *output, const char *
 {
 	struct perfcntr_suggestion suggestion = { .wanted = name };
 	const char *verdict = "is not among the inputs";
+	int index = find_entry(c, name);
 
-	if (find_entry(c, name) < 0) {
+	/* Inside a formula, a metric's name in the wrong case is a misspelling. */
+	if (index < 0 || (c->catalog->entries.at[index].kind == PERFCNTR_METRIC_DERIVED &&
+			  strcmp(c->catalog->entries.at[index].name, name) != 0)) {
 		verdict = "is not a metric, an input or a constant";
 		if (c->num_suggestions++ < MAX_SUGGESTIONS)
 			suggest_name(c, output, &suggestion);

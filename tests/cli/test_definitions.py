@@ -221,7 +221,8 @@ def test_check_takes_a_chip_for_its_generations_section():
 
 
 @pytest.mark.parametrize("section, suits", [("mine", True), ("a730", True), ("a6xx", False),
-                                            ("a630", False), ("gfx90a", False)])
+                                            ("a630", False), ("gfx90a", False), ("A6XX", False),
+                                            ("A630", False), ("GFX90A", False), ("A730", True)])
 def test_only_section_is_not_used_on_another_gpu(section, suits):
     write("defs", f"<{section}><metric name=m expr=NUM_SP/></{section}>")
     options = ["--device", "sim:a740,clock=virtual", "--defs", "defs", "--metric", "m"]
@@ -238,6 +239,33 @@ def test_set_beats_a_definition_and_expr_does_not_beat_set():
     options = ["--defs", write("defs", XML), "--arch", "gfx2", "--set", "ratio = 1e1"]
     assert values(*options, "--expr", " x = Twice + 1") == {"x": 21}
     assert "--set" in cli("eval", "counts.csv", *options, "--expr", "Ratio=1", status=2).stderr
+
+
+def test_constants_that_differ_in_case_are_two():
+    assert values("--set", "N=100", "--set", "n=3", "--expr", "x=N+n") == {"x": 103}
+
+
+def test_a_metric_in_the_wrong_case_is_a_misspelling():
+    error = cli("eval", "counts.csv", "--expr", "half=A/2", "--expr", "x=HALF", status=1).stderr
+    assert "did you mean half?" in error
+
+
+def test_a_name_that_only_the_chip_lacks_is_named():
+    write("group", "EVENTSET\nPMC0 SP_BUSY_CYCLES\nPMC1 TP_BUSY_CYCLE\nMETRICS\nx PMC0\ny PMC1\n")
+    note = cli("--device", "sim:a630,clock=virtual", "--defs", "group").stderr
+    assert "group:6: y: " in note and "did you mean TP_BUSY_CYCLES?" in note
+
+
+def test_an_unclosed_comment_cannot_hide_definitions():
+    write("defs", "<a><metric name=x expr=1/></a>\n<!-- more\n<a><metric name=y expr=2/></a>")
+    assert check("defs", status=1)[0]["errors"] == ["defs:2: the comment is not closed"]
+
+
+def test_a_spaced_remainder_is_not_taken_for_a_name():
+    write("group", "EVENTSET\nPMC0 A\nMETRICS\nRest PMC0 % 7\nBusy % 100*PMC0\n")
+    [report] = check("group", status=1)
+    assert report["metrics"] == 1
+    assert report["errors"] == ["group:4: Rest PMC0 %: a formula cannot hold spaces"]
 
 
 @pytest.mark.parametrize("option, text", [("--set", "K"), ("--set", "K=1,5"), ("--set", "K=nan"),

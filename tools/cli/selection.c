@@ -5,6 +5,8 @@
 
 #include "cli.h"
 
+static size_t entries_before_sets;
+
 static char *assignment_name(const char *assignment)
 {
 	const char *end = strchr(assignment, '=');
@@ -35,12 +37,14 @@ static int set_constant(struct perfcntr_catalog *catalog, const char *name, cons
 {
 	char *end;
 	double value = strtod(text, &end);
+	int index = perfcntr_catalog_match(catalog, name);
 
 	if (end == text || end[strspn(end, " \t")] || !isfinite(value))
 		return fail_usage("--set %s takes a number, not '%s'", name, text);
-	if (perfcntr_catalog_set_constant(catalog, entry_named(catalog, name).name ?: name, value))
-		return fail_library();
-	return 0;
+	/* --set num_sp=8 changes NUM_SP, but --set N=1 --set n=2 makes two constants. */
+	if (index >= 0 && (size_t)index < entries_before_sets)
+		name = catalog_entry(catalog, index).name;
+	return perfcntr_catalog_set_constant(catalog, name, value) ? fail_library() : 0;
 }
 
 static int define_metric(struct perfcntr_catalog *catalog, const char *name, const char *text)
@@ -79,15 +83,18 @@ static int assign_each(const struct strings *assignments, const char *usage,
 static int load(struct perfcntr_catalog *catalog, const char *path, const char *section)
 {
 	const struct perfcntr_load_opts opts = { .size = sizeof(opts), .arch = section };
+	const char *problem;
 	size_t known = 0;
 
 	while (perfcntr_catalog_problem(catalog, known))
 		known++;
 	if (perfcntr_definitions_load(catalog, path, &opts))
 		return fail_library();
-	if (perfcntr_catalog_problem(catalog, known))
-		note("%s has broken definitions, which are left out; see 'perfcntr-cli check %s'",
-		     path, path);
+	/* The first is shown, since it may come from this chip, which check does not know of. */
+	problem = perfcntr_catalog_problem(catalog, known);
+	if (problem)
+		note("%s has broken definitions, which are left out; see 'perfcntr-cli check %s'. The first:\n  %.*s",
+		     path, path, (int)strcspn(problem, "\n"), problem);
 	return 0;
 }
 
@@ -98,6 +105,7 @@ int apply_definitions(const struct options *options, const char *section,
 
 	for (size_t i = 0; !status && i < options->defs.count; i++)
 		status = load(catalog, options->defs.items[i], section);
+	entries_before_sets = perfcntr_catalog_count(catalog);
 	if (!status)
 		status = assign_each(&options->sets, "--set takes NAME=VALUE", set_constant,
 				     catalog);

@@ -81,7 +81,7 @@ static bool name_holds_part_of_formula(const struct group *group, const struct l
 {
 	const char *name = metric->name, *last = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
 	bool joined = strchr(OPERATORS, name[strlen(name) - 1]) || strchr("+-", *metric->value);
-	bool suspect = joined || strchr(last, '+');
+	bool suspect = joined || strchr(last, '+') || !strcmp(last, "%");
 
 	if (joined && !perfcntr_name_length(last) &&
 	    !last[strspn(last, OPERATORS "0123456789.eE)")])
@@ -104,7 +104,7 @@ static int add_metric(struct group *group, char *text, unsigned int number)
 	return vector_push(&group->metrics, (struct line){ text, formula, number });
 }
 
-/* Inside a paragraph only a whole line is one, so that a metric may be called "LONG waits". */
+/* Inside a paragraph a keyword must be the whole line, so a metric may be called "LONG waits". */
 static bool is_keyword(const char *text, const char *keyword, bool in_paragraph)
 {
 	return in_paragraph ? !strcmp(text, keyword) : starts_with(text, keyword);

@@ -50,7 +50,7 @@ static int describe_counter(const struct perfcntr_catalog *catalog, const struct
 	return 0;
 }
 
-/* "//" starts one, up to the end of its line. */
+/* In a formula, a comment runs from "//" to the end of the line. */
 static int drop_comments(struct arena *arena, const char **formula)
 {
 	char *text = perfcntr_arena_text(arena, *formula, strlen(*formula)), *to = text;
@@ -84,10 +84,16 @@ static int describe_element(struct loader *loader, const struct element *element
 					     0;
 }
 
+/* The names of sections match in any case. */
+static bool has_prefix(const char *section, const char *prefix)
+{
+	return !strncasecmp(section, prefix, strlen(prefix));
+}
+
 /* Whether @text starts like "a6xx". */
 static bool names_generation(const char *text)
 {
-	return text[0] == 'a' && is_digit(text[1]) && starts_with(text + 2, "xx");
+	return has_prefix(text, "a") && is_digit(text[1]) && has_prefix(text + 2, "xx");
 }
 
 static bool is_unverified(const struct loader *loader, const char *where)
@@ -173,11 +179,11 @@ static bool is_for_another_gpu(const char *section, const char *arch)
 {
 	const struct perfcntr_chip *chip;
 
-	if (!arch || starts_with(section, "gfx"))
+	if (!arch || has_prefix(section, "gfx"))
 		return arch;
 	if (!perfcntr_chip_find(section, &chip))
 		section = chip->gen->name;
-	return names_generation(section) && strcmp(section, arch) != 0;
+	return names_generation(section) && strcasecmp(section, arch) != 0;
 }
 
 /* Gives NULL for a file that is all <global>. */
@@ -203,8 +209,8 @@ static int choose(struct loader *loader, const char *path, const char *arch,
 /* Before gfx940 a GPU was a single die, and gfx10 to gfx12 still are. */
 static bool has_one_die(const char *arch)
 {
-	return starts_with(arch, "gfx") && !starts_with(arch, "gfx94") &&
-	       !starts_with(arch, "gfx95") && !starts_with(arch, "gfx125");
+	return has_prefix(arch, "gfx") && !has_prefix(arch, "gfx94") &&
+	       !has_prefix(arch, "gfx95") && !has_prefix(arch, "gfx125");
 }
 
 static int load(struct loader *loader, const char *path, const char *arch)

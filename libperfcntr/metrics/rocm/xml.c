@@ -41,10 +41,14 @@ static bool accept(struct reader *r, const char *text)
 	return true;
 }
 
-static void skip_past(struct reader *r, const char *end)
+/* A comment with no end is not skipped, or it would hide the rest of the file with no error. */
+static bool skip_comment(struct reader *r, const char *start, const char *end)
 {
-	while (*r->at && !accept(r, end))
-		advance(r, 1);
+	const char *last = starts_with(r->at, start) ? strstr(r->at + strlen(start), end) : NULL;
+
+	if (last)
+		advance(r, last + strlen(end) - r->at);
+	return last;
 }
 
 static void skip_blanks(struct reader *r)
@@ -54,11 +58,7 @@ static void skip_blanks(struct reader *r)
 			advance(r, 1);
 		else if (*r->at == '#' && !starts_with(r->at, "#include"))
 			r->at += strcspn(r->at, "\r\n");
-		else if (accept(r, "<!--"))
-			skip_past(r, "-->");
-		else if (accept(r, "<?"))
-			skip_past(r, "?>");
-		else
+		else if (!skip_comment(r, "<!--", "-->") && !skip_comment(r, "<?", "?>"))
 			return;
 	}
 }
@@ -158,6 +158,8 @@ static int read_tag(struct reader *r, struct tag *tag)
 	int err;
 
 	*tag = (struct tag){ .line = r->line, .metric.info = { .file = r->path, .line = r->line } };
+	if (starts_with(r->at, "<!--"))
+		return fail_at(r, r->line, "the comment is not closed");
 	if (!accept(r, "<"))
 		return fail_at(r, r->line, "expected a tag, not '%.*s'",
 			       (int)min(strcspn(r->at, " \t\r\n"), 40), r->at);
