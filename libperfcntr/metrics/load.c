@@ -8,6 +8,9 @@ const struct dialect *const perfcntr_dialects[] = {
 	NULL,
 };
 
+/* What stands for the path of standard input, or of a text that was given none. */
+#define NO_PATH "-"
+
 static bool looks_like_xml(const char *text)
 {
 	for (;;) {
@@ -43,18 +46,18 @@ int perfcntr_catalog_load(struct perfcntr_catalog *catalog, const char *path,
 			  const struct perfcntr_load_opts *opts)
 {
 	char *text;
-	int err = perfcntr_names_add(&catalog->files, path ? path : "-") < 0 ?
+	int err = perfcntr_names_add(&catalog->files, path ?: NO_PATH) < 0 ?
 			  -ENOMEM :
 			  perfcntr_text_read(path, &text);
 
-	return err ? err : load(catalog, path, text, opts);
+	return err ? err : load(catalog, path ?: NO_PATH, text, opts);
 }
 
 int perfcntr_catalog_load_text(struct perfcntr_catalog *catalog, const char *path, const char *text,
 			       size_t length, const struct perfcntr_load_opts *opts)
 {
 	char *copy;
-	int err = perfcntr_text_copy(path, text, length, &copy);
+	int err = perfcntr_text_copy(path ?: NO_PATH, text, length, &copy);
 
-	return err ? err : load(catalog, path, copy, opts);
+	return err ? err : load(catalog, path ?: NO_PATH, copy, opts);
 }

@@ -55,6 +55,16 @@ static void constants_beat_definitions(void **state)
 	assert_int_equal(perfcntr_catalog_set_constant(catalog, "SE_NUM", NAN), -EINVAL);
 }
 
+static void text_needs_no_path(void **state)
+{
+	static const char group[] = GROUP("PMC0 A\n", "twice 2*PMC0\nbroken PMC9\n");
+
+	assert_ok(perfcntr_catalog_load_text(catalog, NULL, group, strlen(group), NULL));
+	assert_value("twice", "A=4", 8);
+	assert_string_equal(perfcntr_catalog_problem(catalog, 0),
+			    "-:8: broken: PMC9 is not a counter of the EVENTSET");
+}
+
 static void uuid_depends_on_the_name_alone(void **state)
 {
 	struct perfcntr_metric_info first;
@@ -224,6 +234,7 @@ int main(void)
 		TEST(device_brings_its_clock),
 		TEST(counters_go_by_any_of_their_names),
 		TEST(constants_beat_definitions),
+		TEST(text_needs_no_path),
 		TEST(uuid_depends_on_the_name_alone),
 		TEST(xml_is_read_as_rocm_writes_it),
 		TEST(xml_is_read_as_people_write_it),
