@@ -77,6 +77,8 @@ static int describe_input(struct planner *planner, size_t input)
 	int first = perfcntr_names_find(&planner->by_name, planner->names[input]);
 	int count = match(planner, input);
 
+	if (count < 0)
+		return count;
 	planner->firsts[input] = first < 0 ? input : (size_t)first;
 	problem->demands[input] = (struct perfcntr_demand){ &planner->firsts[input], 1 };
 	for (int i = 0; i < count; i++) {

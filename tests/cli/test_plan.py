@@ -86,6 +86,11 @@ def test_events_make_way_for_those_with_fewer_slots(table):
     assert len(plan_events(path, "TOP", "TOP_TOO")) == 2
 
 
+def test_events_take_commas(table):
+    path = table(("ANY", "0,1,2"), ("HIGH", "1,2"), ("TOP", "2"))
+    assert plan_events(path, "ANY,HIGH:500", "TOP") == [{"ANY": 0, "HIGH:500": 1, "TOP": 2}]
+
+
 def test_a_bare_name_comes_from_the_group_that_saves_a_pass(table):
     path = table(("A_GRP1", "0"), ("B_GRP1", "1"), ("A_GRP2", "1"), ("C_GRP2", "0"))
     assert plan_events(path, "A", "C") == [{"A_GRP2": 1, "C_GRP2": 0}]

@@ -2,6 +2,7 @@
 /* plan: which passes a selection takes, on a device or in an OProfile table. */
 #include <jansson.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli.h"
 
@@ -159,28 +160,55 @@ static void note_assumptions(const struct perfcntr_events *events, const struct 
 	}
 }
 
+/* Each of @lists has commas between its names. The caller frees the names, and their array. */
+static struct strings split_names(const struct strings *lists)
+{
+	struct strings names = { 0 };
+	size_t room = 1;
+
+	for (size_t i = 0; i < lists->count; i++)
+		room += strlen(lists->items[i]) + 1;
+	names.items = xcalloc(room, sizeof(*names.items));
+	for (size_t i = 0; i < lists->count; i++) {
+		const char *rest = lists->items[i];
+
+		do {
+			int length = (int)strcspn(rest, ",");
+
+			names.items[names.count++] = xasprintf("%.*s", length, rest);
+			rest += length;
+		} while (*rest++);
+	}
+	return names;
+}
+
 static int plan_for_events(const struct options *options)
 {
-	const struct strings *names = &options->counters;
 	struct perfcntr_events *events = NULL;
 	struct perfcntr_plan *plan = NULL;
+	struct strings names;
 	int status;
 
-	if (!names->count || options->all || options->groups.count || options->metrics.count ||
-	    options->exprs.count || options->defs.count || options->presets.count)
+	if (!options->counters.count || options->all || options->groups.count ||
+	    options->metrics.count || options->exprs.count || options->defs.count ||
+	    options->presets.count)
 		return fail_usage(
 			"with --events, select each event by --counter, and nothing else");
+	names = split_names(&options->counters);
 	if (perfcntr_events_load(events_path, &events) ||
-	    perfcntr_plan_new_for_events(events, names->items, names->count, &plan)) {
+	    perfcntr_plan_new_for_events(events, names.items, names.count, &plan)) {
 		status = fail_library();
 	} else {
 		for (size_t i = 0; perfcntr_events_file(events, i); i++)
 			protect_input(perfcntr_events_file(events, i));
-		note_assumptions(events, names);
+		note_assumptions(events, &names);
 		status = show(&(struct shown){ .plan = plan }, options);
 	}
 	perfcntr_plan_free(plan);
 	perfcntr_events_free(events);
+	for (size_t i = 0; i < names.count; i++)
+		free((char *)names.items[i]);
+	free(names.items);
 	return status;
 }
 
