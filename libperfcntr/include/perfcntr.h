@@ -586,7 +586,10 @@ struct perfcntr_load_opts {
 int perfcntr_catalog_load(struct perfcntr_catalog *catalog, const char *path,
 			  const struct perfcntr_load_opts *opts);
 
-/** perfcntr_catalog_load_text() - The same from memory; @path is for messages and includes. */
+/**
+ * perfcntr_catalog_load_text() - The same from memory.
+ * @path: For messages and includes; may be NULL.
+ */
 int perfcntr_catalog_load_text(struct perfcntr_catalog *catalog, const char *path, const char *text,
 			       size_t length, const struct perfcntr_load_opts *opts);
 
@@ -664,7 +667,10 @@ int perfcntr_program_new(const struct perfcntr_catalog *catalog, const char *con
 			 struct perfcntr_program **program);
 void perfcntr_program_free(struct perfcntr_program *program);
 
-/* The inputs are the columns that the outputs need, in the order in which they were offered. */
+/*
+ * The inputs are the columns that the outputs need, in the order in which they were offered. A
+ * program does not check the index of an input or an output: keep it below their number.
+ */
 size_t perfcntr_program_num_inputs(const struct perfcntr_program *program);
 const char *perfcntr_program_input_name(const struct perfcntr_program *program, size_t input);
 size_t perfcntr_program_input_column(const struct perfcntr_program *program, size_t input);
@@ -1164,7 +1170,8 @@ int perfcntr_query_fd(struct perfcntr_query *query);
 /**
  * perfcntr_query_start() - Reserve and start counting now; in a replay, for the next run too.
  *
- * Return: 0, or -EBUSY if slots were taken since planning.
+ * Return: 0, or -EBUSY if slots were taken since planning. A failure ends the query, so make a new
+ * one to try again. The earlier runs of a replay can still be read.
  */
 int perfcntr_query_start(struct perfcntr_query *query);
 
@@ -1181,7 +1188,7 @@ void perfcntr_query_stop(struct perfcntr_query *query);
 /**
  * perfcntr_query_mark() - End a frame or range now, and begin the next with the next pass.
  * @scope: Names the one that ends; its kind is the query's. NULL begins anew, and drops both that
- *	   one and any that has not been read.
+ *	   one and those that wait. A read takes in all that wait, and those are still delivered.
  * @flags: PERFCNTR_DRAINED if the caller has waited for the GPU.
  *
  * Return: 0, -ENOBUFS if too many wait to be read, or -ENODEV if the GPU is gone.
@@ -1195,7 +1202,7 @@ int perfcntr_query_mark(struct perfcntr_query *query, const struct perfcntr_scop
  *
  * A metric that has no total is PERFCNTR_MISSING_INPUT.
  *
- * Return: 1, 0 past the last, or -EINVAL if the query keeps no totals.
+ * Return: 1, 0 past the last, or -EINVAL if the query keeps no totals or has not started.
  */
 int perfcntr_query_totals(struct perfcntr_query *query, size_t index,
 			  const struct perfcntr_row **row);

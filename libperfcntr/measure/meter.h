@@ -28,7 +28,7 @@ struct perfcntr_meter {
 	bool reserved; /* otherwise its counts are PERFCNTR_LOST */
 	struct perfcntr_counters *counters;
 
-	/* Where the lap in progress began. */
+	/* Where the lap began. As on a stopwatch, a lap runs from one reading to the next. */
 	uint64_t lap_ns;
 	struct perfcntr_reading lap[PERFCNTR_IOC_MAX_COUNTERS];
 };

@@ -123,7 +123,10 @@ int perfcntr_ranges_begin_pass(struct perfcntr_ranges *ranges, unsigned int pass
 	return err;
 }
 
-/* Adds what was counted while the range was closed to its start. A bad status is kept. */
+/*
+ * Opens a range again. Its start becomes now, less what its earlier repeats counted, so the time
+ * that it was closed drops out of the next subtraction. A fault in an earlier repeat is kept.
+ */
 static void resume(struct range *range, const struct snapshot *now, size_t count)
 {
 	range->from.time_ns += now->time_ns - range->to.time_ns;

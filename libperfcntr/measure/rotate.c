@@ -42,6 +42,7 @@ static u64 slice_length(const struct perfcntr_rotation *rotation)
 	return min(max(ramp_ns, SLICE_PER_CHANGE * change_ns), MAX_SLICE_NS);
 }
 
+/* A cycle takes the rest of its row if another would not fit, so that no slice is very short. */
 static void begin_cycle(struct perfcntr_session *session)
 {
 	struct perfcntr_rotation *rotation = &session->rotation;

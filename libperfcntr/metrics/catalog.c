@@ -150,7 +150,7 @@ static bool keep(struct perfcntr_catalog *catalog, const char **copy, const char
 	return *copy;
 }
 
-/* Leaves the metric's name out of any message. */
+/* Its messages do not name the metric, since each caller adds the name in its own way. */
 static int define(struct perfcntr_catalog *catalog, const struct perfcntr_metric_info *info)
 {
 	struct entry entry = {

@@ -19,7 +19,7 @@ struct shape {
 	const char *sum; /* a column that is already a sum of instances */
 };
 
-/* A metric that has been compiled. It has one for the whole, and one for the latest instance. */
+/* A metric's compiled node, kept for reuse. Each has two: for WHOLE, and for the latest instance. */
 struct memo {
 	int entry;
 	uint32_t instance, node;

@@ -54,7 +54,7 @@ static struct term input_term(const struct declaration *input, bool is_time)
 	return term;
 }
 
-/* 0 has any degree. So has the 1 of max(A,1), which only guards a divisor. */
+/* Adding 0 leaves a formula's degree as it is. So does max(A,1), which only guards a divisor. */
 static bool fits_any_degree(enum op op, const struct node *node)
 {
 	return node->op == OP_NUMBER &&

@@ -60,7 +60,10 @@ static int describe_input(struct planner *planner, size_t input)
 	const struct survey *survey;
 	int counter, err;
 
-	/* The time and the rows have a bank of their own, with what the chip lacks. */
+	/*
+	 * The last bank is for inputs of no group. The time and the rows get more slots there than
+	 * they need. A counter that the chip lacks gets none, so its output is refused.
+	 */
 	problem->banks[input] = problem->num_banks - 1;
 	if (!perfcntr_plan_counts(planner->plan, input)) {
 		problem->slots[input] = 7;

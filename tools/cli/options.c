@@ -69,7 +69,7 @@ static const struct {
 	  { "format", "F", OPTION_FORMAT, &parsed.format, "table, csv or json" } },
 	{ TAKES_OUTPUT,
 	  { "output", "FILE", OPTION_STRING, &parsed.output,
-	    "write to FILE (-o), as its extension says" } },
+	    "write to FILE (-o); its extension is the default for --format" } },
 	{ TAKES_OUTPUT, { "force", NULL, OPTION_FLAG, &parsed.force, "overwrite FILE" } },
 };
 
