@@ -12,6 +12,7 @@ struct process {
 	struct peer peer;
 	struct scopes scopes; /* its rules are NULL until it gives rows */
 	u32 dropped;
+	bool waits_to_lead; /* it uses the GPU, but another process has the rows */
 	struct render_passes *passes; /* NULL unless they are the rows */
 };
 
@@ -23,7 +24,7 @@ struct receiver {
 	int listener; /* -1 outside a run */
 	VECTOR(struct process *) processes;
 	struct work *work; /* the latest */
-	bool has_origin, stopping;
+	bool has_origin, stopping, noted_blind, noted_deferred;
 	u64 num_spoiled, num_submits;
 
 	/* Without brackets the whole GPU is read, for one process at a time. */
