@@ -166,6 +166,44 @@ void perfcntr_block_copy_labels(struct perfcntr_block *to, size_t to_first,
 		to->flags[to_first + i] = from->flags[from_first + i] & ~PERFCNTR_HAS_SHARES;
 }
 
+void perfcntr_block_copy(struct perfcntr_block *to, size_t to_first,
+			 const struct perfcntr_block *from, size_t from_first, size_t count,
+			 const size_t *columns)
+{
+	uint8_t flags = 0;
+
+	perfcntr_block_copy_labels(to, to_first, from, from_first, count);
+	for (size_t i = 0; i < count; i++)
+		flags |= to->flags[to_first + i] = from->flags[from_first + i];
+	for (size_t c = 0; c < to->num_columns; c++) {
+		size_t to_cell = c * to->capacity + to_first;
+		size_t from_cell = (columns ? columns[c] : c) * from->capacity + from_first;
+
+		block_copy_cells(to, to_cell, from, from_cell, count);
+		if (flags & PERFCNTR_HAS_SHARES)
+			memcpy(&to->shares[to_cell], &from->shares[from_cell],
+			       count * sizeof(*to->shares));
+	}
+}
+
+struct perfcntr_block perfcntr_block_tail(const struct perfcntr_block *block, size_t first)
+{
+	struct perfcntr_block tail = *block;
+
+	tail.num_samples -= first;
+	tail.values += first;
+	tail.status += first;
+	tail.shares += first;
+	tail.time_ns += first;
+	tail.duration_ns += first;
+	tail.lost += first;
+	tail.row += first;
+	tail.pass += first;
+	tail.scopes += first;
+	tail.flags += first;
+	return tail;
+}
+
 void perfcntr_block_fill_time(struct perfcntr_block *block, size_t column, size_t first,
 			      size_t count)
 {

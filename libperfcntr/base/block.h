@@ -22,6 +22,17 @@ static inline void block_copy_cells(struct perfcntr_block *to, size_t to_cell,
 	memcpy(&to->status[to_cell], &from->status[from_cell], count);
 }
 
+/*
+ * Copies @count whole samples. Column i comes from column @columns[i], or from column i if @columns
+ * is NULL. The scopes' names are borrowed.
+ */
+void perfcntr_block_copy(struct perfcntr_block *to, size_t to_first,
+			 const struct perfcntr_block *from, size_t from_first, size_t count,
+			 const size_t *columns);
+
+/* The samples from @first on, in the memory of @block. */
+struct perfcntr_block perfcntr_block_tail(const struct perfcntr_block *block, size_t first);
+
 /* Sets a column of @count samples to their lengths in seconds, or to 1. */
 void perfcntr_block_fill_time(struct perfcntr_block *block, size_t column, size_t first,
 			      size_t count);

@@ -113,6 +113,7 @@ struct perfcntr_query {
 	struct perfcntr_block *result; /* of one sample: what @row points into */
 	struct perfcntr_row row;
 	size_t next_row;
+	struct perfcntr_block unread; /* the rows from @next_row on, when a block was last read */
 	int timer; /* or -1 */
 	bool started, finished, explained;
 	int error; /* that ended it */

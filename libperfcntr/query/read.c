@@ -260,15 +260,22 @@ static int advance(struct perfcntr_query *query, uint64_t deadline_ns)
 	return result;
 }
 
+static bool has_unread_rows(const struct perfcntr_query *query)
+{
+	return query->started && query->next_row < query->rows->num_samples;
+}
+
 int perfcntr_query_read_block(struct perfcntr_query *query, const struct perfcntr_block **rows,
 			      int64_t timeout_ns)
 {
-	int result = advance(query, deadline_after(query, timeout_ns));
+	int result = has_unread_rows(query) ? 1 : advance(query, deadline_after(query, timeout_ns));
 
-	if (result > 0)
+	if (result > 0) {
+		query->unread = perfcntr_block_tail(query->rows, query->next_row);
 		query->next_row = query->rows->num_samples;
+	}
 	if (result > 0 && rows)
-		*rows = query->rows;
+		*rows = &query->unread;
 	perfcntr_query_wake(query);
 	return result;
 }
@@ -279,7 +286,7 @@ int perfcntr_query_read(struct perfcntr_query *query, const struct perfcntr_row 
 	uint64_t deadline_ns = deadline_after(query, timeout_ns);
 	int result = 1;
 
-	while (result > 0 && !(query->started && query->next_row < query->rows->num_samples)) {
+	while (result > 0 && !has_unread_rows(query)) {
 		result = advance(query, deadline_ns);
 		if (result > 0 && !query->rows->num_samples && !time_until(query, deadline_ns))
 			result = perfcntr_fail(EAGAIN, "no row came in time");

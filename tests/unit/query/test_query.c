@@ -83,6 +83,22 @@ static void the_descriptor_wakes_a_loop_for_every_row(void **state)
 	assert_true(wakes < 100); /* it does not spin */
 }
 
+static void a_block_begins_with_the_rows_that_were_not_read_singly(void **state)
+{
+	const struct perfcntr_block *rows;
+	uint64_t next = 1;
+
+	ask(IDLE, "CP_ALWAYS_COUNT", OPTS(.interval_ns = 10 * MS, .num_rows = 25));
+	assert_int_equal(perfcntr_query_read(query, &row, -1), 1);
+	while (perfcntr_query_read_block(query, &rows, -1) > 0) {
+		for (size_t i = 0; i < rows->num_samples; i++) {
+			assert_int_equal(rows->row[i], next++);
+			assert_true(rows->values[i] == HZ / 100);
+		}
+	}
+	assert_int_equal(next, 25);
+}
+
 static void mark(const char *name, uint64_t ns)
 {
 	let_pass(ns);
@@ -199,6 +215,8 @@ int main(void)
 		cmocka_unit_test_teardown(names_may_mix_presets_metrics_and_counters, close_all),
 		cmocka_unit_test_teardown(an_unknown_name_is_named, close_all),
 		cmocka_unit_test_teardown(the_descriptor_wakes_a_loop_for_every_row, close_all),
+		cmocka_unit_test_teardown(a_block_begins_with_the_rows_that_were_not_read_singly,
+					  close_all),
 		cmocka_unit_test_teardown(marks_give_rows_at_once_and_totals_by_name, close_all),
 		cmocka_unit_test_teardown(a_partial_row_says_how_much_it_covers, close_all),
 		cmocka_unit_test_teardown(a_range_has_its_result_as_soon_as_it_ends, close_all),
