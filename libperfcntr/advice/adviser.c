@@ -169,24 +169,6 @@ static enum division choose_division(const struct run_shape *shape,
 	return INTO_ROWS;
 }
 
-void perfcntr_waiting_copy(struct perfcntr_adviser *adviser, size_t to,
-			   const struct perfcntr_block *samples, size_t first, size_t count,
-			   const size_t *columns)
-{
-	struct perfcntr_block *waiting = adviser->waiting;
-
-	for (size_t i = 0; i < waiting->num_columns; i++) {
-		size_t to_cell = i * waiting->capacity + to;
-		size_t from_cell = (columns ? columns[i] : i) * samples->capacity + first;
-
-		block_copy_cells(waiting, to_cell, samples, from_cell, count);
-		memcpy(&waiting->shares[to_cell], &samples->shares[from_cell],
-		       count * sizeof(*waiting->shares));
-	}
-	perfcntr_block_copy_labels(waiting, to, samples, first, count);
-	memcpy(&waiting->flags[to], &samples->flags[first], count);
-}
-
 /* A nested label is a part of its own, but its parent brings the same work to the whole. */
 static int add_to_whole(struct perfcntr_adviser *adviser, size_t first)
 {
@@ -222,8 +204,12 @@ static int look_for_names(struct perfcntr_adviser *adviser, size_t first)
 /* Rows come as they end, so an outer label or a longer process may move the run's start back. */
 static void follow_time_line(struct perfcntr_adviser *adviser, size_t first)
 {
+	const struct window *window = &adviser->sink.query->window;
 	const struct perfcntr_block *waiting = adviser->waiting;
 
+	/* The window has seen the rows that it left out too. */
+	if (window->started)
+		adviser->origin_ns = min(adviser->origin_ns, window->origin_ns);
 	for (size_t i = first; i < waiting->num_samples; i++) {
 		uint64_t middle_ns = waiting->time_ns[i] - waiting->duration_ns[i] / 2;
 
@@ -244,14 +230,14 @@ static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *s
 	if (!adviser->begun) {
 		adviser->begun = true;
 		adviser->division = choose_division(&query->shape, &samples->scopes[first]);
-		adviser->origin_ns = query->window.started ? query->window.origin_ns : UINT64_MAX;
+		adviser->origin_ns = UINT64_MAX;
 	}
 	if (waiting->num_samples + count > waiting->capacity)
 		err = perfcntr_phases_flush(adviser, false);
 	if (err)
 		return err;
-	perfcntr_waiting_copy(adviser, waiting->num_samples, samples, first, count,
-			      adviser->program->input_columns);
+	perfcntr_block_copy(waiting, waiting->num_samples, samples, first, count,
+			    adviser->program->input_columns);
 	fresh = waiting->num_samples;
 	waiting->num_samples += count;
 	follow_time_line(adviser, fresh);

@@ -86,13 +86,6 @@ struct perfcntr_adviser {
 	char doubt[512];
 };
 
-/* Whether a query of such a run can be given a from_ns and a to_ns. */
-static inline bool can_cut_by_time(const struct run_shape *shape)
-{
-	return shape->timed && !shape->replayed && !shape->unordered &&
-	       shape->kind != PERFCNTR_SCOPE_PROCESS;
-}
-
 /* figures.c: whether the source has a column, or its user a formula, with a figure's name. */
 bool perfcntr_source_has_figures(const struct perfcntr_source *source);
 
@@ -112,15 +105,7 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 						   const struct part *part);
 void perfcntr_add_doubt(struct perfcntr_adviser *adviser, const char *sentence);
 
-/*
- * adviser.c: copies @count samples to the waiting ones, at index @to. Column i comes from column
- * @columns[i] of @samples, or from column i if @columns is NULL.
- */
-void perfcntr_waiting_copy(struct perfcntr_adviser *adviser, size_t to,
-			   const struct perfcntr_block *samples, size_t first, size_t count,
-			   const size_t *columns);
-
-/* Adds waiting samples to a part. Closing a part ranks it, and leaves @open empty. */
+/* adviser.c: adds waiting samples to a part. Closing a part ranks it, and leaves @open empty. */
 int perfcntr_part_add(struct perfcntr_adviser *adviser, struct open_part *part, size_t first,
 		      size_t end);
 int perfcntr_part_close(struct perfcntr_adviser *adviser, struct open_part *open);

@@ -121,7 +121,7 @@ static void drop_committed(struct perfcntr_adviser *adviser)
 
 	/* In pieces that do not overlap. */
 	for (size_t to = 0; gone && to < left; to += gone)
-		perfcntr_waiting_copy(adviser, to, waiting, to + gone, min(gone, left - to), NULL);
+		perfcntr_block_copy(waiting, to, waiting, to + gone, min(gone, left - to), NULL);
 	waiting->num_samples = left;
 	phases->first = 0;
 	phases->agreed -= gone;

@@ -45,6 +45,13 @@ struct run_shape {
 	bool unordered; /* but may overlap there, or come in any order */
 };
 
+/* Whether a query of such a run can be given a from_ns and a to_ns. */
+static inline bool can_cut_by_time(const struct run_shape *shape)
+{
+	return shape->timed && !shape->replayed && !shape->unordered &&
+	       shape->kind != PERFCNTR_SCOPE_PROCESS;
+}
+
 /* The first member of one allocation, which perfcntr_source_close() frees. */
 struct perfcntr_source {
 	const struct source_ops *ops;

@@ -21,7 +21,7 @@ int perfcntr_window_check(struct perfcntr_query *query)
 	if (!shape->timed)
 		return perfcntr_fail(EINVAL, "%s has no time line, so it cannot be cut by time",
 				     name);
-	if (shape->replayed || shape->unordered || shape->kind == PERFCNTR_SCOPE_PROCESS ||
+	if (!can_cut_by_time(shape) ||
 	    (opts->interval_ns && (is_marked(shape->kind) || has_program_rows(query))))
 		return perfcntr_fail(
 			EINVAL, "each row of %s is a whole %s, and cannot be cut by time", name,
@@ -63,19 +63,18 @@ static int place_row(struct perfcntr_query *query, size_t i)
 {
 	const struct perfcntr_query_opts *opts = &query->opts;
 	struct window *window = &query->window;
-	uint64_t middle_ns, interval;
+	uint64_t start_ns, middle_ns, interval;
 	struct row_span span;
 	int err = find_span(query, i, &span);
 	bool too_late;
 
 	if (err)
 		return err;
-	if (!window->started)
-		window->origin_ns = span.end_ns - span.duration_ns;
+	start_ns = span.end_ns - span.duration_ns;
+	/* A program's rows come as they end, so an outer label may have begun before the first row. */
+	if (!window->started || (has_program_rows(query) && start_ns < window->origin_ns))
+		window->origin_ns = start_ns;
 	middle_ns = span.end_ns - span.duration_ns / 2 - window->origin_ns;
-	/* A program's rows come as they end, and an outer label began before the first did. */
-	if ((int64_t)middle_ns < 0 && has_program_rows(query))
-		middle_ns = 0;
 	if ((int64_t)middle_ns < 0 || (span.end_ns < window->end_ns && !has_program_rows(query)))
 		return perfcntr_fail(
 			EINVAL,

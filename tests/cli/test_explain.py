@@ -290,6 +290,8 @@ def test_times_count_from_the_row_that_began_first(tmp_path):
                    ("b", 2, 4, 7, 0))
     assert {row["scope"]: (row["from_ns"], row["to_ns"]) for row in cli_json("explain", labels)
             } == {"o": (0, 4e9), "a": (2e9, 3e9), "b": (4e9, 7e9)}
+    assert [(row["scope"], row["from_ns"], row["to_ns"])
+            for row in cli_json("explain", labels, "--from=5s")] == [("b", 4e9, 7e9)]
 
 
 def test_no_stretch_is_suggested_that_fails_or_holds_other_rows(tmp_path):

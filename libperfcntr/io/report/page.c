@@ -2,7 +2,6 @@
 /* The page: its fixed text, around the data of one run or two. */
 #include <math.h>
 
-#include "advice/adviser.h"
 #include "report.h"
 
 /* Points are joined until the data fits. */

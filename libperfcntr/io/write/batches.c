@@ -78,13 +78,11 @@ static int fill(struct batch *batch, const struct perfcntr_block *rows, size_t f
 	struct perfcntr_block *copy = batch->rows;
 	size_t place = copy->num_samples;
 	size_t most = min(rows->num_samples - first, copy->capacity - place), count = 0;
-	uint8_t flags = 0;
 
-	perfcntr_block_copy_labels(copy, place, rows, first, most);
+	perfcntr_block_copy(copy, place, rows, first, most, NULL);
 	for (; count < most && batch->name_bytes < BATCH_NAME_BYTES; count++) {
 		const struct perfcntr_scope *scope = &rows->scopes[first + count];
 
-		flags |= copy->flags[place + count] = rows->flags[first + count];
 		if (!*scope->name && !*scope->parent) {
 			copy->scopes[place + count].name = copy->scopes[place + count].parent = "";
 			continue;
@@ -92,14 +90,6 @@ static int fill(struct batch *batch, const struct perfcntr_block *rows, size_t f
 		if (perfcntr_block_set_scope(copy, place + count, scope))
 			return -ENOMEM;
 		batch->name_bytes += strlen(scope->name) + strlen(scope->parent);
-	}
-	for (size_t m = 0; m < copy->num_columns; m++) {
-		size_t to = m * copy->capacity + place, from = m * rows->capacity + first;
-
-		block_copy_cells(copy, to, rows, from, count);
-		if (flags & PERFCNTR_HAS_SHARES)
-			memcpy(&copy->shares[to], &rows->shares[from],
-			       count * sizeof(*rows->shares));
 	}
 	copy->num_samples += count;
 	return (int)count;
