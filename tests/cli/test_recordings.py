@@ -60,6 +60,23 @@ def test_version_1_gives_what_its_own_release_gave(name):
         (row["values"], row["status"]) for row in released]
 
 
+@pytest.mark.parametrize("form", ["json", "csv"])
+def test_the_first_releases_replayed_rows_give_no_rate_over_the_time_of_all_runs(tmp_path, form):
+    path = ROOT / "tests/cli/data/version-1-replay.jsonl"
+    [released] = json_lines(path.read_text())
+    if form == "csv":
+        path = tmp_path / "replay.csv"
+        path.write_text("row,scope,time_ns,duration_ns,chip,simulated,{},status\n"
+                        "0,,3000000000,3000000000,a740,true,{},\n".format(
+                            ",".join(released["values"]),
+                            ",".join(map(str, released["values"].values()))))
+    assert cli_json("eval", path)[0]["values"] == released["values"]
+    assert "time" in cli("eval", path, "--expr=rate=VSC_BUSY_CYCLES/time", status=1).stderr
+    [change] = cli_json("diff", ROOT / "tests/cli/data/version-1-replay.db", path,
+                        "--counter=VSC_BUSY_CYCLES")
+    assert change["a"] == change["b"] == released["values"]["VSC_BUSY_CYCLES"]
+
+
 def test_version_1_still_opens():
     rows = only(["SP_BUSY_CYCLES", "busy"], cli_json("eval", ROOT / "tests/cli/data/version-1.db"))
     assert [(row["values"], row["status"]) for row in rows] == [

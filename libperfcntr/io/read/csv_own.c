@@ -149,7 +149,11 @@ static int own_open(struct csv *csv)
 	for (int i = 0; i < (int)table->width; i++)
 		if (add_column(csv, state, i))
 			return -1;
-	return own_declare(reader, &state->own, state->at[DURATION] >= 0, state->at[DRAINED] >= 0);
+	if (own_declare(reader, &state->own, state->at[DURATION] >= 0, state->at[DRAINED] >= 0))
+		return -1;
+	if (state->own.hides_times)
+		state->at[END] = state->at[DURATION] = -1;
+	return 0;
 }
 
 static int define(struct csv *csv, struct perfcntr_catalog *catalog)

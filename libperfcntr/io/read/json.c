@@ -239,6 +239,8 @@ static int json_next(struct reader *reader)
 
 	if (more <= 0)
 		return more;
+	if (json->own.hides_times)
+		json->row[END] = json->row[DURATION] = NULL;
 	if (own_check_device(reader, &json->own, member_text(json->row[CHIP]),
 			     member_is(json->row[SIMULATED], JSON_TRUE)) ||
 	    read_integer(json, ROW, &block->row[i]) ||

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reads back what write/details.c says. */
 #include "own.h"
+#include "registers/tables.h"
 
 enum {
 	SHARES,
@@ -83,6 +84,7 @@ void own_survey(struct own *own)
 {
 	const struct member *run;
 
+	own->num_surveyed++;
 	object_pick(&own->details, &detail_keys[RUN], 1, &run);
 	if (run && !own->run)
 		own->run = json_incref(json_object_get(object_tree(&own->details), "run"));
@@ -106,6 +108,41 @@ static enum quantity quantity_named(const char *name)
 		if (!strcmp(name, perfcntr_quantity_name(quantity)))
 			return quantity;
 	return QUANTITY_UNDECLARED;
+}
+
+static bool needs_several_passes(const struct perfcntr_source *source)
+{
+	unsigned int wanted[PERFCNTR_MAX_GROUPS] = { 0 };
+
+	for (size_t i = 0; source->chip && i < source->columns.list.count; i++) {
+		int index = perfcntr_chip_match_counter(source->chip, source_column(source, i));
+		struct perfcntr_counter_info counter = { .size = sizeof(counter) };
+		struct perfcntr_group_info group = { .size = sizeof(group) };
+
+		if (index < 0)
+			continue;
+		perfcntr_chip_describe_counter(source->chip, index, &counter);
+		perfcntr_chip_describe_group(source->chip, counter.group, &group);
+		if (++wanted[counter.group] > group.num_slots - __builtin_popcount(group.reserved))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Release 0.1.0 wrote a replay as a plain row, with one run's counts and the time of all runs. It is
+ * the only way that more counters than slots can be in one row with none of them scaled.
+ */
+static void notice_old_replay(struct perfcntr_source *source, struct own *own)
+{
+	if (own->run || own->has_scaled || own->num_surveyed != 1 ||
+	    source->shape.kind != PERFCNTR_SCOPE_INTERVAL || !needs_several_passes(source))
+		return;
+	perfcntr_note("%s is a replay from release 0.1.0, which does not give one run's time",
+		      source->name);
+	own->hides_times = source->shape.joins_passes = true;
+	source->shape.kind = PERFCNTR_SCOPE_COMMAND;
+	source->shape.timed = false;
 }
 
 static void declare_shape(struct perfcntr_source *source, const struct own *own, bool has_frames)
@@ -133,6 +170,7 @@ int own_declare(struct reader *reader, struct own *own, bool has_durations, bool
 	json_t *declared;
 
 	declare_shape(source, own, has_frames);
+	notice_old_replay(source, own);
 	for (int i = 0; i < (int)source->declarations.count; i++) {
 		columns[i].from_perfcntr = true;
 		if (source->shape.joins_passes && i != time)
@@ -150,7 +188,7 @@ int own_declare(struct reader *reader, struct own *own, bool has_durations, bool
 			columns[i].pass = number_of(declared, "pass") + 1;
 	}
 	own->time = -1;
-	if (!has_durations || time >= 0)
+	if (!has_durations || own->hides_times || time >= 0)
 		return 0;
 	own->time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
 	return min(own->time, 0);

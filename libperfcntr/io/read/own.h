@@ -10,7 +10,9 @@ struct own {
 	const char *chip; /* as the first row names it, or NULL */
 	struct object details; /* of the current row; in JSON, all of the row */
 	json_t *run; /* NULL if the file declares nothing */
+	size_t num_surveyed; /* rows */
 	bool has_scaled;
+	bool hides_times; /* they are not those of the counts, and must not be read */
 	int time; /* the source's column, if it comes from the duration; else -1 */
 };
 
