@@ -21,6 +21,12 @@ def test_the_status_is_the_commands_and_the_totals_are_printed(script, status):
     assert row["values"]["CP_ALWAYS_COUNT"] > 0
 
 
+def test_a_crash_is_named_but_a_failure_is_the_commands_to_explain():
+    assert "killed: Segmentation fault" in cli(*SIM, "--", "sh", "-c", "ulimit -c 0; kill -SEGV $$",
+                                               status=139).stderr
+    assert "killed" not in cli(*SIM, "--", "sh", "-c", "exit 139", status=139).stderr
+
+
 @pytest.mark.parametrize("form", ["csv", "json"])
 def test_what_the_command_prints_stays_out_of_the_data(form, tmp_path):
     echo = ("--format", form, "--", "echo", "hello")
@@ -35,7 +41,8 @@ def test_a_program_that_cannot_start_leaves_no_file(tmp_path):
     assert "Permission denied" in cli(*SIM, "--", program, status=126).stderr
     program.chmod(0o755)
     for command in ("stat", "record"):
-        cli(command, *SIM, "-o", tmp_path / "out", "--", program, status=127)
+        result = cli(command, *SIM, "-o", tmp_path / "out", "--", program, status=127)
+        assert "its interpreter" in result.stderr
         assert list(tmp_path.iterdir()) == [program]
 
 

@@ -189,7 +189,11 @@ static int become_command(char **argv, const char *const *settings)
 	for (; *settings; settings++)
 		putenv((char *)*settings);
 	execvp(argv[0], argv);
-	return refuse_command(argv[0], errno);
+	if (errno != ENOENT)
+		return refuse_command(argv[0], errno);
+	/* The file itself was found by command_check(). */
+	note("cannot run %s: its interpreter or its loader is missing", argv[0]);
+	return EXIT_NOT_FOUND;
 }
 
 /* An exec from a slow disk can take longer than msm lets a GPU idle, which would leave a gap. */
@@ -294,5 +298,10 @@ int command_wait(void)
 		return fail("cannot wait for the command: %s", strerror(errno));
 	child = 0;
 	waitpid(pid, NULL, 0);
-	return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
+	if (info.si_code == CLD_EXITED)
+		return info.si_status;
+	/* A shell would say this, but it sees only our status. */
+	if (info.si_status != end_wanted && info.si_status != SIGPIPE)
+		note("the command was killed: %s", strsignal(info.si_status));
+	return 128 + info.si_status;
 }
