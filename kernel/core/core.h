@@ -60,7 +60,7 @@ struct perfcntr_slot {
 	enum perfcntr_slot_state state;
 	u32 countable;
 	u32 last_lo;
-	u32 doubts; /* how often a gap, or a wrap of lo, spoiled the reads of lo alone */
+	u32 invalidations; /* of the reads of lo alone, by a gap or a wrap of lo */
 	u32 users;
 	u32 cpu_users; /* those that cannot program it through the ring */
 	bool missed; /* the latest write through the ring did not read back */
@@ -106,7 +106,7 @@ struct perfcntr_core_stream {
 	u64 due;
 	u64 lost; /* since the latest record */
 	u64 unchecked; /* samples, lost ones included, that the unpublished records stand for */
-	u64 doubts; /* the sum of its slots' doubts, when it last published */
+	u64 invalidations; /* the sum over its slots, when it last published */
 	u32 capacity;
 	u32 watermark;
 	u32 head; /* records published */

@@ -24,7 +24,7 @@ static void interrupt(struct perfcntr_core *core, struct perfcntr_slot *slot,
 		slot->value.gaps++;
 		slot->value.last_gap = cause;
 		slot->value.status = cause;
-		slot->doubts++;
+		slot->invalidations++;
 		slot->ahead = 0;
 	}
 	slot->state = PERFCNTR_SLOT_PENDING;
@@ -228,7 +228,7 @@ static void add_to_total(struct perfcntr_slot *slot, u64 raw)
 
 	/* Unless the 32-bit steps add up to the 64-bit one, lo lapped itself in one of them. */
 	if (slot->ahead + (u32)(raw - slot->last_lo) != gained)
-		slot->doubts++;
+		slot->invalidations++;
 	slot->value.total += gained;
 	slot->raw = raw;
 	slot->last_lo = raw;

@@ -72,15 +72,15 @@ static void publish(struct perfcntr_core_stream *stream)
 static void settle(struct perfcntr_core_stream *stream)
 {
 	const struct perfcntr_core_claim *claim = stream->claim;
-	u64 doubts = 0;
+	u64 invalidations = 0;
 	u32 i;
 
 	for (i = 0; i < claim->num_slots; i++)
-		doubts += claim->slots[i]->doubts;
-	if (doubts != stream->doubts) {
+		invalidations += claim->slots[i]->invalidations;
+	if (invalidations != stream->invalidations) {
 		stream->lost += stream->unchecked;
 		stream->staged = stream->head;
-		stream->doubts = doubts;
+		stream->invalidations = invalidations;
 	}
 	publish(stream);
 }

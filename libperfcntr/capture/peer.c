@@ -247,7 +247,7 @@ static bool take_submit(struct peer *peer, const struct work_plan *plan,
 		perfcntr_work_from_bracket(work, plan, submit->turn, results);
 		place_in_time(peer, submit, results, work);
 		if (submit->flags & CAPTURE_HAS_QUERIES)
-			perfcntr_work_spoil_counts(work, PERFCNTR_STOLEN);
+			perfcntr_work_invalidate_counts(work, PERFCNTR_STOLEN);
 		return true;
 	}
 	perfcntr_work_clear(work, plan, submit->turn);
@@ -258,7 +258,7 @@ static bool take_submit(struct peer *peer, const struct work_plan *plan,
 		work->end_ns = max(perfcntr_boottime(), work->start_ns);
 		work->busy_ns = work->end_ns - work->start_ns;
 	}
-	perfcntr_work_spoil(work, work->busy_ns ? PERFCNTR_RESET : PERFCNTR_LOST);
+	perfcntr_work_invalidate(work, work->busy_ns ? PERFCNTR_RESET : PERFCNTR_LOST);
 	return true;
 }
 

@@ -64,12 +64,12 @@ static int begin_rows(struct receiver *receiver, struct process *process, u64 st
 }
 
 /* For the remark at the end. What comes after the last row is in no row, so it is left out. */
-static void count_submits(struct receiver *receiver, u32 count, bool spoiled)
+static void count_submits(struct receiver *receiver, u32 count, bool invalid)
 {
 	if (has_enough_rows(&receiver->rules))
 		return;
 	receiver->num_submits += count;
-	receiver->num_spoiled += spoiled ? count : 0;
+	receiver->num_invalid += invalid ? count : 0;
 }
 
 /* What was dropped is not known, so each dropped event is taken for a submit. */
@@ -84,7 +84,7 @@ static int note_drops(struct receiver *receiver, struct process *process, u32 dr
 	count_submits(receiver, count, true);
 	perfcntr_scopes_break(&process->scopes);
 	perfcntr_work_clear(work, &receiver->rules.plan, process->scopes.turn);
-	perfcntr_work_spoil(work, PERFCNTR_LOST);
+	perfcntr_work_invalidate(work, PERFCNTR_LOST);
 	work->weight = count;
 	work->start_ns = work->end_ns = now;
 	return perfcntr_scopes_add(&process->scopes, work, 0);
@@ -95,7 +95,7 @@ static int add_pass(struct receiver *receiver, struct process *process,
 {
 	perfcntr_render_passes_finish(process->passes, &receiver->rules.plan, event,
 				      receiver->work);
-	count_submits(receiver, 1, receiver->work->spoiled);
+	count_submits(receiver, 1, receiver->work->invalid);
 	return perfcntr_scopes_add_pass(&process->scopes, receiver->work, event->name);
 }
 
@@ -145,8 +145,8 @@ static int take_bracketed(struct receiver *receiver, struct process *process,
 	if (event->type != CAPTURE_SUBMIT)
 		return perfcntr_scopes_mark(&process->scopes, event, event->time_ns);
 	if (event->time_ns < trusted_ns)
-		perfcntr_work_spoil_counts(work, PERFCNTR_LOST);
-	count_submits(receiver, 1, work->spoiled);
+		perfcntr_work_invalidate_counts(work, PERFCNTR_LOST);
+	count_submits(receiver, 1, work->invalid);
 	return perfcntr_scopes_add(&process->scopes, work, event->track);
 }
 

@@ -25,7 +25,7 @@ struct receiver {
 	VECTOR(struct process *) processes;
 	struct work *work; /* the latest */
 	bool has_origin, stopping, noted_blind, noted_deferred;
-	u64 num_spoiled, num_submits;
+	u64 num_invalid, num_submits;
 
 	/* Without brackets the whole GPU is read, for one process at a time. */
 	struct perfcntr_meter meter;

@@ -51,8 +51,8 @@ void perfcntr_render_passes_finish(struct render_passes *passes, const struct wo
 	work->weight = 1;
 	work->start_ns = work->end_ns = max(event->time_ns, passes->latest_ns);
 	if (!whole || !place_in_submit(passes, work)) {
-		perfcntr_work_spoil(work, event->flags & CAPTURE_HAS_QUERIES ? PERFCNTR_STOLEN :
-									       PERFCNTR_LOST);
+		perfcntr_work_invalidate(
+			work, event->flags & CAPTURE_HAS_QUERIES ? PERFCNTR_STOLEN : PERFCNTR_LOST);
 		return;
 	}
 	passes->latest_ns = work->end_ns;
@@ -62,7 +62,7 @@ void perfcntr_render_passes_finish(struct render_passes *passes, const struct wo
 		if (value == CAPTURE_NO_COUNT)
 			work->cells[plan->inputs[i]].status = PERFCNTR_MISSING_INPUT;
 		else if ((s64)value < 0) /* the counter was zeroed, and the subtraction wrapped */
-			perfcntr_work_spoil_counts(work, PERFCNTR_RESET);
+			perfcntr_work_invalidate_counts(work, PERFCNTR_RESET);
 		else
 			work->cells[plan->inputs[i]].value = (double)value;
 	}

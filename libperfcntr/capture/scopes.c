@@ -125,16 +125,16 @@ static bool has_rival(const struct scopes *scopes, const struct open_scope *scop
 	return false;
 }
 
-static void spoil_open(struct scopes *scopes)
+static void invalidate_open(struct scopes *scopes)
 {
-	perfcntr_work_spoil(scopes->frame.sum, PERFCNTR_LOST);
+	perfcntr_work_invalidate(scopes->frame.sum, PERFCNTR_LOST);
 	for (size_t i = 0; i < scopes->open.count; i++)
-		perfcntr_work_spoil(scopes->open.at[i].sum, PERFCNTR_LOST);
+		perfcntr_work_invalidate(scopes->open.at[i].sum, PERFCNTR_LOST);
 }
 
 static int add_to_totals(struct scopes *scopes, const struct work *work)
 {
-	struct work **total = &scopes->totals[2 * work->pass + work->spoiled];
+	struct work **total = &scopes->totals[2 * work->pass + work->invalid];
 
 	if (work->end_ns < scopes->rules->from_ns)
 		return 0;
@@ -165,14 +165,14 @@ int perfcntr_scopes_add(struct scopes *scopes, const struct work *work, u64 trac
 			continue;
 		perfcntr_work_add(scope->sum, work);
 		if (has_rival(scopes, scope, track))
-			perfcntr_work_spoil(scope->sum, PERFCNTR_LOST);
+			perfcntr_work_invalidate(scope->sum, PERFCNTR_LOST);
 	}
 	if (err || !has_brackets(scopes))
 		return err;
 	/* A submit that was held back has come at last, in scopes that it may not belong to. */
 	if (scopes->deferred && !track) {
 		scopes->deferred--;
-		spoil_open(scopes);
+		invalidate_open(scopes);
 	}
 	nest(scopes, scopes->open.count, &span);
 	return report(scopes, &span, work, 0);
@@ -195,7 +195,7 @@ static void begin_scope(struct scopes *scopes, struct open_scope *scope, u64 sta
 	scope->start_ns = start_ns;
 	perfcntr_work_clear(scope->sum, &scopes->rules->plan, scopes->turn);
 	if (!settled)
-		perfcntr_work_spoil(scope->sum, PERFCNTR_LOST);
+		perfcntr_work_invalidate(scope->sum, PERFCNTR_LOST);
 }
 
 /* Without brackets a frame that was not drained keeps its counts, and says so. */
@@ -211,7 +211,7 @@ static int end_frame(struct scopes *scopes, const struct capture_event *mark, u6
 	int err = 0;
 
 	if (!sound || scopes->blind)
-		perfcntr_work_spoil(frame->sum, PERFCNTR_LOST);
+		perfcntr_work_invalidate(frame->sum, PERFCNTR_LOST);
 	if (scopes->in_frame)
 		err = report(scopes, &span, frame->sum, settled ? PERFCNTR_DRAINED : 0);
 	begin_scope(scopes, frame, next_ns, sound);
@@ -295,7 +295,7 @@ static int close_scope(struct scopes *scopes, const struct capture_event *mark)
 		return 0;
 	scope = &scopes->open.at[i];
 	if (!(mark->flags & CAPTURE_SETTLED) || scopes->blind)
-		perfcntr_work_spoil(scope->sum, PERFCNTR_LOST);
+		perfcntr_work_invalidate(scope->sum, PERFCNTR_LOST);
 	span = (struct span){
 		.scope = { scope->kind, scopes->pid, scope->name, "" },
 		.track = scope->track,
@@ -329,7 +329,7 @@ int perfcntr_scopes_mark(struct scopes *scopes, const struct capture_event *mark
 		scopes->in_frame = true;
 	}
 	if (scopes->deferred)
-		spoil_open(scopes);
+		invalidate_open(scopes);
 	if (mark->type == CAPTURE_FRAME)
 		return end_frame(scopes, mark, next_ns);
 	if (mark->type == CAPTURE_BEGIN)

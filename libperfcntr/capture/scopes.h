@@ -57,7 +57,7 @@ struct scopes {
 	u64 deferred; /* submits that the driver still keeps back */
 	bool ever_deferred;
 	bool blind; /* its submits, if it makes any, do not come through the brackets */
-	struct work **totals; /* for each pass: of the exact work, and of the spoiled */
+	struct work **totals; /* for each pass: of the exact work, and of the invalid */
 };
 
 int perfcntr_scopes_init(struct scopes *scopes, struct scope_rules *rules,

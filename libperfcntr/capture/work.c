@@ -55,23 +55,23 @@ void perfcntr_work_add(struct work *sum, const struct work *work)
 	sum->weight += work->weight;
 	sum->busy_ns += work->busy_ns;
 	sum->time_status = max(sum->time_status, work->time_status);
-	sum->spoiled |= work->spoiled;
+	sum->invalid |= work->invalid;
 	for (size_t i = 0, count = sum->num_inputs; i < count; i++) {
 		sum->cells[i].value += work->cells[i].value;
 		sum->cells[i].status = max(sum->cells[i].status, work->cells[i].status);
 	}
 }
 
-void perfcntr_work_spoil_counts(struct work *work, enum perfcntr_status status)
+void perfcntr_work_invalidate_counts(struct work *work, enum perfcntr_status status)
 {
 	for (size_t i = 0; i < work->num_inputs; i++)
 		work->cells[i].status = max(work->cells[i].status, status);
-	work->spoiled = true;
+	work->invalid = true;
 }
 
-void perfcntr_work_spoil(struct work *work, enum perfcntr_status status)
+void perfcntr_work_invalidate(struct work *work, enum perfcntr_status status)
 {
-	perfcntr_work_spoil_counts(work, status);
+	perfcntr_work_invalidate_counts(work, status);
 	work->time_status = max(work->time_status, status);
 }
 
@@ -85,7 +85,7 @@ static void read_timers(struct work *work, u32 generation, const struct bracket_
 	work->busy_ns = ticks_to_ns(passed);
 	/* msm preempts an a5xx only between submits. */
 	if (generation > 5 && passed > (u64)own + TIMER_SLACK_TICKS)
-		perfcntr_work_spoil(work, PERFCNTR_LOST);
+		perfcntr_work_invalidate(work, PERFCNTR_LOST);
 }
 
 void perfcntr_work_from_bracket(struct work *work, const struct work_plan *plan, u32 turn,
@@ -111,9 +111,9 @@ void perfcntr_work_from_bracket(struct work *work, const struct work_plan *plan,
 		work->cells[inputs[i]] = (struct work_cell){ (double)(last - first), PERFCNTR_OK };
 	}
 	if (reset)
-		perfcntr_work_spoil_counts(work, PERFCNTR_RESET);
+		perfcntr_work_invalidate_counts(work, PERFCNTR_RESET);
 	if (stolen)
-		perfcntr_work_spoil_counts(work, PERFCNTR_STOLEN);
+		perfcntr_work_invalidate_counts(work, PERFCNTR_STOLEN);
 	read_timers(work, setup->generation, results->timers);
 }
 
@@ -144,6 +144,6 @@ void perfcntr_work_from_sample(struct work *work, const struct perfcntr_block *b
 		u8 status = block->status[at];
 
 		work->cells[i] = (struct work_cell){ status ? 0 : block->values[at], status };
-		work->spoiled |= status && status != PERFCNTR_MISSING_INPUT;
+		work->invalid |= status && status != PERFCNTR_MISSING_INPUT;
 	}
 }

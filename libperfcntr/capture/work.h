@@ -13,7 +13,7 @@ struct work {
 	u64 start_ns, end_ns;
 	u32 pass;
 	u8 time_status; /* of @busy_ns */
-	bool spoiled; /* something has a status other than PERFCNTR_MISSING_INPUT */
+	bool invalid; /* something has a status other than PERFCNTR_MISSING_INPUT */
 	u64 start_ticks; /* of one submit, by the GPU's timer */
 	size_t num_inputs;
 	struct work_cell {
@@ -44,8 +44,8 @@ void perfcntr_work_clear(struct work *work, const struct work_plan *plan, u32 tu
 void perfcntr_work_add(struct work *sum, const struct work *work);
 
 /* Withholds its counts; or those and its time. */
-void perfcntr_work_spoil_counts(struct work *work, enum perfcntr_status status);
-void perfcntr_work_spoil(struct work *work, enum perfcntr_status status);
+void perfcntr_work_invalidate_counts(struct work *work, enum perfcntr_status status);
+void perfcntr_work_invalidate(struct work *work, enum perfcntr_status status);
 
 /* Fills in all but its start and end from a bracket that is done. */
 void perfcntr_work_from_bracket(struct work *work, const struct work_plan *plan, u32 turn,

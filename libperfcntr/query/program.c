@@ -327,12 +327,12 @@ static int end_run(struct perfcntr_query *query)
 	unsigned int num_passes = query->device.plan->num_passes;
 
 	perfcntr_receiver_close(receiver);
-	if (receiver->num_spoiled)
+	if (receiver->num_invalid)
 		perfcntr_note("%llu of %llu %s are marked: they were preempted, hung or left "
 			      "unmeasured, or other counters were selected",
-			      receiver->num_spoiled, receiver->num_submits,
+			      receiver->num_invalid, receiver->num_submits,
 			      query->shape.kind == PERFCNTR_SCOPE_PASS ? "passes" : "submits");
-	receiver->num_spoiled = receiver->num_submits = 0;
+	receiver->num_invalid = receiver->num_submits = 0;
 	if (query->opts.replay && feed->runs < num_passes && !feed->given_up &&
 	    !query->device.stopped) {
 		query->device.between_runs = true;

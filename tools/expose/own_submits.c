@@ -98,7 +98,7 @@ static void add_finished(void)
 		const struct bracket_results *results = pending.at[i].results;
 
 		if (!results) {
-			perfcntr_work_spoil(sum, PERFCNTR_LOST);
+			perfcntr_work_invalidate(sum, PERFCNTR_LOST);
 		} else if (smp_load_acquire(&results->done)) {
 			perfcntr_work_from_bracket(latest, &counted, 0, results);
 			perfcntr_work_add(sum, latest);
@@ -120,7 +120,7 @@ u32 link_log_submit(const struct capture_event *submit)
 					       (size_t)submit->bracket * layout.stride);
 	add_finished();
 	if (vector_push(&pending, entry))
-		perfcntr_work_spoil(sum, PERFCNTR_LOST);
+		perfcntr_work_invalidate(sum, PERFCNTR_LOST);
 	return entry.ticket;
 }
 
@@ -188,7 +188,7 @@ static void await_submits(void)
 	}
 	/* A driver that never came through us did not do nothing. */
 	if (in_kernel || pending.count || !READ_ONCE(uses_msm))
-		perfcntr_work_spoil(sum, PERFCNTR_LOST);
+		perfcntr_work_invalidate(sum, PERFCNTR_LOST);
 }
 
 void own_submits_end(double *values, u8 *status)
