@@ -59,8 +59,8 @@ struct fused_step {
 	double k;
 	uint32_t node; /* that it computes */
 	uint32_t output; /* that it writes; or NO_OUTPUT for a temporary, which other steps read */
-	uint32_t operands
-		[MAX_OPERANDS]; /* nodes; those that it does not load repeat one that it does */
+	/* Nodes. Those that it does not load repeat one that it does. */
+	uint32_t operands[MAX_OPERANDS];
 };
 
 #endif

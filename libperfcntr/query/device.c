@@ -47,7 +47,7 @@ static int sift(struct perfcntr_query *query, struct strings *reasons)
 			query->outputs.at[kept++] = query->outputs.at[i];
 			continue;
 		}
-		if (query->outputs.at[i].need == NEED_REQUIRED)
+		if (query->outputs.at[i].need == NEED_REQUIRED || err == -ENOMEM)
 			return err;
 		reason = arena_string(&query->arena, perfcntr_last_error());
 		if (!reason || vector_push(reasons, reason))

@@ -2,6 +2,7 @@
 """Recording, each writer and diff, at the usual size and at ten times that."""
 
 import json
+from collections.abc import Callable
 from functools import partial
 
 from benchlib import (CLI, SCRATCH, Command, best_of, cpu_time, output, peak_megabytes, quiet,
@@ -32,7 +33,8 @@ def seconds(command: Command) -> float:
 
 
 def compare_table_with_csv(table: Command, csv: Command) -> None:
-    for what, clock in (("CPU time", cpu_time), ("wall time", wall_time)):
+    clocks: dict[str, Callable[[Command], float]] = {"CPU time": cpu_time, "wall time": wall_time}
+    for what, clock in clocks.items():
         ours, base = best_of(3, partial(clock, table), partial(clock, csv))
         report(f"  the table against CSV, in {what}", f"{ours / base:.1f}x", "2x", ours <= 2 * base)
 

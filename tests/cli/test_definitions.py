@@ -205,6 +205,11 @@ def test_check_knows_the_names_on_an_adreno():
     assert check("group", "--arch", "a630", status=1)[0]["metrics"] == 1
 
 
+def test_check_knows_a_generation_in_any_case():
+    write("defs", "<A6XX><metric name=typo expr=SP_BUSY_CYCLS/></A6XX>")
+    assert "did you mean SP_BUSY_CYCLES?" in check("defs", status=1)[0]["errors"][0]
+
+
 def test_check_reports_every_unknown_name_and_suggests_for_the_first():
     write("defs", "<a6xx>\n" + "".join(f"<metric name=m{i} expr=SP_BUSY_CYCL{'E' * (i % 2)}S/>\n"
                                        for i in range(3000)) + "</a6xx>")

@@ -45,7 +45,7 @@ static const struct perfcntr_chip *chip_of(const char *section)
 
 	for (unsigned int i = 0; section && (chip = perfcntr_chip_at(i)); i++) {
 		perfcntr_chip_describe(chip, &info);
-		if (!strcmp(section, info.name) || !strcmp(section, info.generation))
+		if (!strcasecmp(section, info.name) || !strcasecmp(section, info.generation))
 			found = chip;
 	}
 	return found;

@@ -124,8 +124,9 @@ static void put_presenter(struct digest *digest, struct presenter *presenter)
 	struct buffer *out = &digest->writer.out;
 
 	put_terminal_text(out, presenter->name);
-	put_format(out, " (%d): %llu frames in %.3f s, a frame rate of %.1f fps\n\n",
-		   presenter->pid, (u64)frames->count, (double)frames->sum / 1000,
+	put_format(out, " (%d): %llu frame%s in %.3f s, a frame rate of %.1f fps\n\n",
+		   presenter->pid, (u64)frames->count, frames->count == 1 ? "" : "s",
+		   (double)frames->sum / 1000,
 		   frames->sum ? (double)(1000 * frames->count / frames->sum) : 0);
 	put_format(out, "  %-12s %9s %9s %9s %9s\n", "ms", "median", "p95", "p99", "worst");
 	put_times(out, "frame time", frames);
