@@ -42,3 +42,9 @@ def test_a_kernel_that_is_named_like_a_summary_is_kept(content, expected):
 def test_a_total_above_other_rows_is_named_as_the_cause():
     content = NAMED.replace("fill", "Total")
     assert ":2: this line is named like a total" in cli("eval", "-", input=content, status=1).stderr
+
+
+@pytest.mark.parametrize("rows, expected", [
+    ("add,4\nmul,4\ndiv,20\nmin,4\nmax,4\nsqrt,9\n", 45), ("add,4\nmul,4\nmax,4\n", 12)])
+def test_an_instruction_called_min_or_max_may_cost_what_another_does(rows, expected):
+    assert total("op,hits\n" + rows) == (expected, "")

@@ -106,7 +106,7 @@ static int plain_open(struct csv *csv)
 	plain->duration = table_find(table, "duration_ns");
 	if (plain->seconds >= 0 && column_is_text(&table->columns[plain->seconds]))
 		plain->seconds = -1;
-	if (open_time(csv, plain))
+	if (open_time(csv, plain) || summary_rows_open(&csv->table, &plain->summaries))
 		return -1;
 
 	for (int i = 0; i < (int)table->width; i++) {

@@ -63,6 +63,12 @@ static bool starts_with_total(const char *label)
 	return !strncasecmp(label, "total", length) && strchr(" :", label[length]);
 }
 
+static bool is_named_like_summary(const char *label)
+{
+	return !*label || is_one_of(label, SUMMARY_LABELS "|" FURTHER_LABELS) ||
+	       starts_with_total(label);
+}
+
 /*
  * One column is enough for a sum or a mean, since the others may hold ratios. But any row may
  * repeat a value from above, so a minimum, a maximum or the "sum" of one row must fit everywhere.
@@ -72,9 +78,13 @@ static bool is_summary(const struct csv *csv, const struct summary_rows *rows, b
 	const char *label = table_text(&csv->table, rows->label);
 	bool is_extreme = is_one_of(label, MIN_LABELS "|" MAX_LABELS), needs_all = is_extreme;
 	size_t num_values = 0, num_fitting = 0;
+	bool varies = false;
 
 	if (after_summary && is_one_of(label, FURTHER_LABELS))
 		return true;
+	/* Instructions called min and max often cost just what another does. */
+	if (is_extreme && csv->reader.input->number < rows->last_plain_line)
+		return false;
 	if (*label && !is_extreme && !is_one_of(label, SUMMARY_LABELS) && !starts_with_total(label))
 		return false;
 	for (size_t slot = 0; slot < csv->reader.num_slots; slot++) {
@@ -85,8 +95,9 @@ static bool is_summary(const struct csv *csv, const struct summary_rows *rows, b
 		num_values++;
 		num_fitting += fits_label(label, value, &rows->above[slot]);
 		needs_all |= rows->above[slot].count == 1;
+		varies |= rows->above[slot].min < rows->above[slot].max;
 	}
-	return num_fitting && (!needs_all || num_fitting == num_values);
+	return num_fitting && (!needs_all || num_fitting == num_values) && (varies || !is_extreme);
 }
 
 static void add_row(const struct reader *reader, struct summary_rows *rows)
@@ -128,10 +139,28 @@ static int prepare(struct csv *csv, struct summary_rows *rows)
 		return -1;
 	for (size_t slot = 0; slot < csv->reader.num_slots; slot++)
 		rows->above[slot] = (struct above){ .min = INFINITY, .max = -INFINITY };
+	return 0;
+}
+
+int summary_rows_open(struct table *table, struct summary_rows *rows)
+{
+	struct lookahead seen = { 0 };
+
 	rows->label = -1;
-	for (int i = (int)csv->table.width; i--;)
-		if (column_is_text(&csv->table.columns[i]))
+	for (int i = (int)table->width; i--;)
+		if (column_is_text(&table->columns[i]))
 			rows->label = i;
+	if (rows->label < 0)
+		return 0;
+	if (table_rewind(table, false))
+		return -1;
+	/* A damaged row gives its error when its turn comes. */
+	while (table_next(table) > 0) {
+		if (!is_named_like_summary(table_text(table, rows->label)))
+			rows->last_plain_line = table->input->number;
+		if (!look_further(&seen, table->input, SURVEY_BYTES))
+			break;
+	}
 	return 0;
 }
 
