@@ -29,6 +29,7 @@ enum quantity {
  * @recomputable: That formula is the catalog's, and so may give the total from the counts.
  * @pass: In rows that join several passes, from 1. Columns whose passes differ are from different
  *	  stretches of time, and no formula may use both. 0 goes with any.
+ * @groups: A group_bit() for each of LIKWID's groups that has it; 0 if any row may.
  * @definition: Of a stored result, from perfcntr_catalog_fingerprint(); 0 if unknown.
  * @refusal: Why no formula may use it, to follow "which"; or NULL.
  * @hint: What would settle that.
@@ -37,6 +38,7 @@ struct declaration {
 	uint8_t quantity;
 	bool shared, counts_rows, from_perfcntr, stored, recomputable;
 	uint32_t pass;
+	uint64_t groups;
 	uint64_t definition;
 	const char *refusal;
 	enum perfcntr_hint hint;

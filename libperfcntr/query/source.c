@@ -86,6 +86,7 @@ void perfcntr_source_close(struct perfcntr_source *source)
 	perfcntr_catalog_free(source->catalog);
 	perfcntr_names_free(&source->columns);
 	free(source->declarations.at);
+	free(source->row_groups.at);
 	free(source->counts.at);
 	free(source->levels.at);
 	free(source->outputs.at);

@@ -70,6 +70,7 @@ struct perfcntr_source {
 
 	struct names columns; /* with PERFCNTR_TIME, where durations are known */
 	VECTOR(struct declaration) declarations;
+	VECTOR(uint8_t) row_groups; /* if rows are of LIKWID's groups, that of each row so far */
 	struct strings counts, levels; /* the user's patterns for columns that nothing declares */
 	struct strings outputs; /* what its run selected; may be empty */
 	struct strings fallback; /* what to report if that is empty, and no metric applies */
@@ -78,6 +79,12 @@ struct perfcntr_source {
 /* Finds a column, or adds it. Returns its number. */
 int perfcntr_source_add_column(struct perfcntr_source *source, const char *name,
 			       enum quantity quantity);
+
+/* Where two groups share a bit, one's rows only look like gaps in the other. */
+static inline uint64_t group_bit(size_t group)
+{
+	return 1ULL << group % 64;
+}
 
 static inline const char *source_column(const struct perfcntr_source *source, size_t column)
 {

@@ -65,6 +65,38 @@ def test_frames_are_compared_per_frame(tmp_path):
     assert (row["per"], row["a"], row["b"], row["change_percent"]) == ("frame", 12e6, 6e6, -50)
 
 
+def test_saved_frames_of_other_passes_are_no_gaps(tmp_path):
+    path = tmp_path / "frames.csv"
+    path.write_text("row,scope,chip,simulated,drained,q,status\n" + "".join(
+        f"{row},frame,a630,true,true," + (",q=missing_input\n" if row % 4 else f"{row},\n")
+        for row in range(8)))
+    row = changes(path, path, "--threshold=5%")["q"]
+    assert (row["a"], row["status"], row["share"]) == (2, "scaled", 0.25)
+
+
+def test_a_devices_gap_is_not_taken_for_a_missing_thread(tmp_path):
+    for name, status in (("a", ""), ("b", "SP_BUSY_CYCLES=partial")):
+        (tmp_path / name).write_text("row,scope,time_ns,duration_ns,chip,simulated,SP_BUSY_CYCLES,"
+                                     f"status\n0,,1000,1000,a630,true,500,{status}\n")
+    row = changes(tmp_path / "a", tmp_path / "b", "--threshold=5%")["SP_BUSY_CYCLES"]
+    assert (row["status"], row["reason"]) == ("partial", None)
+
+
+@pytest.mark.parametrize("a, b, options, passes", [
+    ("5,", "5,", [], True), ("5,1", "5,", [], False), ("5,", "5,1", [], False),
+    ("-,-", "-,-", [], False), ("5,", "5,", ["--counter=A", "--counter=B"], False),
+    ("5,", "5,", ["--threshold=B=5%"], False)])
+def test_what_neither_run_counted_fails_only_if_it_is_named_or_all_there_is(
+        tmp_path, a, b, options, passes):
+    for name, counts in (("a", a), ("b", b)):
+        (tmp_path / name).write_text("".join(
+            f"{count.strip('-') or '<not supported>'},,{event},1000,100.00,,\n"
+            for event, count in zip("AB", counts.split(","))))
+    gate = cli("diff", tmp_path / "a", tmp_path / "b", "--threshold=5%", *options,
+               status=int(not passes))
+    assert passes or "B cannot be compared: it has no value" in gate.stderr
+
+
 def test_the_fix_is_better_and_undoing_it_fails_the_job(runs):
     scene, tuned = runs
     assert changes(scene, tuned)["texture_l1_miss"]["verdict"] == "better"

@@ -301,3 +301,31 @@ def test_a_likwid_counter_adds_up_only_while_it_has_one_event(second, total):
     text = f"Event,Counter,HWThread 0\nA,PMC0,10\nEvent,Counter,HWThread 0\n{second},PMC0,100\n"
     assert values(text, "--expr=x=PMC0") == [{"x": 10}, {"x": 100}]
     assert read(text, "--summary", "--expr=x=PMC0")[0]["total"] == total
+
+
+def groups_as_tables(*turns):
+    """Each turn is a second of one group, given as its event and the count."""
+    return "".join("Event,Counter,HWThread 0\nRuntime (RDTSC) [s],TSC,1.0\n"
+                   f"{event},PMC0,{count}\n" for event, count in turns)
+
+
+def groups_as_timeline(*turns):
+    return "# HWThreads: 0\n" + "".join(
+        f"# GID,EventCount,CpuCount,Total runtime [s],{event}\n" for event in "ABC") + "".join(
+        f"{'ABC'.index(event) + 1},1,1,{end}.0,{count}\n"
+        for end, (event, count) in enumerate(turns, 1))
+
+
+@pytest.mark.parametrize("form", [groups_as_tables, groups_as_timeline])
+@pytest.mark.parametrize("by", [[], ["--by=region"]])
+@pytest.mark.parametrize("count, failure", [(10, ""), (30, "+100.0%"), ("-", "")])
+def test_likwids_other_groups_are_no_gaps_but_its_own_are(tmp_path, form, by, count, failure):
+    others = [("B", 1), ("C", 1)]
+    (tmp_path / "a").write_text(form(("A", 10), *others, ("A", 10), *others))
+    (tmp_path / "b").write_text(form(("A", 10), *others, ("A", count), *others, *others))
+    selection = ["--counter=A", "--expr=rate=A/time"]
+    gate = cli("diff", tmp_path / "a", tmp_path / "b", *selection, "--threshold=5%",
+               status=int(count != 10))
+    assert failure in gate.stderr
+    for budget in ("rate<=10", "mean:rate<=10", "total:A<=20"):
+        cli("eval", tmp_path / "b", *selection, *by, "--budget", budget, status=int(count != 10))

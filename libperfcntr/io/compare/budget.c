@@ -21,6 +21,7 @@ struct budget {
 	double percentile, limit;
 	bool is_floor;
 	uint64_t num_rows, num_marked; /* that should have had a whole value, and did not */
+	bool has_other_groups;
 };
 
 struct perfcntr_budgets {
@@ -94,6 +95,10 @@ static void count_marked(struct budget *budget, const struct perfcntr_query *que
 	for (size_t i = 0; i < rows->num_samples; i++) {
 		uint8_t status = rows->status[budget->output * rows->capacity + i];
 
+		if (is_of_another_group(query, rows, budget->output, i)) {
+			budget->has_other_groups = true;
+			continue;
+		}
 		/* Neither is a gap: a device's row may be another pass's, and a ratio of nothing. */
 		if (status == PERFCNTR_DIVIDE_BY_ZERO ||
 		    (status == PERFCNTR_MISSING_INPUT && query->source->from_device))
@@ -144,7 +149,8 @@ static int judge(struct perfcntr_budgets *budgets, struct budget *budget)
 	within = budget->is_floor ? verdict->value >= budget->limit :
 				    verdict->value <= budget->limit;
 	/* One row with a gap may be most of the run. */
-	if (budget->measure == BY_TOTAL && totals->status[budget->output] == PERFCNTR_PARTIAL)
+	if (budget->measure == BY_TOTAL && totals->status[budget->output] == PERFCNTR_PARTIAL &&
+	    !budget->has_other_groups)
 		missing = 100 - 100 * totals->shares[budget->output];
 	verdict->met = within && marked <= marked_limit(budget) && missing <= MAX_MARKED_PERCENT;
 	perfcntr_number_text(text, verdict->value);

@@ -132,10 +132,17 @@ static double covered(const struct figure *figure)
 	return figure->status == PERFCNTR_PARTIAL ? figure->share : has_value(figure->status);
 }
 
+/* The same, of the rows that should have it. lack_different_parts() judges a group's own rows. */
+static double covered_of_own(const struct figure *figure)
+{
+	return figure->num_elsewhere ? 1 : covered(figure);
+}
+
 /* The same, less what another tool filled in. Our own passes take short and even turns. */
 static double counted(const struct figure *figure)
 {
-	return figure->weight ? covered(figure) * (1 - figure->estimated / figure->weight) : 0;
+	return figure->weight ? covered_of_own(figure) * (1 - figure->estimated / figure->weight) :
+				0;
 }
 
 static double share_behind(const struct figure *figure)
@@ -148,7 +155,8 @@ static double shortfall(const struct figure *figure, enum perfcntr_per per)
 {
 	if (!figure->output->behaviour.grows || !figure->weight || per == PERFCNTR_PER_SECOND)
 		return 0;
-	return per == PERFCNTR_PER_RUN ? 1 - covered(figure) : figure->omitted / figure->weight;
+	return per == PERFCNTR_PER_RUN ? 1 - covered_of_own(figure) :
+					 figure->omitted / figure->weight;
 }
 
 /* Both runs may lack the same part, such as a memory channel that the machine does not have. */
@@ -156,11 +164,30 @@ static bool lack_different_parts(const struct perfcntr_diff *diff, size_t index)
 {
 	const struct side *a = &diff->sides[0], *b = &diff->sides[1];
 
-	return a->figures[index].num_lacking * b->num_rows !=
-	       b->figures[index].num_lacking * a->num_rows;
+	return a->figures[index].num_lacking * (b->num_rows - b->figures[index].num_elsewhere) !=
+	       b->figures[index].num_lacking * (a->num_rows - a->figures[index].num_elsewhere);
 }
 
-static struct compared compare(const struct perfcntr_diff *diff, size_t index)
+/* As perf's <not supported>, or gpu_time without brackets. A device's fault is no such thing. */
+static bool is_uncounted(const struct side *side, size_t index)
+{
+	const struct figure *figure = &side->figures[index];
+
+	return figure->computable && !figure->rows.count &&
+	       (figure->status == PERFCNTR_MISSING_INPUT || !side->source->from_device);
+}
+
+/* A gate may pass over what neither run counted, but not over everything. */
+static bool watches_any_value(const struct perfcntr_diff *diff)
+{
+	for (size_t i = 0; i < diff->subjects.count; i++)
+		if (diff->subjects.at[i].selected && !diff->subjects.at[i].added &&
+		    diff->sides[0].figures[i].rows.count)
+			return true;
+	return false;
+}
+
+static struct compared compare(const struct perfcntr_diff *diff, size_t index, bool may_skip)
 {
 	const struct figure *a = &diff->sides[0].figures[index],
 			    *b = &diff->sides[1].figures[index];
@@ -189,6 +216,9 @@ static struct compared compare(const struct perfcntr_diff *diff, size_t index)
 		.selected = diff->subjects.at[index].selected,
 		.never_had_value =
 			(a->status == PERFCNTR_DIVIDE_BY_ZERO && a->status == b->status) ||
+			(may_skip && !diff->subjects.at[index].named &&
+			 is_uncounted(&diff->sides[0], index) &&
+			 is_uncounted(&diff->sides[1], index)) ||
 			(*a->output->info.absent && *b->output->info.absent),
 	};
 }
@@ -211,13 +241,13 @@ static void note_lone_names(const struct perfcntr_diff *diff, int side)
 /* What the first run selected is shown even if it has vanished, so that it can fail a gate. */
 static int list_changes(struct perfcntr_diff *diff)
 {
-	bool any_in_both = false;
+	bool any_in_both = false, may_skip = watches_any_value(diff);
 
 	for (size_t i = 0; i < diff->subjects.count; i++) {
 		const struct subject *subject = &diff->subjects.at[i];
 		bool in_a = diff->sides[0].figures[i].computable || subject->definitions[0];
 		bool in_b = diff->sides[1].figures[i].computable || subject->definitions[1];
-		struct compared compared = compare(diff, i);
+		struct compared compared = compare(diff, i, may_skip);
 
 		if (subject->hidden || !in_a || (!in_b && !subject->selected) ||
 		    (subject->added && isnan(compared.change.a)))

@@ -21,6 +21,8 @@ struct figure {
 	/* The time of the rows with a value; the part of it that was scaled up, or left out. */
 	double weight, estimated, omitted;
 	uint64_t num_lacking; /* rows that lack a thread or an instance, whose size is unknown */
+	uint64_t num_elsewhere; /* rows of another of LIKWID's groups */
+	uint64_t num_other_pass; /* frames or submits that measured another pass */
 };
 
 /* side.c: one of the runs. */
@@ -36,6 +38,10 @@ struct side {
 int side_measure(struct side *side);
 void side_free(struct side *side);
 
+/* Whether row @i lacks an output only because LIKWID was counting another group: no gap. */
+bool is_of_another_group(const struct perfcntr_query *query, const struct perfcntr_block *rows,
+			 size_t output, size_t i);
+
 /* Whether it can only be given as the mean of its rows. */
 static inline bool has_only_mean(const struct figure *figure)
 {
@@ -49,6 +55,7 @@ double figure_spread(const struct figure *figure, enum perfcntr_per per);
 /* A metric of either run. */
 struct subject {
 	bool selected; /* so a threshold without a name applies to it */
+	bool named; /* by the user, who so expects a value */
 	bool added; /* though neither run shows it; listed only if the first has a value */
 	bool hidden; /* measured only for a note, as the clock is */
 	/* If the runs defined it differently, the fingerprint that each must now have; else 0. */

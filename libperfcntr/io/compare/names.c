@@ -27,7 +27,8 @@ static int add_what_run_shows(struct perfcntr_diff *diff, struct perfcntr_source
 	for (size_t i = 0; !err && i < query->outputs.count; i++)
 		err = add_subject(
 			diff, query->outputs.at[i].info.name,
-			(struct subject){ .selected = query->outputs.at[i].need != NEED_IMPLIED });
+			(struct subject){ .selected = query->outputs.at[i].need != NEED_IMPLIED,
+					  .named = query->outputs.at[i].need == NEED_REQUIRED });
 	perfcntr_query_free(query);
 	return err;
 }

@@ -14,6 +14,32 @@ static double seconds_behind(uint64_t duration_ns, uint8_t status, double share)
 	return (double)duration_ns / NSEC_PER_SEC * (status == PERFCNTR_SCALED ? 1 : share);
 }
 
+bool is_of_another_group(const struct perfcntr_query *query, const struct perfcntr_block *rows,
+			 size_t output, size_t i)
+{
+	const struct output *formula = &query->program->outputs[output];
+	const struct perfcntr_source *source = query->source;
+
+	/* Longer rows have numbers of their own, and mix the groups. */
+	if (!source->row_groups.count || query->opts.interval_ns ||
+	    rows->status[output * rows->capacity + i] != PERFCNTR_MISSING_INPUT)
+		return false;
+	for (size_t n = 0; n < formula->num_needs; n++) {
+		uint64_t groups = query->program->declarations[formula->needs[n]].groups;
+
+		if (groups && !(groups & group_bit(source->row_groups.at[rows->row[i]])))
+			return true;
+	}
+	return false;
+}
+
+/* Passes that take turns by frame or submit leave each other's values empty. */
+static bool is_of_another_pass(const struct perfcntr_query *query, uint8_t status)
+{
+	return status == PERFCNTR_MISSING_INPUT && query->source->from_device &&
+	       !query->shape.joins_passes && query->shape.kind != PERFCNTR_SCOPE_INTERVAL;
+}
+
 static void add_value(struct side *side, const struct perfcntr_block *rows, size_t m, size_t i)
 {
 	double weight = (double)max(rows->duration_ns[i], 1), share = share_of(rows, m, i);
@@ -22,8 +48,12 @@ static void add_value(struct side *side, const struct perfcntr_block *rows, size
 	double value = rows->values[m * rows->capacity + i], seconds;
 
 	if (!has_value(status)) {
+		bool elsewhere = is_of_another_group(side->query, rows, m, i);
+
 		figure->fault = max(figure->fault, status);
-		figure->num_lacking += runs_side_by_side(rows->scopes[i].kind) &&
+		figure->num_elsewhere += elsewhere;
+		figure->num_other_pass += is_of_another_pass(side->query, status);
+		figure->num_lacking += runs_side_by_side(rows->scopes[i].kind) && !elsewhere &&
 				       status != PERFCNTR_DIVIDE_BY_ZERO;
 		return;
 	}
@@ -34,7 +64,7 @@ static void add_value(struct side *side, const struct perfcntr_block *rows, size
 		figure->estimated += weight * (1 - share);
 	else if (status == PERFCNTR_PARTIAL && share < 1)
 		figure->omitted += weight * (1 - share);
-	else if (status == PERFCNTR_PARTIAL)
+	else if (status == PERFCNTR_PARTIAL && !side->source->from_device)
 		figure->num_lacking++;
 	seconds = seconds_behind(rows->duration_ns[i], status, share);
 	if (!seconds)
@@ -75,17 +105,18 @@ static void side_sink_free(struct sink *sink)
 /* What has no total is described by its rows. */
 static void take_rows(const struct side *side, struct figure *figure)
 {
-	const struct run_shape *shape = &side->query->shape;
-	/* A frame has only the values of its own pass. */
-	unsigned int turns = shape->joins_passes ? 1 : max(shape->num_passes, 1);
+	uint64_t num_own = side->num_rows - figure->num_other_pass;
 
 	if (!figure->rows.count) {
 		figure->status = figure->fault;
 		return;
 	}
-	if (figure->rows.count < side->num_rows)
+	if (figure->rows.count < num_own)
 		figure->status = PERFCNTR_PARTIAL;
-	figure->share = fmin((double)(figure->rows.count * turns) / (double)side->num_rows, 1);
+	else if (figure->num_other_pass)
+		figure->status = max(figure->status, PERFCNTR_SCALED);
+	figure->share = (double)figure->rows.count /
+			(double)(figure->status == PERFCNTR_PARTIAL ? num_own : side->num_rows);
 	figure->share *=
 		1 - (figure->status == PERFCNTR_PARTIAL ? figure->omitted : figure->estimated) /
 			    figure->weight;

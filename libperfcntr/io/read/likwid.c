@@ -22,6 +22,7 @@ struct likwid {
 	struct likwid_notes notes;
 	struct name_cache events;
 	VECTOR(uint64_t) last_result; /* for each column of an event, from 1 */
+	struct names groups; /* each is named by a hash of its columns */
 
 	/* The table that the current line is in. */
 	enum part part;
@@ -32,6 +33,7 @@ struct likwid {
 	/* The result at hand. */
 	bool has_events;
 	struct names threads;
+	VECTOR(struct row_columns) columns; /* for each row of its tables */
 	VECTOR(struct runtime) runtimes; /* for each thread */
 	uint64_t num_results; /* before it */
 };
@@ -62,7 +64,8 @@ static int take_values(struct likwid *likwid, struct row_columns columns, const 
 {
 	struct reader *reader = &likwid->reader;
 
-	if (spool_write(&reader->spool, &columns, sizeof(columns)))
+	if (spool_write(&reader->spool, &columns, sizeof(columns)) ||
+	    vector_push(&likwid->columns, columns))
 		return -1;
 	for (size_t thread = 0; thread < likwid->threads.list.count; thread++) {
 		double value = NAN;
@@ -190,7 +193,7 @@ static int begin_result(struct likwid *likwid, const struct cell *threads, size_
 	struct reader *reader = &likwid->reader;
 	const struct result result = { count, reader->input->number, likwid->notes.hertz };
 
-	likwid->runtimes.count = 0;
+	likwid->runtimes.count = likwid->columns.count = 0;
 	for (size_t i = 0; i < count; i++)
 		if (perfcntr_names_add(&likwid->threads, threads[i].text) < 0 ||
 		    vector_push(&likwid->runtimes, (struct runtime){ NAN, NAN }))
@@ -204,13 +207,37 @@ static int begin_result(struct likwid *likwid, const struct cell *threads, size_
 	return 0;
 }
 
+/* Results with the same rows are of one group. Its number would not do: joined runs all have 1. */
+static int take_group(struct likwid *likwid)
+{
+	struct perfcntr_source *source = &likwid->reader.source;
+	uint64_t hash = 0;
+	char name[17];
+	int group;
+
+	for (size_t i = 0; i < likwid->columns.count; i++)
+		hash = hash_mix(hash, likwid->columns.at[i].both);
+	snprintf(name, sizeof(name), "%llx", (u64)hash);
+	group = perfcntr_names_add(&likwid->groups, name);
+	if (group < 0)
+		return -1;
+	for (size_t i = 0; i < likwid->columns.count; i++) {
+		const struct row_columns *row = &likwid->columns.at[i];
+		const int columns[] = { row->both, row->counter, row->event };
+
+		for (size_t c = 0; c < ARRAY_SIZE(columns) && columns[c] >= 0; c++)
+			source->declarations.at[columns[c]].groups |= group_bit(group);
+	}
+	return vector_push(&source->row_groups, group);
+}
+
 static int end_result(struct likwid *likwid)
 {
 	const struct row_columns none = { SPOOL_END, -1, -1 };
 	struct spool *spool = &likwid->reader.spool;
 
 	likwid->num_results++;
-	if (spool_write(spool, &none, sizeof(none)))
+	if (take_group(likwid) || spool_write(spool, &none, sizeof(none)))
 		return -1;
 	for (size_t i = 0; i < likwid->threads.list.count; i++)
 		if (spool_write(spool, &likwid->runtimes.at[i], sizeof(struct runtime)) ||
@@ -348,6 +375,8 @@ static void likwid_free(struct reader *reader)
 	perfcntr_names_free(&likwid->threads);
 	name_cache_free(&likwid->events);
 	free(likwid->last_result.at);
+	perfcntr_names_free(&likwid->groups);
+	free(likwid->columns.at);
 	free(likwid->runtimes.at);
 	cells_free(&likwid->cells);
 	likwid_results_free(&likwid->results);

@@ -110,6 +110,8 @@ static int take_group(struct timeline *timeline, const char *text)
 							       QUANTITY_UNDECLARED);
 		if (group->columns[i] < 0)
 			return -1;
+		reader->source.declarations.at[group->columns[i]].groups |=
+			group_bit(timeline->num_groups - 1);
 		if (!strcasecmp(name, LIKWID_RUNTIME))
 			group->runtime = (int)i;
 	}
@@ -204,6 +206,9 @@ static int begin_row(struct timeline *timeline, const double numbers[3])
 	input_note_if_cut(input);
 	timeline->next_thread = 0;
 	timeline->num_rows++;
+	if (timeline->num_groups > 1 &&
+	    vector_push(&timeline->reader.source.row_groups, timeline->group - timeline->groups))
+		return -1;
 	return 1;
 }
 
