@@ -23,7 +23,7 @@
 #include "common/env.h"
 
 /* Both ends must have the same. It opens the setup and the log. */
-#define CAPTURE_VERSION 2
+#define CAPTURE_VERSION 3
 /* Holds a struct capture_setup, as two hexadecimal digits for each byte. */
 #define CAPTURE_ENV "PERFCNTR_CAPTURE"
 
@@ -76,6 +76,7 @@ enum capture_event_type {
 	CAPTURE_FRAME,
 	CAPTURE_BEGIN,
 	CAPTURE_END,
+	CAPTURE_CANCEL, /* in place of an end: the driver refused the work, so it gets no row */
 	CAPTURE_COUNTS, /* in place of a name, the next values of the render pass that follows */
 	CAPTURE_PASS, /* with CAPTURE_SETTLED it was measured, and its values came before it */
 };

@@ -303,7 +303,7 @@ static int close_scope(struct scopes *scopes, const struct capture_event *mark)
 		.end_ns = scope->sum->weight ? scope->sum->end_ns : mark->time_ns,
 	};
 	nest(scopes, i, &span);
-	err = report(scopes, &span, scope->sum, 0);
+	err = mark->type == CAPTURE_END ? report(scopes, &span, scope->sum, 0) : 0;
 	remove_scope(scopes, i);
 	return err;
 }
@@ -334,7 +334,9 @@ int perfcntr_scopes_mark(struct scopes *scopes, const struct capture_event *mark
 		return end_frame(scopes, mark, next_ns);
 	if (mark->type == CAPTURE_BEGIN)
 		return open_scope(scopes, mark, next_ns);
-	return mark->type == CAPTURE_END ? close_scope(scopes, mark) : 0;
+	if (mark->type == CAPTURE_END || mark->type == CAPTURE_CANCEL)
+		return close_scope(scopes, mark);
+	return 0;
 }
 
 /*

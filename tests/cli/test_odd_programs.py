@@ -182,6 +182,18 @@ def test_a_kernel_may_be_enqueued_from_a_callback(pocl):  # noqa: F811
     assert rows == [("inside", None, None), ("after", None, 1)]
 
 
+def test_a_kernel_that_the_driver_refuses_has_no_row(pocl):  # noqa: F811
+    rows, _ = measure("kernel", script("""
+        a = Cl("refused", "run")
+        for _ in range(2):
+            dimensions = 0
+            assert a.api.clEnqueueNDRangeKernel(a.queue, a.kernels["refused"], dimensions, None,
+                                                None, None, 0, None, None) == -53
+            a.enqueue("run")
+        a.finish()"""), env=pocl)
+    assert rows == [("run", None, 1)] * 2
+
+
 def test_opencls_other_entry_points_are_seen(pocl):  # noqa: F811
     command = script("""
         a = Cl("task", from_type=True)

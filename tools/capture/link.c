@@ -267,7 +267,7 @@ static void advance_turn(enum capture_event_type type, u32 scope)
 		self.open_scopes++;
 	else if (type == CAPTURE_FRAME)
 		self.turn++;
-	else if (type == CAPTURE_END && self.open_scopes)
+	else if ((type == CAPTURE_END || type == CAPTURE_CANCEL) && self.open_scopes)
 		self.turn += !--self.open_scopes;
 }
 

@@ -101,9 +101,10 @@ static bool begin_kernel(cl_command_queue queue, cl_kernel kernel)
 
 static cl_int end_kernel(cl_command_queue queue, bool marked, cl_int result)
 {
-	if (marked)
-		link_mark(CAPTURE_END, CAPTURE_KERNELS, own_track(), NULL,
-			  result == CL_SUCCESS && finish(queue));
+	if (marked && result == CL_SUCCESS)
+		link_mark(CAPTURE_END, CAPTURE_KERNELS, own_track(), NULL, finish(queue));
+	else if (marked)
+		link_mark(CAPTURE_CANCEL, CAPTURE_KERNELS, own_track(), NULL, false);
 	return result;
 }
 
