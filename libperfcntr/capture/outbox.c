@@ -5,6 +5,7 @@
 /* Bounds a replay's memory. A sample's names and times are taken to cost as much as 24 values. */
 #define MAX_HELD_VALUES (16 << 20)
 #define LABEL_VALUES 24
+#define KEY_SIZE (CAPTURE_NAME_MAX + 64)
 
 s64 perfcntr_outbox_count(struct outbox *outbox, const char *name)
 {
@@ -16,20 +17,44 @@ s64 perfcntr_outbox_count(struct outbox *outbox, const char *name)
 	return (s64)outbox->occurrences.at[index]++;
 }
 
+/* Names the row of the next scope of this name. Returns the length without its occurrence. */
+static int make_key(const struct outbox *outbox, u64 process, const char *name, char key[KEY_SIZE])
+{
+	int length = snprintf(key, KEY_SIZE, "%llx %s", process, name);
+	int index = perfcntr_names_find(&outbox->names, key);
+
+	snprintf(key + length, KEY_SIZE - length, " %llu",
+		 index < 0 ? 0 : outbox->occurrences.at[index]);
+	return length;
+}
+
+bool perfcntr_outbox_has_row(const struct outbox *outbox, u64 process, const char *name)
+{
+	char key[KEY_SIZE];
+
+	make_key(outbox, process, name, key);
+	return perfcntr_names_find(&outbox->rows, key) >= 0;
+}
+
+int perfcntr_outbox_skip(struct outbox *outbox, u64 process, const char *name)
+{
+	char key[KEY_SIZE];
+
+	if (!outbox->holding)
+		return 0;
+	key[make_key(outbox, process, name, key)] = '\0';
+	return perfcntr_outbox_count(outbox, key) < 0 ? -ENOMEM : 0;
+}
+
 s64 perfcntr_outbox_row(struct outbox *outbox, u64 process, const char *name)
 {
-	char key[CAPTURE_NAME_MAX + 64];
-	s64 occurrence;
-	int length;
+	char key[KEY_SIZE];
 
 	if (!outbox->holding)
 		return (s64)outbox->num_rows++;
-	length = snprintf(key, sizeof(key), "%llx %s", process, name);
-	occurrence = perfcntr_outbox_count(outbox, key);
-	if (occurrence < 0)
-		return occurrence;
-	snprintf(key + length, sizeof(key) - length, " %lld", occurrence);
-	return perfcntr_names_add(&outbox->rows, key);
+	make_key(outbox, process, name, key);
+	return perfcntr_outbox_skip(outbox, process, name) ?:
+		       perfcntr_names_add(&outbox->rows, key);
 }
 
 static void free_sample(struct sample *sample)

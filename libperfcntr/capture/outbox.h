@@ -31,6 +31,12 @@ s64 perfcntr_outbox_count(struct outbox *outbox, const char *name);
 /* Returns the number of a scope's row, or a negative errno value. @process is the same in each run. */
 s64 perfcntr_outbox_row(struct outbox *outbox, u64 process, const char *name);
 
+/* For a scope that gets no row. Those after it keep their places in a replay. */
+int perfcntr_outbox_skip(struct outbox *outbox, u64 process, const char *name);
+
+/* Whether an earlier run has made a row for the next scope of this name. */
+bool perfcntr_outbox_has_row(const struct outbox *outbox, u64 process, const char *name);
+
 /* Copies it. Those of one row must follow each other. */
 int perfcntr_outbox_add(struct outbox *outbox, const struct sample *sample);
 

@@ -54,9 +54,21 @@ void perfcntr_scopes_free(struct scopes *scopes)
 	free(scopes->frame.sum);
 }
 
-static bool is_reported(const struct scope_rules *rules, u64 start_ns)
+static bool is_left_out(const struct scopes *scopes, const char *name, u64 start_ns)
 {
-	return start_ns >= rules->from_ns && !has_enough_rows(rules);
+	const struct scope_rules *rules = scopes->rules;
+
+	return rules->follows ? !perfcntr_outbox_has_row(&rules->outbox, scopes->identity, name) :
+				start_ns < rules->from_ns;
+}
+
+/* Time in which several processes present counts once. */
+static void add_frame_time(struct scope_rules *rules, const struct span *span)
+{
+	if (span->end_ns <= rules->frames_end_ns)
+		return;
+	rules->frames_ns += span->end_ns - max(span->start_ns, rules->frames_end_ns);
+	rules->frames_end_ns = span->end_ns;
 }
 
 static int report(struct scopes *scopes, struct span *span, const struct work *work, u8 flags)
@@ -66,8 +78,13 @@ static int report(struct scopes *scopes, struct span *span, const struct work *w
 	s64 row;
 	int err;
 
-	if (!is_reported(rules, span->start_ns))
+	if (has_enough_rows(rules))
 		return 0;
+	if (is_left_out(scopes, span->scope.name, span->start_ns))
+		return span->scope.kind != rules->kind ?
+			       0 :
+			       perfcntr_outbox_skip(&rules->outbox, scopes->identity,
+						    span->scope.name);
 	span->process = scopes->name;
 	span->busy_ns = work->busy_ns;
 	span->status = work->time_status;
@@ -76,7 +93,7 @@ static int report(struct scopes *scopes, struct span *span, const struct work *w
 		return err;
 	if (rules->kind == PERFCNTR_SCOPE_FRAME) {
 		sample.duration_ns = span->end_ns - span->start_ns;
-		rules->frames_ns += sample.duration_ns;
+		add_frame_time(rules, span);
 	}
 	row = perfcntr_outbox_row(&rules->outbox, scopes->identity, span->scope.name);
 	sample.row = row;
@@ -105,7 +122,7 @@ static void nest(const struct scopes *scopes, size_t count, struct span *span)
 			continue;
 		/* Totals would look for this work in the parent's row, which the warm-up lacks. */
 		if (span->scope.kind != PERFCNTR_SCOPE_LABEL || !outer->sum->weight ||
-		    outer->sum->start_ns >= scopes->rules->from_ns)
+		    !is_left_out(scopes, outer->name, outer->sum->start_ns))
 			span->scope.parent = outer->name;
 		span->track = outer->track;
 		span->depth++;

@@ -29,6 +29,8 @@ struct scope_rules {
 	u64 from_ns; /* scopes that begin earlier are left out */
 	u64 max_rows, max_frames_ns; /* 0 for no limit */
 	u64 rows, frames_ns; /* so far */
+	u64 frames_end_ns; /* the latest */
+	bool follows; /* a replay's first run has chosen the rows by time, and this one has those */
 	struct outbox outbox;
 	int (*on_span)(void *context, const struct span *span);
 	void *context;

@@ -283,6 +283,19 @@ static int write_setting(struct program_feed *feed, const struct capture_setup *
 	return 0;
 }
 
+/* No two runs keep the same pace, so a time would cut each at another frame. */
+static void follow_first_run(struct receiver *receiver)
+{
+	struct scope_rules *rules = &receiver->rules;
+
+	if (rules->kind == PERFCNTR_SCOPE_PROCESS ||
+	    !(receiver->skip_ns || receiver->duration_ns || rules->max_frames_ns))
+		return;
+	rules->follows = true;
+	rules->max_rows = rules->rows;
+	receiver->duration_ns = rules->max_frames_ns = 0;
+}
+
 int perfcntr_program_feed_reserve(struct perfcntr_query *query)
 {
 	int err = query->device.program ? 0 : feed_new(query);
@@ -293,6 +306,8 @@ int perfcntr_program_feed_reserve(struct perfcntr_query *query)
 		return err;
 	rules = &feed->receiver.rules;
 	rules->plan.first_pass = feed->runs;
+	if (feed->runs == 1 && query->opts.replay)
+		follow_first_run(&feed->receiver);
 	perfcntr_outbox_next_run(&rules->outbox);
 	err = choose_setup(query, rules->plan.setup);
 	if (!err)

@@ -6,9 +6,11 @@ On the virtual clock a row lasts one lap for each mark from its beginning to its
 
 import textwrap
 
+import pytest
+
 from cli.test_frames import VIRTUAL, cube, env  # noqa: F401
-from cli.test_run import CYCLES, client, laps, pocl  # noqa: F401
-from support import cli, json_lines, run
+from cli.test_run import CYCLES, VSC, client, laps, pocl  # noqa: F401
+from support import cli, cli_json, json_lines, run
 
 
 def script(code):
@@ -201,6 +203,30 @@ def test_opencls_other_entry_points_are_seen(pocl):  # noqa: F811
         a.finish()""")
     assert measure("kernel", command, env=pocl)[0] == [("task", None, 1)]
     assert len(measure("process", command, env=pocl)[0]) == 1
+
+
+@pytest.mark.parametrize("limit", [(), ("--count", "3")])
+@pytest.mark.parametrize("slow_run", [0, 1])
+def test_a_replay_joins_the_same_labels_however_long_each_run_loads(tmp_path, slow_run, limit):
+    # The nth "work" lasts 2n + 1 laps. Each metric gives that as its own counter's run saw it.
+    command = script(f"""
+        import os
+        a, again = Gl(), os.path.exists("{tmp_path}/ran")
+        open("{tmp_path}/ran", "w")
+        for _ in range(5 if again == {slow_run} else 1):
+            a.push("load"); a.pop()
+        for n in range(8):
+            a.push("work")
+            for _ in range(n):
+                a.push("part"); a.pop()
+            a.pop()""")
+    rows = cli_json("run", *VIRTUAL, "--by", "label", "--replay", "--from", "210ms", *limit,
+                    *(f"--expr=in_{name}=60*time+0*{name}" for name in VSC), "--", *command)
+    # Rows begin at the 13th lap of the first run: after "work" 2, or else just inside "work" 1.
+    first, known = (3, []) if slow_run else (2, [("part", 1)])
+    known += [row for n in range(first, 8) for row in [("part", 1)] * n + [("work", 2 * n + 1)]]
+    assert [(row["scope"], *(round(row["values"][f"in_{name}"], 4) for name in VSC))
+            for row in rows] == [(name, *[n] * 3) for name, n in known][:3 if limit else None]
 
 
 def test_a_launcher_that_clears_the_environment_is_named_as_a_cause():

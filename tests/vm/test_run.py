@@ -27,7 +27,7 @@ PASSES = " ".join(f"--counter {name}" for name in VSC)
 SUBMITS = 150
 # These steps have a boot of their own, which is left to the deep tests.
 FURTHER = {"vk_labels", "held", "unloaded", "budget", "queries", "screen", "stopped", "killed",
-           "beside", "reserved"}
+           "beside", "reserved", "duration"}
 # Says when it is being measured, and then waits to be let go.
 HELD = "sh -c 'touch /tmp/held; until [ -e /tmp/go ]; do sleep 0.1; done; $0 $@'"
 AWAIT = "await '[ -e /tmp/held ]'"
@@ -94,6 +94,8 @@ def boot(system, further):
                                vk-client query 10 PERF_SP_WAVE_CONTEXTS""",
             "screen": f"""{user()} perfcntr-cli run -- \
                               sh -c 'vk-client present 3 5; vk-client label 3 2'""",
+            "duration": f"""{run} --by frame {BUSY} --duration 1s -- sh -c \
+                                'gles-client draw 1 1000 & gles-client draw 1 1000; wait'""",
             "stopped": f"""{run} {BUSY} -- sh -c \
                                'kill -STOP $PPID; odd-client 1 1 1100; kill -CONT $PPID'""",
             "killed": f"""{run} {BUSY} -- sh -c '(sleep 0.3; kill -9 $PPID) & odd-client 1 1 2500;
@@ -257,6 +259,13 @@ def test_a_hung_submit_is_marked_and_the_next_is_exact():
 def test_mesas_own_queries_are_marked_and_unharmed():
     assert [ticks(QUICK, row) for row in rows_of(QUICK, "queries")] == ["stolen"]
     assert f"PERF_SP_WAVE_CONTEXTS {10 * weight('SP', 8)}\n" in output_of(QUICK, "queries")
+
+
+@pytest.mark.deep
+def test_two_presenters_do_not_halve_the_duration():
+    rows = rows_of(QUICK, "duration")
+    start = min(row["time_ns"] - row["duration_ns"] for row in rows)
+    assert max(row["time_ns"] for row in rows) - start >= 1e9 or len(rows) == 2000
 
 
 @pytest.mark.deep
