@@ -46,6 +46,8 @@ struct gl_query {
 void gl_query_begin(struct gl_query *query);
 void gl_query_end(struct gl_query *query);
 
+bool gl_query_is_active(const struct gl_query *query);
+
 /* Logs the library's latest error, the first time. */
 void gl_log_blocked(void);
 

@@ -10,7 +10,7 @@
 struct monitor {
 	struct gl_query query; /* its plan is NULL until it begins */
 	VECTOR(u32) metrics;
-	bool blocked; /* it has begun, but others hold the slots of its one metric */
+	bool idle; /* it has begun, but has no metric, or others hold the slots of its only one */
 };
 
 static struct gl_names monitors;
@@ -150,7 +150,7 @@ static void forget_plan(struct monitor *monitor)
 	gl_query_reset(&monitor->query);
 	perfcntr_plan_free(monitor->query.plan);
 	monitor->query.plan = NULL;
-	monitor->blocked = false;
+	monitor->idle = false;
 }
 
 static void generate(GLsizei count, GLuint *names)
@@ -192,11 +192,37 @@ static void select_metric(struct monitor *monitor, u32 metric, bool enable)
 		gl_raise(GL_OUT_OF_MEMORY);
 }
 
+static bool is_active(const struct monitor *monitor)
+{
+	return monitor->idle || gl_query_is_active(&monitor->query);
+}
+
+/* Refusing what takes two passes is how apitrace learns to replay. */
+static void start(const struct debugger_offer *offer, struct monitor *monitor)
+{
+	struct gl_query *query = &monitor->query;
+
+	if (!query->plan && monitor->metrics.count &&
+	    offer_plan(offer->device, monitor->metrics.at, monitor->metrics.count, &query->plan))
+		gl_log_blocked();
+	if (query->plan && query->plan->num_passes == 1) {
+		gl_query_begin(query);
+		return;
+	}
+	forget_plan(monitor);
+	/* apitrace would add passes for ever if a lone metric were refused. */
+	monitor->idle = monitor->metrics.count <= 1;
+	if (!monitor->idle)
+		gl_raise(GL_INVALID_OPERATION);
+}
+
+/* This drops the results so far. It does not end an active monitor, which counts afresh. */
 static void select_counters(GLuint name, GLboolean enable, GLuint group, GLint count,
 			    GLuint *counters)
 {
 	GL_ENTER(offer);
 	struct monitor *monitor = gl_names_find(&monitors, name);
+	bool was_active = monitor && is_active(monitor);
 
 	if (!monitor || !group_size(offer, group) || count < 0) {
 		gl_raise(GL_INVALID_VALUE);
@@ -208,30 +234,19 @@ static void select_counters(GLuint name, GLboolean enable, GLuint group, GLint c
 	forget_plan(monitor);
 	for (GLint i = 0; i < count; i++)
 		select_metric(monitor, offer->categories.at[group] + counters[i], enable);
+	if (was_active)
+		start(offer, monitor);
 }
 
-/* Refusing what takes two passes is how apitrace learns to replay. */
 static void begin(GLuint name)
 {
 	GL_ENTER(offer);
 	struct monitor *monitor = gl_names_find(&monitors, name);
-	struct gl_query *query;
 
-	if (!monitor)
-		return;
-	query = &monitor->query;
-	if (!query->plan &&
-	    offer_plan(offer->device, monitor->metrics.at, monitor->metrics.count, &query->plan))
-		gl_log_blocked();
-	if (query->plan && query->plan->num_passes == 1) {
-		gl_query_begin(query);
-		return;
-	}
-	forget_plan(monitor);
-	/* apitrace would add passes for ever if a lone metric were refused. */
-	monitor->blocked = monitor->metrics.count == 1;
-	if (!monitor->blocked)
+	if (monitor && is_active(monitor))
 		gl_raise(GL_INVALID_OPERATION);
+	else if (monitor)
+		start(offer, monitor);
 }
 
 static void end(GLuint name)
@@ -239,12 +254,12 @@ static void end(GLuint name)
 	GL_ENTER(offer);
 	struct monitor *monitor = gl_names_find(&monitors, name);
 
-	if (monitor && !monitor->blocked) {
+	if (monitor && !monitor->idle) {
 		gl_query_end(&monitor->query);
 	} else if (monitor) {
-		monitor->blocked = false;
+		monitor->idle = false;
 		monitor->query.values = perfcntr_alloc(1, sizeof(double));
-		if (monitor->query.values)
+		if (monitor->query.values && monitor->metrics.count)
 			monitor->query.values[monitor->query.count++] = NAN;
 	}
 }

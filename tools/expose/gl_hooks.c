@@ -129,6 +129,14 @@ static void get_integer(void (*next)(GLenum, GLint *), GLenum name, GLint *value
 		*value = count + (GLint)find_missing(count, missing);
 }
 
+static void get_boolean(void (*next)(GLenum, GLboolean *), GLenum name, GLboolean *value)
+{
+	if (name == GL_PERFQUERY_GPA_EXTENDED_COUNTERS_INTEL && offer_get())
+		*value = GL_FALSE;
+	else
+		next(name, value);
+}
+
 static GLenum get_error(GLenum (*next)(void))
 {
 	GLenum error = raised;
@@ -141,6 +149,7 @@ static GLenum get_error(GLenum (*next)(void))
 	X(const GLubyte *, glGetString, get_string, (GLenum name), name)                    \
 	X(const GLubyte *, glGetStringi, get_string_at, (GLenum name, GLuint at), name, at) \
 	X(void, glGetIntegerv, get_integer, (GLenum pname, GLint * data), pname, data)      \
+	X(void, glGetBooleanv, get_boolean, (GLenum pname, GLboolean * data), pname, data)  \
 	X(GLenum, glGetError, get_error, (void))                                            \
 	HOOK_FINDERS(X)
 

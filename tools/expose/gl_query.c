@@ -124,6 +124,11 @@ void gl_query_end(struct gl_query *query)
 				offer_value(plan->outputs[i], outcome.values[i], outcome.status[i]);
 }
 
+bool gl_query_is_active(const struct gl_query *query)
+{
+	return query == active;
+}
+
 void gl_query_reset(struct gl_query *query)
 {
 	if (query == active) {
