@@ -114,6 +114,7 @@ def boot(system):
         twins = " ".join(f"--group BV_{group}" for group in ("SP", "UFC", "LRZ", "PC"))
         steps["pipes"] = f"""{USER} perfcntr-cli expose {twins} --metric gpu_awake -- \
                                  vk-metrics {SIZE} 2> /dev/null"""
+        steps["held"] = f"{USER} perfcntr-cli expose {counters(VSC)} -- vk-odd pass"
         one = f"perfcntr-cli expose --counter SP_BUSY_CYCLES -- gles-client query {SIZE} SP_"
         steps["preempted"] = f"gpu-model preempt; {USER} {one}"
         steps["module"] = f"insmod perfcntr.ko; timeout 60 with-mesa {one}"
@@ -154,6 +155,11 @@ def test_vulkan_is_not_offered_what_turnip_would_get_wrong(system):
     assert {group for group, _ in values if group.startswith("BV_")} == {"BV_SP", "BV_UFC"}
     assert all(cells[0] == known[key] for key, cells in values.items() if key in known)
     assert "gpu_awake" not in {name for _, name in values}
+
+
+@on(A740)
+def test_vulkan_results_wait_for_every_pass(system):
+    assert boot(system)("held").split() == [str(5 * weight("VSC", n)) for n in range(3)]
 
 
 @on(A740)

@@ -3,7 +3,15 @@
  * VK_LAYER_PERFCNTR_expose: VK_KHR_performance_query lists our metrics in place of Turnip's raw
  * counters. The driver's own queries do the measuring, so only lists, pools and results change.
  */
+#include "pass_fences.h"
 #include "turnip.h"
+
+/*
+ * How long results wait for counter passes. A poll waits too, or it would never succeed in a program
+ * that keeps later frames in flight. A wait gives up, since a later frame may be waiting for it.
+ */
+#define POLL_PATIENCE_NS (100ULL * NSEC_PER_MSEC)
+#define WAIT_PATIENCE_NS (10ULL * NSEC_PER_SEC)
 
 struct gpu {
 	VkPhysicalDevice handle;
@@ -27,8 +35,11 @@ struct pool {
 struct device {
 	struct layer_object base;
 	PFN_vkGetQueryPoolResults get_results;
+	PFN_vkQueueSubmit2 submit2;
 	struct turnip *turnip; /* its GPU's */
 	struct pool *pools;
+	bool has_passes; /* it has had a pool of several */
+	struct pass_fences fences;
 };
 
 /* For the lists of GPUs and of pools. */
@@ -112,8 +123,12 @@ static VkResult create_device(void *record, const struct device_request *request
 
 	device->turnip = turnip_of(request->gpu);
 	result = layer_create_device(request, request->info);
-	if (result == VK_SUCCESS)
-		device->get_results = NEXT_DEVICE(device, vkGetQueryPoolResults);
+	if (result != VK_SUCCESS)
+		return result;
+	device->get_results = NEXT_DEVICE(device, vkGetQueryPoolResults);
+	device->submit2 =
+		NEXT_DEVICE(device, vkQueueSubmit2) ?: NEXT_DEVICE(device, vkQueueSubmit2KHR);
+	pass_fences_init(&device->fences, &device->base);
 	return result;
 }
 
@@ -145,6 +160,7 @@ static void release_device(void *record)
 
 	while (device->pools)
 		free_pool(find_pool(device, device->pools->handle, true));
+	pass_fences_release(&device->fences);
 }
 
 static VkPerformanceCounterUnitKHR unit_of(const struct perfcntr_metric_info *metric)
@@ -249,6 +265,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice owner, const VkQueryP
 		return result;
 	}
 	pool->handle = *handle;
+	if (pool->request.plan->num_passes > 1)
+		WRITE_ONCE(device->has_passes, true);
 	pthread_mutex_init(&pool->evaluating, NULL);
 	pthread_mutex_lock(&lock);
 	pool->next = device->pools;
@@ -266,6 +284,38 @@ static VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice owner, VkQueryPool handl
 	NEXT_DEVICE(device, vkDestroyQueryPool)(owner, handle, allocator);
 }
 
+static bool names_pass(const struct device *device, const void *chain)
+{
+	return READ_ONCE(device->has_passes) &&
+	       layer_find_struct(chain, VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count,
+					     const VkSubmitInfo *submits, VkFence fence)
+{
+	struct device *device = layer_record(queue);
+	VkResult result = device->fences.submit(queue, count, submits, fence);
+
+	while (count && !names_pass(device, submits[count - 1].pNext))
+		count--;
+	if (count && result == VK_SUCCESS)
+		pass_fences_add(&device->fences, queue);
+	return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL submit2(VkQueue queue, uint32_t count,
+					      const VkSubmitInfo2 *submits, VkFence fence)
+{
+	struct device *device = layer_record(queue);
+	VkResult result = device->submit2(queue, count, submits, fence);
+
+	while (count && !names_pass(device, submits[count - 1].pNext))
+		count--;
+	if (count && result == VK_SUCCESS)
+		pass_fences_add(&device->fences, queue);
+	return result;
+}
+
 /* One query at a time, since one that is not ready must leave its place untouched. */
 static VKAPI_ATTR VkResult VKAPI_CALL get_results(VkDevice owner, VkQueryPool handle,
 						  uint32_t first, uint32_t count, size_t size,
@@ -275,10 +325,15 @@ static VKAPI_ATTR VkResult VKAPI_CALL get_results(VkDevice owner, VkQueryPool ha
 	struct device *device = layer_record(owner);
 	struct pool *pool = find_pool(device, handle, false);
 	VkPerformanceCounterResultKHR *raw;
+	bool waits = flags & VK_QUERY_RESULT_WAIT_BIT, whole;
 	VkResult worst = VK_SUCCESS;
 
 	if (!pool)
 		return device->get_results(owner, handle, first, count, size, data, stride, flags);
+	whole = pool->request.plan->num_passes == 1 ||
+		pass_fences_await(&device->fences, waits ? WAIT_PATIENCE_NS : POLL_PATIENCE_NS);
+	if (!whole && !waits)
+		return VK_NOT_READY;
 	size = pool->request.raw.count * sizeof(*raw);
 	raw = perfcntr_alloc(1, size);
 	if (!raw)
@@ -292,7 +347,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL get_results(VkDevice owner, VkQueryPool ha
 			continue;
 		}
 		pthread_mutex_lock(&pool->evaluating);
-		turnip_request_evaluate(&pool->request, raw, (char *)data + i * stride);
+		turnip_request_evaluate(&pool->request, whole ? raw : NULL, (char *)data + i * stride);
 		pthread_mutex_unlock(&pool->evaluating);
 	}
 	free(raw);
@@ -309,6 +364,9 @@ static const struct layer_wrapper device_wrappers[] = {
 	WRAPPER(vkCreateQueryPool, create_pool),
 	WRAPPER(vkDestroyQueryPool, destroy_pool),
 	WRAPPER(vkGetQueryPoolResults, get_results),
+	WRAPPER(vkQueueSubmit, submit),
+	WRAPPER(vkQueueSubmit2, submit2),
+	WRAPPER(vkQueueSubmit2KHR, submit2),
 	{ 0 },
 };
 

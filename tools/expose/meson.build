@@ -14,7 +14,7 @@ interposers = static_library('interposers',
 expose_sources = files('gl_amd.c', 'gl_hooks.c', 'gl_intel.c', 'gl_query.c', 'offer.c',
   'own_submits.c')
 if has_vulkan
-  expose_sources += files('layer.c', 'turnip.c', 'turnip_raw.c') + layer_core
+  expose_sources += files('layer.c', 'pass_fences.c', 'turnip.c', 'turnip_raw.c') + layer_core
   layers += {'layer': 'expose', 'library': 'expose',
     'description': 'Offers metrics through VK_KHR_performance_query, for perfcntr-cli expose'}
   configure_file(input: manifest_template, output: 'VkLayer_perfcntr_expose.json',

@@ -187,6 +187,9 @@ static void load_pass(struct turnip_request *request, const VkPerformanceCounter
 
 		if (request->sources[i].pass != pass || input == NO_INPUT)
 			continue;
+		inputs->status[input] = PERFCNTR_LOST;
+		if (!raw)
+			continue;
 		inputs->values[input] = (double)raw[i].uint64;
 		/* The driver's subtraction has wrapped if the counter was zeroed meanwhile. */
 		inputs->status[input] = raw[i].int64 < 0 ? PERFCNTR_RESET : PERFCNTR_OK;

@@ -54,7 +54,10 @@ int turnip_request_init(struct turnip_request *request, struct turnip *turnip, u
 			const u32 *chosen, u32 count);
 void turnip_request_release(struct turnip_request *request);
 
-/* From one query's raw results to a double for each metric. For one thread at a time. */
+/*
+ * From one query's raw results, or NULL if they cannot be trusted, to a double for each metric. For
+ * one thread at a time.
+ */
 void turnip_request_evaluate(struct turnip_request *request,
 			     const VkPerformanceCounterResultKHR *raw, void *results);
 

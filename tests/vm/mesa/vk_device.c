@@ -73,6 +73,7 @@ static void open_device(struct gpu *gpu, enum purpose purpose)
 		.ppEnabledExtensionNames = &extension,
 	};
 
+	reset.pNext = &timelines;
 	if (purpose == FOR_LABELS)
 		info.pNext = &timelines;
 	if (purpose == FOR_PASSES)

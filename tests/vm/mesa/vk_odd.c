@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Vulkan programs that are correct but unusual. Each workgroup takes one tick of the model. */
 #include <err.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -121,20 +122,70 @@ static void leak_labels(const struct gpu *gpu)
 		usleep(1000);
 }
 
+/* Under expose with three metrics in two passes: a poll while the second is held, then a wait. */
+static void hold_second_pass(const struct gpu *gpu)
+{
+	const struct counter_pool pool = make_counter_pool(gpu, (uint32_t[]){ 0, 1, 2 }, 3, 1);
+	const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+	const VkSemaphoreSignalInfo host = {
+		.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO,
+		.semaphore = make_semaphore(gpu, VK_SEMAPHORE_TYPE_TIMELINE),
+		.value = 1,
+	};
+	const VkPerformanceQuerySubmitInfoKHR second = {
+		.sType = VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR,
+		.counterPassIndex = 1,
+	};
+	const VkTimelineSemaphoreSubmitInfo values = {
+		.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+		.pNext = &second,
+		.waitSemaphoreValueCount = 1,
+		.pWaitSemaphoreValues = &host.value,
+	};
+	const VkSubmitInfo batch = {
+		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+		.pNext = &values,
+		.waitSemaphoreCount = 1,
+		.pWaitSemaphores = &host.semaphore,
+		.pWaitDstStageMask = &stage,
+		.commandBufferCount = 1,
+		.pCommandBuffers = &gpu->commands,
+	};
+	VkPerformanceCounterResultKHR got[3];
+
+	lock_profiling(gpu);
+	gpu_begin(gpu);
+	vkCmdBeginQuery(gpu->commands, pool.handle, 0, 0);
+	gpu_dispatch(gpu, 5);
+	vkCmdEndQuery(gpu->commands, pool.handle, 0);
+	CHECK(vkEndCommandBuffer(gpu->commands));
+	gpu_submit(gpu, NULL);
+	CHECK(vkQueueSubmit(gpu->queue, 1, &batch, VK_NULL_HANDLE));
+	if (vkGetQueryPoolResults(gpu->device, pool.handle, 0, 1, sizeof(got), got, sizeof(got),
+				  0) != VK_NOT_READY)
+		errx(1, "results came before their second pass");
+	CHECK(vkSignalSemaphore(gpu->device, &host));
+	CHECK(vkGetQueryPoolResults(gpu->device, pool.handle, 0, 1, sizeof(got), got, sizeof(got),
+				    VK_QUERY_RESULT_WAIT_BIT));
+	printf("%.0f %.0f %.0f\n", got[0].float64, got[1].float64, got[2].float64);
+}
+
 /* It exits without destroying anything. */
 int main(int argc, char **argv)
 {
 	const char *mode = argc == 2 ? argv[1] : "";
 	struct gpu gpu;
 
-	gpu_open(&gpu, FOR_LABELS);
+	gpu_open(&gpu, strcmp(mode, "pass") ? FOR_LABELS : FOR_QUERIES);
 	if (!strcmp(mode, "held")) {
 		wait_before_signal(&gpu, 7);
 		wait_before_signal(&gpu, 0);
 	} else if (!strcmp(mode, "leak")) {
 		leak_labels(&gpu);
+	} else if (!strcmp(mode, "pass")) {
+		hold_second_pass(&gpu);
 	} else {
-		errx(2, "usage: vk-odd held|leak");
+		errx(2, "usage: vk-odd held|leak|pass");
 	}
 	return 0;
 }
