@@ -10,6 +10,7 @@ struct slots {
 	/* Holds our slots against other tools: the module, or on a8xx msm's stream. May be NULL. */
 	struct perfcntr_device *keeper;
 	struct perfcntr_counters *kept; /* what it holds, during a run */
+	char *refusal; /* why an a8xx has no keeper, until a run has said so */
 	bool can_reserve; /* with the ioctl of Linux 7.2 */
 	u32 room[PERFCNTR_MAX_GROUPS]; /* usable slots, from the lowest, that no stream has */
 	uint64_t suspends;
@@ -112,6 +113,7 @@ static void close_slots(struct perfcntr_device *device)
 	perfcntr_counters_free(slots->kept);
 	perfcntr_device_close(slots->keeper);
 	perfcntr_drm_close(&slots->drm);
+	free(slots->refusal);
 	free(slots);
 }
 
@@ -134,9 +136,7 @@ static void find_keeper(struct slots *slots)
 	if (perfcntr_device_open(slots->drm.path, NULL, &slots->keeper)) {
 		slots->keeper = NULL;
 		if (fixed)
-			perfcntr_note(
-				"times only: on an %s only the kernel can select counters: %s",
-				slots->base.chip->gen->name, perfcntr_last_error());
+			slots->refusal = strdup(perfcntr_last_error());
 	} else if (strcmp(slots->keeper->backend->name, fixed ? "msm" : "module") != 0) {
 		perfcntr_device_close(slots->keeper);
 		slots->keeper = NULL;
@@ -256,6 +256,11 @@ int perfcntr_slots_assign(const struct perfcntr_plan *plan, unsigned int first_p
 	int err = 0;
 
 	setup->generation = slots->base.chip->gen->number;
+	if (slots->refusal)
+		perfcntr_note("times only: on an %s only the kernel can select counters: %s",
+			      slots->base.chip->gen->name, slots->refusal);
+	free(slots->refusal);
+	slots->refusal = NULL;
 	if (perfcntr_slots_are_fixed(plan->device) && !slots->keeper)
 		return 0;
 	/* The module would take a change of pass for a theft, so it can keep only a lone one. */

@@ -108,6 +108,7 @@ def boot(system, further):
     if system == A8XX:
         steps["times"] = f"""{user()} perfcntr-cli run --format json --by submit {BUSY} \
                                  --metric gpu_time -- vk-client submit 10 2"""
+        steps["exposed"] = f"! {user()} perfcntr-cli expose -- gles-client query 7 SP_"
     if system in (QUICK, STREAM):
         # The first comes as root, which can reserve through the module too.
         steps["beside"] = f"""
@@ -318,3 +319,9 @@ def test_without_the_privilege_an_a8xx_gives_times(system):
     assert [ticks(system, row) for row in rows] == ["missing_input"] * 2
     assert all(row["values"]["gpu_time"] > 0 for row in rows)
     assert re.search("times only.*CAP_PERFMON", output_of(system, "times"))
+
+
+@on(A8XX)
+def test_without_the_privilege_a_debugger_is_not_promised_times(system):
+    output = output_of(system, "exposed")
+    assert re.search("no counters are offered.*CAP_PERFMON", output) and "times only" not in output
