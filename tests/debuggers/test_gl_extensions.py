@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The states and errors of the two GL extensions, as an engine meets them."""
 
+import json
 import textwrap
 
 from cli.test_run import client
@@ -35,6 +36,12 @@ def results(name, room=64):
     assert not gl("GetPerfMonitorCounterDataAMD", name, 0x8bc4, 4, available, None)
     assert not gl("GetPerfMonitorCounterDataAMD", name, 0x8bc6, room, words, size)
     return words[:size[0] // 4] if available[0] else None
+
+def descriptions():
+    name, text, found = ctypes.create_string_buffer(256), ctypes.create_string_buffer(1024), {}
+    while not gl("GetPerfCounterInfoINTEL", 1, len(found) + 1, 256, name, 1024, text, *[None] * 5):
+        found[name.value.decode()] = text.value.decode()
+    return found
 """
 
 
@@ -78,3 +85,25 @@ def test_intels_boolean_is_known():
         value = ctypes.c_ubyte(9)
         assert (gl("GetBooleanv", 0x9500, byref(value)), value.value) == (0, 0)
         assert (gl("GetBooleanv", 0x0bd0, byref(value)), value.value) == (0, 1)  # GL_DITHER""")
+
+
+def offered(*options, device=SIM):
+    """Gives the description of each metric in Intel's first query, and the log."""
+    result = cli("expose", *device, *options, "--",
+                 *client("script", f"{PRELUDE}import json; print(json.dumps(descriptions()))"))
+    return json.loads(result.stdout), result.stderr
+
+
+def test_an_absent_formula_or_an_odd_name_costs_no_other_metric(tmp_path):
+    (tmp_path / "own.xml").write_text("""<a7xx>
+        <metric name="gone" absent="not on this chip"></metric>
+        <metric name="state=3" expr="2*SP_BUSY_CYCLES" descr="Twice." unverified="1"></metric>
+        </a7xx>""")
+    assert offered("--defs", tmp_path / "own.xml", "--metric", "state*")[0] == {
+        "state=3": "Unverified formula. Twice."}
+
+
+def test_a_doubtful_formula_is_marked_and_one_left_out_is_named():
+    found, log = offered("--metric", "gpu_busy,gpu_time", device=("--device", "sim:a530"))
+    assert list(found) == ["gpu_busy"] and found["gpu_busy"].startswith("Unverified formula. ")
+    assert "gpu_time is left out" in log

@@ -37,6 +37,17 @@ static void put_field(FILE *stream, const char *text, char separator)
 	fputc(separator, stream);
 }
 
+static void put_name(FILE *stream, const char *name)
+{
+	if (!strpbrk(name, "=\"")) {
+		put_field(stream, name, '=');
+		return;
+	}
+	fputc('"', stream);
+	put_field(stream, name, '"');
+	fputc('=', stream);
+}
+
 /* The definitions travel whole, since the debugger's library reads no files. */
 static char *list_metrics(const struct perfcntr_catalog *catalog)
 {
@@ -48,10 +59,11 @@ static char *list_metrics(const struct perfcntr_catalog *catalog)
 
 		if (info.kind != PERFCNTR_METRIC_DERIVED || !strcmp(info.file, PERFCNTR_BUILT_IN))
 			continue;
-		put_field(setting.stream, info.name, '=');
-		put_field(setting.stream, info.formula, '\t');
+		put_name(setting.stream, info.name);
+		put_field(setting.stream, *info.absent ? "" : info.formula, '\t');
 		put_field(setting.stream, info.unit, '\t');
 		put_field(setting.stream, info.category, '\t');
+		fputs(info.unverified ? EXPOSE_UNVERIFIED : "", setting.stream);
 		put_field(setting.stream, info.description, '\n');
 	}
 	return setting_close(&setting);

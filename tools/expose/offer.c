@@ -55,6 +55,7 @@ static int define_metric(const char *name, char *fields)
 	info.unit = strsep(&fields, "\t");
 	info.category = strsep(&fields, "\t");
 	info.description = fields;
+	info.absent = *info.formula ? NULL : "it has no formula";
 	return perfcntr_catalog_define(offer.catalog, &info);
 }
 
@@ -74,6 +75,18 @@ static int set_constant(const char *name, char *text)
 	return perfcntr_catalog_set_constant(offer.catalog, name, value);
 }
 
+/* Takes "NAME=" off a line. A name that itself holds '=' is in quotes. */
+static const char *take_name(char **line)
+{
+	char *name = *line, *end = *name == '"' ? strstr(name + 1, "\"=") : NULL;
+
+	if (!end)
+		return strsep(line, "=");
+	*end = '\0';
+	*line = end + 2;
+	return name + 1;
+}
+
 static int assign_each(struct arena *arena, const char *variable,
 		       int (*assign)(const char *name, char *text))
 {
@@ -82,7 +95,7 @@ static int assign_each(struct arena *arena, const char *variable,
 	int err = rest ? 0 : -ENOMEM;
 
 	for (char *line; !err && (line = strsep(&rest, "\n"));) {
-		const char *name = strsep(&line, "=");
+		const char *name = take_name(&line);
 
 		if (line)
 			err = assign(name, line);
@@ -138,11 +151,20 @@ static int add_metric(int index)
 {
 	struct perfcntr_metric_info info = { .size = sizeof(info) }, *metrics;
 	size_t count = offer.metrics.count, place = count;
+	static struct arena texts;
 
-	if (index < 0 || perfcntr_catalog_describe(offer.catalog, index, &info) ||
-	    !can_measure(&info))
+	if (index < 0 || perfcntr_catalog_describe(offer.catalog, index, &info))
 		return 0;
-	if (vector_reserve(&offer.metrics, count + 1))
+	if (!can_measure(&info)) {
+		if (offer.selected)
+			perfcntr_note("%s is left out, since it cannot be measured here",
+				      info.name);
+		return 0;
+	}
+	if (info.unverified)
+		info.description =
+			perfcntr_arena_printf(&texts, EXPOSE_UNVERIFIED "%s", info.description);
+	if (!info.description || vector_reserve(&offer.metrics, count + 1))
 		return -ENOMEM;
 	metrics = offer.metrics.at;
 	info.category = *info.category ? info.category : "custom";

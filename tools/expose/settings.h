@@ -13,4 +13,7 @@
 /* NAME=VALUE on each line. */
 #define EXPOSE_CONSTANTS_ENV "PERFCNTR_EXPOSE_CONSTANTS"
 
+/* Opens the description of a doubtful formula, since a debugger has no other place for that. */
+#define EXPOSE_UNVERIFIED "Unverified formula. "
+
 #endif
