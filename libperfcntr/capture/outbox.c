@@ -112,6 +112,22 @@ void perfcntr_outbox_release(struct outbox *outbox)
 	outbox->holding = false;
 }
 
+u64 perfcntr_outbox_unmatched(const struct outbox *outbox, u32 num_runs)
+{
+	const struct sample *samples = outbox->samples.at;
+	u64 unmatched = 0;
+	u32 runs = 0;
+
+	for (size_t i = 0; i < outbox->samples.count; i++) {
+		runs += !runs || samples[i].work->pass != samples[i - 1].work->pass;
+		if (i + 1 < outbox->samples.count && samples[i + 1].row == samples[i].row)
+			continue;
+		unmatched += runs < num_runs;
+		runs = 0;
+	}
+	return unmatched;
+}
+
 static struct work_cell cell_of(const struct outbox *outbox, const struct perfcntr_program *program,
 				const struct sample *sample, size_t input)
 {

@@ -43,6 +43,9 @@ int perfcntr_outbox_add(struct outbox *outbox, const struct sample *sample);
 void perfcntr_outbox_next_run(struct outbox *outbox);
 void perfcntr_outbox_release(struct outbox *outbox);
 
+/* For a replay that has just been released: how many rows some run lacks. */
+u64 perfcntr_outbox_unmatched(const struct outbox *outbox, u32 num_runs);
+
 /* Moves as many as fit into an empty block of the plan's inputs. Returns how many. */
 int perfcntr_outbox_read(struct outbox *outbox, const struct perfcntr_plan *plan,
 			 struct perfcntr_block *block);

@@ -335,6 +335,20 @@ void perfcntr_program_feed_stop(struct perfcntr_query *query)
 	perfcntr_receiver_stop(&feed->receiver);
 }
 
+static void release_rows(struct program_feed *feed)
+{
+	struct outbox *outbox = &feed->receiver.rules.outbox;
+	bool replayed = outbox->holding && !feed->given_up;
+	u64 unmatched;
+
+	perfcntr_outbox_release(outbox);
+	unmatched = replayed ? perfcntr_outbox_unmatched(outbox, feed->runs) : 0;
+	if (unmatched)
+		perfcntr_note("%llu of %zu rows are not in every run: the runs did different work, "
+			      "or a process had another command line",
+			      unmatched, outbox->rows.list.count);
+}
+
 static int end_run(struct perfcntr_query *query)
 {
 	struct program_feed *feed = query->device.program;
@@ -353,7 +367,7 @@ static int end_run(struct perfcntr_query *query)
 		query->device.between_runs = true;
 		return perfcntr_fail(EINPROGRESS, "run %u of %u has ended", feed->runs, num_passes);
 	}
-	perfcntr_outbox_release(&receiver->rules.outbox);
+	release_rows(feed);
 	return 0;
 }
 

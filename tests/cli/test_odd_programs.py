@@ -4,6 +4,7 @@
 On the virtual clock a row lasts one lap for each mark from its beginning to its end.
 """
 
+import re
 import textwrap
 
 import pytest
@@ -227,6 +228,14 @@ def test_a_replay_joins_the_same_labels_however_long_each_run_loads(tmp_path, sl
     known += [row for n in range(first, 8) for row in [("part", 1)] * n + [("work", 2 * n + 1)]]
     assert [(row["scope"], *(round(row["values"][f"in_{name}"], 4) for name in VSC))
             for row in rows] == [(name, *[n] * 3) for name, n in known][:3 if limit else None]
+
+
+@pytest.mark.parametrize("argument, remarks", [("same", []), ("$$", ["4 of 4"])])
+def test_a_replay_says_why_its_runs_do_not_match(argument, remarks):
+    result = cli("run", *VIRTUAL, "--by", "frame", "--replay", "--counter", ",".join(VSC), "--",
+                 "sh", "-c", f'"$@" {argument}', "sh", *client("gl", 2))
+    assert re.findall(r"(\d+ of \d+) rows are not in every run.*command line",
+                      result.stderr) == remarks
 
 
 def test_a_launcher_that_clears_the_environment_is_named_as_a_cause():
