@@ -191,3 +191,7 @@ def test_look_ups_still_start_from_their_caller(tmp_path):
     run("gcc", "-fsanitize=address", "-o", tmp_path / "main", tmp_path / "main.c",
         "-Wl,--no-as-needed", tmp_path / "next.so", tmp_path / "last.so")
     cli("run", *VIRTUAL, "--", tmp_path / "main", status=42)
+
+
+def test_a_count_is_refused_where_the_screen_would_seem_to_count_frames():
+    assert "--by frame" in cli("run", *VIRTUAL, "--count", "2", "--", "true", status=2).stderr

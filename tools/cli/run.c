@@ -208,6 +208,8 @@ static int choose_rows(struct run *run)
 		return fail_usage("--summary is written as a table, csv or json");
 	run->kind = kind;
 	run->screen = !by && !summary && format == PERFCNTR_FORMAT_TABLE;
+	if (run->screen && run->options.count)
+		return fail_usage("--count needs --by, such as --by frame, to say what it counts");
 	return 0;
 }
 
