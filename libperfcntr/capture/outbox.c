@@ -53,8 +53,9 @@ s64 perfcntr_outbox_row(struct outbox *outbox, u64 process, const char *name)
 	if (!outbox->holding)
 		return (s64)outbox->num_rows++;
 	make_key(outbox, process, name, key);
-	return perfcntr_outbox_skip(outbox, process, name) ?:
-		       perfcntr_names_add(&outbox->rows, key);
+	if (perfcntr_outbox_skip(outbox, process, name))
+		return -ENOMEM;
+	return perfcntr_names_add(&outbox->rows, key);
 }
 
 static void free_sample(struct sample *sample)

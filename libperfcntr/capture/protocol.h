@@ -76,9 +76,9 @@ enum capture_event_type {
 	CAPTURE_FRAME,
 	CAPTURE_BEGIN,
 	CAPTURE_END,
-	CAPTURE_CANCEL, /* in place of an end: the driver refused the work, so it gets no row */
 	CAPTURE_COUNTS, /* in place of a name, the next values of the render pass that follows */
 	CAPTURE_PASS, /* with CAPTURE_SETTLED it was measured, and its values came before it */
+	CAPTURE_CANCEL, /* in place of an end: the driver refused the work, so it gets no row */
 };
 
 enum capture_event_flag {

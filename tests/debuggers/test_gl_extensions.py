@@ -99,7 +99,7 @@ def test_an_absent_formula_or_an_odd_name_costs_no_other_metric(tmp_path):
         <metric name="gone" absent="not on this chip"></metric>
         <metric name="state=3" expr="2*SP_BUSY_CYCLES" descr="Twice." unverified="1"></metric>
         </a7xx>""")
-    assert offered("--defs", tmp_path / "own.xml", "--metric", "state*")[0] == {
+    assert offered("--defs", tmp_path / "own.xml", "--metric", "state?3")[0] == {
         "state=3": "Unverified formula. Twice."}
 
 

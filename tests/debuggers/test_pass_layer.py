@@ -22,7 +22,7 @@ SCOPE = {"03224", "03227"}
 # A query is active around secondary buffers, whether or not the program enabled inheritedQueries.
 INHERITED = {"00101"}
 # From libperfcntr/capture/protocol.h.
-VERSION, PASSES, BY_DRIVER = 2, 1 << 4, 0xffff
+VERSION, PASSES, BY_DRIVER = 3, 1 << 4, 0xffff
 
 
 @pytest.fixture

@@ -347,7 +347,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL get_results(VkDevice owner, VkQueryPool ha
 			continue;
 		}
 		pthread_mutex_lock(&pool->evaluating);
-		turnip_request_evaluate(&pool->request, whole ? raw : NULL, (char *)data + i * stride);
+		turnip_request_evaluate(&pool->request, whole ? raw : NULL,
+					(char *)data + i * stride);
 		pthread_mutex_unlock(&pool->evaluating);
 	}
 	free(raw);

@@ -7,7 +7,10 @@
 #define EXPOSE_ENV "PERFCNTR_EXPOSE"
 #define EXPOSE_EVERYTHING "all"
 
-/* NAME=FORMULA on each line. A unit, a category and a description may follow, after tabs. */
+/*
+ * NAME=FORMULA on each line. A unit, a category and a description may follow, after tabs. A name may
+ * be in quotes, and an empty formula makes the metric absent.
+ */
 #define EXPOSE_METRICS_ENV "PERFCNTR_EXPOSE_METRICS"
 
 /* NAME=VALUE on each line. */

@@ -35,7 +35,7 @@ static void take_event(struct scopes *scopes, struct work *work, const uint8_t *
 {
 	const struct capture_event event = {
 		.time_ns = now,
-		.type = bytes[0] % 8,
+		.type = bytes[0] % 8 == CAPTURE_COUNTS ? CAPTURE_CANCEL : bytes[0] % 8,
 		.flags = bytes[0] >> 3,
 		.scope = BIT(bytes[1] % 4),
 		.track = bytes[1] >> 2 & 3,
