@@ -283,6 +283,19 @@ static int write_setting(struct program_feed *feed, const struct capture_setup *
 	return 0;
 }
 
+/* No two runs keep the same pace, so a time would cut each at another frame. */
+static void follow_first_run(struct receiver *receiver)
+{
+	struct scope_rules *rules = &receiver->rules;
+
+	if (rules->kind == PERFCNTR_SCOPE_PROCESS ||
+	    !(receiver->skip_ns || receiver->duration_ns || rules->max_frames_ns))
+		return;
+	rules->follows = true;
+	rules->max_rows = rules->rows;
+	receiver->duration_ns = rules->max_frames_ns = 0;
+}
+
 int perfcntr_program_feed_reserve(struct perfcntr_query *query)
 {
 	int err = query->device.program ? 0 : feed_new(query);
@@ -293,6 +306,8 @@ int perfcntr_program_feed_reserve(struct perfcntr_query *query)
 		return err;
 	rules = &feed->receiver.rules;
 	rules->plan.first_pass = feed->runs;
+	if (feed->runs == 1 && query->opts.replay)
+		follow_first_run(&feed->receiver);
 	perfcntr_outbox_next_run(&rules->outbox);
 	err = choose_setup(query, rules->plan.setup);
 	if (!err)
@@ -320,6 +335,20 @@ void perfcntr_program_feed_stop(struct perfcntr_query *query)
 	perfcntr_receiver_stop(&feed->receiver);
 }
 
+static void release_rows(struct program_feed *feed)
+{
+	struct outbox *outbox = &feed->receiver.rules.outbox;
+	bool replayed = outbox->holding && !feed->given_up;
+	u64 unmatched;
+
+	perfcntr_outbox_release(outbox);
+	unmatched = replayed ? perfcntr_outbox_unmatched(outbox, feed->runs) : 0;
+	if (unmatched)
+		perfcntr_note("%llu of %zu rows are not in every run: the runs did different work, "
+			      "or a process had another command line",
+			      unmatched, outbox->rows.list.count);
+}
+
 static int end_run(struct perfcntr_query *query)
 {
 	struct program_feed *feed = query->device.program;
@@ -338,7 +367,7 @@ static int end_run(struct perfcntr_query *query)
 		query->device.between_runs = true;
 		return perfcntr_fail(EINPROGRESS, "run %u of %u has ended", feed->runs, num_passes);
 	}
-	perfcntr_outbox_release(&receiver->rules.outbox);
+	release_rows(feed);
 	return 0;
 }
 

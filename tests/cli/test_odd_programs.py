@@ -4,11 +4,14 @@
 On the virtual clock a row lasts one lap for each mark from its beginning to its end.
 """
 
+import re
 import textwrap
 
+import pytest
+
 from cli.test_frames import VIRTUAL, cube, env  # noqa: F401
-from cli.test_run import CYCLES, client, laps, pocl  # noqa: F401
-from support import cli, json_lines, run
+from cli.test_run import CYCLES, VSC, client, laps, pocl  # noqa: F401
+from support import cli, cli_json, json_lines, run
 
 
 def script(code):
@@ -182,6 +185,18 @@ def test_a_kernel_may_be_enqueued_from_a_callback(pocl):  # noqa: F811
     assert rows == [("inside", None, None), ("after", None, 1)]
 
 
+def test_a_kernel_that_the_driver_refuses_has_no_row(pocl):  # noqa: F811
+    rows, _ = measure("kernel", script("""
+        a = Cl("refused", "run")
+        for _ in range(2):
+            dimensions = 0
+            assert a.api.clEnqueueNDRangeKernel(a.queue, a.kernels["refused"], dimensions, None,
+                                                None, None, 0, None, None) == -53
+            a.enqueue("run")
+        a.finish()"""), env=pocl)
+    assert rows == [("run", None, 1)] * 2
+
+
 def test_opencls_other_entry_points_are_seen(pocl):  # noqa: F811
     command = script("""
         a = Cl("task", from_type=True)
@@ -189,6 +204,38 @@ def test_opencls_other_entry_points_are_seen(pocl):  # noqa: F811
         a.finish()""")
     assert measure("kernel", command, env=pocl)[0] == [("task", None, 1)]
     assert len(measure("process", command, env=pocl)[0]) == 1
+
+
+@pytest.mark.parametrize("limit", [(), ("--count", "3")])
+@pytest.mark.parametrize("slow_run", [0, 1])
+def test_a_replay_joins_the_same_labels_however_long_each_run_loads(tmp_path, slow_run, limit):
+    # The nth "work" lasts 2n + 1 laps. Each metric gives that as its own counter's run saw it.
+    command = script(f"""
+        import os
+        a, again = Gl(), os.path.exists("{tmp_path}/ran")
+        open("{tmp_path}/ran", "w")
+        for _ in range(5 if again == {slow_run} else 1):
+            a.push("load"); a.pop()
+        for n in range(8):
+            a.push("work")
+            for _ in range(n):
+                a.push("part"); a.pop()
+            a.pop()""")
+    rows = cli_json("run", *VIRTUAL, "--by", "label", "--replay", "--from", "210ms", *limit,
+                    *(f"--expr=in_{name}=60*time+0*{name}" for name in VSC), "--", *command)
+    # Rows begin at the 13th lap of the first run: after "work" 2, or else just inside "work" 1.
+    first, known = (3, []) if slow_run else (2, [("part", 1)])
+    known += [row for n in range(first, 8) for row in [("part", 1)] * n + [("work", 2 * n + 1)]]
+    assert [(row["scope"], *(round(row["values"][f"in_{name}"], 4) for name in VSC))
+            for row in rows] == [(name, *[n] * 3) for name, n in known][:3 if limit else None]
+
+
+@pytest.mark.parametrize("argument, remarks", [("same", []), ("$$", ["4 of 4"])])
+def test_a_replay_says_why_its_runs_do_not_match(argument, remarks):
+    result = cli("run", *VIRTUAL, "--by", "frame", "--replay", "--counter", ",".join(VSC), "--",
+                 "sh", "-c", f'"$@" {argument}', "sh", *client("gl", 2))
+    assert re.findall(r"(\d+ of \d+) rows are not in every run.*command line",
+                      result.stderr) == remarks
 
 
 def test_a_launcher_that_clears_the_environment_is_named_as_a_cause():

@@ -27,7 +27,7 @@ PASSES = " ".join(f"--counter {name}" for name in VSC)
 SUBMITS = 150
 # These steps have a boot of their own, which is left to the deep tests.
 FURTHER = {"vk_labels", "held", "unloaded", "budget", "queries", "screen", "stopped", "killed",
-           "beside", "reserved"}
+           "beside", "reserved", "duration"}
 # Says when it is being measured, and then waits to be let go.
 HELD = "sh -c 'touch /tmp/held; until [ -e /tmp/go ]; do sleep 0.1; done; $0 $@'"
 AWAIT = "await '[ -e /tmp/held ]'"
@@ -94,6 +94,8 @@ def boot(system, further):
                                vk-client query 10 PERF_SP_WAVE_CONTEXTS""",
             "screen": f"""{user()} perfcntr-cli run -- \
                               sh -c 'vk-client present 3 5; vk-client label 3 2'""",
+            "duration": f"""{run} --by frame {BUSY} --duration 1s -- sh -c \
+                                'gles-client draw 1 1000 & gles-client draw 1 1000; wait'""",
             "stopped": f"""{run} {BUSY} -- sh -c \
                                'kill -STOP $PPID; odd-client 1 1 1100; kill -CONT $PPID'""",
             "killed": f"""{run} {BUSY} -- sh -c '(sleep 0.3; kill -9 $PPID) & odd-client 1 1 2500;
@@ -106,6 +108,7 @@ def boot(system, further):
     if system == A8XX:
         steps["times"] = f"""{user()} perfcntr-cli run --format json --by submit {BUSY} \
                                  --metric gpu_time -- vk-client submit 10 2"""
+        steps["exposed"] = f"! {user()} perfcntr-cli expose -- gles-client query 7 SP_"
     if system in (QUICK, STREAM):
         # The first comes as root, which can reserve through the module too.
         steps["beside"] = f"""
@@ -260,6 +263,13 @@ def test_mesas_own_queries_are_marked_and_unharmed():
 
 
 @pytest.mark.deep
+def test_two_presenters_do_not_halve_the_duration():
+    rows = rows_of(QUICK, "duration")
+    start = min(row["time_ns"] - row["duration_ns"] for row in rows)
+    assert max(row["time_ns"] for row in rows) - start >= 1e9 or len(rows) == 2000
+
+
+@pytest.mark.deep
 def test_a_program_does_not_wait_for_a_stopped_cli():
     [row] = rows_of(QUICK, "stopped")
     assert (ticks(QUICK, row), row["status"]) == (1024, {"SP_BUSY_CYCLES": "partial"})
@@ -309,3 +319,9 @@ def test_without_the_privilege_an_a8xx_gives_times(system):
     assert [ticks(system, row) for row in rows] == ["missing_input"] * 2
     assert all(row["values"]["gpu_time"] > 0 for row in rows)
     assert re.search("times only.*CAP_PERFMON", output_of(system, "times"))
+
+
+@on(A8XX)
+def test_without_the_privilege_a_debugger_is_not_promised_times(system):
+    output = output_of(system, "exposed")
+    assert re.search("no counters are offered.*CAP_PERFMON", output) and "times only" not in output
