@@ -257,6 +257,11 @@ def test_a_shorter_gem5_run_does_not_replace_the_one_joined_before_it():
     assert gem5_total("system.cpu.numCycles", (50, 50, 1), (20, 20, 1)) == 70
 
 
+def test_a_trace_is_refused_by_name(tmp_path):
+    cli("--device=sim:a630,clock=virtual", "-o", tmp_path / "run.pftrace")
+    assert "is a Perfetto trace" in cli("eval", tmp_path / "run.pftrace", status=1).stderr
+
+
 def test_a_report_is_refused_by_name():
     page = cli("eval", "-", "--format=html", input="hits\n1\n2\n").stdout
     assert "is an HTML page" in cli("eval", "-", input=page, status=1).stderr

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <perfcntr-io.h>
+
 #include "base/text.h"
 #include "unread.h"
 
@@ -44,6 +46,13 @@ static int refuse(const struct input *input, const struct sign *sign)
 
 int unread_check_start(const struct input *input)
 {
+	static const struct sign trace = { "\n", "a Perfetto trace",
+					   "read the recording or CSV that it was made from" };
+
+	/* Its only magic is one byte, which a text may start with too. */
+	if (perfcntr_format_for_path(input->name) == PERFCNTR_FORMAT_PERFETTO &&
+	    input_starts_with(input, trace.text))
+		return refuse(input, &trace);
 	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
 		if (input_starts_with(input, starts[i].text))
 			return refuse(input, &starts[i]);
