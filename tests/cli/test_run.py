@@ -148,6 +148,17 @@ def test_a_budget_decides_the_status_of_a_run():
             *client("gl", 2), status=status)
 
 
+def test_a_budget_on_every_frame_is_not_met_by_the_frames_of_one_pass():
+    def verdict(what, *options, status):
+        return cli("run", *VIRTUAL, "--by=frame", "--group=VSC", "--all", *options,
+                   f"--budget={what}VSC_WORKING_CYCLES<=1e9", "--", *client("gl", 12),
+                   status=status).stderr
+
+    assert "rows counted another pass" in verdict("", status=1)
+    assert "is met" in verdict("p95:", status=0)
+    assert "is met" in verdict("", "--replay", status=0)
+
+
 def test_passes_without_raw_queries_point_to_submits_and_the_program_still_runs(tmp_path):
     result = cli("run", *VIRTUAL, "--by", "pass", "--", "touch", tmp_path / "ran", status=1)
     assert "raw performance queries" in result.stderr and "--by submit" in result.stderr

@@ -21,6 +21,7 @@ struct budget {
 	double percentile, limit;
 	bool is_floor;
 	uint64_t num_rows, num_marked; /* that should have had a whole value, and did not */
+	uint64_t num_other_pass; /* rows of a device in which it was not counted */
 	bool has_other_groups;
 };
 
@@ -99,9 +100,12 @@ static void count_marked(struct budget *budget, const struct perfcntr_query *que
 			budget->has_other_groups = true;
 			continue;
 		}
-		/* Neither is a gap: a device's row may be another pass's, and a ratio of nothing. */
-		if (status == PERFCNTR_DIVIDE_BY_ZERO ||
-		    (status == PERFCNTR_MISSING_INPUT && query->source->from_device))
+		if (status == PERFCNTR_MISSING_INPUT && query->source->from_device) {
+			budget->num_other_pass++;
+			continue;
+		}
+		/* A ratio of nothing is no gap. */
+		if (status == PERFCNTR_DIVIDE_BY_ZERO)
 			continue;
 		budget->num_rows++;
 		budget->num_marked += status >= PERFCNTR_PARTIAL ||
@@ -137,6 +141,8 @@ static int judge(struct perfcntr_budgets *budgets, struct budget *budget)
 	double statistics[NUM_STATS], missing = 0;
 	struct perfcntr_budget_verdict *verdict = &budget->verdict;
 	char text[PERFCNTR_NUMBER_MAX];
+	/* Passes take fair turns, so their rows do for a mean or a percentile, but not for the worst. */
+	bool may_miss_worst = budget->num_other_pass && !marked_limit(budget);
 	bool within;
 
 	distribution_describe(distribution, statistics);
@@ -152,10 +158,16 @@ static int judge(struct perfcntr_budgets *budgets, struct budget *budget)
 	if (budget->measure == BY_TOTAL && totals->status[budget->output] == PERFCNTR_PARTIAL &&
 	    !budget->has_other_groups)
 		missing = 100 - 100 * totals->shares[budget->output];
-	verdict->met = within && marked <= marked_limit(budget) && missing <= MAX_MARKED_PERCENT;
+	verdict->met = within && marked <= marked_limit(budget) && missing <= MAX_MARKED_PERCENT &&
+		       !may_miss_worst;
 	perfcntr_number_text(text, verdict->value);
 	if (isnan(verdict->value))
 		verdict->reason = "it has no value";
+	else if (within && may_miss_worst)
+		verdict->reason = perfcntr_arena_printf(
+			&budgets->arena,
+			"it is %s, but %llu rows counted another pass in its place", text,
+			(u64)budget->num_other_pass);
 	else if (missing > MAX_MARKED_PERCENT && marked <= MAX_MARKED_PERCENT)
 		verdict->reason = perfcntr_arena_printf(&budgets->arena,
 							"it is %s, %s %.3g%% of the run is missing",
