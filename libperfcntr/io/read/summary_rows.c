@@ -17,6 +17,7 @@
 #define MIN_LABELS "min|minimum"
 #define MAX_LABELS "max|maximum"
 #define FURTHER_LABELS MIN_LABELS "|" MAX_LABELS "|median|count|std|stdev|stddev|std dev"
+#define LONGEST_LABEL "subtotal"
 
 /* A wanted column in the rows so far. */
 struct above {
@@ -65,7 +66,10 @@ static bool starts_with_total(const char *label)
 
 static bool is_named_like_summary(const char *label)
 {
-	return !*label || is_one_of(label, SUMMARY_LABELS "|" FURTHER_LABELS) ||
+	/* This runs for every row, and most names of kernels are too long to need the search. */
+	bool is_short = strnlen(label, sizeof(LONGEST_LABEL)) < sizeof(LONGEST_LABEL);
+
+	return !*label || (is_short && is_one_of(label, SUMMARY_LABELS "|" FURTHER_LABELS)) ||
 	       starts_with_total(label);
 }
 
@@ -167,8 +171,10 @@ int summary_rows_open(struct table *table, struct summary_rows *rows)
 /* A row without a label is in doubt only if it lacks its first cell too, such as its id. */
 static bool may_be_summary(const struct csv *csv, const struct summary_rows *rows)
 {
-	return rows->label >= 0 &&
-	       (*table_text(&csv->table, rows->label) || !*table_text(&csv->table, 0));
+	const char *label = table_text(&csv->table, rows->label);
+
+	return rows->label >= 0 && is_named_like_summary(label) &&
+	       (*label || !*table_text(&csv->table, 0));
 }
 
 int next_row_of_data(struct csv *csv, struct summary_rows *rows)

@@ -15,17 +15,16 @@ static int fold(char c)
 
 bool is_one_of(const char *name, const char *names)
 {
-	for (;;) {
-		size_t length = strcspn(names, "|"), same = 0;
+	do {
+		const char *rest = name;
 
-		while (same < length && fold(name[same]) == fold(names[same]))
-			same++;
-		if (same == length && !name[same])
+		for (; *names && *names != '|' && fold(*rest) == fold(*names); names++)
+			rest++;
+		if (!*rest && (!*names || *names == '|'))
 			return true;
-		if (!names[length])
-			return false;
-		names += length + 1;
-	}
+		names = strchrnul(names, '|');
+	} while (*names++);
+	return false;
 }
 
 int table_find(const struct table *table, const char *names)
