@@ -334,7 +334,7 @@ def test_a_kill_at_any_write_leaves_a_sound_recording(killed, call, force):
         if not force or begun and sql(path, "SELECT device FROM recording", mode="ro") == [(IDLE,)]:
             counts.append(count)
         else:
-            assert count == old or not os.path.exists(f"{path}-wal") or call[0] == "/"
+            assert count == old
         copied = evaluate(shutil.copy(path, alone), status=None)
         assert rows_in(copied) <= count and (copied.stderr or rows_in(copied) == 600)
         if result.returncode == 0:

@@ -44,6 +44,7 @@ int wal_begin(const char *path, sqlite3 **db);
 int wal_checkpoint(sqlite3 *db); /* empties it into the file; SQLITE_BUSY if a query needs it */
 int wal_finish(sqlite3 *db); /* the same, and removes it unless another program has it open */
 bool wal_has_moved(sqlite3 *db); /* whether the file has left its name, and so its log */
+void wal_settle(const char *path); /* empties an earlier recording's log into it, if it can */
 void wal_discard(const char *path); /* removes what belongs to an earlier file of that name */
 
 /* Opens a file to be read as it is now, wherever it lies and whatever a recorder adds later. */

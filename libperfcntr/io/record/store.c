@@ -163,6 +163,8 @@ static int replace_old_file(struct store *store)
 	if (check(store, wal_finish(store->db)))
 		return -EIO;
 	close_database(store);
+	/* If a kill comes before the rename, the old file must be whole without its log. */
+	wal_settle(path);
 	wal_discard(path);
 	if (output_keep(store->output))
 		return -EIO;

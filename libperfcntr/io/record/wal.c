@@ -102,6 +102,16 @@ static bool expects_log(sqlite3 *db)
 	return version == READ_VERSION_WAL;
 }
 
+void wal_settle(const char *path)
+{
+	sqlite3 *db;
+
+	if (!database_open(path, "mode=rw", &db) && expects_log(db) &&
+	    !database_run(db, FIRST_READ))
+		wal_checkpoint(db);
+	sqlite3_close(db);
+}
+
 static int reopen(const char *path, const char *parameters, const char *sql, sqlite3 **db)
 {
 	int code;
