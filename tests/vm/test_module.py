@@ -9,11 +9,15 @@ from support import STRICT_KERNELS, guest_steps, json_lines
 
 pytestmark = pytest.mark.guest
 
-PRELUDE = "P=/sys/module/perfcntr_sim/parameters"
+# The rest of the kernel may log at any moment, so the last line need not be ours.
+PRELUDE = """
+    P=/sys/module/perfcntr_sim/parameters
+    last_message() { dmesg | grep -E '] perfcntr(_sim)?: ' | tail -n 1; }
+"""
 
 STEPS = {
-    "no_gpu": "insmod perfcntr.ko; dmesg | tail -n 1; perfcntr-cli --group SP || echo status $?",
-    "bad_chip": "insmod perfcntr-sim.ko chip=a999 || dmesg | tail -n 1",
+    "no_gpu": "insmod perfcntr.ko; last_message; perfcntr-cli --group SP || echo status $?",
+    "bad_chip": "insmod perfcntr-sim.ko chip=a999 || last_message",
     "main_job": "insmod perfcntr-sim.ko; perfcntr-cli --group SP; rmmod perfcntr_sim",
     "every_generation": """
         for chip in a530 a630 a740 a830; do
@@ -47,7 +51,7 @@ STEPS = {
     "perf_gap": """
         perf stat -a -x, -e adreno/SP_BUSY_CYCLES/,adreno/GAPS/ -- \\
             sh -c "echo reset > $P/inject; sleep 0.5"
-        dmesg | tail -n 1""",
+        last_message""",
     "perf_gap_from_the_start": """
         echo busy > $P/inject
         perf stat -a -x, -e adreno/SP_BUSY_CYCLES/,adreno/GAPS/ -- sleep 0.1
@@ -77,7 +81,7 @@ STEPS = {
     "perf_full_group": """
         perf stat -a -x, -e adreno/VSC_BUSY_CYCLES/,adreno/VSC_WORKING_CYCLES/ \\
             -e adreno/VSC_EOT_NUM/ -- true || true
-        dmesg | tail -n 1""",
+        last_message""",
     "perf_refusals": """
         echo -1 > /proc/sys/kernel/perf_event_paranoid
         guest-perf-refusals""",
