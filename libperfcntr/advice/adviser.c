@@ -100,7 +100,7 @@ int perfcntr_part_close(struct perfcntr_adviser *adviser, struct open_part *open
 static int part_init(struct perfcntr_adviser *adviser, struct open_part *part)
 {
 	*part = (struct open_part){ .scope = { .name = "", .parent = "" } };
-	return perfcntr_figures_totals_new(adviser, &part->totals);
+	return perfcntr_totals_new_like(adviser->phases.scratch, &part->totals);
 }
 
 /*
@@ -327,9 +327,9 @@ int perfcntr_query_advise(struct perfcntr_query *query, struct perfcntr_adviser 
 		return -ENOMEM;
 	made->sink = (struct sink){ &adviser_ops, query };
 	err = perfcntr_figures_compile(made, query);
-	if (!err && (part_init(made, &made->whole) || part_init(made, &made->open) ||
+	if (!err && (perfcntr_figures_totals_new(made, &made->phases.scratch) ||
+		     part_init(made, &made->whole) || part_init(made, &made->open) ||
 		     part_init(made, &made->nameless) ||
-		     perfcntr_figures_totals_new(made, &made->phases.scratch) ||
 		     perfcntr_block_new(made->program->num_inputs, MAX_WAITING, &made->waiting)))
 		err = -ENOMEM;
 	if (err) {

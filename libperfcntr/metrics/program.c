@@ -107,6 +107,8 @@ static int describe_outputs(struct perfcntr_program *program)
 			return -ENOMEM;
 		for (size_t j = 0; j < output->num_needs; j++)
 			output->needs[j] = program->node_list[j];
+		output->first_need = program->num_needs;
+		program->num_needs += output->num_needs;
 		program->lenient |= node->lenient;
 		program->least_status[i] = node->op == OP_ABSENT ? PERFCNTR_MISSING_INPUT :
 					   node->partial	 ? PERFCNTR_PARTIAL :

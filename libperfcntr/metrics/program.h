@@ -16,6 +16,7 @@ struct output {
 	bool is_percentage; /* it must lie between 0 and 100 */
 	size_t *needs;
 	size_t num_needs;
+	size_t first_need; /* its place among those of all outputs */
 };
 
 struct perfcntr_program {
@@ -26,6 +27,7 @@ struct perfcntr_program {
 	struct declaration *declarations; /* of the inputs */
 	size_t time_input, rows_input; /* or NO_INPUT */
 	struct output *outputs;
+	size_t num_needs; /* of all outputs */
 	uint8_t *least_status; /* of each output, whatever the inputs */
 
 	size_t *percentages; /* the outputs that are */

@@ -2,27 +2,33 @@
 /* Makes totals, and takes samples in: counts their rows, and joins scopes that ran side by side. */
 #include "totals_state.h"
 
-static int allocate(struct perfcntr_totals *totals)
+static int allocate_sums(struct perfcntr_totals *totals)
 {
 	const struct perfcntr_program *program = totals->program;
-	size_t num_inputs = program->num_inputs, num_outputs = program->num_outputs;
-	struct arena *arena = &totals->arena;
+
+	totals->histories = perfcntr_alloc(program->num_inputs, sizeof(*totals->histories));
+	totals->coverages = perfcntr_alloc(program->num_outputs, sizeof(*totals->coverages));
+	totals->sums = perfcntr_alloc(program->num_needs, sizeof(*totals->sums));
+	if (!totals->histories || !totals->coverages || !totals->sums)
+		return -ENOMEM;
+	perfcntr_totals_clear(totals);
+	return 0;
+}
+
+static int allocate_shared(struct perfcntr_totals *totals)
+{
+	size_t num_inputs = totals->program->num_inputs, num_outputs = totals->program->num_outputs;
+	struct arena *arena = &totals->shared;
 
 	if (!arena_array(arena, totals->declarations, num_inputs) ||
-	    !arena_array(arena, totals->histories, num_inputs) ||
 	    !arena_array(arena, totals->stretch_sums, num_inputs) ||
 	    !arena_array(arena, totals->inputs, num_inputs) ||
 	    !arena_array(arena, totals->input_status, num_inputs) ||
 	    !arena_array(arena, totals->behaviours, num_outputs) ||
-	    !arena_array(arena, totals->coverages, num_outputs) ||
-	    !arena_array(arena, totals->sums, num_outputs) ||
 	    !arena_array(arena, totals->outputs, num_outputs) ||
 	    !arena_array(arena, totals->output_status, num_outputs) ||
 	    !arena_array(arena, totals->results, num_outputs))
 		return -ENOMEM;
-	for (size_t i = 0; i < num_outputs; i++)
-		if (!arena_array(arena, totals->sums[i], program->outputs[i].num_needs))
-			return -ENOMEM;
 	return 0;
 }
 
@@ -40,17 +46,34 @@ int perfcntr_totals_new(struct perfcntr_program *program, const struct perfcntr_
 		return -ENOMEM;
 	made->program = program;
 	made->replayed = ours.replayed;
-	err = allocate(made);
+	err = allocate_shared(made);
 	for (size_t i = 0; !err && i < program->num_inputs; i++) {
 		made->declarations[i] = program->declarations[i];
 		if (ours.levels && ours.levels[i])
 			made->declarations[i].quantity = QUANTITY_LEVEL;
 	}
-	if (err || perfcntr_program_analyse(program, made->declarations, made->behaviours)) {
+	if (err || allocate_sums(made) ||
+	    perfcntr_program_analyse(program, made->declarations, made->behaviours)) {
 		perfcntr_totals_free(made);
 		return -ENOMEM;
 	}
-	perfcntr_totals_clear(made);
+	*totals = made;
+	return 0;
+}
+
+int perfcntr_totals_new_like(const struct perfcntr_totals *model, struct perfcntr_totals **totals)
+{
+	struct perfcntr_totals *made = perfcntr_alloc(1, sizeof(*made));
+
+	if (!made)
+		return -ENOMEM;
+	*made = *model;
+	made->shared = (struct arena){ 0 };
+	made->joined = NULL;
+	if (allocate_sums(made)) {
+		perfcntr_totals_free(made);
+		return -ENOMEM;
+	}
 	*totals = made;
 	return 0;
 }
@@ -60,7 +83,10 @@ void perfcntr_totals_free(struct perfcntr_totals *totals)
 	if (!totals)
 		return;
 	perfcntr_block_free(totals->joined);
-	perfcntr_arena_free(&totals->arena);
+	perfcntr_arena_free(&totals->shared);
+	free(totals->histories);
+	free(totals->coverages);
+	free(totals->sums);
 	free(totals);
 }
 
@@ -79,9 +105,8 @@ void perfcntr_totals_clear(struct perfcntr_totals *totals)
 	totals->num_joined = 0;
 	memset(totals->histories, 0, program->num_inputs * sizeof(*totals->histories));
 	memset(totals->coverages, 0, program->num_outputs * sizeof(*totals->coverages));
-	for (size_t i = 0; i < program->num_outputs; i++)
-		for (size_t j = 0; j < program->outputs[i].num_needs; j++)
-			totals->sums[i][j] = (struct sum){ NAN, 0 };
+	for (size_t i = 0; i < program->num_needs; i++)
+		totals->sums[i] = (struct sum){ NAN, 0 };
 }
 
 void perfcntr_totals_add_joined(struct perfcntr_totals *totals)

@@ -22,6 +22,12 @@ struct extent {
 	uint64_t lost;
 };
 
+/*
+ * Makes empty totals that add up as @model does, in a fraction of its memory. They work only while
+ * it lasts, and evaluating any of them replaces the results of the others.
+ */
+int perfcntr_totals_new_like(const struct perfcntr_totals *model, struct perfcntr_totals **totals);
+
 /* Says that another tool measured the inputs, so two with equal shares may have different gaps. */
 void perfcntr_totals_set_foreign(struct perfcntr_totals *totals);
 

@@ -16,7 +16,8 @@ static double total_of(const struct perfcntr_totals *totals, size_t index, size_
 	size_t input = totals->program->outputs[index].needs[need];
 	double own = coverage->measured + coverage->missed;
 	double elsewhere = time_elsewhere(totals, coverage);
-	double total = totals->sums[index][need].value + totals->sums[index][need].error;
+	const struct sum *sum = &sums_of(totals, index)[need];
+	double total = sum->value + sum->error;
 
 	if (input == totals->program->rows_input && totals->sliced)
 		return (double)totals->extent.num_rows;
@@ -210,7 +211,7 @@ struct subtotal perfcntr_totals_subtotal(const struct perfcntr_totals *totals, s
 		(program->nodes[output->node].lenient && coverage->status >= PERFCNTR_PARTIAL);
 
 	for (size_t i = 0; i < output->num_needs; i++) {
-		const struct sum *sum = &totals->sums[index][i];
+		const struct sum *sum = &sums_of(totals, index)[i];
 		size_t input = output->needs[i];
 		double unit = sums_input(totals, input) ? coverage->unit : 1;
 

@@ -44,7 +44,7 @@ struct coverage {
 
 struct perfcntr_totals {
 	struct perfcntr_program *program;
-	struct arena arena;
+	struct arena shared; /* what perfcntr_totals_new_like() lends: all but the sums */
 	bool replayed;
 	bool foreign; /* see perfcntr_totals_set_foreign() */
 	struct declaration *declarations;
@@ -59,7 +59,7 @@ struct perfcntr_totals {
 	struct history *histories;
 	struct coverage *coverages;
 	/* For each output and need; NaN until it is seen. A level's is its mean. */
-	struct sum **sums;
+	struct sum *sums;
 	struct perfcntr_block *joined; /* scopes that ran side by side, as one sample */
 	unsigned int num_joined;
 
@@ -76,6 +76,12 @@ size_t perfcntr_totals_add_stretch(struct perfcntr_totals *totals,
 
 /* totals.c: adds the sample that is being joined from scopes, if there is one. */
 void perfcntr_totals_add_joined(struct perfcntr_totals *totals);
+
+/* One for each need of an output. */
+static inline struct sum *sums_of(const struct perfcntr_totals *totals, size_t index)
+{
+	return &totals->sums[totals->program->outputs[index].first_need];
+}
 
 static inline bool sums_input(const struct perfcntr_totals *totals, size_t input)
 {

@@ -46,7 +46,7 @@ static size_t measure_stretch(struct perfcntr_totals *totals, const struct perfc
 		uint8_t wanted = input_status_of(values[0], status[0]);
 		size_t alike = 1;
 
-		if (!wanted && all_ok(status, length) &&
+		if (length > 1 && !wanted && all_ok(status, length) &&
 		    totals->program->lanes->surely_finite(values, length))
 			alike = length;
 		while (alike < length && input_status_of(values[alike], status[alike]) == wanted)
@@ -164,7 +164,7 @@ static void add_inputs(struct perfcntr_totals *totals, size_t index, double weig
 
 	for (size_t i = 0; i < output->num_needs; i++) {
 		size_t input = output->needs[i];
-		struct sum *sum = &totals->sums[index][i], added = totals->stretch_sums[input];
+		struct sum *sum = &sums_of(totals, index)[i], added = totals->stretch_sums[input];
 
 		if (!has_value(totals->input_status[input]))
 			continue;

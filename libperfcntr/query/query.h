@@ -186,8 +186,7 @@ const struct perfcntr_row *perfcntr_rows_totals(struct perfcntr_query *query, si
 const struct perfcntr_row *perfcntr_rows_view(struct perfcntr_query *query,
 					      const struct perfcntr_block *rows, size_t index);
 
-/* For a sink with totals of its own: new ones, a view, and which output gave a metric's total. */
-int perfcntr_rows_totals_new(const struct perfcntr_query *query, struct perfcntr_totals **totals);
+/* For a sink with totals like the query's: a view, and which output gave a metric's total. */
 const struct perfcntr_row *perfcntr_rows_view_totals(struct perfcntr_query *query,
 						     struct perfcntr_totals *totals);
 size_t perfcntr_rows_total_output(struct perfcntr_query *query, size_t metric);

@@ -11,7 +11,7 @@
 #define SPARE_ROWS 8
 #define MAX_SCOPE_TOTALS 1000000
 
-int perfcntr_rows_totals_new(const struct perfcntr_query *query, struct perfcntr_totals **totals)
+static int new_totals(const struct perfcntr_query *query, struct perfcntr_totals **totals)
 {
 	const struct perfcntr_totals_opts opts = {
 		.size = sizeof(opts),
@@ -38,7 +38,7 @@ int perfcntr_rows_prepare(struct perfcntr_query *query)
 	    !arena_array(&query->arena, query->numbers, capacity))
 		return -ENOMEM;
 	return query->opts.totals || query->opts.totals_by_scope ?
-		       perfcntr_rows_totals_new(query, &query->totals) :
+		       new_totals(query, &query->totals) :
 		       0;
 }
 
@@ -128,7 +128,7 @@ static int add_to_scope(struct perfcntr_query *query, size_t i)
 			return perfcntr_fail(
 				E2BIG, "%s has more scopes times metrics than the limit of %d",
 				query->source->name, MAX_SCOPE_TOTALS);
-		if (perfcntr_rows_totals_new(query, &totals) ||
+		if (perfcntr_totals_new_like(query->totals, &totals) ||
 		    vector_push(&query->scope_totals, totals)) {
 			perfcntr_totals_free(totals);
 			return -ENOMEM;
@@ -223,7 +223,7 @@ static bool is_continued(const struct perfcntr_query *query, size_t i)
 static int merge(struct perfcntr_query *query)
 {
 	struct perfcntr_block *samples = query->samples, *labels = query->open_labels;
-	int err = query->open_row ? 0 : perfcntr_rows_totals_new(query, &query->open_row);
+	int err = query->open_row ? 0 : new_totals(query, &query->open_row);
 
 	for (size_t first = 0, last; !err && first < samples->num_samples; first = last + 1) {
 		struct perfcntr_scope scope = scope_of(query, first);

@@ -37,7 +37,7 @@ static int add_name(struct report *report, const char *name)
 	struct scopes *scopes = &report->scopes;
 	struct perfcntr_totals *totals = NULL;
 
-	if (perfcntr_rows_totals_new(report->sink.query, &totals) ||
+	if (perfcntr_totals_new_like(report->sink.query->totals, &totals) ||
 	    vector_push(&scopes->totals, totals)) {
 		perfcntr_totals_free(totals);
 		return -ENOMEM;
