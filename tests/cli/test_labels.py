@@ -37,6 +37,15 @@ def test_a_cut_keeps_a_long_row_that_ends_after_a_later_one(tmp_path):
     assert (counts(labels, "--to=3s"), counts(labels, "--from=3s")) == ([1, 4], [2])
 
 
+def test_labels_that_differ_only_in_blanks_stay_apart_in_csv(tmp_path):
+    totals = {"a": 1, " a": 2, "a ": 4, "a\t": 8, " ": 16, " =a": 32}
+    labels = saved(tmp_path, "label",
+                   *((name, 1, i, i + 1, count) for i, (name, count) in enumerate(totals.items())))
+    cli("eval", labels, "-o", tmp_path / "rows.csv")
+    lines = cli_json("eval", tmp_path / "rows.csv", "--summary", "--by=label", "--metric=A")
+    assert {line["scope"]: line["total"] for line in lines} == totals
+
+
 def test_a_label_inside_its_namesake_counts_once_under_that_name():
     """The virtual clock moves a lap from each mark to the next, and there are eight marks."""
     lines = cli_json("run", *VIRTUAL, *CYCLES, "--by=label", "--summary", "--", *client("gl", 1),

@@ -204,6 +204,16 @@ static int read_reasons(struct reader *reader, char *text)
 	return 0;
 }
 
+/* The details have the name again if it has blanks at an end. */
+static const char *scope_name(const struct table *table, const struct own_csv *state)
+{
+	static const struct key key = KEY("scope");
+	const struct member *padded;
+
+	object_pick(&state->own.details, &key, 1, &padded);
+	return padded ? member_text(padded) : unguarded(table_text(table, state->at[SCOPE]));
+}
+
 static int describe_sample(struct csv *csv, struct own_csv *state)
 {
 	const struct table *table = &csv->table;
@@ -212,8 +222,7 @@ static int describe_sample(struct csv *csv, struct own_csv *state)
 			     is_simulated(table, state->at[SIMULATED])) ||
 	    parse_details(table, state))
 		return -1;
-	return own_describe_sample(&csv->reader, &state->own,
-				   unguarded(table_text(table, state->at[SCOPE])),
+	return own_describe_sample(&csv->reader, &state->own, scope_name(table, state),
 				   is_one_of(table_text(table, state->at[DRAINED]), "true|1"));
 }
 

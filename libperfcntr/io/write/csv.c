@@ -89,13 +89,22 @@ static void put_values(const struct writer *writer, const struct line *line)
 		put_csv_text(out, buffer_string(reasons, out), writer->output->terminal);
 }
 
+/* Readers of CSV, ours too, drop the blanks around a cell. */
+static bool is_padded(const char *text)
+{
+	return *text && (strchr(" \t", *text) || strchr(" \t", text[strlen(text) - 1]));
+}
+
 static void put_details_cell(const struct writer *writer, const struct line *line)
 {
 	struct buffer *out = line->out, *object = line->scratch;
+	const char *scope = line->rows->scopes[line->index].name;
 
 	put_char(out, ',');
 	object->count = 0;
 	put_char(object, '{');
+	if (is_padded(scope))
+		put_json_text(object, "scope", scope);
 	put_details(writer, object, line);
 	if (object->count == 1)
 		return;
