@@ -101,7 +101,8 @@ int perfcntr_rows_number(struct perfcntr_query *query)
 
 static bool joins_threads(const struct perfcntr_query *query)
 {
-	return query->opts.by == PERFCNTR_SCOPE_REGION;
+	return query->opts.by == PERFCNTR_SCOPE_REGION &&
+	       query->source->shape.kind == PERFCNTR_SCOPE_THREAD;
 }
 
 /* The scope of the row that a sample goes into. */

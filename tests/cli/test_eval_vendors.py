@@ -280,6 +280,12 @@ def test_the_time_of_threads_counts_once_in_a_cut_timeline(cut, rates):
     assert values(text, "--by=region", "--expr=r=A/time", cut) == [{"r": rate} for rate in rates]
 
 
+def test_saved_regions_keep_their_names():
+    saved = cli("eval", "-", "--by=region", "--format=csv", input=region("1", "1")).stdout
+    assert [(line["scope"], line["total"])
+            for line in read(saved, "--by=region", "--summary", "--metric=LOADS@PMC0")] == [("r", 6)]
+
+
 def test_a_saved_result_that_a_thread_lacks_has_no_total():
     text, both = two_threads("1,-,10,20"), "--expr=both=A+B"
     assert read(text, "--summary", both)[0]["total"] == 31
