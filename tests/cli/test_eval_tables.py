@@ -36,6 +36,7 @@ SAVED = {
     "log below": CLEAN + "[done] wrote 3 rows\nSaved, with no errors\n",
     "total below": CLEAN + "Total,1236570,1242.75\n",
     "header repeated": CLEAN.replace("h,", "\ufeffkernel,A,B\nh,"),
+    "header repeated after a blank row": CLEAN.replace("g,", "\nkernel,A,B\ng,"),
     "separator line": "sep=,\n" + CLEAN,
     "code fence": f"```csv\n{CLEAN}```\n",
 }
@@ -109,6 +110,8 @@ def test_late_decimal_comma_does_not_leave_earlier_numbers_misread():
     ("A,B\n1,2\n3,about 4\n", ":3: 'about 4' in column B is not a number"),
     ("A,B\n1,2\n3,1e999\n", ":3: '1e999' in column B is not a number"),
     ("A,B\n1,2\noops,what\n3,4\n", ":3: this line of text is among the rows"),
+    ("k,ms\na,10\nb,20\nc,timeout\n", ":4: 'timeout' in column ms is not a number"),
+    ("k,ms\na,10\nb,20\n\nstat,ms\nmedian,15\n", "If it heads another table, split the file"),
     ("A,A\n1,2\n", ":1: two columns are named A"),
     ("elapsed_s,A\n2,1\n1,1\n", ":3: elapsed_s is 1 after 2"),
     (gzip.compress(CLEAN.encode(), mtime=0), "compressed with gzip"),
@@ -197,3 +200,8 @@ def test_quotes_at_any_place_in_a_line():
 def test_a_doubtful_header_gets_a_note(second):
     assert ":2: this line is taken as the header" in cli(
         "eval", "-", input=f"A,B\n{second}\n1,2\n").stderr
+
+
+def test_a_smaller_table_above_gets_a_note():
+    result = cli("eval", "-", input="k,ms\na,1\nb,2\n\nk,us\na,3\nb,4\nc,5\n")
+    assert ":5: the table starts here" in result.stderr

@@ -14,6 +14,7 @@
 
 struct candidate {
 	unsigned long line; /* 0 if there is none */
+	uint64_t hash; /* of its names */
 	size_t num_names;
 	size_t score;
 	bool starts_with_numbers; /* unlike "Rows,3" among the details of an export */
@@ -23,6 +24,7 @@ struct candidate {
 struct search {
 	struct cells cells;
 	VECTOR(struct candidate) by_width;
+	struct candidate replaced; /* the best that gave way to a later line as wide */
 	size_t widest;
 	size_t previous_width; /* of the last line that was not blank, if it had no numbers */
 	unsigned long first_numbers;
@@ -60,7 +62,16 @@ static int count_names(const struct cells *cells)
 	return count;
 }
 
-/* Of two lines as wide, the later wins unless it has fewer names, or the other has rows. */
+static uint64_t hash_names(const struct cells *cells)
+{
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < cells->used; i++)
+		hash = hash_mix(hash, perfcntr_hash_text(cells->at[i].text, cells->at[i].length));
+	return hash;
+}
+
+/* Of two lines as wide, the later gets the rows unless it has fewer names, or the other has rows. */
 static bool replaces(const struct search *search, const struct candidate *old, size_t num_names)
 {
 	if (!num_names || num_names < old->num_names || old->starts_with_numbers)
@@ -71,6 +82,7 @@ static bool replaces(const struct search *search, const struct candidate *old, s
 static int consider_header(struct search *search, unsigned long line)
 {
 	size_t width = search->cells.used;
+	uint64_t hash = hash_names(&search->cells);
 	struct candidate *old;
 	int num_names;
 
@@ -85,14 +97,18 @@ static int consider_header(struct search *search, unsigned long line)
 	while (search->widest < width)
 		search->by_width.at[++search->widest] = (struct candidate){ 0 };
 	old = &search->by_width.at[width];
-	if (replaces(search, old, num_names))
-		*old = (struct candidate){
-			.line = line,
-			.num_names = num_names,
-			.has_rival = width > 1 && old->line == line - 1 &&
-				     old->num_names == (size_t)num_names,
-		};
 	search->previous_width = width;
+	if (hash == old->hash || !replaces(search, old, num_names))
+		return 0;
+	if (old->score > search->replaced.score)
+		search->replaced = *old;
+	*old = (struct candidate){
+		.line = line,
+		.hash = hash,
+		.num_names = num_names,
+		.has_rival = width > 1 && old->line == line - 1 &&
+			     old->num_names == (size_t)num_names,
+	};
 	return 0;
 }
 
@@ -134,8 +150,27 @@ static int consider_line(struct search *search, const struct input *input, char 
 	return 0;
 }
 
+/* A width of 0 gives the one that was replaced. */
+static const struct candidate *candidate_of(const struct search *search, size_t width)
+{
+	return width ? &search->by_width.at[width] : &search->replaced;
+}
+
+/* A single number may be a detail of the export, but more are a table or a log. */
+static bool has_numbers_above(const struct search *search, unsigned long line)
+{
+	for (size_t width = 0; width <= search->widest; width++) {
+		const struct candidate *other = candidate_of(search, width);
+
+		if (other->line < line && other->score >= 2 * (size_t)SCORE_PER_NUMBER)
+			return true;
+	}
+	return search->first_numbers && search->first_numbers < line;
+}
+
 static int try_delimiter(struct input *input, char delimiter, struct layout *layout, size_t *best)
 {
+	const struct candidate *header = NULL;
 	struct search search = { 0 };
 	struct lookahead seen = { 0 };
 	int more;
@@ -146,17 +181,19 @@ static int try_delimiter(struct input *input, char delimiter, struct layout *lay
 		if (more < 0 || !look_further(&seen, input, LOOKAHEAD_BYTES))
 			break;
 	}
-	for (size_t width = search.widest; width; width--) {
-		const struct candidate *header = &search.by_width.at[width];
-
-		if (header->score <= *best)
-			continue;
-		*best = header->score;
-		layout->delimiter = delimiter;
-		layout->header_line = header->line;
-		layout->has_rival = header->has_rival;
-		layout->skips_numbers = search.first_numbers && search.first_numbers < header->line;
+	for (size_t width = search.widest + 1; width--;) {
+		if (candidate_of(&search, width)->score > *best) {
+			header = candidate_of(&search, width);
+			*best = header->score;
+		}
 	}
+	if (header)
+		*layout = (struct layout){
+			.delimiter = delimiter,
+			.header_line = header->line,
+			.skips_numbers = has_numbers_above(&search, header->line),
+			.has_rival = header->has_rival,
+		};
 	free(search.by_width.at);
 	cells_free(&search.cells);
 	return more < 0 ? -1 : 0;

@@ -169,10 +169,18 @@ static bool is_text(const struct table *table, size_t column)
 	return number_parse(cell->text, cell->length, &any, &value) == CELL_TEXT;
 }
 
+/* Comments, lines of a log and Markdown's fences may stand among the rows. */
+static bool is_remark(const char *text)
+{
+	return *text == '#' || *text == '[' || *text == '`';
+}
+
 /* Whether a line is a title or a remark. A damaged row is not: that must give an error. */
-static bool is_prose(const struct table *table)
+static bool is_prose(const struct table *table, bool after_blank)
 {
 	const struct split_row *row = &table->row;
+	/* After a row's label, one word such as "timeout" stands in for its number. */
+	bool may_be_label = !after_blank && column_is_text(&table->columns[0]) && !is_remark(row->at[0].text);
 	bool misplaced_text = false;
 
 	if (starts_like_number(row->at[0].text))
@@ -184,7 +192,7 @@ static bool is_prose(const struct table *table)
 		if (starts_like_number(row->at[i].text))
 			return false;
 		if (i < table->width && table->columns[i].has_numbers && is_text(table, i))
-			misplaced_text = true;
+			misplaced_text |= !may_be_label || strchr(row->at[i].text, ' ');
 	}
 	return misplaced_text || !fits(table);
 }
@@ -214,9 +222,12 @@ static int check_row(const struct table *table)
 	if (table->trailer_line) {
 		table->input->number = table->trailer_line;
 		return input_fail(table->input,
-				  "this line %s is among the rows; remove it, or start it with #",
+				  "this line %s is among the rows; remove it, or start it with #%s",
 				  table->trailer_is_total ? "is named like a total, but" :
-							    "of text");
+							    "of text",
+				  table->trailer_is_total ?
+					  "" :
+					  ". If it heads another table, split the file");
 	}
 	if (row->count < table->width)
 		return input_fail(
@@ -250,18 +261,19 @@ static inline int read_row(struct table *table)
 int table_next(struct table *table)
 {
 	struct input *input = table->input;
+	bool after_blank = false;
 	int more;
 
 	while ((more = read_row(table)) > 0) {
 		bool is_header = repeats_header(table);
 
+		after_blank |= !table->row.used;
 		table->num_repeated_headers += is_header;
 		if (!table->row.used || is_header)
 			continue;
-		if (!is_prose(table) && !is_total(table))
+		if (!is_prose(table, after_blank) && !is_total(table))
 			return check_row(table);
-		/* Comments, lines of a log and Markdown's fences may stand among the rows. */
-		if (!table->trailer_line && !strspn(table_text(table, 0), "#[`")) {
+		if (!table->trailer_line && !is_remark(table_text(table, 0))) {
 			table->trailer_line = input->number;
 			table->trailer_is_total = is_total(table);
 		}
