@@ -98,9 +98,10 @@ def test_no_interval_is_lost_to_the_programs_output():
     assert [row["values"]["hz"] for row in rows] == [5, 5]
 
 
-def test_a_log_without_its_start_has_no_time_in_its_first_row():
-    text = "".join(delimited([("5", "", "cycles", 100)], end) for end in (61, 62, 63))
-    assert [row["values"]["hz"] for row in read(text, "--expr", "hz=cycles/time")] == [None, 5, 5]
+@pytest.mark.parametrize("first, hz", [(1.25, 4), (2, None), (61, None)])
+def test_a_log_without_its_start_has_no_time_in_its_first_row(first, hz):
+    text = "".join(delimited([("5", "", "cycles", 100)], first + row) for row in range(3))
+    assert [row["values"]["hz"] for row in read(text, "--expr", "hz=cycles/time")] == [hz, 5, 5]
 
 
 def test_appended_runs_are_rows_and_a_repeated_event_is_a_column():

@@ -74,6 +74,11 @@ def test_values_of_two_moments_are_not_one_row():
     assert values(text) == [{"hits": 1, "misses": None}, {"hits": 2, "misses": 10}]
 
 
+def test_any_label_parts_the_rows_but_a_description_does_not():
+    text = "scene,counter,about,value\nx,hits,found,90\ny,misses,lost,3\ny,hits,found,6\n"
+    assert values(text, "--expr=r=hits/misses") == [{"r": None}, {"r": 2}]
+
+
 def test_snapshot_counts_each_draw_once():
     assert values(SNAPSHOT) == [{"Clocks": 500, "fragments_shaded": 60, "alu_per_fragment": 3},
                                 {"Clocks": 250, "fragments_shaded": 0, "alu_per_fragment": None}]
@@ -278,6 +283,12 @@ def two_threads(*rows):
 def test_the_time_of_threads_counts_once_in_a_cut_timeline(cut, rates):
     text = two_threads("10,20,1,1", "30,40,1,1", "50,60,1,1")
     assert values(text, "--by=region", "--expr=r=A/time", cut) == [{"r": rate} for rate in rates]
+
+
+def test_a_timeline_without_its_first_row_has_no_time_in_the_next():
+    lines = two_threads(*["10,20,1,1"] * 4).splitlines(keepends=True)
+    assert values("".join(lines[:2] + lines[3:]), "--by=region", "--expr=r=A/time") == [
+        {"r": None}, {"r": 30}, {"r": 30}]
 
 
 def test_saved_regions_keep_their_names():

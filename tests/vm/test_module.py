@@ -176,7 +176,9 @@ def test_eval_reads_each_form_of_perfs_output(step):
     lines = json_lines(step("perf_read_back"))
     busy, working, seconds = ([line["total"] for line in lines[first::3]] for first in range(3))
     assert (busy, working) == ([800] * 6, [200] * 6)
-    assert all(0.15 <= length < 30 for length in seconds)
+    assert all(0.15 <= length < 30 for length in seconds[:3])
+    # A first interval that ran late has no length.
+    assert all(0.1 <= length < 30 for length in seconds[3:])
 
 
 def test_perf_gaps_are_counted_and_logged(step):

@@ -195,6 +195,60 @@ static int take_line(struct csv *csv, struct series *series)
 	return name->fault ? 0 : -1;
 }
 
+/* Whether some name comes with two texts in a column, among the first rows. Returns 1, 0 or -1. */
+static int varies_for_a_name(struct table *table, int name_column, int column)
+{
+	struct lookahead seen = { 0 };
+	struct names names = { 0 };
+	VECTOR(uint64_t) texts = { 0 };
+	int more = table_rewind(table, false) ? -1 : 1;
+	bool varies = false;
+
+	while (more > 0 && !varies && (more = table_next(table)) > 0) {
+		int name = perfcntr_names_add(&names, table_text(table, name_column));
+		uint64_t text = hash_cell(table, column);
+
+		if (name < 0 || ((size_t)name == texts.count && vector_push(&texts, text)))
+			more = -1;
+		else
+			varies = texts.at[name] != text;
+		if (!look_further(&seen, table->input, SURVEY_BYTES))
+			break;
+	}
+	perfcntr_names_free(&names);
+	free(texts.at);
+	return more < 0 ? -1 : varies;
+}
+
+static bool has_role(const struct series *series, int column)
+{
+	for (size_t i = 0; i < NUM_QUALIFIERS; i++)
+		if (column == series->qualifiers[i])
+			return true;
+	return column == series->name || column == series->value;
+}
+
+/* Text that is no part of a name's description, such as a pass or a test, labels the rows. */
+static int find_keys(struct csv *csv, struct series *series)
+{
+	struct table *table = &csv->table;
+	int num_tried = 0;
+
+	for (int i = 0; i < (int)table->width && series->num_keys < MAX_ROW_KEYS; i++) {
+		int is_key = is_one_of(table->columns[i].name, ROW_KEYS);
+
+		if (!is_key && table->columns[i].has_text && !has_role(series, i) &&
+		    num_tried++ < MAX_ROW_KEYS)
+			is_key = varies_for_a_name(table, series->name, i);
+		if (is_key < 0)
+			return -1;
+		if (is_key)
+			series->keys[series->num_keys++] = i;
+	}
+	series->keys[series->num_keys++] = csv->scope;
+	return 0;
+}
+
 static int series_open(struct csv *csv)
 {
 	struct series *series = csv_new_state(csv, sizeof(*series));
@@ -211,11 +265,7 @@ static int series_open(struct csv *csv)
 
 		series->qualifiers[i] = cell == series->name || cell == csv->scope ? -1 : cell;
 	}
-	for (int i = 0; i < (int)table->width && series->num_keys < MAX_ROW_KEYS; i++)
-		if (is_one_of(table->columns[i].name, ROW_KEYS))
-			series->keys[series->num_keys++] = i;
-	series->keys[series->num_keys++] = csv->scope;
-	more = table_rewind(table, false) ? -1 : 1;
+	more = find_keys(csv, series) || table_rewind(table, false) ? -1 : 1;
 	while (more > 0 && (more = table_next(table)) > 0)
 		if (take_line(csv, series))
 			return -1;

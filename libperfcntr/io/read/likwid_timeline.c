@@ -29,6 +29,7 @@ struct timeline {
 	struct group groups[MAX_GROUPS];
 	size_t num_groups;
 	int time;
+	bool starts_late; /* the first intervals are missing */
 
 	/* The row at hand. */
 	const struct group *group;
@@ -118,38 +119,6 @@ static int take_group(struct timeline *timeline, const char *text)
 	return 0;
 }
 
-static int timeline_open(struct reader *reader)
-{
-	struct timeline *timeline = (struct timeline *)reader;
-	int more;
-
-	reader->source.shape = (struct run_shape){ .kind = PERFCNTR_SCOPE_THREAD, .timed = true };
-	timeline->decimal.stated = reader_decimal(reader);
-	timeline->time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
-	if (timeline->time < 0)
-		return -1;
-	while ((more = input_next(reader->input)) > 0) {
-		const char *line = reader->input->line, *group = after_heading(line, "GID");
-		const char *threads = after_heading(line, "HWThreads");
-
-		threads = threads ? threads : after_heading(line, "Cores");
-		if ((threads && take_threads(timeline, threads)) ||
-		    (group && take_group(timeline, group)))
-			return -1;
-	}
-	if (!more && !timeline->num_groups)
-		return input_fail(reader->input,
-				  "likwid-perfctr's timeline lacks the heading that names its "
-				  "values; save both of its streams with 2>&1, or give it -o FILE");
-	return more;
-}
-
-static int timeline_start(struct reader *reader)
-{
-	input_rewind(reader->input, true);
-	return 0;
-}
-
 /* Splits the line, and gives the three whole numbers that start a row. Returns 0 if it is none. */
 static int split_row(struct timeline *timeline, double numbers[3])
 {
@@ -178,6 +147,53 @@ static int parse_cell(struct timeline *timeline, size_t cell, double *value)
 {
 	return likwid_parse_number(timeline->reader.input, &timeline->cells.at[cell],
 				   &timeline->decimal, value);
+}
+
+/* Whether the line is a row with a time. Faults are reported when it is read again. */
+static bool peek_at_end(struct timeline *timeline, double *seconds)
+{
+	double numbers[3];
+
+	return split_row(timeline, numbers) > 0 && timeline->cells.used >= LEADING_CELLS &&
+	       !parse_cell(timeline, LEADING_CELLS - 1, seconds);
+}
+
+static int timeline_open(struct reader *reader)
+{
+	struct timeline *timeline = (struct timeline *)reader;
+	double ends[3];
+	size_t num_ends = 0;
+	int more;
+
+	reader->source.shape = (struct run_shape){ .kind = PERFCNTR_SCOPE_THREAD, .timed = true };
+	timeline->decimal.stated = reader_decimal(reader);
+	timeline->time = reader_add_column(reader, PERFCNTR_TIME, QUANTITY_COUNT);
+	if (timeline->time < 0)
+		return -1;
+	while ((more = input_next(reader->input)) > 0) {
+		const char *line = reader->input->line, *group = after_heading(line, "GID");
+		const char *threads = after_heading(line, "HWThreads");
+
+		threads = threads ? threads : after_heading(line, "Cores");
+		if ((threads && take_threads(timeline, threads)) ||
+		    (group && take_group(timeline, group)))
+			return -1;
+		if (num_ends < ARRAY_SIZE(ends))
+			num_ends += peek_at_end(timeline, &ends[num_ends]);
+	}
+	timeline->starts_late = num_ends == ARRAY_SIZE(ends) &&
+				lacks_first_rows(ends[0], fmax(ends[1] - ends[0], ends[2] - ends[1]));
+	if (!more && !timeline->num_groups)
+		return input_fail(reader->input,
+				  "likwid-perfctr's timeline lacks the heading that names its "
+				  "values; save both of its streams with 2>&1, or give it -o FILE");
+	return more;
+}
+
+static int timeline_start(struct reader *reader)
+{
+	input_rewind(reader->input, true);
+	return 0;
 }
 
 static int begin_row(struct timeline *timeline, const double numbers[3])
@@ -269,6 +285,8 @@ static int timeline_next(struct reader *reader)
 
 	if (more <= 0)
 		return more;
+	if (timeline->starts_late && timeline->num_rows == 1)
+		seconds = NAN;
 	for (size_t i = 0; i < timeline->group->count; i++) {
 		int column = timeline->group->columns[i];
 		double value;

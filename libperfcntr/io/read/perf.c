@@ -282,9 +282,8 @@ static int perf_open(struct reader *reader)
 		else
 			longest = fmax(longest, perf->times.seconds);
 	}
-	/* The last interval is cut short, so the first is judged only if there is a third. */
 	perf->starts_late =
-		perf->has_intervals && perf->row > 2 && first > FIRST_ROW_LIMIT * longest;
+		perf->has_intervals && perf->row > 2 && lacks_first_rows(first, longest);
 	reader->source.shape.timed = perf->has_intervals;
 	reader->source.shape.kind =
 		perf->has_intervals ? PERFCNTR_SCOPE_INTERVAL : PERFCNTR_SCOPE_COMMAND;

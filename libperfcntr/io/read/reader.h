@@ -130,6 +130,15 @@ static inline bool is_sound_time(double seconds)
 	return seconds >= 0 && seconds < 4e9;
 }
 
+/*
+ * Whether a tool that samples at a fixed interval wrote rows before the first that is left. That
+ * row's start is then unknown. The last is cut short, so @longest_other needs a row before it.
+ */
+static inline bool lacks_first_rows(double first_end, double longest_other)
+{
+	return first_end > 1.75 * longest_other;
+}
+
 /* Sets the sample's length in both its forms, if it is known; @column is that of the time. */
 void reader_set_seconds(struct reader *reader, int column, double seconds);
 
