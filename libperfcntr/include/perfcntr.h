@@ -1197,9 +1197,10 @@ int perfcntr_query_mark(struct perfcntr_query *query, const struct perfcntr_scop
 			uint32_t flags);
 
 /**
- * perfcntr_query_totals() - The totals of what has been read.
+ * perfcntr_query_totals() - The totals so far.
  * @index: 0 for all rows; from 1, for each name of a scope as first seen.
  *
+ * Samples arrive in blocks, so until the end these may include rows that have yet to be read.
  * A metric that has no total is PERFCNTR_MISSING_INPUT.
  *
  * Return: 1, 0 past the last, or -EINVAL if the query keeps no totals or has not started.

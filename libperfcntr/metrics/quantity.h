@@ -31,6 +31,7 @@ enum quantity {
  *	  stretches of time, and no formula may use both. 0 goes with any.
  * @groups: A group_bit() for each of LIKWID's groups that has it; 0 if any row may.
  * @definition: Of a stored result, from perfcntr_catalog_fingerprint(); 0 if unknown.
+ * @unit: A hash of the unit that another tool's file states for it; 0 if the format has none.
  * @refusal: Why no formula may use it, to follow "which"; or NULL.
  * @hint: What would settle that.
  */
@@ -39,7 +40,7 @@ struct declaration {
 	bool shared, counts_rows, from_perfcntr, stored, recomputable;
 	uint32_t pass;
 	uint64_t groups;
-	uint64_t definition;
+	uint64_t definition, unit;
 	const char *refusal;
 	enum perfcntr_hint hint;
 };

@@ -41,6 +41,7 @@ struct run_shape {
 	bool joins_passes; /* each row holds all of them */
 	bool replayed; /* each pass was a whole run of the same work */
 	bool own_work; /* only one program's submits were counted */
+	bool cut_short; /* it went on after its last row, for an unknown time */
 	bool timed; /* the rows lie on a time line */
 	bool unordered; /* but may overlap there, or come in any order */
 };

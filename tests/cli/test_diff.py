@@ -185,3 +185,51 @@ def test_a_space_does_not_hide_the_direction_of_a_threshold(tables):
 
 def test_standard_input_is_one_run_at_most():
     assert "only one of the runs" in cli("diff", "-", "-", input="A\n1\n", status=2).stderr
+
+
+def test_runs_in_one_file_are_compared_one_for_one(tmp_path):
+    for name, counts in (("a", [90, 100, 110]), ("b", [150, 150])):
+        (tmp_path / name).write_text("".join(
+            f"# started on Mon\n\n{count},,cycles,1000,100.00,,\n" for count in counts))
+    cli("eval", tmp_path / "b", "-o", tmp_path / "b.csv")
+    for second in ("b", "b.csv"):
+        change = changes(tmp_path / "a", tmp_path / second)["cycles"]
+        assert (change["per"], change["a"], change["b"]) == ("run", 100, 150)
+
+
+def command_run(tmp_path):
+    """A second at the simulator's 600 MHz, in a hundred rows."""
+    path = record(tmp_path / "whole.db", "--counter=CP_ALWAYS_COUNT", "--duration=1s", device=IDLE)
+    sql(path, "UPDATE recording SET kind = 'command'")
+    return path
+
+
+def test_our_own_joined_runs_are_not_one_long_run(tmp_path):
+    whole = command_run(tmp_path)
+    (tmp_path / "twice").write_text(cli("eval", whole, "--format=json").stdout * 2)
+    change = changes(whole, tmp_path / "twice")["CP_ALWAYS_COUNT"]
+    assert (change["per"], change["a"], change["b"]) == ("run", 6e8, 6e8)
+
+
+@pytest.mark.parametrize("copy", ["cut.db", "copy.db", "copy.csv", "copy.json"])
+def test_a_run_that_was_cut_short_passes_no_gate(tmp_path, copy):
+    whole, cut = command_run(tmp_path), tmp_path / "cut.db"
+    cut.write_bytes(whole.read_bytes())
+    sql(cut, "UPDATE recording SET complete = 0")
+    if copy != cut.name:
+        cli("eval", cut, "--counter=CP_ALWAYS_COUNT", "--metric=gpu_frequency", "-o", tmp_path / copy)
+    assert changes(whole, tmp_path / copy)["CP_ALWAYS_COUNT"]["verdict"] is None
+    for second, status in ((whole, 0), (tmp_path / copy, 1)):
+        for gate in (["diff", whole, second, "--metric=gpu_frequency", "--threshold=5%"],
+                     ["eval", second, "--budget=total:CP_ALWAYS_COUNT<=1e9"]):
+            assert ("a recording was cut" in cli(*gate, status=status).stderr) == bool(status)
+
+
+@pytest.mark.parametrize("form, unit, other", [
+    ("name,value,unit\nwait,900,{}\n", "us", "ms"), ("900,{},wait,1000,100.00,,\n", "", "msec")])
+def test_values_in_two_units_are_not_compared(tmp_path, form, unit, other):
+    (tmp_path / "a").write_text(form.format(unit))
+    (tmp_path / "b").write_text(form.format(other))
+    cli("diff", tmp_path / "a", tmp_path / "a", "--threshold=5%")
+    assert "different units" in cli("diff", tmp_path / "a", tmp_path / "b", "--threshold=5%",
+                                    status=1).stderr

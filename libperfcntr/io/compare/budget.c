@@ -143,7 +143,7 @@ static int judge(struct perfcntr_budgets *budgets, struct budget *budget)
 	char text[PERFCNTR_NUMBER_MAX];
 	/* Passes take fair turns, so their rows do for a mean or a percentile, but not for the worst. */
 	bool may_miss_worst = budget->num_other_pass && !marked_limit(budget);
-	bool within;
+	bool cut_short = budgets->sink.query->shape.cut_short, within;
 
 	distribution_describe(distribution, statistics);
 	if (budget->measure == BY_TOTAL)
@@ -159,10 +159,13 @@ static int judge(struct perfcntr_budgets *budgets, struct budget *budget)
 	    !budget->has_other_groups)
 		missing = 100 - 100 * totals->shares[budget->output];
 	verdict->met = within && marked <= marked_limit(budget) && missing <= MAX_MARKED_PERCENT &&
-		       !may_miss_worst;
+		       !may_miss_worst && !cut_short;
 	perfcntr_number_text(text, verdict->value);
 	if (isnan(verdict->value))
 		verdict->reason = "it has no value";
+	else if (within && cut_short)
+		verdict->reason =
+			perfcntr_arena_printf(&budgets->arena, "it is %s, but " CUT_SHORT, text);
 	else if (within && may_miss_worst)
 		verdict->reason = perfcntr_arena_printf(
 			&budgets->arena,

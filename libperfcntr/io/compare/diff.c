@@ -110,6 +110,34 @@ static bool has_one_definition(const struct perfcntr_diff *diff, size_t index)
 	return true;
 }
 
+static bool has_one_unit(const struct perfcntr_diff *diff, size_t index)
+{
+	const struct perfcntr_program *program = diff->sides[0].query->program;
+	const struct perfcntr_source *other = diff->sides[1].source;
+	const struct output *output = &program->outputs[index];
+
+	for (size_t i = 0; i < output->num_needs; i++) {
+		uint64_t unit = program->declarations[output->needs[i]].unit;
+		const char *name = program->input_names[output->needs[i]];
+		int column = unit ? perfcntr_names_find_any_case(&other->columns, name) : -1;
+
+		if (column >= 0 && other->declarations.at[column].unit &&
+		    other->declarations.at[column].unit != unit)
+			return false;
+	}
+	return true;
+}
+
+/* Timed sampling may stop anywhere. Any other run was meant to cover all of some work. */
+static bool lacks_an_end(const struct perfcntr_diff *diff)
+{
+	for (const struct side *side = diff->sides; side < diff->sides + 2; side++)
+		if (side->source->shape.cut_short &&
+		    side->source->shape.kind != PERFCNTR_SCOPE_INTERVAL)
+			return true;
+	return false;
+}
+
 static const char *why_no_change(const struct perfcntr_diff *diff, size_t index,
 				 const struct perfcntr_change *change)
 {
@@ -119,6 +147,11 @@ static const char *why_no_change(const struct perfcntr_diff *diff, size_t index,
 		return "it has vanished from the second run";
 	if (!diff->sides[0].figures[index].computable)
 		return "the first run lacks it";
+	if (!has_one_unit(diff, index))
+		return "the runs state different units";
+	if (change->per == PERFCNTR_PER_RUN &&
+	    (diff->sides[0].source->shape.cut_short || diff->sides[1].source->shape.cut_short))
+		return CUT_SHORT;
 	if (isnan(change->a) || isnan(change->b))
 		return !isnan(change->a) ? "it has no value in the second run" :
 		       !isnan(change->b) ? "it has no value in the first run" :
@@ -208,6 +241,8 @@ static struct compared compare(const struct perfcntr_diff *diff, size_t index, b
 	change.verdict = verdict_of(&change);
 	if (!change.reason && fmin(counted(a), counted(b)) < LEAST_SHARE)
 		change.reason = "it was measured for less than half of a run";
+	if (!change.reason && lacks_an_end(diff))
+		change.reason = CUT_SHORT;
 	if (!change.reason && lack_different_parts(diff, index))
 		change.reason = "one run lacks more of its threads or instances than the other";
 	return (struct compared){

@@ -10,10 +10,13 @@
 /* A value that covers less of its run or row says little about it. */
 #define LEAST_SHARE 0.5
 
+#define CUT_SHORT "a recording was cut short"
+
 struct figure {
 	const struct query_output *output;
 	bool computable;
 	double total, share;
+	double per_run; /* the total, over the number of runs in the file */
 	uint8_t status; /* of the total; without one, the worst among the rows */
 	uint8_t fault; /* the worst among the rows without a value */
 	struct moments rows, rates; /* of each row's value, and of that per second */
@@ -32,6 +35,7 @@ struct side {
 	struct report *report; /* the query's, if charts are wanted */
 	struct figure *figures; /* for each of the query's outputs */
 	uint64_t num_rows, num_timed_rows, duration_ns;
+	uint64_t num_runs; /* if the file tells; else 0 */
 	double row_ns; /* how long a row lasts, leaving out the last, which may be shorter */
 };
 

@@ -74,12 +74,21 @@ static void add_value(struct side *side, const struct perfcntr_block *rows, size
 	figure->seconds += seconds;
 }
 
+/* perf appends a row for each run. Our own runs, joined in one file, each count from row 0. */
+static bool starts_run(const struct perfcntr_query *query, uint64_t row)
+{
+	if (query->shape.kind != PERFCNTR_SCOPE_COMMAND && !has_program_rows(query))
+		return false;
+	return !query->source->from_device || !row;
+}
+
 static int side_rows(struct sink *sink, const struct perfcntr_block *rows)
 {
 	struct side_sink *own = container_of(sink, struct side_sink, sink);
 	struct side *side = own->side;
 
 	for (size_t i = 0; i < rows->num_samples; i++) {
+		side->num_runs += starts_run(sink->query, rows->row[i]);
 		if (rows->flags[i] & PERFCNTR_SUPERSEDED)
 			continue;
 		side->num_rows++;
@@ -133,6 +142,7 @@ static void take_totals(struct side *side)
 		figure->output = &side->query->outputs.at[m];
 		figure->computable = perfcntr_program_can_compute(side->query->program, m);
 		figure->total = totals->values[m];
+		figure->per_run = figure->total / (double)max(side->num_runs, 1);
 		if (figure->output->withheld) {
 			take_rows(side, figure);
 			continue;
@@ -190,7 +200,7 @@ double figure_value(const struct figure *figure, enum perfcntr_per per)
 		return figure->seconds ? figure->timed_sum / figure->seconds : NAN;
 	if (per == PERFCNTR_PER_FRAME || per == PERFCNTR_PER_ROW)
 		return figure->rows.count ? figure->rows.mean : NAN;
-	return figure->total;
+	return per == PERFCNTR_PER_RUN ? figure->per_run : figure->total;
 }
 
 double figure_spread(const struct figure *figure, enum perfcntr_per per)

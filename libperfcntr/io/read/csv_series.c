@@ -42,7 +42,7 @@ struct name {
 /* In the spool, a row is its scope and then its values. */
 struct series {
 	struct spellings spellings;
-	int name, value, qualifiers[NUM_QUALIFIERS]; /* columns of the table, or -1 */
+	int name, value, unit, qualifiers[NUM_QUALIFIERS]; /* columns of the table, or -1 */
 	int keys[MAX_ROW_KEYS + 1];
 	size_t num_keys;
 	VECTOR(struct name) names; /* for each column of the source */
@@ -183,6 +183,8 @@ static int take_line(struct csv *csv, struct series *series)
 	if (column < 0)
 		return -1;
 	name = &series->names.at[column];
+	if (!name->last_row && series->unit >= 0)
+		reader_state_unit(&csv->reader, column, table_text(&csv->table, series->unit));
 	if (begin_row_if_new(csv, series, column))
 		return -1;
 	found = name->fault ? 0 : read_value(csv, series, name, &value);
@@ -260,6 +262,7 @@ static int series_open(struct csv *csv)
 	series->last_column = -1;
 	series->name = series_name_column(table);
 	series->value = find_values(table);
+	series->unit = table_find(table, UNITS);
 	for (size_t i = 0; i < NUM_QUALIFIERS; i++) {
 		int cell = table_find(table, qualifiers[i].headings);
 

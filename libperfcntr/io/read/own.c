@@ -158,6 +158,7 @@ static void declare_shape(struct perfcntr_source *source, const struct own *own,
 	shape->num_passes = number_of(own->run, "passes");
 	shape->replayed = is_set(own->run, "replayed");
 	shape->own_work = is_set(own->run, "own_work");
+	shape->cut_short = is_set(own->run, "cut_short");
 	shape->joins_passes = shape->num_passes > 1 || (!own->run && own->has_scaled);
 }
 

@@ -140,6 +140,7 @@ static int look_up_event(struct perf *perf)
 			find_column(perf, i ? counter : line->event, quantity, i == is_ours);
 		if (perf->event.columns[i] < 0)
 			return -1;
+		reader_state_unit(&perf->reader, perf->event.columns[i], line->unit);
 	}
 	return 0;
 }

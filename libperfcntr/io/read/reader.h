@@ -78,6 +78,11 @@ static inline int reader_list_column(struct reader *reader, struct strings *list
 	return column < 0 || vector_push(list, source_column(&reader->source, column)) ? -1 : 0;
 }
 
+static inline void reader_state_unit(struct reader *reader, int column, const char *unit)
+{
+	reader->source.declarations.at[column].unit = hash_name(unit) | 1;
+}
+
 /* @parent may be NULL. */
 int reader_set_scope(struct reader *reader, const char *name, const char *parent);
 

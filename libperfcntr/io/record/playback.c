@@ -239,11 +239,11 @@ static int load(struct playback *playback)
 					&playback->last_id);
 	if (code)
 		return read_failed(playback, code);
-	if (!playback->facts.complete && log_missing)
+	if (playback->source.shape.cut_short && log_missing)
 		perfcntr_note(
 			"%s was cut short, and %s-wal may have held more; reading what it holds",
 			path, path);
-	else if (!playback->facts.complete)
+	else if (playback->source.shape.cut_short)
 		perfcntr_note("%s was cut short, or is still being recorded; reading what it holds",
 			      path);
 	return 0;

@@ -67,7 +67,7 @@ int store_create(struct store *store, const struct perfcntr_query *query,
 		 const struct strings *columns, struct perfcntr_output *output);
 int store_add(struct store *store, const struct perfcntr_block *block);
 int store_commit_if_due(struct store *store);
-int store_end(struct store *store);
+int store_end(struct store *store, bool complete);
 int store_close(struct store *store); /* even after a failure, and once more */
 
 /* playback.c */
@@ -79,7 +79,7 @@ int schema_write(sqlite3 *db, const struct perfcntr_query *query, const struct s
 /* What only its reader needs to know of a recording. */
 struct recording_facts {
 	int64_t version;
-	bool merges_rows, complete;
+	bool merges_rows;
 };
 
 int schema_read_source(sqlite3 *db, struct perfcntr_source *source, struct recording_facts *facts);

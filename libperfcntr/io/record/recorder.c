@@ -183,7 +183,7 @@ static int finish(struct recorder *recorder)
 
 	if (!recorder->output->kept)
 		return perfcntr_fail(ENODATA, "nothing was measured, so nothing was recorded");
-	err = store_end(store);
+	err = store_end(store, !recorder->sink.query->shape.cut_short);
 	if (err)
 		return err;
 	perfcntr_note("recorded %s samples over %.3f s to %s, %" PRIu64 " lost%s",

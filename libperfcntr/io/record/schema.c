@@ -195,7 +195,7 @@ static int take_recording(sqlite3_stmt *query, void *context)
 	shape->own_work = sqlite3_column_int(query, 8);
 	facts->merges_rows = sqlite3_column_int(query, 4);
 	shape->num_passes = sqlite3_column_int(query, 5);
-	facts->complete = sqlite3_column_int(query, 6);
+	shape->cut_short = !sqlite3_column_int(query, 6);
 	shape->joins_passes = facts->merges_rows && shape->num_passes > 1;
 	/* Version 1 has only the flags. */
 	if (sqlite3_column_int(query, 2))

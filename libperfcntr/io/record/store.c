@@ -236,10 +236,12 @@ int store_add(struct store *store, const struct perfcntr_block *block)
 }
 
 /* The file must hold every sample before it says that it does. */
-int store_end(struct store *store)
+int store_end(struct store *store, bool complete)
 {
 	if ((in_transaction(store) && commit(store)) || checkpoint(store))
 		return -EIO;
+	if (!complete)
+		return 0;
 	return check(store, database_run(store->db, "UPDATE recording SET complete = 1"));
 }
 

@@ -101,6 +101,7 @@ static void put_run(const struct perfcntr_query *query, struct buffer *out)
 		put_json_number(out, "passes", max(shape->num_passes, 2));
 	put_true(out, "replayed", shape->replayed);
 	put_true(out, "own_work", shape->own_work);
+	put_true(out, "cut_short", shape->cut_short);
 	start = out->count;
 	open_object(out, "columns");
 	for (size_t m = 0; m < query->outputs.count; m++)
