@@ -6,6 +6,7 @@ import json
 import os
 import select
 import subprocess
+import time
 
 DESKTOP, PHONE = (1400, 900), (390, 664)
 KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35,
@@ -87,6 +88,15 @@ class Browser:
     def settle(self):
         self.ask("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
 
+    def comes_true(self, expression):
+        """For what Chromium makes of a gesture, which reaches the page in its own time."""
+        deadline = time.monotonic() + 10
+        while not self.ask(expression):
+            if time.monotonic() > deadline:
+                return False
+            self.settle()
+        return True
+
     def each(self, selector, expression):
         """An expression of `e`, for each element that matches and is shown."""
         return self.ask(f"[...document.querySelectorAll({json.dumps(selector)})]"
@@ -155,6 +165,16 @@ class Browser:
                       touchPoints=[{"id": i, "x": x, "y": y} for i, (x, y) in enumerate(fingers)])
         self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
         self.settle()
+
+    def tap(self, selector):
+        """On a busy machine a touch may last long enough to be a press, which gives no click."""
+        for _ in range(5):
+            self.ask("window.clicked = false; addEventListener("
+                     "'click', () => { clicked = true }, {once: true, capture: true})")
+            self.touch([self.middle(selector)])
+            if self.comes_true("clicked"):
+                return self.settle()
+        raise AssertionError(f"a tap on {selector} gives no click")
 
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

@@ -105,13 +105,13 @@ def test_it_opens_with_the_findings_and_each_leads_to_its_stretch(show, scene):
     page = show("eval", scene, size=PHONE)
     assert page.box(".finding")["bottom"] < PHONE[1]
     assert "texture" in page.texts(".finding h3")[0]
-    page.touch([page.middle("#findings .more")])
+    page.tap("#findings .more")
     assert page.texts(".part a") == [
         f"{part['from_ns'] / 1e9:g} s to {part['to_ns'] / 1e9:g} s" for part in parts]
     for number, part in enumerate(parts[:3], 1):
         finding = f".finding:nth-child({number})"
         assert page.texts(f"{finding} b") == [f"{x:.1f}%" for x in part["evidence"].values()]
-        page.touch([page.middle(f"{finding} .part a")])
+        page.tap(f"{finding} .part a")
         assert span(page) == page.texts(f"{finding} .part a")
         assert page.box(".plot")["bottom"] < PHONE[1]
         for name, value in part["evidence"].items():
@@ -270,12 +270,12 @@ def test_fingers_read_and_zoom_on_a_phone(show, scene):
                  for apart in (0.2, 0.3, 0.4)))
     assert span(page) == ["1.5 s to 2.5 s"]
     for button, after in ("later", ["2 s to 3 s"]), ("zoom-out", ["1.5 s to 3.5 s"]), ("reset", []):
-        page.touch([page.middle(f"#{button}")])
+        page.tap(f"#{button}")
         assert span(page) == after
 
     (x, y), top = on_chart(page, 0.5), page.ask("scrollY")
     page.touch(*([(x, y + step)] for step in (0, -30, -60, -90)))
-    assert page.ask("scrollY") > top and not span(page)
+    assert page.comes_true(f"scrollY > {top}") and not span(page)
 
 
 def write_kernels(path, names):
@@ -301,7 +301,7 @@ def test_kernels_are_totalled_by_their_full_names(show, tmp_path):
     page.tab_to("#scopes th button")
     page.press("Enter")
     assert page.table("#scopes") == wanted
-    page.touch([page.middle("#scopes th:last-child button")])
+    page.tap("#scopes th:last-child button")
     assert page.table("#scopes") == wanted[::-1]
     page.fill("#filter", "3>()")
     assert page.table("#scopes") == [wanted[3]]
