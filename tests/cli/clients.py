@@ -82,6 +82,13 @@ class Cl:
             byref(*waits) if waits else None, byref(event))
         return event
 
+    def enqueue_native(self, function):
+        """The caller keeps the function, a CFUNCTYPE, alive."""
+        event = c_void_p()
+        assert not self.api.clEnqueueNativeKernel(self.queue, function, None, c_size_t(0), 0, None,
+                                                  None, 0, None, byref(event))
+        return event
+
     def finish(self):
         assert not self.api.clFinish(self.queue)
 

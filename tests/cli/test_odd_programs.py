@@ -175,14 +175,53 @@ def test_a_kernel_may_be_enqueued_from_a_callback(pocl):  # noqa: F811
         # The second of these cannot end before the callback of the first has returned.
         opened = threading.Event()
         native = ctypes.CFUNCTYPE(None, c_void_p)(lambda _: opened.wait())
-        events = [c_void_p(), c_void_p()]
-        for event in events:
-            assert not a.api.clEnqueueNativeKernel(a.queue, native, None, c_size_t(0), 0, None,
-                                                   None, 0, None, byref(event))
+        events = [a.enqueue_native(native) for _ in range(2)]
         assert not a.api.clSetEventCallback(events[0], 0, callback, None)
         a.api.clFlush(a.queue); opened.set(); done.wait()
         a.enqueue("after"); a.finish()"""), env=pocl, timeout=60)
     assert rows == [("inside", None, None), ("after", None, 1)]
+
+
+def test_a_callback_may_need_a_lock_that_is_held_around_an_enqueue(pocl):  # noqa: F811
+    rows, log = measure("kernel", script("""
+        import threading
+        a, lock, opened = Cl("held", "after"), threading.Lock(), threading.Event()
+        callback = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_void_p)(
+            lambda *_: (lock.acquire(), lock.release()))
+        native = ctypes.CFUNCTYPE(None, c_void_p)(lambda _: opened.wait())
+        with lock:
+            events = [a.enqueue_native(native) for _ in range(2)]
+            assert not a.api.clSetEventCallback(events[0], 0, callback, None)
+            opened.set()
+            for _ in range(100):  # so many that a stall at each would be too long
+                a.enqueue("held")
+        a.finish(); a.enqueue("after"); a.finish()"""), env=pocl, timeout=90)
+    assert rows == [*[("held", None, None)] * 100, ("after", None, 1)]
+    assert "callback has not returned" in log
+
+
+def test_a_pending_callback_costs_no_kernel_its_counts(pocl):  # noqa: F811
+    rows, _ = measure("kernel", script("""
+        import threading
+        a, opened = Cl("work"), threading.Event()
+        callback = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_void_p)(lambda *_: None)
+        native = ctypes.CFUNCTYPE(None, c_void_p)(lambda _: opened.wait())
+        assert not a.api.clSetEventCallback(a.enqueue_native(native), 0, callback, None)
+        threading.Timer(0.1, opened.set).start()
+        a.enqueue("work"); a.finish()"""), env=pocl)
+    assert rows == [("work", None, 1)]
+
+
+def test_queued_work_may_wait_for_the_host(pocl):  # noqa: F811
+    rows, log = measure("kernel", script("""
+        import threading
+        a, opened = Cl("behind"), threading.Event()
+        native = ctypes.CFUNCTYPE(None, c_void_p)(lambda _: opened.wait())
+        a.enqueue_native(native)
+        for _ in range(20):
+            a.enqueue("behind")
+        opened.set(); a.finish()"""), env=pocl)
+    assert rows == [("behind", None, None)] * 20 and "has not emptied" in log
 
 
 def test_a_kernel_that_the_driver_refuses_has_no_row(pocl):  # noqa: F811

@@ -1,23 +1,96 @@
 // SPDX-License-Identifier: MIT
 /* The front end for OpenCL: a layer that runs each kernel by itself, between two marks. */
 #define CL_TARGET_OPENCL_VERSION 300
+#include <semaphore.h>
+#include <time.h>
+
 #include <CL/cl_layer.h>
 
 #include "link.h"
 
+/* After this long, a queue or a callback is taken to be waiting for the thread that we hold up. */
+#define QUEUE_PATIENCE_NS (10ULL * NSEC_PER_SEC)
+#define CALLBACK_PATIENCE_NS NSEC_PER_SEC
+#define POLL_NS NSEC_PER_MSEC
+
 static struct _cl_icd_dispatch next, ours;
-static int unset_user_events;
+static int unset_user_events, unfinished_callbacks, running_callbacks;
+static bool queue_has_stalled, callback_has_stalled;
+static sem_t marker_reached;
 
 static __thread unsigned int callback_depth __attribute__((tls_model("initial-exec")));
 
 /*
- * Waiting could hang the program. A queue may need a user event, which the program cannot set while
- * it waits for us; and a callback runs on the very thread that the driver needs to make progress.
+ * A queue may need a user event, which the program cannot set while it waits for us; and a callback
+ * runs on the very thread that the driver needs to make progress. Other stalls cannot be foreseen.
  */
-static bool finish(cl_command_queue queue)
+static bool may_wait(void)
 {
 	return READ_ONCE(unset_user_events) <= 0 && !callback_depth &&
-	       next.clFinish(queue) == CL_SUCCESS;
+	       !READ_ONCE(queue_has_stalled) &&
+	       !(READ_ONCE(callback_has_stalled) && READ_ONCE(unfinished_callbacks));
+}
+
+static void CL_CALLBACK wake_waiter(cl_event event, cl_int status, void *data)
+{
+	sem_post(&marker_reached);
+}
+
+/* The wake-up may go to another thread, or be queued behind a callback of the program's. */
+static void doze(void)
+{
+	struct timespec until;
+
+	clock_gettime(CLOCK_REALTIME, &until);
+	until.tv_nsec += POLL_NS;
+	until.tv_sec += until.tv_nsec / (long)NSEC_PER_SEC;
+	until.tv_nsec %= (long)NSEC_PER_SEC;
+	sem_timedwait(&marker_reached, &until);
+}
+
+static bool await_marker(cl_event marker)
+{
+	u64 callback_ns = 0;
+	cl_int status;
+
+	for (u64 waited_ns = 0; waited_ns < QUEUE_PATIENCE_NS;) {
+		u64 step_ns = link_now();
+
+		if (next.clGetEventInfo(marker, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status),
+					&status, NULL) != CL_SUCCESS)
+			return false;
+		if (status <= CL_COMPLETE)
+			return status == CL_COMPLETE;
+		if (callback_ns >= CALLBACK_PATIENCE_NS) {
+			SAY_ONCE(
+				"an OpenCL callback has not returned after 1 s, so kernels are not "
+				"measured while a callback is pending");
+			WRITE_ONCE(callback_has_stalled, true);
+			return false;
+		}
+		doze();
+		/* Time for which the process was stopped, as by a debugger, is no stall. */
+		step_ns = min(link_now() - step_ns, 10ULL * POLL_NS);
+		waited_ns += step_ns;
+		callback_ns = READ_ONCE(running_callbacks) ? callback_ns + step_ns : 0;
+	}
+	SAY_ONCE("an OpenCL queue has not emptied after 10 s, so later kernels are not measured");
+	WRITE_ONCE(queue_has_stalled, true);
+	return false;
+}
+
+/* Like clFinish, which could wait for ever. */
+static bool finish(cl_command_queue queue)
+{
+	cl_event marker;
+	bool finished;
+
+	if (!may_wait() || next.clEnqueueMarker(queue, &marker) != CL_SUCCESS)
+		return false;
+	next.clSetEventCallback(marker, CL_COMPLETE, wake_waiter, NULL);
+	finished = next.clFlush(queue) == CL_SUCCESS && await_marker(marker);
+	next.clReleaseEvent(marker);
+	return finished;
 }
 
 struct callback {
@@ -32,7 +105,10 @@ static void CL_CALLBACK run_callback(cl_event event, cl_int status, void *data)
 
 	free(data);
 	callback_depth++;
+	__atomic_add_fetch(&running_callbacks, 1, __ATOMIC_RELAXED);
 	callback.function(event, status, callback.data);
+	__atomic_sub_fetch(&running_callbacks, 1, __ATOMIC_RELAXED);
+	__atomic_sub_fetch(&unfinished_callbacks, 1, __ATOMIC_RELAXED);
 	callback_depth--;
 }
 
@@ -49,9 +125,12 @@ static cl_int CL_API_CALL set_callback(cl_event event, cl_int status,
 	if (!callback)
 		return CL_OUT_OF_HOST_MEMORY;
 	*callback = (struct callback){ function, data };
+	__atomic_add_fetch(&unfinished_callbacks, 1, __ATOMIC_RELAXED);
 	result = next.clSetEventCallback(event, status, run_callback, callback);
-	if (result != CL_SUCCESS)
+	if (result != CL_SUCCESS) {
+		__atomic_sub_fetch(&unfinished_callbacks, 1, __ATOMIC_RELAXED);
 		free(callback);
+	}
 	return result;
 }
 
@@ -174,6 +253,7 @@ EXPORTED cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispat
 	if (next.clFinish || size <= offsetof(struct _cl_icd_dispatch, clSetUserEventStatus))
 		return CL_INVALID_VALUE;
 	memcpy(&next, target_dispatch, size);
+	sem_init(&marker_reached, 0, 0);
 	ours.clCreateContext = create_context;
 	ours.clCreateContextFromType = create_context_from_type;
 	ours.clSetEventCallback = set_callback;
