@@ -4,10 +4,8 @@
 #include "link.h"
 #include "symbols.h"
 
-typedef void *(*lookup_fn)(void *handle, const char *name);
-
 #ifdef __GLIBC__
-static lookup_fn real_dlsym(void)
+lookup_fn libc_dlsym(void)
 {
 	/* Before 2.34 it has the version of the first release for its architecture. */
 	static const char *const versions[] = { "GLIBC_2.34", "GLIBC_2.17", "GLIBC_2.2.5",
@@ -20,21 +18,8 @@ static lookup_fn real_dlsym(void)
 	WRITE_ONCE(known, found);
 	return found;
 }
-
-/*
- * SDL and most engines open a GL library and look its functions up. What RTLD_NEXT and RTLD_DEFAULT
- * find depends on the caller's address, so those must be passed on by a jump: see meson.build.
- */
-EXPORTED void *dlsym(void *restrict handle, const char *restrict name)
-{
-	lookup_fn look_up = real_dlsym();
-
-	if (handle == RTLD_NEXT || handle == RTLD_DEFAULT || !link_setup)
-		return look_up(handle, name);
-	return gl_stand_in(name, look_up(handle, name));
-}
 #else
-static lookup_fn real_dlsym(void)
+lookup_fn libc_dlsym(void)
 {
 	return dlsym;
 }
@@ -43,7 +28,7 @@ static lookup_fn real_dlsym(void)
 void *symbol_next(const char *name)
 {
 	/* Here a jump would make the search start from our caller. */
-	void *volatile found = real_dlsym()(RTLD_NEXT, name);
+	void *volatile found = libc_dlsym()(RTLD_NEXT, name);
 
 	return found;
 }
@@ -58,7 +43,7 @@ void *symbol_of_gl(const char *name)
 	for (size_t i = 0; !found && i < ARRAY_SIZE(libraries); i++) {
 		void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
 
-		found = library ? real_dlsym()(library, name) : NULL;
+		found = library ? libc_dlsym()(library, name) : NULL;
 		if (library && !found)
 			dlclose(library);
 	}

@@ -3,6 +3,11 @@
 #ifndef CAPTURE_SYMBOLS_H
 #define CAPTURE_SYMBOLS_H
 
+typedef void *(*lookup_fn)(void *handle, const char *name);
+
+/* The C library's own, past every hook. */
+lookup_fn libc_dlsym(void);
+
 /* The definition that would be used without ours; or NULL. */
 void *symbol_next(const char *name);
 

@@ -4,8 +4,8 @@ endif
 
 # It is preloaded in place of the capture library, with a hidden copy of libperfcntr for the tables.
 shared_module('perfcntr-passes',
-  files('commands.c', 'layer.c', 'queries.c', 'symbols.c', '../capture/buffer.c', '../capture/ioctl.c',
-    '../capture/link.c', '../expose/turnip_raw.c'), layer_core,
+  files('commands.c', 'layer.c', 'queries.c', '../capture/buffer.c', '../capture/ioctl.c',
+    '../capture/link.c', '../capture/symbols.c', '../expose/turnip_raw.c'), layer_core,
   dependencies: [perfcntr_private_dep, cc.find_library('dl', required: false)],
   link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions', '-Wl,--exclude-libs,ALL'],
   gnu_symbol_visibility: 'hidden',

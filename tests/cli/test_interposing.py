@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: MIT
+"""Under our preloaded libraries, each of a program's calls reaches what it would reach alone."""
+
+import os
+
+import pytest
+
+from cli.test_frames import VIRTUAL
+from cli.test_odd_programs import measure
+from cli.test_run import client
+from support import CLI, run
+
+EXPOSE = (CLI, "expose", *VIRTUAL, "--")
+FRAMES = (CLI, "frames", *VIRTUAL, "-o", "/dev/null", "--")
+under_each = pytest.mark.parametrize("launcher", [FRAMES, EXPOSE, FRAMES + EXPOSE, EXPOSE + FRAMES],
+                                     ids=["run", "expose", "run-expose", "expose-run"])
+
+
+def build(path, source, *options):
+    path.with_suffix(".c").write_text(source)
+    run("gcc", "-D_GNU_SOURCE", "-O2", *(["-shared", "-fPIC"] if path.suffix == ".so" else []),
+        "-o", path, path.with_suffix(".c"), *options)
+    return path
+
+
+def overlay(folder, real_dlsym):
+    """An environment with a hook of dlsym() that prints a line at each swap."""
+    return {**os.environ, "LD_PRELOAD": str(build(folder / "overlay.so", """
+        #include <dlfcn.h>
+        #include <string.h>
+        #include <unistd.h>
+        typedef void *(*lookup)(void *, const char *);
+        static int (*real_swap)(void *, void *);
+        static int swap(void *display, void *surface)
+        {
+            return write(1, "overlay\\n", 8) && real_swap(display, surface);
+        }
+        void *dlsym(void *handle, const char *name)
+        {
+            lookup libc = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+            void *found = ((lookup)REAL)(handle, name);
+
+            return found && !strcmp(name, "eglSwapBuffers") ? real_swap = found, swap : found;
+        }""", f"-DREAL={real_dlsym}"))}
+
+
+@under_each
+def test_the_users_own_hook_of_dlsym_keeps_working(tmp_path, launcher):
+    result = run(*launcher, *client("gl", 3), env=overlay(tmp_path, "libc"))
+    assert result.stdout == "overlay\n" * 3 and "no frame" not in result.stderr
+
+
+def test_a_hook_that_takes_our_dlsym_for_the_real_one_does_not_recurse(tmp_path):
+    first_other = '({ void *first = libc(RTLD_DEFAULT, "dlsym"); Dl_info a, b; dladdr(first, &a);' \
+                  'dladdr(swap, &b); a.dli_fbase == b.dli_fbase ? (void *)libc : first; })'
+    assert len(measure("frame", client("gl", 3), env=overlay(tmp_path, first_other))[0]) == 3
+
+
+def test_a_program_under_expose_has_its_frames():
+    assert measure("frame", [*EXPOSE, *client("gl", 3)])[0] == [("frame", None, 1)] * 3
