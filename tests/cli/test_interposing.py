@@ -58,3 +58,32 @@ def test_a_hook_that_takes_our_dlsym_for_the_real_one_does_not_recurse(tmp_path)
 
 def test_a_program_under_expose_has_its_frames():
     assert measure("frame", [*EXPOSE, *client("gl", 3)])[0] == [("frame", None, 1)] * 3
+
+
+def egl(folder, name, extension="0"):
+    """A library whose swap prints its name. Its eglGetProcAddress() gives `extension`."""
+    return build(folder / f"{name}.so", f"""
+        #include <stdio.h>
+        #include <string.h>
+        int eglSwapBuffers(void *display, void *surface) {{ return puts("{name}") > 0; }}
+        static int damage(void) {{ return puts("damage") > 0; }}
+        int eglSwapBuffersWithDamageKHR(void) __attribute__((weak));
+        void *eglGetProcAddress(const char *name)
+        {{
+            return strstr(name, "Damage") ? (void *){extension} : 0;
+        }}""")
+
+
+@pytest.mark.parametrize("suffix", ["KHR", "EXT"])
+@pytest.mark.parametrize("extension, reached", [
+    ("damage", "damage"), ("0", "whole"), ("eglSwapBuffersWithDamageKHR", "whole")])
+def test_a_swap_that_only_we_export_is_not_dropped(tmp_path, suffix, extension, reached):
+    program = build(tmp_path / "program", f"""
+        #include <dlfcn.h>
+        int main(void)
+        {{
+            int (*swap)() = dlsym(RTLD_DEFAULT, "eglSwapBuffersWithDamage{suffix}");
+
+            return !swap(0, 0, 0, 0);
+        }}""", "-Wl,--no-as-needed", egl(tmp_path, "whole", extension))
+    assert run(*FRAMES, program).stdout.split() == [reached]

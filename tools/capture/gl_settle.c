@@ -10,24 +10,11 @@
 #define EGL_LARGEST_PBUFFER 0x3058
 #define EGL_SYNC_NATIVE_FENCE_ANDROID 0x3144
 
-static void *look_up(const char *name)
-{
-	static const char *const finders[] = { "eglGetProcAddress", "glXGetProcAddressARB" };
-	void *found = symbol_of_gl(name);
-
-	for (size_t i = 0; !found && i < ARRAY_SIZE(finders); i++) {
-		void *(*find)(const char *name) = symbol_of_gl(finders[i]);
-
-		found = find ? find(name) : NULL;
-	}
-	return found;
-}
-
 /* Declares a pointer to the function @name, which is looked up until it is found. */
-#define GL_FUNCTION(result, name, ...)                      \
-	static void *name##_address;                        \
-	if (!READ_ONCE(name##_address))                     \
-		WRITE_ONCE(name##_address, look_up(#name)); \
+#define GL_FUNCTION(result, name, ...)                             \
+	static void *name##_address;                               \
+	if (!READ_ONCE(name##_address))                            \
+		WRITE_ONCE(name##_address, symbol_find_gl(#name)); \
 	result (*name)(__VA_ARGS__) = READ_ONCE(name##_address)
 
 bool gl_finish(void)

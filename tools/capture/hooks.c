@@ -7,13 +7,6 @@ void *hook_get_address(void *(*next)(const char *), const char *name)
 	return gl_stand_in(name, next(name));
 }
 
-void *hook_linked(void **target, const char *name)
-{
-	if (!READ_ONCE(*target))
-		WRITE_ONCE(*target, symbol_load_gl(name));
-	return READ_ONCE(*target);
-}
-
 static const struct hook *find_hook(const struct hook *hook, const char *name)
 {
 	while (hook->name && strcmp(hook->name, name) != 0)

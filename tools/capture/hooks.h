@@ -3,6 +3,7 @@
 #ifndef CAPTURE_HOOKS_H
 #define CAPTURE_HOOKS_H
 
+#include "binding.h"
 #include "link.h"
 
 /* libGL, libGLESv2, libOpenGL and GetProcAddress each give another address for one function. */
@@ -33,18 +34,18 @@ struct hook {
  *
  *	HOOK(const GLubyte *, glGetString, get_string, (GLenum name), name)
  */
-#define HOOK(type, name, replacement, parameters, ...)                          \
-	static void *name##_targets[HOOK_TARGETS + 1];                          \
-	HOOK_STAND_IN(0, type, name, replacement, parameters, ##__VA_ARGS__)    \
-	HOOK_STAND_IN(1, type, name, replacement, parameters, ##__VA_ARGS__)    \
-	HOOK_STAND_IN(2, type, name, replacement, parameters, ##__VA_ARGS__)    \
-	HOOK_STAND_IN(3, type, name, replacement, parameters, ##__VA_ARGS__)    \
-	EXPORTED type name parameters;                                          \
-	type name parameters                                                    \
-	{                                                                       \
-		void *next = hook_linked(&name##_targets[HOOK_TARGETS], #name); \
-                                                                                \
-		return next ? replacement(next, ##__VA_ARGS__) : (type)0;       \
+#define HOOK(type, name, replacement, parameters, ...)                           \
+	static void *name##_targets[HOOK_TARGETS + 1];                           \
+	HOOK_STAND_IN(0, type, name, replacement, parameters, ##__VA_ARGS__)     \
+	HOOK_STAND_IN(1, type, name, replacement, parameters, ##__VA_ARGS__)     \
+	HOOK_STAND_IN(2, type, name, replacement, parameters, ##__VA_ARGS__)     \
+	HOOK_STAND_IN(3, type, name, replacement, parameters, ##__VA_ARGS__)     \
+	EXPORTED type name parameters;                                           \
+	type name parameters                                                     \
+	{                                                                        \
+		void *next = binding_find(&name##_targets[HOOK_TARGETS], #name); \
+                                                                                 \
+		return next ? replacement(next, ##__VA_ARGS__) : (type)0;        \
 	}
 
 /* Takes the same arguments, and gives its entry in a table that ends with an empty one. */
@@ -58,7 +59,6 @@ struct hook {
 	X(void *, glXGetProcAddressARB, hook_get_address, (const char *name), name)
 
 void *hook_get_address(void *(*next)(const char *), const char *name);
-void *hook_linked(void **target, const char *name);
 
 /* The stand-in that leads to @found; or @found, if @hooks has no such name. */
 void *hook_stand_in(const struct hook *hooks, const char *name, void *found);

@@ -52,13 +52,18 @@ void *symbol_of_gl(const char *name)
 	return found;
 }
 
-/* Some programs load a library only if its functions cannot be found, and they have found ours. */
-void *symbol_load_gl(const char *name)
+void *symbol_find_gl(const char *name)
 {
+	static const char *const finders[] = { "eglGetProcAddress", "glXGetProcAddressARB" };
+	/* GLX makes up a function for any name. */
+	size_t num_finders = name[0] == 'e' ? 1 : ARRAY_SIZE(finders);
 	void *found = symbol_of_gl(name);
 
-	if (!found && dlopen(name[0] == 'e' ? "libEGL.so.1" : "libGL.so.1", RTLD_LAZY))
-		found = symbol_of_gl(name);
+	for (size_t i = 0; !found && i < num_finders; i++) {
+		void *(*find)(const char *name) = symbol_of_gl(finders[i]);
+
+		found = find ? find(name) : NULL;
+	}
 	return found;
 }
 

@@ -14,8 +14,8 @@ void *symbol_next(const char *name);
 /* The same, or else that of a GL library, even one that was loaded privately. */
 void *symbol_of_gl(const char *name);
 
-/* The same for a function that we export and the program has called: its library may be loaded. */
-void *symbol_load_gl(const char *name);
+/* The same, or else what GetProcAddress gives: libraries need not export an extension. */
+void *symbol_find_gl(const char *name);
 
 /* Keeps the library that holds @address loaded, even if the program closes it. */
 void symbol_keep(void *address);
