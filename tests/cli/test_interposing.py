@@ -8,7 +8,7 @@ import pytest
 from cli.test_frames import VIRTUAL
 from cli.test_odd_programs import measure
 from cli.test_run import client
-from support import CLI, run
+from support import CLI, cli_json, run
 
 EXPOSE = (CLI, "expose", *VIRTUAL, "--")
 FRAMES = (CLI, "frames", *VIRTUAL, "-o", "/dev/null", "--")
@@ -65,11 +65,14 @@ def egl(folder, name, extension="0"):
     return build(folder / f"{name}.so", f"""
         #include <stdio.h>
         #include <string.h>
+        #include <unistd.h>
         int eglSwapBuffers(void *display, void *surface) {{ return puts("{name}") > 0; }}
         static int damage(void) {{ return puts("damage") > 0; }}
         int eglSwapBuffersWithDamageKHR(void) __attribute__((weak));
         void *eglGetProcAddress(const char *name)
         {{
+            if (!strcmp(name, "glFinish"))
+                return getpid;
             return strstr(name, "Damage") ? (void *){extension} : 0;
         }}""")
 
@@ -87,3 +90,39 @@ def test_a_swap_that_only_we_export_is_not_dropped(tmp_path, suffix, extension, 
             return !swap(0, 0, 0, 0);
         }}""", "-Wl,--no-as-needed", egl(tmp_path, "whole", extension))
     assert run(*FRAMES, program).stdout.split() == [reached]
+
+
+def plugins(folder, names, call="return !eglSwapBuffers(0, 0)"):
+    """A command that loads plugins privately and calls each twice. Each has an EGL of its own."""
+    host = build(folder / "host", """
+        #include <dlfcn.h>
+        int main(int count, char **paths)
+        {
+            for (int round = 0; round < 2; round++)
+                for (int i = 1; i < count; i++) {
+                    void *plugin = dlopen(paths[i], RTLD_NOW);
+
+                    ((int (*)(void))dlsym(plugin, "draw"))();
+                    if (!round)
+                        dlclose(plugin);
+                }
+        }""")
+    return [host, *(build(folder / f"plugin-{name}.so",
+                          f"int eglSwapBuffers(void *, void *); int draw(void) {{ {call}; }}",
+                          egl(folder, name)) for name in names)]
+
+
+@pytest.mark.parametrize("launcher", [FRAMES, EXPOSE + FRAMES], ids=["run", "expose-run"])
+def test_each_plugin_reaches_the_egl_that_it_is_linked_to(tmp_path, launcher):
+    assert run(*launcher, *plugins(tmp_path, "ab")).stdout.split() == list("abab")
+
+
+def test_a_plugin_may_end_in_a_tail_call(tmp_path):
+    command = plugins(tmp_path, "a", "return eglSwapBuffers(0, 0)")
+    assert run(*FRAMES, *command).stdout.split() == ["a", "a"]
+
+
+def test_a_plugins_frames_are_drained_through_its_own_egl(tmp_path):
+    quiet = ["sh", "-c", 'exec "$@" > /dev/null', "sh"]
+    rows = cli_json("frames", *VIRTUAL, "--", *quiet, *plugins(tmp_path, "a"))
+    assert [row["drained"] for row in rows] == [True]

@@ -3,7 +3,14 @@
 #ifndef CAPTURE_BINDING_H
 #define CAPTURE_BINDING_H
 
-/* Remembers it in @target. Returns NULL if no library has the function. */
-void *binding_find(void **target, const char *name);
+/* One thread's latest answer for one function. Each plugin may bring its own GL library. */
+struct binding {
+	void *target;
+	int caller;
+	unsigned long long unloads;
+};
+
+/* Remembers in @global an answer that holds for every caller. Returns NULL if there is none. */
+void *binding_find(void **global, struct binding *latest, const char *name, const void *call_site);
 
 #endif

@@ -34,18 +34,20 @@ struct hook {
  *
  *	HOOK(const GLubyte *, glGetString, get_string, (GLenum name), name)
  */
-#define HOOK(type, name, replacement, parameters, ...)                           \
-	static void *name##_targets[HOOK_TARGETS + 1];                           \
-	HOOK_STAND_IN(0, type, name, replacement, parameters, ##__VA_ARGS__)     \
-	HOOK_STAND_IN(1, type, name, replacement, parameters, ##__VA_ARGS__)     \
-	HOOK_STAND_IN(2, type, name, replacement, parameters, ##__VA_ARGS__)     \
-	HOOK_STAND_IN(3, type, name, replacement, parameters, ##__VA_ARGS__)     \
-	EXPORTED type name parameters;                                           \
-	type name parameters                                                     \
-	{                                                                        \
-		void *next = binding_find(&name##_targets[HOOK_TARGETS], #name); \
-                                                                                 \
-		return next ? replacement(next, ##__VA_ARGS__) : (type)0;        \
+#define HOOK(type, name, replacement, parameters, ...)                                   \
+	static void *name##_targets[HOOK_TARGETS + 1];                                   \
+	HOOK_STAND_IN(0, type, name, replacement, parameters, ##__VA_ARGS__)             \
+	HOOK_STAND_IN(1, type, name, replacement, parameters, ##__VA_ARGS__)             \
+	HOOK_STAND_IN(2, type, name, replacement, parameters, ##__VA_ARGS__)             \
+	HOOK_STAND_IN(3, type, name, replacement, parameters, ##__VA_ARGS__)             \
+	EXPORTED type name parameters;                                                   \
+	type name parameters                                                             \
+	{                                                                                \
+		static __thread struct binding latest;                                   \
+		void *next = binding_find(&name##_targets[HOOK_TARGETS], &latest, #name, \
+					  __builtin_return_address(0));                  \
+                                                                                         \
+		return next ? replacement(next, ##__VA_ARGS__) : (type)0;                \
 	}
 
 /* Takes the same arguments, and gives its entry in a table that ends with an empty one. */

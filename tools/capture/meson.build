@@ -18,6 +18,7 @@ endif
 # A loader may unload a layer between a program's instances; the connection must outlast that.
 shared_module('perfcntr-capture', capture_sources, bracket_source,
   include_directories: private_include,
+  implicit_include_directories: false, # our link.h would hide the C library's
   dependencies: [dependency('threads'), cc.find_library('dl', required: false)],
   override_options: ['optimization=2', 'b_sanitize=none'],
   c_args: '-foptimize-sibling-calls',

@@ -17,8 +17,11 @@ void *symbol_of_gl(const char *name);
 /* The same, or else what GetProcAddress gives: libraries need not export an extension. */
 void *symbol_find_gl(const char *name);
 
-/* Keeps the library that holds @address loaded, even if the program closes it. */
-void symbol_keep(void *address);
+/* Keeps the library that holds @address loaded, even if the program closes it. Returns it. */
+void *symbol_keep(void *address);
+
+/* The same for a function that a plugin is linked to. Our own calls then go to its EGL or GLX. */
+void symbol_adopt(const char *name, void *address);
 
 /* Each library defines it: what to give a program that looked up @name and would get @found. */
 void *gl_stand_in(const char *name, void *found);
