@@ -4,6 +4,7 @@
 On the virtual clock a row lasts one lap for each mark from its beginning to its end.
 """
 
+import os
 import re
 import textwrap
 
@@ -149,6 +150,15 @@ def test_a_program_that_closes_every_file_is_told_why_its_rows_end():
         import os
         a = Gl(); a.swap(); os.closerange(3, 1024); a.swap(); os._exit(0)"""))
     assert len(rows) == 1 and "closed the profiler's socket" in log
+
+
+def test_a_program_with_a_low_limit_on_file_size_runs_unmeasured():
+    result = cli("frames", *VIRTUAL, "--", *script("""
+        import resource, signal
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # Python ignores it
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 19, 1 << 19))
+        Gl().swap()"""), env={**os.environ, "MESA_SHADER_CACHE_DISABLE": "true"})
+    assert "ulimit -f" in result.stderr
 
 
 def test_a_game_that_outlives_a_launcher_with_a_window_gets_a_row(tmp_path):

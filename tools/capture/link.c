@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -94,6 +95,17 @@ static u64 hash_command_line(void)
 	return hash;
 }
 
+/* The limit holds for a file in memory too, and SIGXFSZ kills whoever exceeds it. */
+static bool may_create_log(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur >= sizeof(struct capture_log))
+		return true;
+	SAY_ONCE("the limit on file size (ulimit -f) is too low for our log; going on unmeasured");
+	return false;
+}
+
 /* The seals promise the other end that its mapping stays whole. */
 static bool share_log(void)
 {
@@ -159,7 +171,7 @@ bool link_lock(void)
 	if (!self.log && !self.ended) {
 		if (asks_for_queries("TU_DEBUG") || asks_for_queries("FD_MESA_DEBUG"))
 			link_note_queries();
-		if (!connect_socket() || !share_log())
+		if (!may_create_log() || !connect_socket() || !share_log())
 			hang_up();
 	}
 	if (self.log && READ_ONCE(self.log->closed))
