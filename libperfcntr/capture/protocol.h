@@ -30,6 +30,7 @@
 #define CAPTURE_MAX_COUNTERS 4096 /* in all passes */
 #define CAPTURE_MAX_BUFFERS 16
 #define CAPTURE_LOG_EVENTS 4096U
+#define CAPTURE_MAX_OPEN 256U /* scopes of a process that the library keeps */
 #define CAPTURE_NAME_MAX 212
 #define CAPTURE_NO_BRACKET UINT32_MAX
 /* In a track: it is not a queue, so a submit to any may belong to its scopes. */

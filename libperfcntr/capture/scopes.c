@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "scopes.h"
 
-#define MAX_OPEN 256
-
 static bool has_brackets(const struct scopes *scopes)
 {
 	return plan_has_brackets(&scopes->rules->plan);
@@ -271,8 +269,8 @@ static void remove_scope(struct scopes *scopes, size_t index)
 static void make_room(struct scopes *scopes)
 {
 	if (!scopes->overflowed)
-		perfcntr_note("%s has more than %d labels open; the oldest get no rows",
-			      scopes->name, MAX_OPEN);
+		perfcntr_note("%s has more than %u labels open; the oldest get no rows",
+			      scopes->name, CAPTURE_MAX_OPEN);
 	scopes->overflowed = true;
 	remove_scope(scopes, 0);
 }
@@ -281,7 +279,7 @@ static int open_scope(struct scopes *scopes, const struct capture_event *mark, u
 {
 	struct open_scope scope = { .kind = kind_of(mark), .track = mark->track };
 
-	if (scopes->open.count == MAX_OPEN)
+	if (scopes->open.count == CAPTURE_MAX_OPEN)
 		make_room(scopes);
 	/* A label's parent tells that it is nested, so none may be nameless. */
 	snprintf(scope.name, sizeof(scope.name), "%s", *mark->name ? mark->name : "unnamed");

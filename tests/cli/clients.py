@@ -2,7 +2,7 @@
 """Programs to be measured, which look up their functions as engines do.
 
 clients.py gl ROUNDS [GROUP...]
-clients.py glx ROUNDS
+clients.py glx ROUNDS [GROUP...]
 clients.py cl ROUNDS
 clients.py script CODE     runs Python code that uses the classes here
 """
@@ -45,6 +45,9 @@ class Gl:
 
     def unbind(self):
         assert self.egl.eglMakeCurrent(self.display, None, None, None)
+
+    def destroy(self):
+        assert self.egl.eglDestroyContext(self.display, self.context)
 
     def push(self, name):
         self.gles.glPushDebugGroup(0x824a, 0, -1, name.encode())
@@ -106,8 +109,8 @@ def gl(rounds, *groups):
     assert not context.gles.glGetError()
 
 
-def glx(rounds):
-    """Frames in a window."""
+def glx(rounds, *groups):
+    """Frames in a window, inside groups that never end."""
     x, api = ctypes.CDLL("libX11.so.6"), ctypes.CDLL("libGL.so.1")
     display, rgba, double_buffer = call(x, "XOpenDisplay", None), 4, 5
     window = call(x, "XCreateSimpleWindow", display, call(x, "XDefaultRootWindow", display),
@@ -117,6 +120,8 @@ def glx(rounds):
     context = call(api, "glXCreateContext", display, visual, None, True)
     assert api.glXMakeCurrent(display, window, context)
     print(ctypes.string_at(call(api, "glGetString", 0x1f01)).decode(), file=sys.stderr)
+    for name in groups:
+        api.glPushDebugGroup(0x824a, 0, -1, name.encode())
     for _ in range(int(rounds)):
         api.glClear(0x4000)
         api.glXSwapBuffers(display, window)

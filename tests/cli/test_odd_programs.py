@@ -55,6 +55,60 @@ def test_groups_that_are_left_open_cost_no_other_its_row():
     assert "more than 256 labels open" in log and "never ended" in log
 
 
+@pytest.mark.parametrize("ending", [
+    "a.unbind(); a.destroy()", "a.destroy()", "a.destroy(); a.egl.eglReleaseThread()",
+    "a.unbind(); a.egl.eglTerminate(a.display)"])
+def test_open_groups_end_with_their_context(ending):
+    rows, _ = measure("label", script(f"""
+        a = Gl(); a.push("frame"); a.push("draw"); {ending}
+        b = Gl(); b.push("frame"); b.pop()"""))
+    assert rows == [("draw", "frame", None), ("frame", None, None), ("frame", None, 1)]
+
+
+def test_a_destroyed_context_lasts_while_it_is_current():
+    rows, _ = measure("label", script('a = Gl(); a.push("last"); a.destroy(); a.pop()'))
+    assert rows == [("last", None, 1)]
+
+
+def test_open_groups_end_with_their_glx_context(env):  # noqa: F811
+    rows, _ = measure("label", [*client("glx", 1), "open"], env=env)
+    assert rows == [("open", None, None)]
+
+
+def test_open_labels_end_with_their_device(env, tmp_path):  # noqa: F811
+    (tmp_path / "devices.c").write_text("""
+        #include <vulkan/vulkan.h>
+        #define CALL(name) ((PFN_##name)vkGetInstanceProcAddr(instance, #name))
+        int main(void)
+        {
+            VkInstanceCreateInfo instance_info = {
+                VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .enabledExtensionCount = 1,
+                .ppEnabledExtensionNames = &(const char *){ "VK_EXT_debug_utils" } };
+            VkDeviceQueueCreateInfo queue_info = { VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                                   .queueCount = 1,
+                                                   .pQueuePriorities = &(float){ 1 } };
+            VkDeviceCreateInfo info = { VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                        .queueCreateInfoCount = 1,
+                                        .pQueueCreateInfos = &queue_info };
+            VkDebugUtilsLabelEXT label = { VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, 0, "frame" };
+            VkInstance instance; VkPhysicalDevice gpu; VkDevice device; VkQueue queue;
+
+            vkCreateInstance(&instance_info, 0, &instance);
+            vkEnumeratePhysicalDevices(instance, &(uint32_t){ 1 }, &gpu);
+            for (int i = 0; i < 3; i++) {
+                vkCreateDevice(gpu, &info, 0, &device);
+                vkGetDeviceQueue(device, 0, 0, &queue);
+                CALL(vkQueueBeginDebugUtilsLabelEXT)(queue, &label);
+                CALL(vkQueueEndDebugUtilsLabelEXT)(queue);
+                CALL(vkQueueBeginDebugUtilsLabelEXT)(queue, &label);
+                vkDestroyDevice(device, 0);
+            }
+        }""")
+    run("gcc", "-o", tmp_path / "devices", tmp_path / "devices.c", "-lvulkan")
+    rows, _ = measure("label", [tmp_path / "devices"], env=env)
+    assert rows == [("frame", None, 1), ("frame", None, None)] * 3
+
+
 def test_a_function_is_seen_wherever_it_is_looked_up():
     rows, _ = measure("label", script("""
         a = Gl()

@@ -338,6 +338,13 @@ void link_mark(enum capture_event_type type, u32 scope, u64 track, const char *n
 	errno = error;
 }
 
+/* With no row of its own, totals would take a later label of that name to hold what was inside. */
+void link_abandon_labels(u64 track, unsigned int open)
+{
+	for (unsigned int i = 0; i < min(open, CAPTURE_MAX_OPEN); i++)
+		link_mark(CAPTURE_END, CAPTURE_LABELS, track, NULL, false);
+}
+
 void link_expect_passes(u32 count)
 {
 	if (!link_lock())

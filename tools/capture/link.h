@@ -35,6 +35,18 @@ bool link_wants_drain(void);
 /* Logs an event. Without brackets, it then waits until the counters have been read. */
 void link_mark(enum capture_event_type type, u32 scope, u64 track, const char *name, bool settled);
 
+/* Keeps count of a track's open labels. A program may end more than it began. */
+static inline void link_count_label(unsigned int *open, enum capture_event_type type)
+{
+	if (type == CAPTURE_BEGIN)
+		++*open;
+	else if (*open)
+		--*open;
+}
+
+/* The queue or context of @track is gone, so its @open labels end here, marked. */
+void link_abandon_labels(u64 track, unsigned int open);
+
 /* Copies up to @limit bytes of @name, which may be NULL. One that does not fit is shortened. */
 void link_copy_name(char to[CAPTURE_NAME_MAX], const char *name, size_t limit);
 

@@ -11,6 +11,11 @@ struct instance {
 	bool implements_gl;
 };
 
+struct queue {
+	VkQueue handle; /* NULL until it has had a label */
+	unsigned int open_labels;
+};
+
 /* A device, and the next layer's entry points for it. */
 struct device {
 	struct layer_object base;
@@ -25,6 +30,8 @@ struct device {
 	PFN_vkCreateFence create_fence;
 	PFN_vkDestroyFence destroy_fence;
 	VkFence late_fence; /* of a drain that timed out */
+	struct queue *queues;
+	u32 num_queues;
 };
 
 static void init_instance(void *record, const VkInstanceCreateInfo *info)
@@ -46,6 +53,11 @@ static VkResult create_device(void *record, const struct device_request *request
 	if (result != VK_SUCCESS)
 		return result;
 	device->serial = __atomic_add_fetch(&num_devices, 1, __ATOMIC_RELAXED);
+	for (u32 i = 0; i < request->info->queueCreateInfoCount; i++)
+		device->num_queues += request->info->pQueueCreateInfos[i].queueCount;
+	device->queues = calloc(max(device->num_queues, 1U), sizeof(*device->queues));
+	if (!device->queues)
+		device->num_queues = 0;
 	device->implements_gl = instance->implements_gl;
 	device->present = NEXT_DEVICE(device, vkQueuePresentKHR);
 	device->submit = NEXT_DEVICE(device, vkQueueSubmit);
@@ -66,6 +78,10 @@ static void release_device(void *record)
 {
 	struct device *device = record;
 
+	for (u32 i = 0; i < device->num_queues; i++)
+		link_abandon_labels((uintptr_t)device->queues[i].handle,
+				    device->queues[i].open_labels);
+	free(device->queues);
 	if (!device->late_fence)
 		return;
 	device->wait(device->base.device, 1, &device->late_fence, VK_TRUE, DRAIN_TIMEOUT_NS);
@@ -137,20 +153,37 @@ static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfo
 	return result;
 }
 
+/* Only one thread at a time may use a queue, but others may be claiming a record for theirs. */
+static void mark_label(struct device *device, VkQueue queue, enum capture_event_type type,
+		       const char *name)
+{
+	for (u32 i = 0; link_wants(CAPTURE_LABELS) && i < device->num_queues; i++) {
+		VkQueue known = NULL;
+
+		__atomic_compare_exchange_n(&device->queues[i].handle, &known, queue, false,
+					    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+		if (!known || known == queue) {
+			link_count_label(&device->queues[i].open_labels, type);
+			break;
+		}
+	}
+	mark(device, queue, type, CAPTURE_LABELS, name);
+}
+
 static VKAPI_ATTR void VKAPI_CALL begin_label(VkQueue queue, const VkDebugUtilsLabelEXT *label)
 {
 	struct device *device = layer_record(queue);
 
 	if (device->begin_label)
 		device->begin_label(queue, label);
-	mark(device, queue, CAPTURE_BEGIN, CAPTURE_LABELS, label->pLabelName);
+	mark_label(device, queue, CAPTURE_BEGIN, label->pLabelName);
 }
 
 static VKAPI_ATTR void VKAPI_CALL end_label(VkQueue queue)
 {
 	struct device *device = layer_record(queue);
 
-	mark(device, queue, CAPTURE_END, CAPTURE_LABELS, NULL);
+	mark_label(device, queue, CAPTURE_END, NULL);
 	if (device->end_label)
 		device->end_label(queue);
 }
