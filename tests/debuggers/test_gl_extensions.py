@@ -66,6 +66,17 @@ def test_deleting_an_active_monitor_makes_way_for_the_next():
         assert (begin(other), end(other), results(other)) == (0, 0, COUNTED)""")
 
 
+def test_an_active_monitor_ends_with_its_own_context():
+    check("""
+        bystander, a = a, Gl()
+        assert not begin(monitor(0))
+        bystander.destroy()
+        assert begin(monitor(0)) == OPERATION
+        a.unbind(); a.destroy()
+        a = Gl(); m = monitor(0)
+        assert (begin(m), end(m), results(m)) == (0, 0, COUNTED)""")
+
+
 def test_selecting_drops_results_but_leaves_a_monitor_active():
     check("""
         m = monitor(0)

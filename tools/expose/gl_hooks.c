@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "gl.h"
+#include "tools/capture/gl_context.h"
 #include "tools/capture/hooks.h"
 #include "tools/capture/symbols.h"
 
@@ -151,6 +152,7 @@ static GLenum get_error(GLenum (*next)(void))
 	X(void, glGetIntegerv, get_integer, (GLenum pname, GLint * data), pname, data)      \
 	X(void, glGetBooleanv, get_boolean, (GLenum pname, GLboolean * data), pname, data)  \
 	X(GLenum, glGetError, get_error, (void))                                            \
+	HOOK_CONTEXTS(X)                                                                    \
 	HOOK_FINDERS(X)
 
 FUNCTIONS(HOOK)

@@ -4,6 +4,7 @@
 #include "gl.h"
 #include "measure/meter.h"
 #include "own_submits.h"
+#include "tools/capture/gl_context.h"
 #include "tools/capture/gl_settle.h"
 
 /* On a virtual clock, how long a query lasts. */
@@ -11,6 +12,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gl_query *active;
+static const struct gl_context *active_context; /* in which it began */
 static struct perfcntr_ranges *ranges; /* of the active one, without brackets */
 static bool began_settled;
 
@@ -93,6 +95,7 @@ void gl_query_begin(struct gl_query *query)
 	if (!outcome.counting)
 		gl_log_blocked();
 	active = query;
+	WRITE_ONCE(active_context, gl_thread.context);
 }
 
 static void stop_counting(void)
@@ -106,6 +109,7 @@ static void stop_counting(void)
 	if (!settled)
 		memset(outcome.status, PERFCNTR_LOST, active->plan->num_outputs);
 	active = NULL;
+	WRITE_ONCE(active_context, NULL);
 }
 
 void gl_query_end(struct gl_query *query)
@@ -138,6 +142,21 @@ void gl_query_reset(struct gl_query *query)
 	free(query->values);
 	query->values = NULL;
 	query->count = 0;
+}
+
+void gl_context_is_current(void)
+{
+}
+
+/* Nobody can end its query now, which would block all others and keep its slots. */
+void gl_context_is_gone(const struct gl_context *context)
+{
+	if (context != READ_ONCE(active_context))
+		return;
+	pthread_mutex_lock(&lock);
+	if (context == active_context)
+		gl_query_reset(active);
+	pthread_mutex_unlock(&lock);
 }
 
 GLuint gl_names_add(struct gl_names *names, size_t object_size)

@@ -5,7 +5,8 @@ endif
 # As in the capture library, dlsym() must end in a jump.
 interposers = static_library('interposers',
   files('../capture/binding.c', '../capture/buffer.c', '../capture/dlsym.c',
-    '../capture/gl_settle.c', '../capture/hooks.c', '../capture/ioctl.c', '../capture/symbols.c'),
+    '../capture/gl_context.c', '../capture/gl_settle.c', '../capture/hooks.c',
+    '../capture/ioctl.c', '../capture/symbols.c'),
   include_directories: private_include,
   override_options: ['optimization=2', 'b_sanitize=none'],
   c_args: '-foptimize-sibling-calls',
