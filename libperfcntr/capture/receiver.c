@@ -177,7 +177,11 @@ static int end_lap(struct receiver *receiver, u32 turn)
 	return begin_lap(receiver, turn);
 }
 
-/* The whole GPU's counts can be given to only one process, the leader: the first to make a mark. */
+/*
+ * The whole GPU's counts can be given to only one process, the leader: the first to make a mark. The
+ * start of a first frame is not enough, since a launcher may only be probing GL. Until one of them
+ * ends a frame, all that have started one are counted.
+ */
 static bool may_lead(struct receiver *receiver, struct process *process,
 		     const struct capture_event *mark)
 {
@@ -193,30 +197,67 @@ static bool may_lead(struct receiver *receiver, struct process *process,
 	return !receiver->leader;
 }
 
+static void choose_leader(struct receiver *receiver, struct process *leader)
+{
+	receiver->leader = leader;
+	for (size_t i = 0; i < receiver->processes.count; i++) {
+		struct process *process = receiver->processes.at[i];
+
+		if (process == leader || !process->scopes.rules)
+			continue;
+		perfcntr_scopes_free(&process->scopes);
+		process->scopes.rules = NULL;
+	}
+}
+
+static bool is_counting(const struct receiver *receiver)
+{
+	for (size_t i = 0; i < receiver->processes.count; i++)
+		if (receiver->processes.at[i]->scopes.rules)
+			return true;
+	return false;
+}
+
+static int add_lap_to_others(struct receiver *receiver, const struct process *except)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < receiver->processes.count; i++) {
+		struct process *process = receiver->processes.at[i];
+
+		if (process != except && process->scopes.rules)
+			err = perfcntr_scopes_add(&process->scopes, receiver->work, 0);
+	}
+	return err;
+}
+
 /* The program stands still until it is answered. */
 static int take_drained(struct receiver *receiver, struct process *process,
 			struct capture_event *mark)
 {
-	bool leads = process == receiver->leader;
+	bool was_counted = process->scopes.rules, counting;
 	int err = 0;
 
-	if (!leads && !may_lead(receiver, process, mark)) {
+	if (process != receiver->leader && !may_lead(receiver, process, mark)) {
 		perfcntr_peer_answer(&process->peer);
 		return 0;
 	}
+	if (mark->type != CAPTURE_START || receiver->rules.kind != PERFCNTR_SCOPE_FRAME)
+		choose_leader(receiver, process);
 	/* A process's own passes take turns by the clock. */
 	if (receiver->rules.kind == PERFCNTR_SCOPE_PROCESS)
 		mark->turn = receiver->turn;
-	err = leads ? end_lap(receiver, mark->turn) : begin_lap(receiver, mark->turn);
-	mark->time_ns = leads ? receiver->work->end_ns : receiver->meter.lap_ns;
-	if (!err && !leads) {
-		receiver->leader = process;
+	counting = is_counting(receiver);
+	err = counting ? end_lap(receiver, mark->turn) : begin_lap(receiver, mark->turn);
+	mark->time_ns = was_counted ? receiver->work->end_ns : receiver->meter.lap_ns;
+	if (!err)
+		err = add_lap_to_others(receiver, process);
+	if (!err && !was_counted)
 		err = begin_rows(receiver, process, mark->time_ns, mark->time_ns);
-	}
 	/* If it went on without us, the reading may hold later work too. */
 	if (!perfcntr_peer_answer(&process->peer) || err)
 		return err;
-	if (leads)
+	if (was_counted)
 		err = perfcntr_scopes_add(&process->scopes, receiver->work, 0);
 	return err ? err : perfcntr_scopes_mark(&process->scopes, mark, receiver->meter.lap_ns);
 }

@@ -230,6 +230,23 @@ def test_a_game_that_outlives_a_launcher_with_a_window_gets_a_row(tmp_path):
     assert [str(row["pid"]) for row in rows] == result.stdout.split()
 
 
+def test_a_launcher_that_only_probes_gl_leaves_the_frames_to_its_game():
+    rows, _ = measure("frame", script(f"""
+        import subprocess
+        Gl()
+        subprocess.run({client("gl", 3)}, check=True)"""))
+    assert rows == [("frame", None, 1)] * 3
+
+
+def test_a_helper_that_probes_gl_costs_a_loading_game_no_frame():
+    rows, _ = measure("frame", script(f"""
+        import subprocess
+        a = Gl()
+        subprocess.run({script("Gl()")}, check=True)
+        a.swap(); a.swap()"""))
+    assert rows == [("frame", None, 2), ("frame", None, 1)]
+
+
 def test_a_kernel_may_be_enqueued_from_a_callback(pocl):  # noqa: F811
     rows, _ = measure("kernel", script("""
         import threading
