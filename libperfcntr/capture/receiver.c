@@ -29,6 +29,7 @@ int perfcntr_receiver_open(struct receiver *receiver)
 
 	receiver->has_origin = receiver->stopping = false;
 	receiver->rules.rows = receiver->rules.frames_ns = receiver->rules.frames_end_ns = 0;
+	receiver->rules.most_nested_rows = 0;
 	receiver->work = perfcntr_work_new(plan);
 	if (!receiver->work || perfcntr_block_new(receiver->work->num_inputs, 1, &receiver->lap))
 		err = -ENOMEM;

@@ -93,6 +93,10 @@ static int report(struct scopes *scopes, struct span *span, const struct work *w
 		sample.duration_ns = span->end_ns - span->start_ns;
 		add_frame_time(rules, span);
 	}
+	if (rules->kind == PERFCNTR_SCOPE_LABEL) {
+		scopes->nested_rows = span->depth ? scopes->nested_rows + 1 : 0;
+		rules->most_nested_rows = max(rules->most_nested_rows, scopes->nested_rows);
+	}
 	row = perfcntr_outbox_row(&rules->outbox, scopes->identity, span->scope.name);
 	sample.row = row;
 	rules->rows++;

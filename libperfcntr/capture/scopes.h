@@ -29,6 +29,7 @@ struct scope_rules {
 	u64 from_ns; /* scopes that begin earlier are left out */
 	u64 max_rows, max_frames_ns; /* 0 for no limit */
 	u64 rows, frames_ns; /* so far */
+	u64 most_nested_rows; /* inside one outermost label, and so in one counter pass */
 	u64 frames_end_ns; /* the latest */
 	bool follows; /* a replay's first run has chosen the rows by time, and this one has those */
 	struct outbox outbox;
@@ -55,6 +56,7 @@ struct scopes {
 	struct open_scope frame;
 	bool in_frame;
 	VECTOR(struct open_scope) open;
+	u64 nested_rows; /* since the last outermost label ended */
 	bool overflowed; /* @open has been full */
 	u64 deferred; /* submits that the driver still keeps back */
 	bool ever_deferred;

@@ -349,6 +349,17 @@ static void release_rows(struct program_feed *feed)
 			      unmatched, outbox->rows.list.count);
 }
 
+/* Changing passes inside a label would leave it, and so the totals, with no value at all. */
+static void note_long_label(const struct scope_rules *rules)
+{
+	u32 num_passes = rules->plan.setup->num_passes;
+
+	if (rules->most_nested_rows * num_passes > rules->rows)
+		perfcntr_note(
+			"%llu of %llu rows lie inside one label, which keeps one pass of counters, so the other passes need a replay",
+			rules->most_nested_rows, rules->rows);
+}
+
 static int end_run(struct perfcntr_query *query)
 {
 	struct program_feed *feed = query->device.program;
@@ -367,6 +378,7 @@ static int end_run(struct perfcntr_query *query)
 		query->device.between_runs = true;
 		return perfcntr_fail(EINPROGRESS, "run %u of %u has ended", feed->runs, num_passes);
 	}
+	note_long_label(&receiver->rules);
 	release_rows(feed);
 	return 0;
 }

@@ -358,6 +358,20 @@ def test_a_replay_says_why_its_runs_do_not_match(argument, remarks):
                       result.stderr) == remarks
 
 
+@pytest.mark.parametrize("outer_labels, options, remarks", [
+    (1, (), ["12 of 13"]), (1, ("--replay",), []), (6, (), [])])
+def test_a_label_that_keeps_passes_from_taking_turns_is_named(outer_labels, options, remarks):
+    result = cli("run", *VIRTUAL, "--by", "label", *options, "--counter", ",".join(VSC), "--",
+                 *script(f"""
+        a = Gl()
+        for _ in range({outer_labels}):
+            a.push("level")
+            for _ in range(12):
+                a.push("draw"); a.pop()
+            a.pop()"""))
+    assert re.findall(r"(\d+ of \d+) rows lie inside one label.*replay", result.stderr) == remarks
+
+
 def test_a_launcher_that_clears_the_environment_is_named_as_a_cause():
     rows, log = measure("frame", ["env", "-u", "LD_PRELOAD", *client("gl", 1)], status=1)
     assert not rows and "launcher replaces LD_PRELOAD" in log
