@@ -35,14 +35,6 @@ int perfcntr_part_add(struct perfcntr_adviser *adviser, struct open_part *part, 
 	return perfcntr_totals_add(part->totals, waiting, first, end - first);
 }
 
-static void set_gpu_time(struct part *part)
-{
-	double share = perfcntr_busy_share(&part->figures);
-
-	part->has_gpu_time = part->duration_ns && !isnan(share);
-	part->gpu_ns = isnan(share) ? 0 : (uint64_t)fmin((double)part->duration_ns * share, 0x1p63);
-}
-
 static struct part sum_up(struct perfcntr_adviser *adviser, const struct open_part *open)
 {
 	struct part part = {
@@ -55,7 +47,7 @@ static struct part sum_up(struct perfcntr_adviser *adviser, const struct open_pa
 
 	part.duration_ns = extent.duration_ns;
 	part.num_rows = extent.num_rows;
-	set_gpu_time(&part);
+	perfcntr_part_set_gpu_time(&part);
 	return part;
 }
 
@@ -359,7 +351,7 @@ const struct perfcntr_verdict *perfcntr_adviser_whole(struct perfcntr_adviser *a
 	/* Without an outer label's row, the whole lacks work that the parts have. */
 	if (adviser->sink.query->nesting.uncounted_ns) {
 		part.gpu_ns = 0;
-		part.has_gpu_time = false;
+		part.has_gpu_time = part.gpu_time_is_partial = false;
 	}
 	if (by_busiest)
 		part.figures = adviser->parts.at[0].figures;
@@ -382,6 +374,6 @@ const struct perfcntr_verdict *perfcntr_adviser_row(struct perfcntr_adviser *adv
 	};
 
 	perfcntr_figures_of_row(adviser, row, &part.figures);
-	set_gpu_time(&part);
+	perfcntr_part_set_gpu_time(&part);
 	return perfcntr_verdict_of(adviser, &part);
 }

@@ -9,7 +9,9 @@
 /* The metrics that the rules read. One that they may not use is NaN, and its status says why. */
 struct figures {
 	double values[NUM_FIGURES];
+	double covered[NUM_FIGURES]; /* the share of the part's time that is not in a gap */
 	uint8_t status[NUM_FIGURES];
+	uint32_t seen; /* a bit for each of those statuses, and for each known cause of a gap */
 };
 
 enum division {
@@ -21,7 +23,7 @@ enum division {
 /* A phase, a row, or all the rows of one name. Its times are on the source's clock. */
 struct part {
 	uint64_t from_ns, to_ns, duration_ns, gpu_ns;
-	bool has_gpu_time;
+	bool has_gpu_time, gpu_time_is_partial;
 	uint64_t first_row, num_rows;
 	uint64_t order; /* in which it was found */
 	struct perfcntr_scope scope;
@@ -58,6 +60,7 @@ struct perfcntr_adviser {
 	struct arena arena;
 	struct perfcntr_program *program; /* an output for each figure, over the query's inputs */
 	bool *levels; /* for each input: it is a stored ratio, which can only be averaged */
+	double *sums; /* room for one of each input */
 	bool averaged[NUM_FIGURES]; /* it comes from such a ratio */
 	bool absent[NUM_FIGURES]; /* this GPU or back end has no sound formula for it */
 	bool lacking[NUM_FIGURES]; /* the overview would give it, but this query cannot */
@@ -98,9 +101,9 @@ struct extent perfcntr_figures_total(const struct perfcntr_adviser *adviser,
 void perfcntr_figures_of_row(const struct perfcntr_adviser *adviser, const struct perfcntr_row *row,
 			     struct figures *figures);
 
-/* judge.c. The share of the time that the GPU was busy is NaN if it is not known. */
+/* judge.c */
 enum perfcntr_bound perfcntr_judge(const struct figures *figures);
-double perfcntr_busy_share(const struct figures *figures);
+void perfcntr_part_set_gpu_time(struct part *part);
 const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *adviser,
 						   const struct part *part);
 void perfcntr_add_doubt(struct perfcntr_adviser *adviser, const char *sentence);

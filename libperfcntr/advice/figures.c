@@ -180,7 +180,8 @@ static int describe_figures(struct perfcntr_adviser *adviser, const struct perfc
 
 	if (!chip && perfcntr_source_has_figures(query->source))
 		perfcntr_chip_find(TYPICAL_CHIP, &chip);
-	if (!arena_array(&adviser->arena, adviser->levels, program->num_inputs))
+	if (!arena_array(&adviser->arena, adviser->levels, program->num_inputs) ||
+	    !arena_array(&adviser->arena, adviser->sums, program->num_inputs))
 		return -ENOMEM;
 	for (size_t i = 0; i < program->num_inputs; i++)
 		adviser->levels[i] = program->declarations[i].quantity == QUANTITY_RATIO ||
@@ -307,7 +308,17 @@ static void set_figure(struct figures *figures, size_t i, double value, uint8_t 
 		status = PERFCNTR_OUT_OF_RANGE;
 	}
 	figures->values[i] = usable ? value : NAN;
+	figures->covered[i] = status == PERFCNTR_PARTIAL ? fmin(share, 1) : 1;
 	figures->status[i] = status;
+	figures->seen |= 1U << status;
+}
+
+static void describe_gaps(struct figures *figures, size_t i, struct subtotal times)
+{
+	figures->seen |= 1U << times.fault;
+	/* A total's share also allows for lost submits, which add nothing to the part's length. */
+	if (times.measured > 0)
+		figures->covered[i] = times.measured / (times.measured + times.missed);
 }
 
 struct extent perfcntr_figures_total(const struct perfcntr_adviser *adviser,
@@ -316,16 +327,22 @@ struct extent perfcntr_figures_total(const struct perfcntr_adviser *adviser,
 	struct extent extent;
 	const struct total *results = perfcntr_totals_evaluate(totals, &extent);
 
-	for (size_t i = 0; i < NUM_FIGURES; i++)
+	figures->seen = 0;
+	for (size_t i = 0; i < NUM_FIGURES; i++) {
 		set_figure(figures, i, results[i].value,
 			   adviser->absent[i] ? PERFCNTR_MISSING_INPUT : results[i].status,
 			   results[i].share);
+		if (figures->status[i] == PERFCNTR_PARTIAL)
+			describe_gaps(figures, i,
+				      perfcntr_totals_subtotal(totals, i, adviser->sums));
+	}
 	return extent;
 }
 
 void perfcntr_figures_of_row(const struct perfcntr_adviser *adviser, const struct perfcntr_row *row,
 			     struct figures *figures)
 {
+	figures->seen = 0;
 	for (size_t i = 0; i < NUM_FIGURES; i++) {
 		int output = adviser->outputs[i];
 

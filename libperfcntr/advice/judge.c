@@ -2,6 +2,14 @@
 /* From a part's figures, through the rules, to a verdict with its evidence and doubts. */
 #include "adviser.h"
 
+#define GAP_STATUSES                                                             \
+	(1U << PERFCNTR_PARTIAL | 1U << PERFCNTR_ASLEEP | 1U << PERFCNTR_RESET | \
+	 1U << PERFCNTR_STOLEN | 1U << PERFCNTR_LOST)
+
+struct range {
+	double least, most;
+};
+
 const char *perfcntr_bound_name(enum perfcntr_bound bound)
 {
 	return (unsigned int)bound < NUM_BOUNDS ? perfcntr_bound_texts[bound].name : NULL;
@@ -39,11 +47,48 @@ static bool holds(const struct rule *rule, const struct figures *figures)
 	return !is_excepted(rule, figures);
 }
 
+/*
+ * What a percentage of time may be over the whole part. Even PERFCNTR_ASLEEP bounds it no better:
+ * the GPU may have worked for all but an instant of such a sample.
+ */
+static struct range range_with_gaps(const struct figures *figures, size_t figure)
+{
+	double least = figures->values[figure] * figures->covered[figure];
+
+	return (struct range){ least, least + 100 * (1 - figures->covered[figure]) };
+}
+
+/* For a rule that finds an idle GPU: the level that the gaps could tip either way, or NULL. */
+static const struct level *level_left_open(const struct rule *rule, const struct figures *figures)
+{
+	if (rule->bound != PERFCNTR_BOUND_IDLE || is_excepted(rule, figures))
+		return NULL;
+	for (size_t i = 0; i < rule->num_when; i++) {
+		const struct level *level = deciding_level(&rule->when[i], figures);
+		struct range range;
+
+		if (!level)
+			continue;
+		range = range_with_gaps(figures, level->figure);
+		if (range.least < level->at_least && range.most >= level->at_least)
+			return level;
+	}
+	return NULL;
+}
+
+/* No unit is the limit of a GPU that may have been idle. */
 static const struct rule *first_rule(const struct figures *figures)
 {
-	for (size_t i = 0; i < perfcntr_num_rules; i++)
-		if (holds(&perfcntr_rules[i], figures))
-			return &perfcntr_rules[i];
+	bool may_be_idle = false;
+
+	for (size_t i = 0; i < perfcntr_num_rules; i++) {
+		const struct rule *rule = &perfcntr_rules[i];
+
+		if (level_left_open(rule, figures))
+			may_be_idle = true;
+		else if (holds(rule, figures))
+			return may_be_idle && rule->bound != PERFCNTR_BOUND_IDLE ? NULL : rule;
+	}
 	return NULL;
 }
 
@@ -54,11 +99,20 @@ enum perfcntr_bound perfcntr_judge(const struct figures *figures)
 	return rule ? rule->bound : PERFCNTR_BOUND_UNCLEAR;
 }
 
-double perfcntr_busy_share(const struct figures *figures)
+/* Only what was counted: the GPU may have been off in a gap. */
+void perfcntr_part_set_gpu_time(struct part *part)
 {
+	const struct figures *figures = &part->figures;
 	const struct level *level = deciding_level(&perfcntr_gpu_is_busy, figures);
+	double share;
 
-	return level ? fmin(fmax(figures->values[level->figure] / 100, 0), 1) : NAN;
+	if (!level || !part->duration_ns)
+		return;
+	share = fmin(fmax(figures->values[level->figure] / 100, 0), 1) *
+		figures->covered[level->figure];
+	part->gpu_ns = (uint64_t)fmin((double)part->duration_ns * share, 0x1p63);
+	part->has_gpu_time = true;
+	part->gpu_time_is_partial = figures->status[level->figure] == PERFCNTR_PARTIAL;
 }
 
 static uint32_t other_bounds(const struct figures *figures, enum perfcntr_bound bound)
@@ -144,23 +198,50 @@ static void doubt_earlier_rules(struct perfcntr_adviser *adviser, const struct r
 	perfcntr_add_doubt(adviser, sentence);
 }
 
+static void doubt_idleness(struct perfcntr_adviser *adviser, const struct figures *figures)
+{
+	const struct level *level = NULL;
+	struct range range;
+	char sentence[128];
+
+	for (size_t i = 0; !level && i < perfcntr_num_rules; i++)
+		level = level_left_open(&perfcntr_rules[i], figures);
+	if (!level)
+		return;
+	range = range_with_gaps(figures, level->figure);
+	snprintf(sentence, sizeof(sentence),
+		 "With the gaps, %s is between %.0f and %.0f%%, so the GPU may not be the limit.",
+		 perfcntr_figure_names[level->figure], floor(range.least), ceil(range.most));
+	perfcntr_add_doubt(adviser, sentence);
+}
+
 static void doubt_gaps(struct perfcntr_adviser *adviser, const struct figures *figures)
 {
 	static const char *const causes[NUM_STATUSES] = {
 		[PERFCNTR_PARTIAL] = "Some counts have gaps.",
-		[PERFCNTR_ASLEEP] = "Counts were lost while the GPU was powered off.",
+		[PERFCNTR_ASLEEP] = "Counts were lost when the GPU powered off.",
 		[PERFCNTR_RESET] = "Counters were reset.",
 		[PERFCNTR_STOLEN] = "Something else took counters.",
 		[PERFCNTR_LOST] = "Counts were not collected.",
 		[PERFCNTR_OUT_OF_RANGE] = "A figure was out of range, and was not used.",
 	};
-	uint32_t seen = 0;
 
-	for (size_t i = 0; i < NUM_FIGURES; i++)
-		seen |= 1U << figures->status[i];
 	for (size_t status = 0; status < NUM_STATUSES; status++)
-		if (causes[status] && seen >> status & 1)
+		if (causes[status] && figures->seen >> status & 1)
 			perfcntr_add_doubt(adviser, causes[status]);
+}
+
+/* More counters are no remedy for gaps, nor for a run that has them all. */
+static const char *advice_if_unclear(const struct perfcntr_adviser *adviser,
+				     const struct figures *figures)
+{
+	if (figures->seen >> PERFCNTR_ASLEEP & 1)
+		return "A GPU powers off when it has no work, but what it did around then was not "
+		       "counted. Measure a stretch in which it has steady work.";
+	if (adviser->missing.count)
+		return perfcntr_bound_texts[PERFCNTR_BOUND_UNCLEAR].advice;
+	return figures->seen & GAP_STATUSES ? "Measure a stretch without gaps." :
+					      "Measure a stretch with one kind of work.";
 }
 
 static uint64_t since_start(const struct perfcntr_adviser *adviser, uint64_t time_ns)
@@ -185,6 +266,7 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 		.duration_ns = part->duration_ns,
 		.gpu_ns = part->gpu_ns,
 		.has_gpu_time = part->has_gpu_time,
+		.gpu_time_is_partial = part->gpu_time_is_partial,
 		.is_phase = adviser->division == INTO_PHASES,
 		.can_cut = can_cut_by_time(&query->shape) && !adviser->rows_overlap &&
 			   adviser->division != BY_NAME && part->duration_ns,
@@ -193,7 +275,7 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 		.num_rows = part->num_rows,
 		.scope = part->scope,
 		.summary = text->summary,
-		.advice = text->advice,
+		.advice = rule ? text->advice : advice_if_unclear(adviser, &part->figures),
 		.preset = text->preset,
 		.doubt = adviser->doubt,
 		.evidence = adviser->evidence,
@@ -211,14 +293,18 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 		has_means |= add_evidence(adviser, part, figure, NAN);
 
 	adviser->doubt[0] = '\0';
-	if (rule && !idle && isnan(perfcntr_busy_share(&part->figures)))
+	if (rule && !idle && !deciding_level(&perfcntr_gpu_is_busy, &part->figures))
 		perfcntr_add_doubt(
 			adviser, "Nothing shows how busy the GPU was, so it may not be the limit.");
 	if (rule)
 		doubt_earlier_rules(adviser, rule, &part->figures);
+	else
+		doubt_idleness(adviser, &part->figures);
 	if (has_means)
 		perfcntr_add_doubt(adviser,
 				   "The figures are means of rows, for want of their counts.");
 	doubt_gaps(adviser, &part->figures);
+	if (part->gpu_time_is_partial)
+		perfcntr_add_doubt(adviser, "Work in the gaps is not in the GPU time.");
 	return &adviser->verdict;
 }

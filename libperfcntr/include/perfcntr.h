@@ -1265,6 +1265,7 @@ struct perfcntr_evidence {
  * @doubt: Sentences on what weakens the verdict; mostly "".
  * @evidence: Up to PERFCNTR_MAX_EVIDENCE figures.
  * @missing: Counters that the rules would have used, and that the query does not read.
+ * @gpu_time_is_partial: @gpu_ns leaves out whatever the GPU did in gaps.
  *
  * Only an adviser makes one, so members may be added.
  */
@@ -1290,6 +1291,7 @@ struct perfcntr_verdict {
 	size_t num_evidence;
 	const char *const *missing;
 	size_t num_missing;
+	bool gpu_time_is_partial;
 };
 
 /** perfcntr_query_new_for_advice() - perfcntr_query_new(), selecting all that the rules can use. */

@@ -130,6 +130,35 @@ def test_lost_counts_get_no_verdict():
     assert gap["bound"] == "unclear" and "powered off" in gap["doubt"] and gap["gpu_ns"] is None
 
 
+def test_time_with_the_power_off_is_not_gpu_time(tmp_path):
+    path = record(tmp_path / "nap.db", more=",at=2500ms:sleep,at=2580ms:wake")
+    row = cli_json("explain", path)[0]
+    [cycles] = cli_json("eval", path, "--from=2s", "--to=3250ms", "--summary",
+                        "--metric=gpu_busy_cycles")
+    assert (row["from_ns"], row["to_ns"], row["bound"]) == (2e9, 3.25e9, "texture")
+    assert row["gpu_ns"] == approx(cycles["total"] / 0.6, rel=1e-4)  # at 600 MHz
+    assert "powered off" in row["doubt"] and "not in the GPU time" in row["doubt"]
+    assert "3.25 s: at least " in cli("explain", path).stdout
+
+
+@pytest.mark.parametrize("busy, bound", [
+    (0.25, "idle"), (0.5625, "unclear"), (0.6875, "unclear"), (0.875, "alu")])
+def test_a_verdict_holds_whatever_the_gpu_did_in_a_gap(tmp_path, busy, bound):
+    """A fifth of the time is a gap, so the GPU was busy for 0.8 * busy, or up to 0.2 more."""
+    gap = dict.fromkeys(counts(1), "") | {"time": 1}
+    path = table(tmp_path / "t.csv", [{"pass": "p"} | row for row in (counts(4, busy, 0.9), gap)])
+    [row] = cli_json("explain", path, "--arch=a630", "--scope=pass")
+    assert (row["bound"], row["gpu_ns"]) == (bound, approx(4e9 * busy))
+    assert ("may not be the limit" in row["doubt"]) == (bound == "unclear")
+
+
+def test_a_gpu_that_is_off_is_not_told_to_measure_the_same_counters():
+    [off] = [row for row in cli_json("explain", *device(more=",at=500ms:sleep"))
+             if row["to_ns"] == 4e9]
+    assert off["bound"] == "unclear" and not off["missing"]
+    assert "powers off" in off["advice"] and "counters" not in off["advice"]
+
+
 def test_a_recordings_own_formulas_are_not_judged(tmp_path):
     path = record(tmp_path / "old.db")
     with sqlite3.connect(path) as db:

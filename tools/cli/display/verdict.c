@@ -66,7 +66,7 @@ void verdict_print_heading(FILE *file, size_t rank, const struct perfcntr_verdic
 	if (verdict->is_phase)
 		put_stretch(file, verdict->from_ns, verdict->to_ns);
 	if (verdict->has_gpu_time || (verdict->duration_ns && !verdict->is_phase)) {
-		fputs(": ", file);
+		fputs(verdict->gpu_time_is_partial ? ": at least " : ": ", file);
 		put_length(file, verdict->has_gpu_time ? verdict->gpu_ns : verdict->duration_ns);
 		fputs(verdict->has_gpu_time ? " of GPU time" : " long", file);
 	}

@@ -6,7 +6,7 @@ const MEANINGS = {
   ok: "Exact.",
   scaled: "Measured for a share of the time, while other counters took turns, and scaled up.",
   partial: "Some of what it should cover is left out.",
-  asleep: "The GPU was powered off.",
+  asleep: "The GPU was powered off for some or all of the time.",
   reset: "The counter was cleared.",
   stolen: "Something else changed what the counter counts.",
   lost: "Counts were not collected.",
