@@ -228,8 +228,7 @@ static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *s
 		err = perfcntr_phases_flush(adviser, false);
 	if (err)
 		return err;
-	perfcntr_block_copy(waiting, waiting->num_samples, samples, first, count,
-			    adviser->program->input_columns);
+	perfcntr_block_copy(waiting, waiting->num_samples, samples, first, count, adviser->columns);
 	fresh = waiting->num_samples;
 	waiting->num_samples += count;
 	follow_time_line(adviser, fresh);

@@ -58,7 +58,8 @@ struct phases {
 struct perfcntr_adviser {
 	struct sink sink;
 	struct arena arena;
-	struct perfcntr_program *program; /* an output for each figure, over the query's inputs */
+	struct perfcntr_program *program; /* an output for each figure */
+	size_t *columns; /* for each input, its column in the query's samples */
 	bool *levels; /* for each input: it is a stored ratio, which can only be averaged */
 	double *sums; /* room for one of each input */
 	bool averaged[NUM_FIGURES]; /* it comes from such a ratio */
@@ -92,7 +93,7 @@ struct perfcntr_adviser {
 /* figures.c: whether the source has a column, or its user a formula, with a figure's name. */
 bool perfcntr_source_has_figures(const struct perfcntr_source *source);
 
-int perfcntr_figures_compile(struct perfcntr_adviser *adviser, const struct perfcntr_query *query);
+int perfcntr_figures_compile(struct perfcntr_adviser *adviser, struct perfcntr_query *query);
 void perfcntr_figures_note_undeclared(const struct perfcntr_adviser *adviser);
 int perfcntr_figures_totals_new(const struct perfcntr_adviser *adviser,
 				struct perfcntr_totals **totals);

@@ -99,28 +99,24 @@ static void note_obstacles(const struct perfcntr_source *source)
 			      VERTEX_STALL);
 }
 
+/* The outputs serve only to judge single rows. The adviser asks for its own columns. */
 static int query_file(struct perfcntr_source *source, const struct perfcntr_query_opts *opts,
 		      struct perfcntr_query **query)
 {
-	struct perfcntr_catalog *catalog = NULL;
-	struct names wanted = { 0 };
-	int err = todays_catalog(source, &catalog);
+	struct strings wanted = { 0 };
+	int err = vector_push(&wanted, PERFCNTR_TIME);
 
-	if (!err)
-		err = perfcntr_names_add(&wanted, PERFCNTR_TIME);
-	for (size_t i = 0; err >= 0 && i < NUM_FIGURES; i++) {
+	for (size_t i = 0; !err && i < NUM_FIGURES; i++) {
 		int entry = perfcntr_catalog_match(source->catalog, perfcntr_figure_names[i]);
 
-		err = list_counters(catalog, perfcntr_figure_names[i], &wanted);
-		if (!err && (entry < 0 || !*source->catalog->entries.at[entry].absent))
-			err = perfcntr_names_add(&wanted, perfcntr_figure_names[i]);
+		if (entry < 0 || !*source->catalog->entries.at[entry].absent)
+			err = vector_push(&wanted, perfcntr_figure_names[i]);
 	}
-	if (err >= 0)
-		err = perfcntr_query_new_exact(source, &wanted.list, opts, query);
+	if (!err)
+		err = perfcntr_query_new_exact(source, &wanted, opts, query);
 	if (!err)
 		note_obstacles(source);
-	perfcntr_names_free(&wanted);
-	perfcntr_catalog_free(catalog);
+	free(wanted.at);
 	return err;
 }
 
@@ -132,6 +128,34 @@ int perfcntr_query_new_for_advice(struct perfcntr_source *source,
 				query_file(source, opts, query);
 }
 
+/* A device has only what the query measures. A file has all of its columns, whatever is selected. */
+static struct offer columns_at_hand(const struct perfcntr_query *query)
+{
+	const struct perfcntr_program *program = query->program;
+	/* No names at all would offer every counter. */
+	static const char *const none[] = { NULL };
+
+	if (!query->source->device)
+		return query->offer;
+	return (struct offer){ program->num_inputs ? program->input_names : none,
+			       program->declarations, program->num_inputs };
+}
+
+static int place_inputs(struct perfcntr_adviser *adviser, struct perfcntr_query *query)
+{
+	const struct perfcntr_program *program = adviser->program;
+	int err = arena_array(&adviser->arena, adviser->columns, program->num_inputs) ? 0 : -ENOMEM;
+
+	for (size_t i = 0; !err && i < program->num_inputs; i++) {
+		if (query->source->device)
+			adviser->columns[i] = program->input_columns[i];
+		else
+			err = perfcntr_query_read_column(query, program->input_columns[i],
+							 &adviser->columns[i]);
+	}
+	return err;
+}
+
 /*
  * A file may store a figure such as gpu_busy. It is computed afresh if the file has its counts too,
  * and is not used at all if it came from another formula than today's.
@@ -139,19 +163,19 @@ int perfcntr_query_new_for_advice(struct perfcntr_source *source,
 static int declare_inputs(struct arena *arena, const struct perfcntr_catalog *catalog,
 			  const struct perfcntr_query *query, struct declaration **declarations)
 {
-	const struct perfcntr_program *theirs = query->program;
+	const struct offer theirs = columns_at_hand(query);
 	struct fingerprint *memos;
 
-	if (!arena_array(arena, *declarations, theirs->num_inputs) ||
+	if (!arena_array(arena, *declarations, theirs.count) ||
 	    !arena_array(arena, memos, catalog->entries.count))
 		return -ENOMEM;
-	for (size_t i = 0; i < theirs->num_inputs; i++) {
+	for (size_t i = 0; i < theirs.count; i++) {
 		struct declaration *column = &(*declarations)[i];
-		int entry = perfcntr_catalog_match(catalog, theirs->input_names[i]);
+		int entry = perfcntr_catalog_match(catalog, theirs.names[i]);
 
-		*column = theirs->declarations[i];
+		*column = theirs.declarations[i];
 		column->stored = false;
-		if (is_vendors_vertex_stall(query->source, theirs->input_names[i]) ||
+		if (is_vendors_vertex_stall(query->source, theirs.names[i]) ||
 		    (column->definition && entry >= 0 &&
 		     column->definition !=
 			     perfcntr_catalog_fingerprint(catalog, entry, memos).hash))
@@ -204,11 +228,12 @@ static int describe_figures(struct perfcntr_adviser *adviser, const struct perfc
 	return 0;
 }
 
-static bool reads_counter(const struct perfcntr_query *query, int counter)
+static bool has_counter(const struct perfcntr_query *query, int counter)
 {
-	for (size_t i = 0; i < query->program->num_inputs; i++)
-		if (perfcntr_chip_match_counter(query->source->chip,
-						query->program->input_names[i]) == counter)
+	const struct offer columns = columns_at_hand(query);
+
+	for (size_t i = 0; i < columns.count; i++)
+		if (perfcntr_chip_match_counter(query->source->chip, columns.names[i]) == counter)
 			return true;
 	return false;
 }
@@ -233,7 +258,7 @@ static int list_missing(struct perfcntr_adviser *adviser, const struct perfcntr_
 		int counter = perfcntr_chip_match_counter(chip, needed.list.at[i]);
 		const char *name;
 
-		if (counter < 0 || reads_counter(query, counter))
+		if (counter < 0 || has_counter(query, counter))
 			continue;
 		name = arena_string(&adviser->arena, needed.list.at[i]);
 		err = name ? vector_push(&adviser->missing, name) : -ENOMEM;
@@ -242,14 +267,10 @@ static int list_missing(struct perfcntr_adviser *adviser, const struct perfcntr_
 	return err;
 }
 
-int perfcntr_figures_compile(struct perfcntr_adviser *adviser, const struct perfcntr_query *query)
+int perfcntr_figures_compile(struct perfcntr_adviser *adviser, struct perfcntr_query *query)
 {
-	const struct perfcntr_program *theirs = query->program;
-	/* No names at all would offer every counter. */
-	static const char *const none[] = { NULL };
 	struct program_spec spec = {
-		.offer = { theirs->num_inputs ? theirs->input_names : none, NULL,
-			   theirs->num_inputs },
+		.offer = columns_at_hand(query),
 		.outputs = perfcntr_figure_names,
 		.num_outputs = NUM_FIGURES,
 		.allow_missing = true,
@@ -263,6 +284,8 @@ int perfcntr_figures_compile(struct perfcntr_adviser *adviser, const struct perf
 	spec.offer.declarations = declarations;
 	if (!err)
 		err = perfcntr_program_build(catalog, &spec, &adviser->program);
+	if (!err)
+		err = place_inputs(adviser, query);
 	if (!err)
 		err = describe_figures(adviser, query);
 	if (!err)

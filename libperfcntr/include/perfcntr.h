@@ -1264,7 +1264,7 @@ struct perfcntr_evidence {
  * @preset: The preset to measure next, such as "texture".
  * @doubt: Sentences on what weakens the verdict; mostly "".
  * @evidence: Up to PERFCNTR_MAX_EVIDENCE figures.
- * @missing: Counters that the rules would have used, and that the query does not read.
+ * @missing: Counters that the rules would have used, and that were not measured.
  * @gpu_time_is_partial: @gpu_ns leaves out whatever the GPU did in gaps.
  *
  * Only an adviser makes one, so members may be added.
@@ -1300,9 +1300,10 @@ int perfcntr_query_new_for_advice(struct perfcntr_source *source,
 				  struct perfcntr_query **query);
 
 /**
- * perfcntr_query_advise() - Have any query judge the counters that it reads. Call before it starts.
+ * perfcntr_query_advise() - Have any query judge its run. Call before it starts.
  * @adviser: Belongs to the query.
  *
+ * A device is judged by the counters that the query measures, and a file by all that it has.
  * The parts are the run's frames, or the names of its scopes, or else the phases of its time line.
  */
 int perfcntr_query_advise(struct perfcntr_query *query, struct perfcntr_adviser **adviser);

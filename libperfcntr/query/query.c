@@ -202,6 +202,7 @@ void perfcntr_query_free(struct perfcntr_query *query)
 		close(query->timer);
 	perfcntr_program_feed_free(query);
 	free(query->device.marks);
+	free(query->extra_columns.at);
 	free(query->sinks.at);
 	free(query->outputs.at);
 	perfcntr_arena_free(&query->arena);

@@ -91,6 +91,9 @@ struct perfcntr_query {
 	size_t num_fingerprints;
 	VECTOR(struct query_output) outputs;
 	struct perfcntr_program *program; /* for a device, the plan's */
+	VECTOR(size_t)
+	extra_columns; /* of the offer: samples hold them after the program's inputs */
+	size_t rows_column; /* of a file's samples, or NO_INPUT */
 	struct device_feed device;
 	struct window window;
 	struct nesting nesting;
@@ -133,6 +136,9 @@ int perfcntr_query_add_sink(struct perfcntr_query *query, struct sink *sink);
 
 /* read.c: sets the timer behind perfcntr_query_fd() for when a read is next due. */
 void perfcntr_query_wake(struct perfcntr_query *query);
+
+/* Has a file's samples hold a column of the offer, for a sink. @place receives its place in them. */
+int perfcntr_query_read_column(struct perfcntr_query *query, size_t column, size_t *place);
 
 /* declare.c: works out what a file's columns are, and makes the query's offer of them. */
 int perfcntr_query_declare(struct perfcntr_query *query,

@@ -52,17 +52,60 @@ static int outcome(const struct perfcntr_query *query)
 			      0;
 }
 
-static int start_file(struct perfcntr_query *query)
+static size_t num_columns_read(const struct perfcntr_query *query)
+{
+	return query->program->num_inputs + query->extra_columns.count;
+}
+
+/* The offer's column that a file's samples hold at @place. */
+static size_t column_at(const struct perfcntr_query *query, size_t place)
 {
 	const struct perfcntr_program *program = query->program;
+
+	return place < program->num_inputs ? program->input_columns[place] :
+					     query->extra_columns.at[place - program->num_inputs];
+}
+
+int perfcntr_query_read_column(struct perfcntr_query *query, size_t column, size_t *place)
+{
+	if (query->started)
+		return perfcntr_fail(EBUSY, "the query has started");
+	for (*place = 0; *place < num_columns_read(query); ++*place)
+		if (column_at(query, *place) == column)
+			return 0;
+	return vector_push(&query->extra_columns, column);
+}
+
+static int make_room_for_extra_columns(struct perfcntr_query *query)
+{
+	size_t capacity = query->samples->capacity;
+
+	if (!query->extra_columns.count)
+		return 0;
+	perfcntr_block_free(query->samples);
+	query->samples = NULL;
+	return perfcntr_block_new(num_columns_read(query), capacity, &query->samples);
+}
+
+static int start_file(struct perfcntr_query *query)
+{
 	struct perfcntr_source *source = query->source;
+	size_t *columns, count = 0;
 
 	if (source->started)
 		return perfcntr_fail(EBUSY, "%s has been read by another query", source->name);
 	source->started = true;
-	/* The rows are offered last, and are not the file's to give. */
-	return source->ops->start(source, program->input_columns,
-				  program->num_inputs - (program->rows_input != NO_INPUT));
+	if (make_room_for_extra_columns(query) ||
+	    !arena_array(&query->arena, columns, num_columns_read(query)))
+		return -ENOMEM;
+	query->rows_column = NO_INPUT;
+	for (size_t place = 0; place < num_columns_read(query); place++) {
+		if (query->offer.declarations[column_at(query, place)].counts_rows)
+			query->rows_column = place;
+		else
+			columns[count++] = column_at(query, place);
+	}
+	return source->ops->start(source, columns, count);
 }
 
 static int start(struct perfcntr_query *query)
@@ -106,10 +149,14 @@ static void drop_wrapped_counts(struct perfcntr_query *query)
 {
 	struct perfcntr_block *samples = query->samples;
 
-	for (size_t input = 0; input < query->program->num_inputs; input++) {
-		size_t first = input * samples->capacity;
+	for (size_t place = 0; place < samples->num_columns; place++) {
+		const struct declaration *column =
+			place < query->program->num_inputs ?
+				&query->program->declarations[place] :
+				&query->offer.declarations[column_at(query, place)];
+		size_t first = place * samples->capacity;
 
-		if (query->program->declarations[input].quantity != QUANTITY_COUNT)
+		if (column->quantity != QUANTITY_COUNT)
 			continue;
 		for (size_t at = first; at < first + samples->num_samples; at++) {
 			if (samples->values[at] < 0 || samples->values[at] >= 0x1p63) {
@@ -120,6 +167,18 @@ static void drop_wrapped_counts(struct perfcntr_query *query)
 	}
 }
 
+/* The rows are not the file's to give, so it has left no room for them. */
+static void insert_rows_column(struct perfcntr_block *samples, size_t place)
+{
+	size_t from = place * samples->capacity, to = from + samples->capacity;
+	size_t count = samples->num_columns * samples->capacity - to;
+
+	memmove(samples->values + to, samples->values + from, count * sizeof(*samples->values));
+	memmove(samples->shares + to, samples->shares + from, count * sizeof(*samples->shares));
+	memmove(samples->status + to, samples->status + from, count);
+	perfcntr_block_fill_ones(samples, place, 0, samples->num_samples);
+}
+
 static int read_file(struct perfcntr_query *query)
 {
 	struct perfcntr_source *source = query->source;
@@ -128,8 +187,8 @@ static int read_file(struct perfcntr_query *query)
 	if (count <= 0)
 		return count ? count : perfcntr_window_end(query);
 	query->samples->num_samples = count;
-	if (query->program->rows_input != NO_INPUT)
-		perfcntr_block_fill_ones(query->samples, query->program->rows_input, 0, count);
+	if (query->rows_column != NO_INPUT)
+		insert_rows_column(query->samples, query->rows_column);
 	drop_wrapped_counts(query);
 	return count;
 }

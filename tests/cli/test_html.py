@@ -144,8 +144,8 @@ def test_a_phone_shows_each_total_and_its_status_without_scrolling(show, tmp_pat
                ) <= page.box("#summary .card")["right"]
 
 
-def test_too_few_counters_give_no_verdict(show, scene):
-    page = show("eval", scene, "--metric=gpu_frequency")
+def test_too_few_counters_give_no_verdict(show, tmp_path):
+    page = show("eval", record(tmp_path / "few.db", "--metric=gpu_frequency", "--duration=4s"))
     assert not [text for text in page.texts(".finding h3") if "Limited by" in text]
     assert "CP_BUSY_CYCLES" in page.texts("#findings .note")[0]
 
@@ -371,6 +371,28 @@ def test_the_filter_finds_words_in_names_descriptions_and_formulas(show, scene):
         assert sorted(page.texts("#charts h3")) == names
         assert sorted(row[0] for row in page.table("#summary")) == names
         assert page.texts("#nothing") == ["" if names else "Nothing matches “zebra”."]
+
+
+def test_findings_use_counters_that_no_chart_needs(show, tmp_path):
+    """An a830 in a softmax window that its source calls 98% idle."""
+    path = tmp_path / "softmax.csv"
+    path.write_text("time,CP_ALWAYS_COUNT,RBBM_US_STATUS_MASKED\n0.062102,17456465,232841\n")
+    page = show("eval", path, "--arch=a830")
+    assert page.texts(".finding h3") == ["Not limited by the GPU"]
+    assert show("diff", path, path, "--arch=a830").texts(".finding h3") == [
+        "Not limited by the GPU"] * 2
+
+
+@pytest.mark.parametrize("selection", ["--metric=texture_l1_miss", "--expr=each=time/rows"])
+def test_a_files_findings_do_not_depend_on_the_selection(show, scene, selection):
+    """The scene has these limits by construction, and in this order of GPU time."""
+    page = show("eval", scene, selection, "--from=500ms", "--to=3200ms")
+    assert page.texts(".finding h3") == [
+        "Limited by texture reads", "Limited by shader arithmetic", "Limited by vertex work"]
+    assert "would settle more" not in page.texts("#findings")[0]
+    assert len(page.texts("#charts h3")) == 1
+    type_span(page, 1, 2)
+    check_totals(page, scene, selection)
 
 
 def test_diff_shows_both_runs(show, scene, tmp_path):
