@@ -245,9 +245,11 @@ static int take_drained(struct receiver *receiver, struct process *process,
 	}
 	if (mark->type != CAPTURE_START || receiver->rules.kind != PERFCNTR_SCOPE_FRAME)
 		choose_leader(receiver, process);
-	/* A process's own passes take turns by the clock. */
-	if (receiver->rules.kind == PERFCNTR_SCOPE_PROCESS)
+	/* A process's own passes take turns by the clock, and a virtual one moves at each mark. */
+	if (receiver->rules.kind == PERFCNTR_SCOPE_PROCESS) {
+		receiver->turn += was_counted && device_of(receiver)->virtual_clock;
 		mark->turn = receiver->turn;
+	}
 	counting = is_counting(receiver);
 	err = counting ? end_lap(receiver, mark->turn) : begin_lap(receiver, mark->turn);
 	mark->time_ns = was_counted ? receiver->work->end_ns : receiver->meter.lap_ns;
@@ -425,8 +427,7 @@ static int watch_clock(struct receiver *receiver)
 	/* Keeps the GPU awake through a slow frame. */
 	perfcntr_device_sleep_until(device, 0);
 	if (receiver->leader && receiver->rules.kind == PERFCNTR_SCOPE_PROCESS &&
-	    (device->virtual_clock ? receiver->rules.plan.setup->num_passes > 1 :
-				     now >= receiver->meter.lap_ns + SLICE_NS))
+	    !device->virtual_clock && now >= receiver->meter.lap_ns + SLICE_NS)
 		return take_slice(receiver);
 	return 0;
 }

@@ -249,6 +249,10 @@ static int choose_setup(struct perfcntr_query *query, struct capture_setup *setu
 		    (query->shape.kind == PERFCNTR_SCOPE_PROCESS ||
 		     query->shape.kind == PERFCNTR_SCOPE_SUBMIT || brackets))
 			setup->scopes |= CAPTURE_FRAMES | CAPTURE_LABELS | CAPTURE_KERNELS;
+	/* A virtual clock moves at each mark, so the marks must not depend on the output. */
+	if (plan->device->virtual_clock && (query->shape.kind == PERFCNTR_SCOPE_PROCESS ||
+					    query->shape.kind == PERFCNTR_SCOPE_SUBMIT))
+		setup->scopes |= CAPTURE_FRAMES | CAPTURE_LABELS | CAPTURE_KERNELS;
 	if (brackets && perfcntr_slots_are_fixed(plan->device) && setup->num_passes > 1) {
 		perfcntr_note("on this GPU a run keeps one pass, so %u of the %u need a replay",
 			      setup->num_passes - 1, setup->num_passes);

@@ -70,6 +70,16 @@ def test_vulkan_submits_are_rows(env):  # noqa: F811
     assert {(row["kind"], laps(row)) for row in more} == {("submit", 1)}
 
 
+@pytest.mark.parametrize("more", [[], [f"--counter={name}" for name in VSC]])
+def test_a_virtual_clock_gives_a_process_the_same_time_in_any_output(tmp_path, more):
+    """Each round has two nested debug groups and a swap, so five marks. The exit is one more."""
+    options, program = ("run", *VIRTUAL, *CYCLES, *more), ("--", *client("gl", 4))
+    assert re.search(r"over 0\.350* s", cli(*options, *program).stdout)
+    cli(*options, "-o", tmp_path / "run.db", *program)
+    for [row] in cli_json(*options, *program), cli_json("eval", tmp_path / "run.db"):
+        assert laps(row) == 21 and None not in row["values"].values()
+
+
 def test_a_launcher_may_exit_first():
     script = f"(sleep 0.3; exec {' '.join(client('gl', 2))}) & exit 0"
     [row] = cli_json("run", *VIRTUAL, *CYCLES, "--", "sh", "-c", script)
