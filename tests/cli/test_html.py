@@ -408,6 +408,20 @@ def test_diff_shows_both_runs(show, scene, tmp_path):
     assert len(check_totals(page, scene)) == len(check_totals(page, tuned, run=1)) == 2
 
 
+def test_diff_says_what_weakens_the_comparison(show, tmp_path):
+    a, b = tmp_path / "a.csv", tmp_path / "b.csv"
+    a.write_text("time,CP_ALWAYS_COUNT\n1,680000000\n")
+    b.write_text("time,CP_ALWAYS_COUNT,CP_BUSY_CYCLES\n1,520000000,1000\n")
+    lone, clock = show("diff", a, b, "--arch=a630").texts("#facts .warning")
+    assert lone.startswith(f"Only in {b}, so not compared: ") and "gpu_busy" in lone
+    assert clock == "The GPU clock differs: 680 MHz, then 520 MHz."
+    a630, a740 = (record(tmp_path / f"{chip}.db", "--count=1", device=f"sim:{chip},clock=virtual")
+                  for chip in ("a630", "a740"))
+    assert "The chip differs: a630, then a740." in show("diff", a630, a740).texts("#facts .warning")
+    assert f"Only {a630} is simulated." in show("diff", a, a630, "--arch=a630").texts("#facts p")
+    assert not show("diff", a, a, "--arch=a630").texts("#facts .warning")
+
+
 # The colour of an element's text, and the first background behind it.
 COLOURS = """[getComputedStyle(e).color, (function behind(at) {
     const colour = getComputedStyle(at).backgroundColor;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The change of each metric between two runs: per second, per row, per frame or in all. */
+#include <stdarg.h>
+
 #include "diff.h"
 
 /* In percent: a smaller change is not called better or worse. */
@@ -258,7 +260,27 @@ static struct compared compare(const struct perfcntr_diff *diff, size_t index, b
 	};
 }
 
-static void note_lone_names(const struct perfcntr_diff *diff, int side)
+/* Logs a note and keeps it too, since a page is read without the log. */
+static __printf(2, 3) void note_caveat(struct perfcntr_diff *diff, const char *format, ...)
+{
+	va_list args;
+	char *text;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&text, format, args);
+	va_end(args);
+	if (length < 0) {
+		diff->caveats.failed = true;
+		return;
+	}
+	perfcntr_note("%s", text);
+	put_text(&diff->caveats, text);
+	put_char(&diff->caveats, '\0');
+	free(text);
+}
+
+static void note_lone_names(struct perfcntr_diff *diff, int side)
 {
 	struct buffer names = { 0 };
 
@@ -268,8 +290,8 @@ static void note_lone_names(const struct perfcntr_diff *diff, int side)
 		    !diff->sides[!side].figures[i].computable)
 			put_format(&names, "%s%s", names.count ? ", " : "", diff->names.list.at[i]);
 	if (names.count)
-		perfcntr_note("only in %s, so not compared: %s", diff->sides[side].source->name,
-			      buffer_string(&names, &names));
+		note_caveat(diff, "only in %s, so not compared: %s", diff->sides[side].source->name,
+			    buffer_string(&names, &names));
 	free(names.at);
 }
 
@@ -309,26 +331,27 @@ static double max_frequency(const struct side *side)
 		       NAN;
 }
 
-static void compare_clocks(const char *what, double a, double b)
+static void compare_clocks(struct perfcntr_diff *diff, const char *what, double a, double b)
 {
 	if (fabs(percent_change(a, b)) >= NOTABLE_CHANGE)
-		perfcntr_note("the %s differs: %.0f MHz, then %.0f MHz", what, a / 1e6, b / 1e6);
+		note_caveat(diff, "the %s differs: %.0f MHz, then %.0f MHz", what, a / 1e6,
+			    b / 1e6);
 }
 
-static void note_conditions(const struct perfcntr_diff *diff)
+static void note_conditions(struct perfcntr_diff *diff)
 {
 	const struct perfcntr_source *a = diff->sides[0].source, *b = diff->sides[1].source;
 	int clock = diff->clock ? perfcntr_names_find(&diff->names, diff->clock) : -1;
 
 	if (a->chip && b->chip && a->chip != b->chip)
-		perfcntr_note("the chip differs: %s, then %s", source_chip_name(a),
-			      source_chip_name(b));
+		note_caveat(diff, "the chip differs: %s, then %s", source_chip_name(a),
+			    source_chip_name(b));
 	if (a->simulated != b->simulated)
-		perfcntr_note("only %s is simulated", a->simulated ? a->name : b->name);
-	compare_clocks("highest GPU clock", max_frequency(&diff->sides[0]),
+		note_caveat(diff, "only %s is simulated", a->simulated ? a->name : b->name);
+	compare_clocks(diff, "highest GPU clock", max_frequency(&diff->sides[0]),
 		       max_frequency(&diff->sides[1]));
 	if (clock >= 0 && has_one_definition(diff, clock))
-		compare_clocks("GPU clock", diff->sides[0].figures[clock].total,
+		compare_clocks(diff, "GPU clock", diff->sides[0].figures[clock].total,
 			       diff->sides[1].figures[clock].total);
 }
 
@@ -376,6 +399,7 @@ void perfcntr_diff_free(struct perfcntr_diff *diff)
 	perfcntr_names_free(&diff->names);
 	free(diff->subjects.at);
 	free(diff->changes.at);
+	free(diff->caveats.at);
 	perfcntr_arena_free(&diff->arena);
 	free(diff);
 }

@@ -75,6 +75,18 @@ static void put_change(const struct perfcntr_diff *diff, const struct perfcntr_c
 	put_text(out, "},");
 }
 
+static void put_caveats(const struct buffer *caveats, struct buffer *out)
+{
+	out->failed |= caveats->failed;
+	open_list(out, "caveats");
+	for (size_t at = 0; !out->failed && at < caveats->count;
+	     at += strlen(caveats->at + at) + 1) {
+		put_json_string(out, caveats->at + at);
+		put_char(out, ',');
+	}
+	close_with(out, "]");
+}
+
 static int write_page(const struct perfcntr_diff *diff, struct perfcntr_output *output)
 {
 	struct report *const reports[] = { diff->sides[0].report, diff->sides[1].report };
@@ -88,6 +100,7 @@ static int write_page(const struct perfcntr_diff *diff, struct perfcntr_output *
 	for (size_t m = 0; m < diff->changes.count; m++)
 		put_change(diff, &diff->changes.at[m].change, &out);
 	close_with(&out, "]");
+	put_caveats(&diff->caveats, &out);
 	page_end(&out);
 	err = output_send(output, &out);
 	free(out.at);

@@ -35,7 +35,7 @@
  *   status: number, share: number, reason: string, failure: string }} Change
  */
 
-/** @type {{ statuses: string[], runs: RunData[], changes?: Change[] }} */
+/** @type {{ statuses: string[], runs: RunData[], changes?: Change[], caveats?: string[] }} */
 const data = JSON.parse(byId("data").textContent ?? "");
 const timed = data.runs.every(run => run.timed);
 const STATUS = Object.fromEntries(data.statuses.map((name, status) => [name, status]));

@@ -21,6 +21,9 @@ function addHeader() {
     facts.append(" · ");
     add(facts, "a", counted(gaps, "gap")).href = `#gaps${run.label}`;
   }
+  for (const caveat of data.caveats ?? []) {
+    add(byId("facts"), "p", `${caveat[0].toUpperCase()}${caveat.slice(1)}.`, "warning");
+  }
 }
 
 function addLegend() {
