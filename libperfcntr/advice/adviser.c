@@ -45,7 +45,10 @@ static struct part sum_up(struct perfcntr_adviser *adviser, const struct open_pa
 	};
 	struct extent extent = perfcntr_figures_total(adviser, open->totals, &part.figures);
 
-	part.duration_ns = extent.duration_ns;
+	if (adviser->clocks_column == NO_INPUT)
+		part.duration_ns = extent.duration_ns;
+	else
+		part.gpu_clocks = extent.duration_ns;
 	part.num_rows = extent.num_rows;
 	perfcntr_part_set_gpu_time(&part);
 	return part;
@@ -57,6 +60,8 @@ static int compare_parts(const void *first, const void *second)
 
 	if (a->gpu_ns != b->gpu_ns)
 		return a->gpu_ns > b->gpu_ns ? -1 : 1;
+	if (a->gpu_clocks != b->gpu_clocks)
+		return a->gpu_clocks > b->gpu_clocks ? -1 : 1;
 	if (a->duration_ns != b->duration_ns)
 		return a->duration_ns > b->duration_ns ? -1 : 1;
 	return (a->order > b->order) - (a->order < b->order);
@@ -211,6 +216,17 @@ static void follow_time_line(struct perfcntr_adviser *adviser, size_t first)
 	}
 }
 
+/* Totals weigh rows by their durations, so where a file has only clocks, those stand in. */
+static void weigh_by_clocks(struct perfcntr_adviser *adviser, size_t fresh,
+			    const struct perfcntr_block *samples, size_t first)
+{
+	struct perfcntr_block *waiting = adviser->waiting;
+	const double *clocks = &samples->values[adviser->clocks_column * samples->capacity + first];
+
+	for (size_t i = fresh; i < waiting->num_samples; i++, clocks++)
+		waiting->duration_ns[i] = isnan(*clocks) ? 0 : (uint64_t)*clocks;
+}
+
 static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *samples,
 		size_t first, size_t count)
 {
@@ -232,6 +248,8 @@ static int take(struct perfcntr_adviser *adviser, const struct perfcntr_block *s
 	fresh = waiting->num_samples;
 	waiting->num_samples += count;
 	follow_time_line(adviser, fresh);
+	if (adviser->clocks_column != NO_INPUT)
+		weigh_by_clocks(adviser, fresh, samples, first);
 	err = add_to_whole(adviser, fresh);
 	if (!err)
 		err = look_for_names(adviser, fresh);

@@ -22,7 +22,7 @@ enum division {
 
 /* A phase, a row, or all the rows of one name. Its times are on the source's clock. */
 struct part {
-	uint64_t from_ns, to_ns, duration_ns, gpu_ns;
+	uint64_t from_ns, to_ns, duration_ns, gpu_ns, gpu_clocks;
 	bool has_gpu_time, gpu_time_is_partial;
 	uint64_t first_row, num_rows;
 	uint64_t order; /* in which it was found */
@@ -60,6 +60,7 @@ struct perfcntr_adviser {
 	struct arena arena;
 	struct perfcntr_program *program; /* an output for each figure */
 	size_t *columns; /* for each input, its column in the query's samples */
+	size_t clocks_column; /* likewise for the source's, or NO_INPUT */
 	bool *levels; /* for each input: it is a stored ratio, which can only be averaged */
 	double *sums; /* room for one of each input */
 	bool averaged[NUM_FIGURES]; /* it comes from such a ratio */

@@ -114,8 +114,10 @@ static int query_file(struct perfcntr_source *source, const struct perfcntr_quer
 	}
 	if (!err)
 		err = perfcntr_query_new_exact(source, &wanted, opts, query);
-	if (!err)
+	if (!err) {
+		source->name_each_row = true;
 		note_obstacles(source);
+	}
 	free(wanted.at);
 	return err;
 }
@@ -144,10 +146,16 @@ static struct offer columns_at_hand(const struct perfcntr_query *query)
 static int place_inputs(struct perfcntr_adviser *adviser, struct perfcntr_query *query)
 {
 	const struct perfcntr_program *program = adviser->program;
+	const struct perfcntr_source *source = query->source;
 	int err = arena_array(&adviser->arena, adviser->columns, program->num_inputs) ? 0 : -ENOMEM;
 
+	adviser->clocks_column = NO_INPUT;
+	if (!err && source->clocks_column)
+		err = perfcntr_query_read_column(
+			query, perfcntr_names_find(&source->columns, source->clocks_column),
+			&adviser->clocks_column);
 	for (size_t i = 0; !err && i < program->num_inputs; i++) {
-		if (query->source->device)
+		if (source->device)
 			adviser->columns[i] = program->input_columns[i];
 		else
 			err = perfcntr_query_read_column(query, program->input_columns[i],

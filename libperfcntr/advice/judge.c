@@ -265,6 +265,7 @@ const struct perfcntr_verdict *perfcntr_verdict_of(struct perfcntr_adviser *advi
 		.to_ns = since_start(adviser, part->to_ns),
 		.duration_ns = part->duration_ns,
 		.gpu_ns = part->gpu_ns,
+		.gpu_clocks = part->gpu_clocks,
 		.has_gpu_time = part->has_gpu_time,
 		.gpu_time_is_partial = part->gpu_time_is_partial,
 		.is_phase = adviser->division == INTO_PHASES,

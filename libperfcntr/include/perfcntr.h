@@ -1266,6 +1266,7 @@ struct perfcntr_evidence {
  * @evidence: Up to PERFCNTR_MAX_EVIDENCE figures.
  * @missing: Counters that the rules would have used, and that were not measured.
  * @gpu_time_is_partial: @gpu_ns leaves out whatever the GPU did in gaps.
+ * @gpu_clocks: What ranks it where a file has the GPU's cycles in place of times; otherwise 0.
  *
  * Only an adviser makes one, so members may be added.
  */
@@ -1292,6 +1293,7 @@ struct perfcntr_verdict {
 	const char *const *missing;
 	size_t num_missing;
 	bool gpu_time_is_partial;
+	uint64_t gpu_clocks;
 };
 
 /** perfcntr_query_new_for_advice() - perfcntr_query_new(), selecting all that the rules can use. */

@@ -66,11 +66,13 @@ struct perfcntr_source {
 	bool in_order; /* its samples are sure to come as they were measured */
 	bool simulated;
 	bool started;
+	bool name_each_row; /* asks a file whose rows have IDs to name by them those without a scope */
 	bool is_program; /* on the device, measured as @capture says */
 	struct perfcntr_capture_opts capture;
 
 	struct names columns; /* with PERFCNTR_TIME, where durations are known */
 	VECTOR(struct declaration) declarations;
+	const char *clocks_column; /* of the GPU's cycles, where rows have no durations; or NULL */
 	VECTOR(uint8_t) row_groups; /* if rows are of LIKWID's groups, that of each row so far */
 	struct strings counts, levels; /* the user's patterns for columns that nothing declares */
 	struct strings outputs; /* what its run selected; may be empty */

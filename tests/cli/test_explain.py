@@ -404,3 +404,19 @@ def test_a_file_with_other_names_is_told_how_to_map_them(tmp_path):
     assert "--expr NAME=COLUMN" in cli("explain", path, "--arch=a740").stdout
     result = cli("explain", path, "--expr=gpu_busy=load")
     assert "(idle)" in result.stdout and not result.stderr
+
+
+def test_a_snapshots_calls_are_named_and_weighed_by_their_clocks(tmp_path):
+    path = tmp_path / "snapshot.csv"
+    path.write_text("ID,Name,Parameters,Context,Thread,Clocks,% Shaders Busy,% Time ALUs Working\n"
+                    "17,glClear,,1,2,200,90,80\n30,glDrawElements,,1,2,100,90,10\n"
+                    "42,glDrawElements,,1,2,700,90,90\n")
+    rows = cli_json("explain", path)
+    assert [(row["scope"], row["gpu_ns"]) for row in rows] == [
+        ("glDrawElements (ID 42)", None), ("glClear (ID 17)", None),
+        ("glDrawElements (ID 30)", None)]
+    assert rows[0]["command"] == shlex.join(["perfcntr-cli", "eval", str(path)])
+    assert "1. glDrawElements (ID 42): 700 clocks (70%)\n" in cli("explain", path).stdout
+    draws, clear = cli_json("explain", path, "--by=kernel")
+    assert (draws["scope"], draws["bound"], clear["scope"]) == ("glDrawElements", "alu", "glClear")
+    assert draws["evidence"]["time_alus_working"] == (100 * 10 + 700 * 90) / 800

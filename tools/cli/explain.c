@@ -74,6 +74,8 @@ static void put_eval(FILE *line, const struct options *options,
 	const char *path = path_of(options);
 	char *safe_path = xasprintf("%s%s", path[0] == '-' && path[1] ? "./" : "", path);
 	bool is_stretch = !*verdict->scope.name && verdict->to_ns;
+	bool is_group = *verdict->scope.name && (options->scope || options->by ||
+						 verdict->scope.kind != PERFCNTR_SCOPE_ROW);
 
 	put_option(line, "eval", safe_path);
 	free(safe_path);
@@ -83,8 +85,7 @@ static void put_eval(FILE *line, const struct options *options,
 	put_option(line, "--decimal", options->decimal);
 	put_option(line, "--scope", options->scope);
 	put_option(line, "--by", options->by ? perfcntr_scope_kind_name(options->by) : NULL);
-	if (!options->scope && !options->by && *verdict->scope.name &&
-	    verdict->scope.kind != PERFCNTR_SCOPE_ROW)
+	if (is_group && !options->scope && !options->by)
 		put_option(line, "--by", perfcntr_scope_kind_name(verdict->scope.kind));
 	/* Otherwise --expr would select only what it defines. */
 	if (options->exprs.count)
@@ -96,7 +97,7 @@ static void put_eval(FILE *line, const struct options *options,
 		put_option(line, "--from", from);
 		put_option(line, "--to", to);
 	}
-	if (*verdict->scope.name || (is_stretch && verdict->can_cut))
+	if (is_group || (is_stretch && verdict->can_cut))
 		put_word(line, "--summary");
 }
 
@@ -183,7 +184,7 @@ static void print_verdicts(const struct options *options, struct perfcntr_advise
 			   FILE *file)
 {
 	const struct perfcntr_verdict *verdict;
-	uint64_t whole_ns = perfcntr_adviser_whole(adviser)->gpu_ns;
+	const struct perfcntr_verdict whole = *perfcntr_adviser_whole(adviser);
 	size_t shown = top ? top : DEFAULT_SHOWN, count = 0, lacking = SIZE_MAX;
 	bool has_evidence = false;
 
@@ -197,7 +198,7 @@ static void print_verdicts(const struct options *options, struct perfcntr_advise
 		if (verdict->num_missing)
 			lacking = count;
 		has_evidence |= verdict->num_evidence > 0;
-		verdict_print_heading(file, count + 1, verdict, whole_ns);
+		verdict_print_heading(file, count + 1, verdict, &whole);
 		verdict_print(file, verdict);
 		command = closer_look(options, verdict);
 		fputs("   Look closer: ", file);

@@ -7,7 +7,7 @@
 
 struct snapshot {
 	struct spellings spellings;
-	int id;
+	int id, name; /* columns of the table */
 };
 
 static bool snapshot_matches(const struct table *table)
@@ -29,8 +29,9 @@ static int snapshot_open(struct csv *csv)
 		return -1;
 	reader->source.shape.kind = PERFCNTR_SCOPE_KERNEL;
 	snapshot->id = table_find(&csv->table, "ID");
+	snapshot->name = table_find(&csv->table, "Name");
 	if (csv->scope < 0 && reader->opts.name_scopes)
-		csv->scope = table_find(&csv->table, "Name");
+		csv->scope = snapshot->name;
 	for (int i = 0; i < (int)csv->table.width; i++) {
 		const struct column *cells = &csv->table.columns[i];
 		int column;
@@ -43,6 +44,8 @@ static int snapshot_open(struct csv *csv)
 		if (column < 0)
 			return -1;
 		csv->bindings[csv->num_bindings++] = (struct binding){ i, column };
+		if (!reader->source.clocks_column && qualcomm_is_clocks(cells->name))
+			reader->source.clocks_column = source_column(&reader->source, column);
 	}
 	return 0;
 }
@@ -65,13 +68,29 @@ static bool is_measured_call(const struct csv *csv)
 	return false;
 }
 
+/* The name is of this row alone, and not of a kernel that others may share. */
+static int name_call(struct csv *csv)
+{
+	const struct snapshot *snapshot = csv->state;
+	struct reader *reader = &csv->reader;
+	char name[256];
+
+	if (csv->scope >= 0 || !reader->source.name_each_row)
+		return 0;
+	snprintf(name, sizeof(name), "%.200s (ID %.40s)", table_text(&csv->table, snapshot->name),
+		 table_text(&csv->table, snapshot->id));
+	return perfcntr_block_set_scope(
+		reader->block, reader->sample,
+		&(struct perfcntr_scope){ .kind = PERFCNTR_SCOPE_ROW, .name = name });
+}
+
 static int snapshot_next(struct csv *csv)
 {
 	int more;
 
 	while ((more = table_next(&csv->table)) > 0)
 		if (is_measured_call(csv))
-			return csv_take_row(csv) ? -1 : 1;
+			return csv_take_row(csv) || name_call(csv) ? -1 : 1;
 	return more;
 }
 

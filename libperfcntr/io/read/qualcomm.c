@@ -37,6 +37,11 @@ bool qualcomm_knows(const char *name)
 	return find_metric(name);
 }
 
+bool qualcomm_is_clocks(const char *name)
+{
+	return is_spelling_of(name, "Clocks");
+}
+
 static int look_up(struct reader *reader, struct names *spellings, const char *name)
 {
 	int column = perfcntr_names_find(spellings, name);

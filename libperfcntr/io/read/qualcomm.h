@@ -13,6 +13,7 @@ struct spellings {
 };
 
 bool qualcomm_knows(const char *name);
+bool qualcomm_is_clocks(const char *name);
 
 /* Finds or adds the column for any name of a file. */
 int qualcomm_column(struct reader *reader, struct spellings *spellings, const char *name);

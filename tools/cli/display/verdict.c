@@ -54,7 +54,7 @@ static void put_share(FILE *file, double percent)
 }
 
 void verdict_print_heading(FILE *file, size_t rank, const struct perfcntr_verdict *verdict,
-			   uint64_t whole_ns)
+			   const struct perfcntr_verdict *whole)
 {
 	char *scope = verdict_scope(verdict);
 
@@ -70,8 +70,13 @@ void verdict_print_heading(FILE *file, size_t rank, const struct perfcntr_verdic
 		put_length(file, verdict->has_gpu_time ? verdict->gpu_ns : verdict->duration_ns);
 		fputs(verdict->has_gpu_time ? " of GPU time" : " long", file);
 	}
-	if (verdict->has_gpu_time && whole_ns)
-		put_share(file, 100 * (double)verdict->gpu_ns / (double)whole_ns);
+	if (verdict->has_gpu_time && whole->gpu_ns)
+		put_share(file, 100 * (double)verdict->gpu_ns / (double)whole->gpu_ns);
+	if (verdict->gpu_clocks) {
+		fprintf(file, ": %" PRIu64 " clock%s", verdict->gpu_clocks,
+			verdict->gpu_clocks == 1 ? "" : "s");
+		put_share(file, 100 * (double)verdict->gpu_clocks / (double)whole->gpu_clocks);
+	}
 	fputc('\n', file);
 }
 

@@ -15,7 +15,7 @@ size_t verdict_also(const struct perfcntr_verdict *verdict, const char *names[VE
 
 /* Where it is, and its share of @whole_ns of GPU time. */
 void verdict_print_heading(FILE *file, size_t rank, const struct perfcntr_verdict *verdict,
-			   uint64_t whole_ns);
+			   const struct perfcntr_verdict *whole);
 
 /* The limit, the evidence, the doubts and the advice. */
 void verdict_print(FILE *file, const struct perfcntr_verdict *verdict);
