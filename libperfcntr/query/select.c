@@ -102,7 +102,7 @@ static int choose_columns_like(struct selector *s, const char *glob)
 {
 	int err = 0, found = 0;
 
-	for (size_t i = 0; !err && i < s->source->columns.list.count; i++) {
+	for (size_t i = 0; !err && i < num_own_columns(s->source); i++) {
 		if (glob_matches(glob, source_column(s->source, i))) {
 			err = perfcntr_choose(s, source_column(s->source, i), NEED_OPTIONAL);
 			found++;

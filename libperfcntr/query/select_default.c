@@ -67,11 +67,41 @@ static int choose_default_for_device(struct selector *s)
 	return err;
 }
 
+/* A file that has aliases is still reported under its own headings. */
+static int drop_metrics_of_aliases(struct selector *s)
+{
+	struct offer own = s->query->offer;
+	struct perfcntr_program *program = NULL;
+	struct declaration *columns;
+	size_t kept = 0;
+	int err;
+
+	if (!s->source->num_aliases)
+		return 0;
+	if (!arena_array(&s->query->arena, columns, own.count))
+		return -ENOMEM;
+	own.declarations = memcpy(columns, own.declarations, own.count * sizeof(*columns));
+	for (size_t i = num_own_columns(s->source); i < s->source->columns.list.count; i++)
+		columns[i].refusal = "is an alias";
+	err = compile_some(s, &own, s->metrics.at, s->metrics.count, true, &program);
+	for (size_t i = 0; !err && i < s->metrics.count; i++) {
+		const struct entry *entry = entry_named(s, s->metrics.at[i]);
+
+		if (!entry || entry->by_user || perfcntr_program_can_compute(program, i))
+			s->metrics.at[kept++] = s->metrics.at[i];
+	}
+	s->metrics.count = kept;
+	perfcntr_program_free(program);
+	return err;
+}
+
 static int choose_default_for_file(struct selector *s)
 {
 	const struct perfcntr_source *source = s->source;
 	int err = perfcntr_choose_each(s, source->outputs.at, source->outputs.count, NEED_OPTIONAL);
 
+	if (!err)
+		err = drop_metrics_of_aliases(s);
 	if (!err)
 		err = perfcntr_choose_given(s, &s->query->offer, 0,
 					    source->outputs.count ? NEED_IMPLIED : NEED_OPTIONAL);

@@ -14,7 +14,7 @@ static int add_counters_like(const struct perfcntr_source *source, const char *g
 			     struct strings *names)
 {
 	const struct perfcntr_catalog *catalog = source->catalog;
-	size_t count = source->device ? catalog->num_chip_counters : source->columns.list.count;
+	size_t count = source->device ? catalog->num_chip_counters : num_own_columns(source);
 	size_t before = names->count;
 
 	for (size_t i = 0; i < count; i++) {

@@ -72,6 +72,7 @@ struct perfcntr_source {
 
 	struct names columns; /* with PERFCNTR_TIME, where durations are known */
 	VECTOR(struct declaration) declarations;
+	size_t num_aliases; /* the last columns, which repeat others under our metrics' names */
 	const char *clocks_column; /* of the GPU's cycles, where rows have no durations; or NULL */
 	VECTOR(uint8_t) row_groups; /* if rows are of LIKWID's groups, that of each row so far */
 	struct strings counts, levels; /* the user's patterns for columns that nothing declares */
@@ -92,6 +93,12 @@ static inline uint64_t group_bit(size_t group)
 static inline const char *source_column(const struct perfcntr_source *source, size_t column)
 {
 	return source->columns.list.at[column];
+}
+
+/* How many columns come before the aliases. */
+static inline size_t num_own_columns(const struct perfcntr_source *source)
+{
+	return source->columns.list.count - source->num_aliases;
 }
 
 static inline const char *source_chip_name(const struct perfcntr_source *source)

@@ -400,9 +400,10 @@ def test_the_live_command_keeps_the_users_constants():
 
 
 def test_a_file_with_other_names_is_told_how_to_map_them(tmp_path):
-    path = table(tmp_path / "t.csv", [{"load": 20}])
-    assert "--expr NAME=COLUMN" in cli("explain", path, "--arch=a740").stdout
-    result = cli("explain", path, "--expr=gpu_busy=load")
+    path = table(tmp_path / "t.csv", [{"% load": 20}])
+    hint = re.search(r"give (--expr .*)\.", cli("explain", path, "--arch=a740").stdout)[1]
+    result = cli("explain", path,
+                 *shlex.split(hint.replace("NAME", "gpu_busy").replace("COLUMN", "% load")))
     assert "(idle)" in result.stdout and not result.stderr
 
 
@@ -420,3 +421,32 @@ def test_a_snapshots_calls_are_named_and_weighed_by_their_clocks(tmp_path):
     draws, clear = cli_json("explain", path, "--by=kernel")
     assert (draws["scope"], draws["bound"], clear["scope"]) == ("glDrawElements", "alu", "glClear")
     assert draws["evidence"]["time_alus_working"] == (100 * 10 + 700 * 90) / 800
+
+
+VENDORS = {"% Shaders Busy": 95, "% Time ALUs Working": 71, "% Vertex Fetch Stall": 44,
+           "% Texture L1 Miss": 10}
+
+
+@pytest.mark.parametrize("chip", [[], ["--arch=a740"]])
+def test_a_plain_table_with_the_vendors_headings_is_judged(tmp_path, chip):
+    path = table(tmp_path / "t.csv", [{"kernel": "walk"} | VENDORS] * 2)
+    result = cli("explain", path, *chip, "--scope=kernel", "--format=json")
+    [row] = json_lines(result.stdout)
+    assert (row["bound"], row["also"]) == ("alu", [])
+    assert row["evidence"] == {"time_alus_working": 71, "shaders_busy": 95}
+    assert "vertex_fetch_stall is not judged" in result.stderr
+
+
+@pytest.mark.parametrize("chip", [[], ["--arch=a740"]])
+def test_a_plain_table_keeps_the_vendors_headings(tmp_path, chip):
+    path = table(tmp_path / "t.csv", [VENDORS])
+    for selection in [], ["--counter=*"]:
+        assert cli_json("eval", path, *chip, *selection)[0]["values"] == VENDORS
+    [row] = cli_json("eval", path, *chip, "--metric=shaders_busy", "--metric=% Shaders Busy")
+    assert row["values"] == {"shaders_busy": 95, "% Shaders Busy": 95}
+
+
+def test_our_name_is_not_given_to_one_of_two_columns(tmp_path):
+    path = table(tmp_path / "t.csv", [{"% Shaders Busy [1]": 10, "% Shaders Busy [2]": 90,
+                                       "% Time ALUs Working": 71, "time_alus_working": 5}])
+    assert cli_json("explain", path)[0]["evidence"] == {"time_alus_working": 5}

@@ -211,7 +211,8 @@ static void print_verdicts(const struct options *options, struct perfcntr_advise
 	if (lacking != SIZE_MAX)
 		verdict_print_missing(file, perfcntr_adviser_part(adviser, lacking));
 	if (path_of(options) && lacking != SIZE_MAX && !has_evidence)
-		fputs("If the file has them under other names, give --expr NAME=COLUMN.\n", file);
+		fputs("If the file has them under other names, give --expr 'NAME=\"COLUMN\"'.\n",
+		      file);
 	fputs("The thresholds are fitted to a few published runs, and not validated.\n", file);
 }
 

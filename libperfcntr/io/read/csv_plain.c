@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Any table of numbers, with at most one way of telling the time. It declares nothing else. */
+#include "qualcomm.h"
 #include "summary_rows.h"
 
 /* No row lasts for decades, but a Unix time is larger still. */
@@ -92,13 +93,45 @@ static int open_time(struct csv *csv, struct plain *plain)
 	return 0;
 }
 
+/* Our name for a heading of Qualcomm's, unless another column has or could have it too. */
+static const char *alias_of(const struct csv *csv, size_t cell, enum quantity *quantity)
+{
+	const struct column *columns = csv->table.columns;
+	const char *ours = qualcomm_our_name(columns[cell].name, quantity);
+	enum quantity other;
+
+	if (!ours || column_is_text(&columns[cell]) ||
+	    perfcntr_names_find_any_case(&csv->reader.source.columns, ours) >= 0)
+		return NULL;
+	for (size_t i = 0; i < csv->table.width; i++)
+		if (i != cell && qualcomm_our_name(columns[i].name, &other) == ours)
+			return NULL;
+	return ours;
+}
+
+static int add_aliases(struct csv *csv)
+{
+	for (size_t i = 0; i < csv->table.width; i++) {
+		enum quantity quantity;
+		const char *alias = alias_of(csv, i, &quantity);
+
+		if (alias && csv_add_column(csv, (int)i, alias, quantity) < 0)
+			return -1;
+		csv->reader.source.num_aliases += !!alias;
+	}
+	return 0;
+}
+
 static int plain_open(struct csv *csv)
 {
 	struct plain *plain = csv_new_state(csv, sizeof(*plain));
 	struct reader *reader = &csv->reader;
 	const struct table *table = &csv->table;
 
-	if (!plain)
+	/* With its alias, a cell is bound twice. */
+	if (!plain || !arena_array(&reader->source.arena, csv->bindings, 2 * table->width) ||
+	    !arena_array(&reader->source.arena, csv->wanted_cells, 2 * table->width) ||
+	    !arena_array(&reader->source.arena, csv->wanted_slots, 2 * table->width))
 		return -1;
 	plain->elapsed = table_find(table, "elapsed_s");
 	plain->seconds = table_find(table, PERFCNTR_TIME);
@@ -128,7 +161,7 @@ static int plain_open(struct csv *csv)
 		    reader_list_column(reader, &reader->source.fallback, column))
 			return -1;
 	}
-	return 0;
+	return add_aliases(csv);
 }
 
 /* Each row has the time since the start, and counts since the row before. */

@@ -42,6 +42,16 @@ bool qualcomm_is_clocks(const char *name)
 	return is_spelling_of(name, "Clocks");
 }
 
+const char *qualcomm_our_name(const char *name, enum quantity *quantity)
+{
+	const struct vendor_metric *metric = find_metric(name);
+
+	if (!metric || !*metric->ours)
+		return NULL;
+	*quantity = metric->quantity;
+	return metric->ours;
+}
+
 static int look_up(struct reader *reader, struct names *spellings, const char *name)
 {
 	int column = perfcntr_names_find(spellings, name);

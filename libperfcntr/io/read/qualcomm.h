@@ -15,6 +15,9 @@ struct spellings {
 bool qualcomm_knows(const char *name);
 bool qualcomm_is_clocks(const char *name);
 
+/* Our metric for a name of theirs, and what its values are; or NULL if we have none. */
+const char *qualcomm_our_name(const char *name, enum quantity *quantity);
+
 /* Finds or adds the column for any name of a file. */
 int qualcomm_column(struct reader *reader, struct spellings *spellings, const char *name);
 
