@@ -87,10 +87,17 @@ static bool is_vendors_vertex_stall(const struct perfcntr_source *source, const 
 	       !source->declarations.at[column].definition;
 }
 
+/* Naming the chip would add nothing to such a file. */
+static bool has_only_results(const struct perfcntr_source *source)
+{
+	return perfcntr_source_has_figures(source) ||
+	       (source->has_vendor_metrics && !perfcntr_source_has_adreno_counters(source));
+}
+
 /* Says why a file will get few verdicts or none. */
 static void note_obstacles(const struct perfcntr_source *source)
 {
-	if (!source->chip && !perfcntr_source_has_figures(source))
+	if (!source->chip && !has_only_results(source))
 		perfcntr_log(PERFCNTR_HINT_CHIP,
 			     "the rules are for an Adreno, and %s does not say which it is from",
 			     source->name);
@@ -210,7 +217,7 @@ static int describe_figures(struct perfcntr_adviser *adviser, const struct perfc
 	const struct perfcntr_program *program = adviser->program;
 	const struct perfcntr_chip *chip = query->source->chip;
 
-	if (!chip && perfcntr_source_has_figures(query->source))
+	if (!chip && has_only_results(query->source))
 		perfcntr_chip_find(TYPICAL_CHIP, &chip);
 	if (!arena_array(&adviser->arena, adviser->levels, program->num_inputs) ||
 	    !arena_array(&adviser->arena, adviser->sums, program->num_inputs))

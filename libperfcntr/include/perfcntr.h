@@ -63,6 +63,7 @@ enum perfcntr_hint {
 	PERFCNTR_HINT_LENGTHS, /* PERFCNTR_TIME among perfcntr_file_opts.counts */
 	PERFCNTR_HINT_OVERWRITE, /* perfcntr_output_opts.overwrite */
 	PERFCNTR_HINT_SCOPE, /* perfcntr_file_opts.scope_column */
+	PERFCNTR_HINT_NUM_SP, /* the constant NUM_SP, set in the catalog */
 };
 
 /** perfcntr_last_hint() - The hint that goes with perfcntr_last_error(). */

@@ -122,6 +122,25 @@ static int check_options(struct perfcntr_query *query)
 	return 0;
 }
 
+/* One unknown number takes many metrics with it, so it is named once. */
+static void note_left_out(const struct strings *reasons)
+{
+	size_t num_without_sps = 0, num_others = 0;
+
+	for (size_t i = 0; i < reasons->count; i++) {
+		if (strstr(reasons->at[i], " needs NUM_SP,"))
+			num_without_sps++;
+		else if (num_others++ < MAX_NOTES)
+			perfcntr_note("left out: %s", reasons->at[i]);
+	}
+	if (num_others > MAX_NOTES)
+		perfcntr_note("left out: %zu more", num_others - MAX_NOTES);
+	if (num_without_sps)
+		perfcntr_log(PERFCNTR_HINT_NUM_SP,
+			     "left out: %zu metric%s, since this GPU's number of SPs is unknown",
+			     num_without_sps, num_without_sps == 1 ? "" : "s");
+}
+
 int perfcntr_device_feed_plan(struct perfcntr_query *query)
 {
 	struct device_feed *feed = &query->device;
@@ -134,10 +153,8 @@ int perfcntr_device_feed_plan(struct perfcntr_query *query)
 		err = perfcntr_device_describe(query->source->device, &feed->info);
 	if (!err)
 		err = plan_what_fits(query, &reasons);
-	for (size_t i = 0; !err && i < min(reasons.count, MAX_NOTES); i++)
-		perfcntr_note("left out: %s", reasons.at[i]);
-	if (!err && reasons.count > MAX_NOTES)
-		perfcntr_note("left out: %zu more", reasons.count - MAX_NOTES);
+	if (!err)
+		note_left_out(&reasons);
 	free(reasons.at);
 	if (err)
 		return err;

@@ -152,6 +152,9 @@ int perfcntr_query_select(struct perfcntr_query *query, const char *names,
 			  const struct perfcntr_selection *selection);
 int perfcntr_query_select_exact(struct perfcntr_query *query, const struct strings *names);
 
+/* select_default.c: whether naming a chip could give a file's first columns a meaning. */
+bool perfcntr_source_has_adreno_counters(const struct perfcntr_source *source);
+
 /* device.c. Planning may drop outputs. A read fills the query's samples. */
 int perfcntr_device_feed_plan(struct perfcntr_query *query);
 int perfcntr_device_feed_reserve(struct perfcntr_query *query);

@@ -30,7 +30,7 @@ int perfcntr_choose_all(struct selector *s)
 	return err || s->chosen.list.count ? err : refuse_no_metric(s);
 }
 
-static bool has_adreno_counters(const struct perfcntr_source *source)
+bool perfcntr_source_has_adreno_counters(const struct perfcntr_source *source)
 {
 	const struct perfcntr_chip *chip;
 
@@ -111,7 +111,7 @@ static int choose_default_for_file(struct selector *s)
 		return refuse_no_metric(s);
 	if (has_user_metrics(s->catalog) && refuse_no_metric(s))
 		perfcntr_log(perfcntr_last_hint(), "%s", perfcntr_last_error());
-	else if (!source->chip && has_adreno_counters(source))
+	else if (!source->chip && perfcntr_source_has_adreno_counters(source))
 		perfcntr_log(PERFCNTR_HINT_CHIP,
 			     "metrics need the chip that these counters are from");
 	return perfcntr_choose_each(s, source->fallback.at, source->fallback.count, NEED_OPTIONAL);

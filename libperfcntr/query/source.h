@@ -64,6 +64,7 @@ struct perfcntr_source {
 	struct run_shape shape;
 	bool from_device; /* now, or when it was saved */
 	bool in_order; /* its samples are sure to come as they were measured */
+	bool has_vendor_metrics; /* Qualcomm's, under their names or ours */
 	bool simulated;
 	bool started;
 	bool name_each_row; /* asks a file whose rows have IDs to name by them those without a scope */

@@ -450,3 +450,23 @@ def test_our_name_is_not_given_to_one_of_two_columns(tmp_path):
     path = table(tmp_path / "t.csv", [{"% Shaders Busy [1]": 10, "% Shaders Busy [2]": 90,
                                        "% Time ALUs Working": 71, "time_alus_working": 5}])
     assert cli_json("explain", path)[0]["evidence"] == {"time_alus_working": 5}
+
+
+def test_an_unknown_number_of_sps_is_named_once():
+    [line] = cli("explain", *device("a710"), "--duration=10ms").stderr.splitlines()
+    assert line.endswith("number of SPs is unknown; give it with --set NUM_SP=N")
+    assert not cli("explain", *device("a710"), "--duration=10ms", "--set=NUM_SP=1").stderr
+
+
+def test_a_vendors_export_is_asked_for_metrics_and_not_for_its_chip(tmp_path):
+    path = tmp_path / "snapshot.csv"
+    path.write_text("ID,Name,Parameters,Context,Thread,Clocks\n1,glClear,,1,2,100\n")
+    result = cli("explain", path, "--format=json")
+    assert "shaders_busy" in json_lines(result.stdout)[0]["missing"] and not result.stderr
+
+
+def test_one_sample_is_singular(tmp_path):
+    assert "recorded 1 sample over" in cli("record", *device(), "--count=1", "-o",
+                                           tmp_path / "one.db").stderr
+    assert "(1 sample was lost;" in cli("stat", *device(more=",at=25ms:sleep,at=55ms:wake"),
+                                        "--interval=10ms", "--count=8").stdout

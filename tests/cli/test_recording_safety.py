@@ -231,7 +231,7 @@ def test_a_query_that_outlasts_the_recorder_loses_nothing(tmp_path):
     with recorder(path) as process, long_query(path):
         said = interrupt(process)
     assert process.returncode == 0 and "run.db-wal" in said
-    assert f"recorded {count_sound(path):,} samples" in said and evaluate(path).stderr == ""
+    assert f"recorded {count_sound(path):,} sample" in said and evaluate(path).stderr == ""
 
 
 def test_the_thread_that_measures_never_waits_for_the_disk(tmp_path):

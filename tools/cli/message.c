@@ -36,6 +36,7 @@ void note_with_hint(const char *text, enum perfcntr_hint hint)
 		[PERFCNTR_HINT_LENGTHS] = "; if it does hold lengths, give --sum time",
 		[PERFCNTR_HINT_OVERWRITE] = "; give --force to overwrite it",
 		[PERFCNTR_HINT_SCOPE] = "; give that column to --scope",
+		[PERFCNTR_HINT_NUM_SP] = "; give it with --set NUM_SP=N",
 	};
 
 	note("%s%s", text, (size_t)hint < ARRAY_SIZE(remedies) ? remedies[hint] : "");

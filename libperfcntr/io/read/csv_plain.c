@@ -119,6 +119,7 @@ static int add_aliases(struct csv *csv)
 			return -1;
 		csv->reader.source.num_aliases += !!alias;
 	}
+	csv->reader.source.has_vendor_metrics = csv->reader.source.num_aliases;
 	return 0;
 }
 

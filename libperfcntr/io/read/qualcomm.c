@@ -63,6 +63,7 @@ static int look_up(struct reader *reader, struct names *spellings, const char *n
 	name = arena_string(&reader->source.arena, name);
 	if (!name)
 		return -1;
+	reader->source.has_vendor_metrics |= !!metric;
 	/* Two spellings in one file are two series. */
 	is_ours = metric && *metric->ours &&
 		  perfcntr_names_find(&reader->source.columns, metric->ours) < 0;

@@ -186,9 +186,10 @@ static int finish(struct recorder *recorder)
 	err = store_end(store, !recorder->sink.query->shape.cut_short);
 	if (err)
 		return err;
-	perfcntr_note("recorded %s samples over %.3f s to %s, %" PRIu64 " lost%s",
+	perfcntr_note("recorded %s sample%s over %.3f s to %s, %" PRIu64 " lost%s",
 		      perfcntr_number_text(samples, (double)store->samples),
-		      (double)store->elapsed_ns / NSEC_PER_SEC, recorder->output->name, store->lost,
+		      store->samples == 1 ? "" : "s", (double)store->elapsed_ns / NSEC_PER_SEC,
+		      recorder->output->name, store->lost,
 		      recorder->sink.query->source->simulated ? " (simulated)" : "");
 	return store_close(store);
 }

@@ -27,8 +27,9 @@ static int give_up(struct store *store, const char *cause)
 {
 	if (!store->output->kept)
 		return perfcntr_fail(EIO, "cannot write to %s: %s", store->output->name, cause);
-	return perfcntr_fail(EIO, "cannot write to %s: %s; it holds the first %" PRIu64 " samples",
-			     store->output->name, cause, store->saved_samples);
+	return perfcntr_fail(EIO, "cannot write to %s: %s; it holds the first %" PRIu64 " sample%s",
+			     store->output->name, cause, store->saved_samples,
+			     store->saved_samples == 1 ? "" : "s");
 }
 
 /* Turns SQLite's result into an errno value. */

@@ -102,7 +102,9 @@ void put_extent(struct buffer *out, uint64_t num_rows, uint64_t duration_ns, uin
 		   num_rows == 1 ? "" : "s");
 	if (duration_ns)
 		put_format(out, " over %.6g s", (double)duration_ns / NSEC_PER_SEC);
-	if (lost)
+	if (lost == 1)
+		put_text(out, " (1 sample was lost; a later one holds its counts)");
+	else if (lost)
 		put_format(out, " (%s samples were lost; later ones hold their counts)",
 			   perfcntr_number_text(text, (double)lost));
 }
