@@ -91,8 +91,7 @@ struct perfcntr_query {
 	size_t num_fingerprints;
 	VECTOR(struct query_output) outputs;
 	struct perfcntr_program *program; /* for a device, the plan's */
-	VECTOR(size_t)
-	extra_columns; /* of the offer: samples hold them after the program's inputs */
+	VECTOR(size_t) extra_columns; /* of the offer; in samples, after the program's inputs */
 	size_t rows_column; /* of a file's samples, or NO_INPUT */
 	struct device_feed device;
 	struct window window;

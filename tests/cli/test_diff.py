@@ -217,7 +217,8 @@ def test_a_run_that_was_cut_short_passes_no_gate(tmp_path, copy):
     cut.write_bytes(whole.read_bytes())
     sql(cut, "UPDATE recording SET complete = 0")
     if copy != cut.name:
-        cli("eval", cut, "--counter=CP_ALWAYS_COUNT", "--metric=gpu_frequency", "-o", tmp_path / copy)
+        cli("eval", cut, "--counter=CP_ALWAYS_COUNT", "--metric=gpu_frequency",
+            "-o", tmp_path / copy)
     assert changes(whole, tmp_path / copy)["CP_ALWAYS_COUNT"]["verdict"] is None
     for second, status in ((whole, 0), (tmp_path / copy, 1)):
         for gate in (["diff", whole, second, "--metric=gpu_frequency", "--threshold=5%"],

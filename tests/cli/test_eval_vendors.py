@@ -293,8 +293,8 @@ def test_a_timeline_without_its_first_row_has_no_time_in_the_next():
 
 def test_saved_regions_keep_their_names():
     saved = cli("eval", "-", "--by=region", "--format=csv", input=region("1", "1")).stdout
-    assert [(line["scope"], line["total"])
-            for line in read(saved, "--by=region", "--summary", "--metric=LOADS@PMC0")] == [("r", 6)]
+    [line] = read(saved, "--by=region", "--summary", "--metric=LOADS@PMC0")
+    assert (line["scope"], line["total"]) == ("r", 6)
 
 
 def test_a_saved_result_that_a_thread_lacks_has_no_total():

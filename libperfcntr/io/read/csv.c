@@ -95,9 +95,10 @@ static int csv_open(struct reader *reader)
 	if (table_open(&csv->table, reader->input, reader_decimal(reader)) ||
 	    table_find_scope(&csv->table, reader->opts.scope_column, &csv->scope))
 		return -1;
-	if (!arena_array(&reader->source.arena, csv->bindings, csv->table.width) ||
-	    !arena_array(&reader->source.arena, csv->wanted_cells, csv->table.width) ||
-	    !arena_array(&reader->source.arena, csv->wanted_slots, csv->table.width))
+	/* With an alias, a cell is bound twice. */
+	if (!arena_array(&reader->source.arena, csv->bindings, 2 * csv->table.width) ||
+	    !arena_array(&reader->source.arena, csv->wanted_cells, 2 * csv->table.width) ||
+	    !arena_array(&reader->source.arena, csv->wanted_slots, 2 * csv->table.width))
 		return -1;
 	csv->dialect = &plain_dialect;
 	for (size_t i = ARRAY_SIZE(dialects); i--;)

@@ -6,6 +6,9 @@
 /* No row lasts for decades, but a Unix time is larger still. */
 #define MAX_LENGTH_SECONDS 1e9
 
+/* If the first row would be this many times longer than any other, the clock did not start at 0. */
+#define FIRST_ROW_LIMIT 10
+
 struct plain {
 	int elapsed, seconds, end, duration; /* columns of the table, or -1 */
 	int time; /* the source's column */
@@ -129,10 +132,7 @@ static int plain_open(struct csv *csv)
 	struct reader *reader = &csv->reader;
 	const struct table *table = &csv->table;
 
-	/* With its alias, a cell is bound twice. */
-	if (!plain || !arena_array(&reader->source.arena, csv->bindings, 2 * table->width) ||
-	    !arena_array(&reader->source.arena, csv->wanted_cells, 2 * table->width) ||
-	    !arena_array(&reader->source.arena, csv->wanted_slots, 2 * table->width))
+	if (!plain)
 		return -1;
 	plain->elapsed = table_find(table, "elapsed_s");
 	plain->seconds = table_find(table, PERFCNTR_TIME);

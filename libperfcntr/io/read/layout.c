@@ -106,8 +106,8 @@ static int consider_header(struct search *search, unsigned long line)
 		.line = line,
 		.hash = hash,
 		.num_names = num_names,
-		.has_rival = width > 1 && old->line == line - 1 &&
-			     old->num_names == (size_t)num_names,
+		.has_rival =
+			width > 1 && old->line == line - 1 && old->num_names == (size_t)num_names,
 	};
 	return 0;
 }

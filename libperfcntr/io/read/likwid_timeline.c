@@ -181,8 +181,9 @@ static int timeline_open(struct reader *reader)
 		if (num_ends < ARRAY_SIZE(ends))
 			num_ends += peek_at_end(timeline, &ends[num_ends]);
 	}
-	timeline->starts_late = num_ends == ARRAY_SIZE(ends) &&
-				lacks_first_rows(ends[0], fmax(ends[1] - ends[0], ends[2] - ends[1]));
+	timeline->starts_late =
+		num_ends == ARRAY_SIZE(ends) &&
+		lacks_first_rows(ends[0], fmax(ends[1] - ends[0], ends[2] - ends[1]));
 	if (!more && !timeline->num_groups)
 		return input_fail(reader->input,
 				  "likwid-perfctr's timeline lacks the heading that names its "

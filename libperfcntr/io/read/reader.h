@@ -10,9 +10,6 @@
 #include "query/source.h"
 #include "spool.h"
 
-/* If the first row would be this many times longer than any other, the clock did not start at 0. */
-#define FIRST_ROW_LIMIT 10
-
 #define MAX_COLUMNS 500000
 
 struct reader;

@@ -180,7 +180,8 @@ static bool is_prose(const struct table *table, bool after_blank)
 {
 	const struct split_row *row = &table->row;
 	/* After a row's label, one word such as "timeout" stands in for its number. */
-	bool may_be_label = !after_blank && column_is_text(&table->columns[0]) && !is_remark(row->at[0].text);
+	bool may_be_label =
+		!after_blank && column_is_text(&table->columns[0]) && !is_remark(row->at[0].text);
 	bool misplaced_text = false;
 
 	if (starts_like_number(row->at[0].text))
@@ -221,13 +222,12 @@ static int check_row(const struct table *table)
 
 	if (table->trailer_line) {
 		table->input->number = table->trailer_line;
-		return input_fail(table->input,
-				  "this line %s is among the rows; remove it, or start it with #%s",
-				  table->trailer_is_total ? "is named like a total, but" :
-							    "of text",
-				  table->trailer_is_total ?
-					  "" :
-					  ". If it heads another table, split the file");
+		return input_fail(
+			table->input,
+			"this line %s is among the rows; remove it, or start it with #%s",
+			table->trailer_is_total ? "is named like a total, but" : "of text",
+			table->trailer_is_total ? "" :
+						  ". If it heads another table, split the file");
 	}
 	if (row->count < table->width)
 		return input_fail(

@@ -13,7 +13,7 @@ char *verdict_scope(const struct perfcntr_verdict *verdict);
 /* The names of the other bounds. Returns how many. */
 size_t verdict_also(const struct perfcntr_verdict *verdict, const char *names[VERDICT_MAX_ALSO]);
 
-/* Where it is, and its share of @whole_ns of GPU time. */
+/* Where it is, and its share of the GPU time or clocks of @whole. */
 void verdict_print_heading(FILE *file, size_t rank, const struct perfcntr_verdict *verdict,
 			   const struct perfcntr_verdict *whole);
 
