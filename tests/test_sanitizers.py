@@ -26,9 +26,10 @@ def build(name, *options, targets=(), **environment):
 
 def test_host_tests_pass_under_sanitizers():
     folder = build("asan", *SANITIZE)
+    # The interposers are never sanitized, and ASan cannot start behind what their tests preload.
     result = run("pytest-3", "-q", "-m", "not deep and not guest", "tests/unit", "tests/cli",
-                 cwd=ROOT, env={**os.environ, **STRICT, "PERFCNTR_BUILD": str(folder)},
-                 timeout=1800)
+                 "--ignore=tests/cli/test_interposing.py", cwd=ROOT, timeout=1800,
+                 env={**os.environ, **STRICT, "PERFCNTR_BUILD": str(folder)})
     assert re.search(r"^[1-9]\d* passed, 0 failed", result.stdout, re.M)
 
 
