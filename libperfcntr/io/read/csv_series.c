@@ -210,7 +210,7 @@ static int varies_for_a_name(struct table *table, int name_column, int column)
 		int name = perfcntr_names_add(&names, table_text(table, name_column));
 		uint64_t text = hash_cell(table, column);
 
-		if (name < 0 || ((size_t)name == texts.count && vector_push(&texts, text)))
+		if (name < 0 || ((size_t)name >= texts.count && vector_push(&texts, text)))
 			more = -1;
 		else
 			varies = texts.at[name] != text;
