@@ -236,7 +236,7 @@ static int add_lap_to_others(struct receiver *receiver, const struct process *ex
 static int take_drained(struct receiver *receiver, struct process *process,
 			struct capture_event *mark)
 {
-	bool was_counted = process->scopes.rules, counting;
+	bool was_counted = process->scopes.rules;
 	int err = 0;
 
 	if (process != receiver->leader && !may_lead(receiver, process, mark)) {
@@ -250,8 +250,8 @@ static int take_drained(struct receiver *receiver, struct process *process,
 		receiver->turn += was_counted && device_of(receiver)->virtual_clock;
 		mark->turn = receiver->turn;
 	}
-	counting = is_counting(receiver);
-	err = counting ? end_lap(receiver, mark->turn) : begin_lap(receiver, mark->turn);
+	err = is_counting(receiver) ? end_lap(receiver, mark->turn) :
+				      begin_lap(receiver, mark->turn);
 	mark->time_ns = was_counted ? receiver->work->end_ns : receiver->meter.lap_ns;
 	if (!err)
 		err = add_lap_to_others(receiver, process);

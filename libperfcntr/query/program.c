@@ -230,6 +230,18 @@ static int feed_new(struct perfcntr_query *query)
 		       -ENOMEM;
 }
 
+static bool wants_all_marks(const struct perfcntr_query *query)
+{
+	bool rows_allow = query->shape.kind == PERFCNTR_SCOPE_PROCESS ||
+			  query->shape.kind == PERFCNTR_SCOPE_SUBMIT;
+
+	for (size_t i = 0; i < query->sinks.count; i++)
+		if (query->sinks.at[i]->ops->span)
+			return rows_allow || query->shape.own_work;
+	/* A virtual clock moves at each mark, so the marks must not depend on the output. */
+	return rows_allow && query->device.plan->device->virtual_clock;
+}
+
 static int choose_setup(struct perfcntr_query *query, struct capture_setup *setup)
 {
 	const struct perfcntr_plan *plan = query->device.plan;
@@ -244,14 +256,7 @@ static int choose_setup(struct perfcntr_query *query, struct capture_setup *setu
 	};
 	if (query->shape.kind != PERFCNTR_SCOPE_PROCESS)
 		setup->scopes = setup->row_scope;
-	for (size_t i = 0; i < query->sinks.count; i++)
-		if (query->sinks.at[i]->ops->span &&
-		    (query->shape.kind == PERFCNTR_SCOPE_PROCESS ||
-		     query->shape.kind == PERFCNTR_SCOPE_SUBMIT || brackets))
-			setup->scopes |= CAPTURE_FRAMES | CAPTURE_LABELS | CAPTURE_KERNELS;
-	/* A virtual clock moves at each mark, so the marks must not depend on the output. */
-	if (plan->device->virtual_clock && (query->shape.kind == PERFCNTR_SCOPE_PROCESS ||
-					    query->shape.kind == PERFCNTR_SCOPE_SUBMIT))
+	if (wants_all_marks(query))
 		setup->scopes |= CAPTURE_FRAMES | CAPTURE_LABELS | CAPTURE_KERNELS;
 	if (brackets && perfcntr_slots_are_fixed(plan->device) && setup->num_passes > 1) {
 		perfcntr_note("on this GPU a run keeps one pass, so %u of the %u need a replay",

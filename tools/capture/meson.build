@@ -2,8 +2,9 @@ if not get_option('capture')
   subdir_done()
 endif
 
-capture_sources = files('binding.c', 'buffer.c', 'dlsym.c', 'gl.c', 'gl_context.c',
-  'gl_settle.c', 'hooks.c', 'ioctl.c', 'link.c', 'symbols.c')
+interposer_sources = files('binding.c', 'buffer.c', 'dlsym.c', 'gl_context.c', 'gl_settle.c',
+  'hooks.c', 'ioctl.c', 'symbols.c')
+capture_sources = interposer_sources + files('gl.c', 'link.c')
 layer_core = files('layer_core.c')
 has_vulkan = cc.has_header('vulkan/vk_layer.h', required: get_option('vulkan'))
 if has_vulkan

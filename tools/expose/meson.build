@@ -3,10 +3,7 @@ if not get_option('capture') or not cc.has_header('GLES2/gl2ext.h')
 endif
 
 # As in the capture library, dlsym() must end in a jump.
-interposers = static_library('interposers',
-  files('../capture/binding.c', '../capture/buffer.c', '../capture/dlsym.c',
-    '../capture/gl_context.c', '../capture/gl_settle.c', '../capture/hooks.c',
-    '../capture/ioctl.c', '../capture/symbols.c'),
+interposers = static_library('interposers', interposer_sources,
   include_directories: private_include,
   override_options: ['optimization=2', 'b_sanitize=none'],
   c_args: '-foptimize-sibling-calls',
