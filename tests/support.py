@@ -66,6 +66,14 @@ def background(command, **options):
             process.kill()
 
 
+def compile_c(path, source, *options):
+    """Builds a program, or a library if `path` ends in .so."""
+    path.with_suffix(".c").write_text(source)
+    run("gcc", "-D_GNU_SOURCE", "-O2", *(["-shared", "-fPIC"] if path.suffix == ".so" else []),
+        "-o", path, path.with_suffix(".c"), *options)
+    return path
+
+
 def cli(*args, **options):
     return run(CLI, *args, **options)
 

@@ -8,7 +8,7 @@ import pytest
 from cli.test_frames import VIRTUAL
 from cli.test_odd_programs import measure
 from cli.test_run import client
-from support import CLI, cli_json, run
+from support import CLI, cli_json, compile_c, run
 
 EXPOSE = (CLI, "expose", *VIRTUAL, "--")
 FRAMES = (CLI, "frames", *VIRTUAL, "-o", "/dev/null", "--")
@@ -16,16 +16,9 @@ under_each = pytest.mark.parametrize("launcher", [FRAMES, EXPOSE, FRAMES + EXPOS
                                      ids=["run", "expose", "run-expose", "expose-run"])
 
 
-def build(path, source, *options):
-    path.with_suffix(".c").write_text(source)
-    run("gcc", "-D_GNU_SOURCE", "-O2", *(["-shared", "-fPIC"] if path.suffix == ".so" else []),
-        "-o", path, path.with_suffix(".c"), *options)
-    return path
-
-
 def overlay(folder, real_dlsym):
     """An environment with a hook of dlsym() that prints a line at each swap."""
-    return {**os.environ, "LD_PRELOAD": str(build(folder / "overlay.so", """
+    return {**os.environ, "LD_PRELOAD": str(compile_c(folder / "overlay.so", """
         #include <dlfcn.h>
         #include <string.h>
         #include <unistd.h>
@@ -62,7 +55,7 @@ def test_a_program_under_expose_has_its_frames():
 
 def egl(folder, name, extension="0"):
     """A library whose swap prints its name. Its eglGetProcAddress() gives `extension`."""
-    return build(folder / f"{name}.so", f"""
+    return compile_c(folder / f"{name}.so", f"""
         #include <stdio.h>
         #include <string.h>
         #include <unistd.h>
@@ -81,7 +74,7 @@ def egl(folder, name, extension="0"):
 @pytest.mark.parametrize("extension, reached", [
     ("damage", "damage"), ("0", "whole"), ("eglSwapBuffersWithDamageKHR", "whole")])
 def test_a_swap_that_only_we_export_is_not_dropped(tmp_path, suffix, extension, reached):
-    program = build(tmp_path / "program", f"""
+    program = compile_c(tmp_path / "program", f"""
         #include <dlfcn.h>
         int main(void)
         {{
@@ -94,7 +87,7 @@ def test_a_swap_that_only_we_export_is_not_dropped(tmp_path, suffix, extension, 
 
 def plugins(folder, names, call="return !eglSwapBuffers(0, 0)"):
     """A command that loads plugins privately and calls each twice. Each has an EGL of its own."""
-    host = build(folder / "host", """
+    host = compile_c(folder / "host", """
         #include <dlfcn.h>
         int main(int count, char **paths)
         {
@@ -107,9 +100,9 @@ def plugins(folder, names, call="return !eglSwapBuffers(0, 0)"):
                         dlclose(plugin);
                 }
         }""")
-    return [host, *(build(folder / f"plugin-{name}.so",
-                          f"int eglSwapBuffers(void *, void *); int draw(void) {{ {call}; }}",
-                          egl(folder, name)) for name in names)]
+    return [host, *(compile_c(folder / f"plugin-{name}.so",
+                              f"int eglSwapBuffers(void *, void *); int draw(void) {{ {call}; }}",
+                              egl(folder, name)) for name in names)]
 
 
 @pytest.mark.parametrize("launcher", [FRAMES, EXPOSE + FRAMES], ids=["run", "expose-run"])

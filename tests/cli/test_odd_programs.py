@@ -12,7 +12,7 @@ import pytest
 
 from cli.test_frames import VIRTUAL, cube, env  # noqa: F401
 from cli.test_run import CYCLES, VSC, client, laps, pocl  # noqa: F401
-from support import cli, cli_json, json_lines, run
+from support import cli, cli_json, compile_c, json_lines
 
 
 def script(code):
@@ -76,7 +76,7 @@ def test_open_groups_end_with_their_glx_context(env):  # noqa: F811
 
 
 def test_open_labels_end_with_their_device(env, tmp_path):  # noqa: F811
-    (tmp_path / "devices.c").write_text("""
+    program = compile_c(tmp_path / "devices", """
         #include <vulkan/vulkan.h>
         #define CALL(name) ((PFN_##name)vkGetInstanceProcAddr(instance, #name))
         int main(void)
@@ -103,9 +103,8 @@ def test_open_labels_end_with_their_device(env, tmp_path):  # noqa: F811
                 CALL(vkQueueBeginDebugUtilsLabelEXT)(queue, &label);
                 vkDestroyDevice(device, 0);
             }
-        }""")
-    run("gcc", "-o", tmp_path / "devices", tmp_path / "devices.c", "-lvulkan")
-    rows, _ = measure("label", [tmp_path / "devices"], env=env)
+        }""", "-lvulkan")
+    rows, _ = measure("label", [program], env=env)
     assert rows == [("frame", None, 1), ("frame", None, None)] * 3
 
 
@@ -137,7 +136,7 @@ def test_gl_on_vulkan_has_one_frame_for_each_swap(env, tmp_path):  # noqa: F811
 
 
 def test_vulkan_frames_may_follow_gl_frames(env, tmp_path):  # noqa: F811
-    (tmp_path / "splash.c").write_text("""
+    compile_c(tmp_path / "splash.so", """
         #include <dlfcn.h>
         #include <EGL/egl.h>
         int vkCreateInstance(void *info, void *allocator, void *instance)
@@ -154,9 +153,7 @@ def test_vulkan_frames_may_follow_gl_frames(env, tmp_path):  # noqa: F811
             eglSwapBuffers(display, surface);
             eglSwapBuffers(display, surface);
             return next(info, allocator, instance);
-        }""")
-    run("gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", tmp_path / "splash.so",
-        tmp_path / "splash.c", "-lEGL")
+        }""", "-lEGL")
     launcher = ["sh", "-c", f'LD_PRELOAD=$LD_PRELOAD:{tmp_path}/splash.so exec "$@"', "sh"]
     rows, _ = measure("frame", [*launcher, *cube(3)], env=env)
     assert len(rows) == 2 + 3

@@ -12,7 +12,7 @@ import pytest
 from cli.outputs import write_csv
 from cli.test_frames import CYCLES_PER_SECOND, VIRTUAL, cube, env  # noqa: F401
 from cli.test_perfetto import decode
-from support import cli, cli_json, json_lines, need_program, run
+from support import cli, cli_json, compile_c, json_lines, need_program
 
 CYCLES = ("--counter", "CP_ALWAYS_COUNT")
 # On the virtual clock, a sixtieth of a second passes from each mark to the next.
@@ -201,17 +201,13 @@ def test_a_trace_nests_slices_in_their_process(tmp_path):
 
 
 def test_look_ups_still_start_from_their_caller(tmp_path):
-    (tmp_path / "next.c").write_text("""
+    first = compile_c(tmp_path / "next.so", """
         #include <dlfcn.h>
         int which(void) { return ((int (*)(void))dlsym(RTLD_NEXT, "which"))() + 1; }""")
-    (tmp_path / "last.c").write_text("int which(void) { return 41; }")
-    (tmp_path / "main.c").write_text("int which(void); int main(void) { return which(); }")
-    for name in ("next", "last"):
-        run("gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", tmp_path / f"{name}.so",
-            tmp_path / f"{name}.c")
-    run("gcc", "-fsanitize=address", "-o", tmp_path / "main", tmp_path / "main.c",
-        "-Wl,--no-as-needed", tmp_path / "next.so", tmp_path / "last.so")
-    cli("run", *VIRTUAL, "--", tmp_path / "main", status=42)
+    last = compile_c(tmp_path / "last.so", "int which(void) { return 41; }")
+    program = compile_c(tmp_path / "main", "int which(void); int main(void) { return which(); }",
+                        "-fsanitize=address", "-Wl,--no-as-needed", first, last)
+    cli("run", *VIRTUAL, "--", program, status=42)
 
 
 def test_a_count_is_refused_where_the_screen_would_seem_to_count_frames():
