@@ -179,7 +179,7 @@ def test_likwid_event_in_two_registers_has_no_value_under_its_bare_name():
     ('{"values":{"A":1},"status":{"A":"odd"}}\n', ":1: 'odd' is not a status"),
     ('{"simulated":false,"values":{"A":1}}\n{"simulated":true,"values":{"A":1}}\n',
      ":2: simulated and measured rows are mixed"),
-    ("Index,KernelName,A\n,,-\n0,k,1\n", ":2: the row has no number in column Index"),
+    ("Index,KernelName,A\n0,k,1\n,,-\n", ":3: the row has no number in column Index"),
     ("row,scope,simulated,A,status\n0,,false,1,\n1,,true,1,\n", ":3: simulated and measured"),
     ("row,scope,chip,simulated,A\n0,,a630,true,1\n0,,a740,true,1\n", ":3: rows of two chips"),
     ('{"chip":"a630","simulated":true,"values":{"A":1}}\n'

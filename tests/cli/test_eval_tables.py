@@ -8,7 +8,7 @@ import random
 
 import pytest
 
-from support import cli, cli_json
+from support import cli, cli_json, json_lines
 
 CLEAN = 'kernel,A,B\n"f(a, b)",1234567,0.5\ng,2000,1234.25\nh,3,8\n'
 VALUES = [{"A": 1234567, "B": 0.5}, {"A": 2000, "B": 1234.25}, {"A": 3, "B": 8}]
@@ -32,6 +32,8 @@ SAVED = {
     "empty last column": CLEAN.replace("\n", ",\n"),
     "title": "Run 3, with 2 \"caches\n\nExported by,perfcntr,\nRows,3,\n,,\n" + CLEAN,
     "group names above": "about,counts,counts\n" + CLEAN,
+    "underlined": CLEAN.replace("B\n", "B\n------,-,---\n"),
+    "row without units": CLEAN.replace("B\n", "B\n,-,-\n"),
     "header as a comment": "# A,B\n1234567,0.5\n# paused\n#1,2\n2000,1234.25\n3,8\n",
     "log below": CLEAN + "[done] wrote 3 rows\nSaved, with no errors\n",
     "total below": CLEAN + "Total,1236570,1242.75\n",
@@ -64,6 +66,14 @@ def test_saved_form_gives_the_same_values(name, tmp_path):
 
 def test_names_match_in_any_case():
     assert values("hits,MISSES\n3,1\n", "--expr", "r=HITS/misses") == [{"r": 3}]
+
+
+def test_dashes_are_an_underline_only_right_below_the_header():
+    done = cli("eval", "-", "--format=json", input="A,B\n-,-\n1,2\n-,-\n")
+    assert [row["values"] for row in json_lines(done.stdout)] == [
+        {"A": 1, "B": 2}, {"A": None, "B": None}]
+    assert "input:2: this line of dashes is left out" in done.stderr
+    assert values("kernel,A\nf,-\ng,1\n") == [{"A": None}, {"A": 1}]
 
 
 def test_one_column_is_a_table():

@@ -295,7 +295,16 @@ int table_rewind(struct table *table, bool last_pass)
 		if (more <= 0)
 			return more ? -1 : input_fail(table->input, "the file has changed");
 	}
-	return read_row(table) > 0 ? 0 : -1;
+	return read_row(table) > 0 && (!table->is_underlined || read_row(table) > 0) ? 0 : -1;
+}
+
+/* SQL shells underline the header, and a row of units has a dash where there is none. */
+static bool is_underline(const struct split_row *row)
+{
+	for (size_t i = 0; i < row->used; i++)
+		if (strspn(row->at[i].text, "-") < row->at[i].length)
+			return false;
+	return row->used;
 }
 
 static void survey_row(struct table *table)
@@ -316,8 +325,13 @@ static int survey(struct table *table)
 	int more;
 
 	while ((more = read_row(table)) > 0) {
-		if (table->row.used && fits(table) && !repeats_header(table))
+		if (!seen.lines && is_underline(&table->row)) {
+			table->is_underlined = true;
+			input_note(table->input,
+				   "this line of dashes is left out, as an underline");
+		} else if (table->row.used && fits(table) && !repeats_header(table)) {
 			survey_row(table);
+		}
 		if (!look_further(&seen, table->input, SURVEY_BYTES))
 			break;
 	}

@@ -57,6 +57,7 @@ struct table {
 	struct layout layout;
 	struct column *columns;
 	size_t width;
+	bool is_underlined; /* the line below the header is no row */
 	struct split_row row;
 	struct cells splitter;
 	struct read_ahead *ahead; /* may be set once the last pass has begun */
