@@ -151,6 +151,13 @@ def test_number_that_may_be_cut_short_is_pointed_out(content):
     assert cli("eval", "-", input=content[:-2]).stderr.count(":2: the last line has no end") == 1
 
 
+def test_likwid_region_that_lost_its_title_is_pointed_out_once():
+    pasted = LIKWID.replace("Region solve", "Region\xa0solve")
+    [line] = cli("eval", "-", input=pasted * 2).stderr.splitlines()
+    assert "input:10: this region has no name" in line
+    assert not cli("eval", "-", input=LIKWID * 2).stderr
+
+
 def test_likwid_group_is_not_applied_to_another_groups_events():
     rows = cli_json("eval", "-", *GROUP, input=LIKWID + LIKWID.replace("CAS_COUNT_RD", "OTHER"))
     assert [row["row"] for row in rows] == [0, 0, 1, 1]

@@ -23,6 +23,7 @@ struct likwid {
 	struct name_cache events;
 	VECTOR(uint64_t) last_result; /* for each column of an event, from 1 */
 	struct names groups; /* each is named by a hash of its columns */
+	bool noted_nameless;
 
 	/* The table that the current line is in. */
 	enum part part;
@@ -276,6 +277,12 @@ static int take_heading(struct likwid *likwid, enum part part)
 	count = count > labels ? count - labels : 0;
 	if (likwid->threads.list.count)
 		return check_threads(likwid, cells + labels, count);
+	if (part == PART_REGION && !*likwid->notes.region && !likwid->noted_nameless) {
+		input_note(
+			likwid->reader.input,
+			"this region has no name, since the title above it is missing or altered");
+		likwid->noted_nameless = true;
+	}
 	return begin_result(likwid, cells + labels, count);
 }
 
