@@ -402,6 +402,10 @@ static int fail_not_offered(struct compiler *c, const char *output, const char *
 	const char *verdict = "is not among the inputs";
 	int index = find_entry(c, name);
 
+	if (c->catalog->chip && !strcmp(name, "NUM_SP"))
+		return perfcntr_fail_hint(
+			ENOENT, PERFCNTR_HINT_NUM_SP,
+			"%s needs NUM_SP, but this GPU's number of SPs is unknown", output);
 	/* Inside a formula, a metric's name in the wrong case is a misspelling. */
 	if (index < 0 || (c->catalog->entries.at[index].kind == PERFCNTR_METRIC_DERIVED &&
 			  strcmp(c->catalog->entries.at[index].name, name) != 0)) {

@@ -11,6 +11,17 @@
 /* Any needs one this often, to mend counters that have stopped. */
 #define WATCH_NS (100 * NSEC_PER_MSEC)
 
+/* Why an output cannot be planned. */
+struct reason {
+	const char *text;
+	enum perfcntr_hint hint;
+};
+
+struct reasons {
+	struct reason *at; /* a vector */
+	size_t count, room;
+};
+
 static int plan_some(struct perfcntr_query *query, size_t first, size_t count, size_t *refused,
 		     struct perfcntr_plan **plan)
 {
@@ -33,14 +44,14 @@ static int plan_some(struct perfcntr_query *query, size_t first, size_t count, s
 }
 
 /* Keeps the outputs that can be planned alone. @reasons receives why the others cannot. */
-static int sift(struct perfcntr_query *query, struct strings *reasons)
+static int sift(struct perfcntr_query *query, struct reasons *reasons)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < query->outputs.count; i++) {
 		struct perfcntr_plan *alone = NULL;
 		int err = plan_some(query, i, 1, NULL, &alone);
-		const char *reason;
+		struct reason reason;
 
 		perfcntr_plan_free(alone);
 		if (!err) {
@@ -49,15 +60,16 @@ static int sift(struct perfcntr_query *query, struct strings *reasons)
 		}
 		if (query->outputs.at[i].need == NEED_REQUIRED || err == -ENOMEM)
 			return err;
-		reason = arena_string(&query->arena, perfcntr_last_error());
-		if (!reason || vector_push(reasons, reason))
+		reason.hint = perfcntr_last_hint();
+		reason.text = arena_string(&query->arena, perfcntr_last_error());
+		if (!reason.text || vector_push(reasons, reason))
 			return -ENOMEM;
 	}
 	query->outputs.count = kept;
 	return 0;
 }
 
-static int plan_what_fits(struct perfcntr_query *query, struct strings *reasons)
+static int plan_what_fits(struct perfcntr_query *query, struct reasons *reasons)
 {
 	struct perfcntr_plan **plan = &query->device.plan;
 	size_t refused = SIZE_MAX;
@@ -70,7 +82,7 @@ static int plan_what_fits(struct perfcntr_query *query, struct strings *reasons)
 		err = plan_some(query, 0, query->outputs.count, NULL, plan);
 	/* A file for other hardware may leave nothing but its run time. */
 	if (!err && reasons->count && !(*plan && perfcntr_plan_num_counters(*plan, 0)))
-		return perfcntr_fail(ENOENT, "%s", reasons->at[0]);
+		return perfcntr_fail_hint(ENOENT, reasons->at[0].hint, "%s", reasons->at[0].text);
 	return err;
 }
 
@@ -123,15 +135,15 @@ static int check_options(struct perfcntr_query *query)
 }
 
 /* One unknown number takes many metrics with it, so it is named once. */
-static void note_left_out(const struct strings *reasons)
+static void note_left_out(const struct reasons *reasons)
 {
 	size_t num_without_sps = 0, num_others = 0;
 
 	for (size_t i = 0; i < reasons->count; i++) {
-		if (strstr(reasons->at[i], " needs NUM_SP,"))
+		if (reasons->at[i].hint == PERFCNTR_HINT_NUM_SP)
 			num_without_sps++;
 		else if (num_others++ < MAX_NOTES)
-			perfcntr_note("left out: %s", reasons->at[i]);
+			perfcntr_note("left out: %s", reasons->at[i].text);
 	}
 	if (num_others > MAX_NOTES)
 		perfcntr_note("left out: %zu more", num_others - MAX_NOTES);
@@ -144,7 +156,7 @@ static void note_left_out(const struct strings *reasons)
 int perfcntr_device_feed_plan(struct perfcntr_query *query)
 {
 	struct device_feed *feed = &query->device;
-	struct strings reasons = { 0 };
+	struct reasons reasons = { 0 };
 	int err = query->source->is_program ? perfcntr_program_feed_select(query) :
 					      check_options(query);
 

@@ -456,6 +456,8 @@ def test_an_unknown_number_of_sps_is_named_once():
     [line] = cli("explain", *device("a710"), "--duration=10ms").stderr.splitlines()
     assert line.endswith("number of SPs is unknown; give it with --set NUM_SP=N")
     assert not cli("explain", *device("a710"), "--duration=10ms", "--set=NUM_SP=1").stderr
+    refusal = cli(*device("a710"), "--metric=shaders_busy", "--count=1", status=1).stderr
+    assert refusal.endswith("number of SPs is unknown; give it with --set NUM_SP=N\n")
 
 
 def test_a_vendors_export_is_asked_for_metrics_and_not_for_its_chip(tmp_path):
