@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The change of each metric between two runs: per second, per row, per frame or in all. */
-#include <stdarg.h>
-
 #include "diff.h"
 
 /* In percent: a smaller change is not called better or worse. */
@@ -261,28 +259,21 @@ static struct compared compare(const struct perfcntr_diff *diff, size_t index, b
 }
 
 /* Logs a note and keeps it too, since a page is read without the log. */
-static __printf(2, 3) void note_caveat(struct perfcntr_diff *diff, const char *format, ...)
+static int note_caveat(struct perfcntr_diff *diff, const char *text)
 {
-	va_list args;
-	char *text;
-	int length;
-
-	va_start(args, format);
-	length = vasprintf(&text, format, args);
-	va_end(args);
-	if (length < 0) {
-		diff->caveats.failed = true;
-		return;
-	}
+	if (!text || vector_push(&diff->caveats, text))
+		return -ENOMEM;
 	perfcntr_note("%s", text);
-	put_text(&diff->caveats, text);
-	put_char(&diff->caveats, '\0');
-	free(text);
+	return 0;
 }
 
-static void note_lone_names(struct perfcntr_diff *diff, int side)
+#define note_caveatf(diff, ...) \
+	note_caveat(diff, perfcntr_arena_printf(&(diff)->arena, __VA_ARGS__))
+
+static int note_lone_names(struct perfcntr_diff *diff, int side)
 {
 	struct buffer names = { 0 };
+	int err = 0;
 
 	for (size_t i = 0; i < diff->subjects.count; i++)
 		if (!diff->subjects.at[i].added && !diff->subjects.at[i].hidden &&
@@ -290,9 +281,10 @@ static void note_lone_names(struct perfcntr_diff *diff, int side)
 		    !diff->sides[!side].figures[i].computable)
 			put_format(&names, "%s%s", names.count ? ", " : "", diff->names.list.at[i]);
 	if (names.count)
-		note_caveat(diff, "only in %s, so not compared: %s", diff->sides[side].source->name,
-			    buffer_string(&names, &names));
+		err = note_caveatf(diff, "only in %s, so not compared: %s",
+				   diff->sides[side].source->name, buffer_string(&names, &names));
 	free(names.at);
+	return names.failed ? -ENOMEM : err;
 }
 
 /* What the first run selected is shown even if it has vanished, so that it can fail a gate. */
@@ -313,8 +305,8 @@ static int list_changes(struct perfcntr_diff *diff)
 		if (vector_push(&diff->changes, compared))
 			return -ENOMEM;
 	}
-	note_lone_names(diff, 0);
-	note_lone_names(diff, 1);
+	if (note_lone_names(diff, 0) || note_lone_names(diff, 1))
+		return -ENOMEM;
 	if (!any_in_both)
 		return perfcntr_fail(ENOENT, "%s and %s have no metric in common",
 				     diff->sides[0].source->name, diff->sides[1].source->name);
@@ -331,28 +323,32 @@ static double max_frequency(const struct side *side)
 		       NAN;
 }
 
-static void compare_clocks(struct perfcntr_diff *diff, const char *what, double a, double b)
+static int compare_clocks(struct perfcntr_diff *diff, const char *what, double a, double b)
 {
 	if (fabs(percent_change(a, b)) >= NOTABLE_CHANGE)
-		note_caveat(diff, "the %s differs: %.0f MHz, then %.0f MHz", what, a / 1e6,
-			    b / 1e6);
+		return note_caveatf(diff, "the %s differs: %.0f MHz, then %.0f MHz", what, a / 1e6,
+				    b / 1e6);
+	return 0;
 }
 
-static void note_conditions(struct perfcntr_diff *diff)
+static int note_conditions(struct perfcntr_diff *diff)
 {
 	const struct perfcntr_source *a = diff->sides[0].source, *b = diff->sides[1].source;
 	int clock = diff->clock ? perfcntr_names_find(&diff->names, diff->clock) : -1;
+	int err = 0;
 
 	if (a->chip && b->chip && a->chip != b->chip)
-		note_caveat(diff, "the chip differs: %s, then %s", source_chip_name(a),
-			    source_chip_name(b));
-	if (a->simulated != b->simulated)
-		note_caveat(diff, "only %s is simulated", a->simulated ? a->name : b->name);
-	compare_clocks(diff, "highest GPU clock", max_frequency(&diff->sides[0]),
-		       max_frequency(&diff->sides[1]));
-	if (clock >= 0 && has_one_definition(diff, clock))
-		compare_clocks(diff, "GPU clock", diff->sides[0].figures[clock].total,
-			       diff->sides[1].figures[clock].total);
+		err = note_caveatf(diff, "the chip differs: %s, then %s", source_chip_name(a),
+				   source_chip_name(b));
+	if (!err && a->simulated != b->simulated)
+		err = note_caveatf(diff, "only %s is simulated", a->simulated ? a->name : b->name);
+	if (!err)
+		err = compare_clocks(diff, "highest GPU clock", max_frequency(&diff->sides[0]),
+				     max_frequency(&diff->sides[1]));
+	if (!err && clock >= 0 && has_one_definition(diff, clock))
+		err = compare_clocks(diff, "GPU clock", diff->sides[0].figures[clock].total,
+				     diff->sides[1].figures[clock].total);
+	return err;
 }
 
 int perfcntr_diff_new(struct perfcntr_source *a, struct perfcntr_source *b,
@@ -381,11 +377,12 @@ int perfcntr_diff_new(struct perfcntr_source *a, struct perfcntr_source *b,
 		err = list_changes(made);
 	if (!err)
 		err = diff_apply_thresholds(made);
+	if (!err)
+		err = note_conditions(made);
 	if (err) {
 		perfcntr_diff_free(made);
 		return err;
 	}
-	note_conditions(made);
 	*diff = made;
 	return 0;
 }

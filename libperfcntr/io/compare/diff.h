@@ -83,7 +83,7 @@ struct perfcntr_diff {
 	const char *clock; /* the metric that gives the GPU's, or NULL */
 	enum perfcntr_per per;
 	VECTOR(struct compared) changes;
-	struct buffer caveats; /* on the whole comparison; each ends with a NUL */
+	struct strings caveats; /* on the whole comparison */
 };
 
 /* names.c: what to compare, and by which definitions. Leaves each side with its query. */

@@ -75,13 +75,11 @@ static void put_change(const struct perfcntr_diff *diff, const struct perfcntr_c
 	put_text(out, "},");
 }
 
-static void put_caveats(const struct buffer *caveats, struct buffer *out)
+static void put_caveats(const struct strings *caveats, struct buffer *out)
 {
-	out->failed |= caveats->failed;
 	open_list(out, "caveats");
-	for (size_t at = 0; !out->failed && at < caveats->count;
-	     at += strlen(caveats->at + at) + 1) {
-		put_json_string(out, caveats->at + at);
+	for (size_t i = 0; i < caveats->count; i++) {
+		put_json_string(out, caveats->at[i]);
 		put_char(out, ',');
 	}
 	close_with(out, "]");
