@@ -68,6 +68,12 @@ static void survey_room(struct slots *slots)
 		unreserve(slots);
 }
 
+/* Turnip keeps two slots of CP from its queries, and on a7xx may write their selects at any time. */
+static bool is_autotuners(const struct perfcntr_generation *gen, u32 group, u32 slot)
+{
+	return (gen->number == 6 || gen->number == 7) && !group && (slot == 1 || slot == 2);
+}
+
 static int describe_slot(struct perfcntr_device *device, u32 group, u32 slot,
 			 struct perfcntr_slot_info *info)
 {
@@ -81,7 +87,7 @@ static int describe_slot(struct perfcntr_device *device, u32 group, u32 slot,
 		err = perfcntr_device_describe_slot(slots->keeper, group, slot, info);
 	/* A bracket writes selects whenever it runs, so it shares no slot. */
 	info->counter = -1;
-	if (gen->number == 7 && !group && slot == 1)
+	if (is_autotuners(gen, group, slot))
 		holder = "Turnip's autotuner";
 	else if (!info->reserved && slot_rank(&gen->groups[group], slot) >= slots->room[group])
 		holder = "another program's counter stream";

@@ -12,6 +12,7 @@ from support import EXHAUSTIVE, json_lines, run
 from vm.backends.steps import PATIENT_GPU, Steps
 from vm.msm import mesa
 from vm.msm.scenarios import weight
+from vm.msm.tables import countable_ids
 from vm.rig import userspace
 from vm.rig.host import locked
 from vm.test_mesa import System
@@ -48,6 +49,12 @@ def groups_of(system):
 def pass_counters(system):
     return {name: counter for name, counter in PASS_COUNTERS.items()
             if counter[0] in groups_of(system)}
+
+
+def cp_counters():
+    """As many as the group has slots beside the kernel's, so more than Turnip allows."""
+    return dict([(name, number) for (group, name), number in countable_ids("a7xx").items()
+                 if group == "CP"][:13])
 
 
 def counters(names):
@@ -92,12 +99,17 @@ def boot(system):
         steps["passes"] = beside_rival(
             f"{counters(pass_counters(system))} --metric gpu_time -- vk-passes {SIZE} {FRAMES}",
             BY_PASS)
+    if system == A630:
+        steps["no_room"] = f"""! perfcntr-cli --counter {VSC[0]} -- \
+                                   {USER} perfcntr-cli expose {counters(VSC)} -- vk-metrics 1"""
     if system == A740:
         by_pass, busy = f"{USER} perfcntr-cli {BY_PASS}", "--counter SP_BUSY_CYCLES"
         steps |= {
             "pass_preempted": f"gpu-model preempt; {by_pass} {busy} -- vk-passes {SIZE} 2",
             "pass_replay": f"""{by_pass} --replay {counters(VSC)} \
                                    --counter BV_LRZ.LRZ_BUSY_CYCLES -- vk-passes {SIZE} 1""",
+            "pass_full_group": f"""{by_pass} --replay {counters(cp_counters())} -- \
+                                       vk-client submit {SIZE} 1""",
             "pass_entry_points": f"{by_pass} {busy} -- vk-passes {SIZE}",
             "pass_installed": f"""
                 mkdir /tmp/prefix; cp -r {install_for_the_guest()}/* /tmp/prefix
@@ -112,7 +124,7 @@ def boot(system):
                                   perfcntr-cli eval /tmp/passes.db --format json {busy}""",
         }
         twins = " ".join(f"--group BV_{group}" for group in ("SP", "UFC", "LRZ", "PC"))
-        steps["pipes"] = f"""{USER} perfcntr-cli expose {twins} --metric gpu_awake -- \
+        steps["pipes"] = f"""{USER} perfcntr-cli expose {twins} {busy} --metric gpu_awake -- \
                                  vk-metrics {SIZE} 2> /dev/null"""
         steps["held"] = f"{USER} perfcntr-cli expose {counters(VSC)} -- vk-odd pass"
         one = f"perfcntr-cli expose --counter SP_BUSY_CYCLES -- gles-client query {SIZE} SP_"
@@ -151,10 +163,17 @@ def test_each_vulkan_query_has_exactly_its_own_counts_in_every_pass(system):
 @on(A740)
 def test_vulkan_is_not_offered_what_turnip_would_get_wrong(system):
     values = vulkan_values(boot(system)("pipes"))
-    known = expected(system, {"BV_SP", "BV_UFC"})
-    assert {group for group, _ in values if group.startswith("BV_")} == {"BV_SP", "BV_UFC"}
+    known = expected(system, {"SP", "BV_SP", "BV_UFC"})
+    assert ("SP", "SP_BUSY_CYCLES") in values
+    # Mesa 26.1 lists every BV group, and 26.3 none.
+    assert {group for group, _ in values if group.startswith("BV_")} in ({"BV_SP", "BV_UFC"}, set())
     assert all(cells[0] == known[key] for key, cells in values.items() if key in known)
     assert "gpu_awake" not in {name for _, name in values}
+
+
+@on(A630)
+def test_a_pool_that_a_stream_leaves_no_room_for_is_explained(system):
+    assert "Turnip has too few free slots" in boot(system)("no_room")
 
 
 @on(A740)
@@ -203,6 +222,14 @@ def test_a_replay_gives_passes_every_counter_that_turnip_can_select(system):
     for number, name in enumerate(VSC):
         assert_passes(rows, FRAME + ODDITIES, name, ("VSC", number))
     assert {row["values"]["BV_LRZ.LRZ_BUSY_CYCLES"] for row in rows} == {None}
+    assert "Turnip cannot count BV_LRZ.LRZ_BUSY_CYCLES\n" in boot(system)("pass_replay")
+
+
+@on(A740)
+def test_a_replay_leaves_turnip_its_slots_of_cp(system):
+    [row] = pass_rows(boot(system)("pass_full_group"))
+    assert row["values"] == {name: SIZE * weight("CP", number)
+                             for name, number in cp_counters().items()}
 
 
 @on(A740)

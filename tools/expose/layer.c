@@ -260,6 +260,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice owner, const VkQueryP
 		ours.pNext = &raw;
 		result = create(owner, &ours, allocator, handle);
 	}
+	if (result == VK_ERROR_FEATURE_NOT_PRESENT)
+		perfcntr_note("Turnip has too few free slots for this query pool: another pool, or "
+			      "another program's counter stream, holds them");
 	if (!pool || result != VK_SUCCESS) {
 		free_pool(pool);
 		return result;

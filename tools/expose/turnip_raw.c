@@ -51,7 +51,7 @@ static void survey_groups(struct turnip *turnip)
 			continue;
 		group->filler = first;
 		group->num_slots = count_slots(turnip, first);
-		/* On a7xx it may start at the kernel's CP0, which holds the filler, CP_ALWAYS_COUNT. */
+		/* It may start at the kernel's slot, whose countable the filler then repeats. */
 		if (group->num_slots == gen->groups[i].num_slots)
 			group->num_skipped = __builtin_popcount(gen->groups[i].reserved);
 		/* Its autotuner may write the next one's select at any time. */

@@ -57,8 +57,7 @@ static void choose_counters(struct queries *queries, const struct turnip *turnip
 		group = &turnip->groups[info.group];
 		if (turnip->raw_indices[counter] < 0 ||
 		    max(used[info.group], group->num_skipped) >= group->num_slots) {
-			fprintf(stderr, "perfcntr: Turnip cannot count %s.%s safely\n",
-				turnip->device.chip->gen->groups[info.group].name, info.name);
+			fprintf(stderr, "perfcntr: Turnip cannot count %s\n", info.name);
 			continue;
 		}
 		for (; used[info.group] < group->num_skipped; used[info.group]++)
@@ -130,7 +129,7 @@ struct queries *queries_new(VkDevice device, PFN_vkGetDeviceProcAddr proc,
 	queries->get = DRIVER(queries, vkGetQueryPoolResults);
 	choose_counters(queries, turnip);
 	if (!make_pools(queries, turnip)) {
-		EXPLAIN("the driver refused our queries");
+		EXPLAIN("the driver refused our queries; another program may hold the slots");
 		return queries;
 	}
 	for (u32 query = MAX_QUERIES; query--;)
