@@ -55,7 +55,8 @@ def on(systems: list[System]) -> pytest.MarkDecorator:
 def beside_queries(prefix: str, options: str = "", then: str = "true") -> str:
     return f"""
         gpu-model stats > /tmp/stats
-        {STAT} {options} -- sh -c '{mesa.TURNIP_QUERY} {QUERY_TICKS} {prefix} > /tmp/rival; {then}'
+        {STAT} {options} -- sh -c '
+            {mesa.TURNIP_QUERY} {QUERY_TICKS} {prefix} > /tmp/rival 2> /tmp/refusal; {then}'
         gpu-model stats >> /tmp/stats"""
 
 
@@ -66,7 +67,7 @@ def boot(system: System) -> Steps:
     if system in WITH_TURNIP_QUERIES:
         for name, script in {
             "neighbour": beside_queries(FEW),
-            "thief": beside_queries(ALL),
+            "thief": beside_queries(ALL, then="gpu-model burst 7"),
             # The bursts go on until a row shows that the slot has been won back.
             "intervals": beside_queries(ALL, "--interval 20ms -o /tmp/rows", then="""
                 for _ in $(seq 100); do
@@ -75,6 +76,7 @@ def boot(system: System) -> Steps:
                 done""") + "; cat /tmp/rows",
         }.items():
             steps |= {name: script, f"{name}_rival": "cat /tmp/rival",
+                      f"{name}_refusal": "cat /tmp/refusal",
                       f"{name}_ticks": "sed -n 's/^ticks //p' /tmp/stats"}
     load = "" if system.kernel == "7.3" else "[ -e /sys/module/perfcntr ] || insmod perfcntr.ko"
     return Steps(steps, before_each=f"{PATIENT_GPU}\ngpu-model freeze\n{load}",
@@ -85,6 +87,14 @@ def ticks_of(system: System, step: str) -> int:
     before, after = map(int, boot(system)(f"{step}_ticks").split())
     assert after > before
     return after - before
+
+
+def was_refused(system: System, step: str) -> bool:
+    """From Mesa 26.2, Turnip asks msm for its slots, and so cannot take those of msm's stream."""
+    refusal = boot(system)(f"{step}_refusal")
+    if refusal:
+        assert system.kernel == "7.3" and step != "neighbour" and "vkCreateQueryPool" in refusal
+    return bool(refusal)
 
 
 @on(SYSTEMS)
@@ -102,16 +112,21 @@ def test_a_query_in_other_slots_spoils_nothing(system: System) -> None:
 
 
 @on(WITH_TURNIP_QUERIES)
-def test_a_query_that_takes_our_slot_marks_that_total_alone(system: System) -> None:
+def test_a_query_for_our_slot_is_refused_or_marks_that_total_alone(system: System) -> None:
     row, = json_lines(boot(system)("thief"))
-    assert row["status"].keys() == {"SP_BUSY_CYCLES"}
-    assert row["values"]["TP_BUSY_CYCLES"] == ticks_of(system, "thief") * weight("TP", 0)
+    ticks = ticks_of(system, "thief")
+    assert row["values"]["TP_BUSY_CYCLES"] == ticks * weight("TP", 0)
+    if was_refused(system, "thief"):
+        assert (row["values"]["SP_BUSY_CYCLES"], row["status"]) == (ticks * system.busy_weight, {})
+    else:
+        assert row["status"].keys() == {"SP_BUSY_CYCLES"}
 
 
 @on(WITH_TURNIP_QUERIES)
 def test_each_interval_beside_a_thief_is_exact_or_marked(system: System) -> None:
     rows = json_lines(boot(system)("intervals"))
-    assert any(row["status"] == {"SP_BUSY_CYCLES": "stolen"} for row in rows)
+    has_theft = any(row["status"] == {"SP_BUSY_CYCLES": "stolen"} for row in rows)
+    assert has_theft != was_refused(system, "intervals")
     counts = [row["values"] for row in rows if not row["status"]]
     assert any(count["SP_BUSY_CYCLES"] == 7 * system.busy_weight for count in counts)
     assert all(count["SP_BUSY_CYCLES"] % system.busy_weight == 0 for count in counts)
@@ -122,4 +137,5 @@ def test_each_interval_beside_a_thief_is_exact_or_marked(system: System) -> None
 def test_mesas_own_results_are_unharmed(system: System, step: str) -> None:
     measured = mesa.results(boot(system)(f"{step}_rival"))
     expected = mesa.expected(f"{system.chip[:2]}xx", QUERY_TICKS)
-    assert measured and measured == {key: expected[key] for key in measured}
+    assert bool(measured) != was_refused(system, step)
+    assert measured == {key: expected[key] for key in measured}

@@ -19,6 +19,10 @@ def measure(chip: str, query: str) -> mesa.Counts:
     return mesa.results(guest(script, msm=chip, options=["--mesa"]).stdout)
 
 
+def groups_of(counts: mesa.Counts) -> set[str]:
+    return {group for group, _ in counts}
+
+
 def without(groups: set[str], counts: mesa.Counts) -> mesa.Counts:
     return {key: count for key, count in counts.items() if key[0] not in groups}
 
@@ -28,13 +32,17 @@ def test_freedreno_has_our_a5xx_countables() -> None:
     assert counts == mesa.expected("a5xx", TICKS)
 
 
-def test_turnip_has_our_a6xx_countables_but_for_a_group_that_it_lacks() -> None:
+def test_turnip_has_our_a6xx_countables() -> None:
     counts = measure("a630", mesa.TURNIP_QUERY)
-    assert counts == without({"CMP"}, mesa.expected("a6xx", TICKS))
+    # CMP came with Mesa 26.2.
+    assert counts == without({"CMP"} - groups_of(counts), mesa.expected("a6xx", TICKS))
 
 
 def test_turnip_has_our_a7xx_countables() -> None:
     counts = measure("a740", mesa.TURNIP_QUERY)
     expected = mesa.expected("a7xx", TICKS)
-    assert counts.keys() == expected.keys()
-    assert without(ONLY_ON_BV, counts) == without(ONLY_ON_BV, expected)
+    # From Mesa 26.3, Turnip lists no group of the binning pipe.
+    unlisted = groups_of(expected) - groups_of(counts)
+    assert all(group.startswith("BV_") for group in unlisted)
+    assert counts.keys() == without(unlisted, expected).keys()
+    assert without(ONLY_ON_BV, counts) == without(ONLY_ON_BV | unlisted, expected)

@@ -108,7 +108,8 @@ def boot(system, further):
     if system == A8XX:
         steps["times"] = f"""{user()} perfcntr-cli run --format json --by submit {BUSY} \
                                  --metric gpu_time -- vk-client submit 10 2"""
-        steps["exposed"] = f"! {user()} perfcntr-cli expose -- gles-client query 7 SP_"
+        # The client fails unless Mesa has counters of its own to fall back on.
+        steps["exposed"] = f"{user()} perfcntr-cli expose -- gles-client query 7 SP_ || true"
     if system in (QUICK, STREAM):
         # The first comes as root, which can reserve through the module too.
         steps["beside"] = f"""
