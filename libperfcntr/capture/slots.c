@@ -68,10 +68,10 @@ static void survey_room(struct slots *slots)
 		unreserve(slots);
 }
 
-/* Turnip keeps two slots of CP from its queries, and on a7xx may write their selects at any time. */
+/* They follow the kernel's own, and Turnip may write their selects at any time. */
 static bool is_autotuners(const struct perfcntr_generation *gen, u32 group, u32 slot)
 {
-	return (gen->number == 6 || gen->number == 7) && !group && (slot == 1 || slot == 2);
+	return (gen->number == 6 || gen->number == 7) && !group && slot && slot <= AUTOTUNER_SLOTS;
 }
 
 static int describe_slot(struct perfcntr_device *device, u32 group, u32 slot,

@@ -102,6 +102,9 @@ def boot(system):
     if system == A630:
         steps["no_room"] = f"""! perfcntr-cli --counter {VSC[0]} -- \
                                    {USER} perfcntr-cli expose {counters(VSC)} -- vk-metrics 1"""
+        steps["mesas_own"] = f"""{USER} perfcntr-cli run --format json -o /tmp/own \
+                                     --counter SP_BUSY_CYCLES -- \
+                                     gles-client query {SIZE} PERF_SP_BUSY_CYCLES; cat /tmp/own"""
     if system == A740:
         by_pass, busy = f"{USER} perfcntr-cli {BY_PASS}", "--counter SP_BUSY_CYCLES"
         steps |= {
@@ -174,6 +177,14 @@ def test_vulkan_is_not_offered_what_turnip_would_get_wrong(system):
 @on(A630)
 def test_a_pool_that_a_stream_leaves_no_room_for_is_explained(system):
     assert "Turnip has too few free slots" in boot(system)("no_room")
+
+
+@on(A630)
+def test_gl_queries_that_mesa_offers_unasked_mark_a_run(system):
+    """This one selects what we do in the same slot, so the select alone would not show it."""
+    output = boot(system)("mesas_own")
+    assert f"SP_BUSY_CYCLES {SIZE * weight('SP', 0)}\n" in output
+    assert [row["status"] for row in pass_rows(output)] == [{"SP_BUSY_CYCLES": "stolen"}]
 
 
 @on(A740)

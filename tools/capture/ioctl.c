@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "backend/msm/abi.h"
 #include "buffer.h"
 #include "link.h"
 #include "symbols.h"
@@ -169,6 +170,27 @@ static OUT_OF_LINE int get_param(int fd, struct msm_param *param)
 	return result;
 }
 
+/*
+ * Where Mesa can reserve slots, it offers its GL queries without being asked, and only this shows
+ * that they are in use. Turnip always reserves its autotuner's, and by pass its queries are ours.
+ */
+static OUT_OF_LINE int reserve_slots(int fd, struct msm_config *config)
+{
+	int result = next_ioctl(fd, MSM_IOCTL_PERFCNTR_CONFIG, config);
+
+	if (result || !is_msm(fd) || config->flags || link_setup->row_scope == CAPTURE_PASSES ||
+	    config->group_stride < sizeof(struct msm_config_group))
+		return result;
+	for (u64 i = 0; i < config->num_groups; i++) {
+		const struct msm_config_group *group =
+			list_at(config->groups_ptr + i * config->group_stride);
+
+		if (group->num_countables > (strcmp(group->name, "CP") ? 0 : AUTOTUNER_SLOTS))
+			link_note_queries();
+	}
+	return result;
+}
+
 static bool submits_to_msm(int fd)
 {
 	static __thread struct {
@@ -206,6 +228,8 @@ int ioctl(int fd, unsigned long request, void *argument)
 		return next_ioctl(fd, request, argument);
 	if ((u32)request == MSM_IOCTL_GET_PARAM)
 		return get_param(fd, argument);
+	if ((u32)request == MSM_IOCTL_PERFCNTR_CONFIG)
+		return reserve_slots(fd, argument);
 	return is_submit(request) ? take_submit(fd, request, argument) :
 				    next_ioctl(fd, request, argument);
 }

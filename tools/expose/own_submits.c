@@ -74,6 +74,11 @@ u64 link_now(void)
 	return perfcntr_boottime();
 }
 
+/* A debugger's queries are ours. Any of the driver's own show as a changed select. */
+void link_note_queries(void)
+{
+}
+
 void link_note_msm(void)
 {
 	WRITE_ONCE(uses_msm, true);

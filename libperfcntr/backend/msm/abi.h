@@ -26,6 +26,9 @@ struct msm_config_group {
 
 #define MSM_IOCTL_PERFCNTR_CONFIG _IOW('d', 0x4e, struct msm_config)
 
+/* What Turnip reserves of CP on an a7xx, and keeps from its queries on an a6xx too. */
+#define AUTOTUNER_SLOTS 2
+
 struct msm_record {
 	__aligned_u64 ticks; /* at 19.2 MHz */
 	__u32 seqno; /* 0 after a suspend or a full buffer */
